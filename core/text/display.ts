@@ -1,0 +1,44 @@
+// Controls and bidirectional overrides, which would let a server redraw a terminal or reorder a row.
+const HIDDEN = /[\p{Cc}\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+function escapeCharacter(character: string): string {
+  const code = character.charCodeAt(0);
+  return SHORT_ESCAPES[character] ?? (code < 0x100 ? `\\x${hex(code, 2)}` : `\\u${hex(code, 4)}`);
+}
+
+const hex = (code: number, width: number): string => code.toString(16).padStart(width, '0');
+
+/** Spells out control characters, keeping line breaks and tabs. */
+export const visible = (text: string): string =>
+  text.replace(HIDDEN, (character, at: number) =>
+    character === '\n' || character === '\t' || (character === '\r' && text[at + 1] === '\n')
+      ? character
+      : escapeCharacter(character),
+  );
+
+/** One line of at most `limit` source characters, with every control character spelled out. */
+export function oneLine(text: string, limit = 300): string {
+  const line = text.slice(0, limit).replace(HIDDEN, escapeCharacter);
+  return text.length > limit ? `${line}…` : line;
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  const power = Math.min(Math.floor(Math.log10(bytes) / 3), 3);
+  const value = bytes / 1000 ** power;
+  return `${value.toFixed(value < 100 ? 1 : 0)} ${['kB', 'MB', 'GB'][power - 1]}`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 10) return `${ms.toFixed(1)} ms`;
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 1)} s`;
+}
+
+/** Thousands separators without Intl, whose first use costs the command line about 15 ms. */
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, singular: string, plural = `${singular}s`): string =>
+  `${formatCount(count)} ${count === 1 ? singular : plural}`;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
