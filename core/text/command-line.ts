@@ -1,0 +1,57 @@
+const SPACE = /\s/;
+// A line continued as sh, cmd and PowerShell do it.
+const CONTINUATION = /[\\^`]\r?\n/y;
+const WINDOWS_PATH = /^(?:[^=]*=)?(?:[A-Za-z]:|\.{0,2}\\)/;
+
+/**
+ * Splits a command line as a shell would, without expanding anything. A backslash is an ordinary
+ * character, so that Windows paths survive, except before a quote or a space in other words.
+ */
+export function splitCommandLine(text: string): string[] {
+  const argv: string[] = [];
+  let word: string | undefined;
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    CONTINUATION.lastIndex = at;
+    if (word === undefined && CONTINUATION.test(text)) {
+      at = CONTINUATION.lastIndex - 1;
+    } else if (SPACE.test(character)) {
+      if (word !== undefined) argv.push(word);
+      word = undefined;
+    } else if (character === '"' || character === "'") {
+      const quoted = readQuoted(text, at);
+      word = (word ?? '') + quoted.value;
+      at = quoted.end;
+    } else if (character === '\\' && /["' ]/.test(text.charAt(at + 1)) && !isWindowsPath(word ?? '')) {
+      word = (word ?? '') + text.charAt(++at);
+    } else {
+      word = (word ?? '') + character;
+    }
+  }
+  if (word !== undefined) argv.push(word);
+  return argv;
+}
+
+const isWindowsPath = (start: string): boolean => WINDOWS_PATH.test(start.slice(0, 80));
+
+function readQuoted(text: string, start: number): { value: string; end: number } {
+  const quote = text.charAt(start);
+  let value = '';
+  for (let at = start + 1; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (character === quote) return { value, end: at };
+    const escapesQuote = quote === '"' && character === '\\' && text.charAt(at + 1) === '"' && !isWindowsPath(value);
+    value += escapesQuote ? text.charAt(++at) : character;
+  }
+  throw new Error(`The ${quote} at column ${start + 1} is never closed.`);
+}
+
+function quoteArgument(argument: string): string {
+  if (/^[\p{L}\p{N}_@%+=:,./\\-]+$/u.test(argument) && !argument.endsWith('\\')) return argument;
+  // Double quotes mean the same in every shell, as long as they hold nothing that one expands.
+  if (!/["$`!]|\\$/.test(argument)) return `"${argument}"`;
+  return `'${argument.replaceAll("'", `'"'"'`)}'`;
+}
+
+/** One line for display, which `splitCommandLine` turns back into the same arguments. */
+export const joinCommandLine = (argv: readonly string[]): string => argv.map(quoteArgument).join(' ');
