@@ -1,0 +1,66 @@
+import { objectAt, stringAt } from '#core/json/value.ts';
+import { toBytes } from '#core/text/utf8.ts';
+import { dialectOf, fromBase64, isBase64 } from './base64.ts';
+import { isTextType, looksLikeText, parseMediaType } from './media-type.ts';
+
+export { isBase64 };
+
+export interface ItemProblem {
+  kind: 'no-body' | 'text-and-blob' | 'not-base64';
+  /** A full sentence. */
+  message: string;
+}
+
+/** At most one of `text` and `bytes` is set; neither when the item has no body. */
+export interface DecodedItem {
+  uri?: string;
+  /** As declared. */
+  mimeType?: string;
+  /** The member that held the body. */
+  field?: 'text' | 'blob' | 'data';
+  text?: string;
+  bytes?: Uint8Array;
+  problem?: ItemProblem;
+}
+
+type Body = Pick<DecodedItem, 'text' | 'bytes' | 'problem'>;
+
+function decodeBinary(field: 'blob' | 'data', encoded: string, mimeType: string | undefined): Body {
+  if (isBase64(encoded)) return { bytes: fromBase64(encoded) };
+  const dialect = dialectOf(encoded);
+  if (dialect) {
+    const bytes = fromBase64(encoded);
+    const { essence } = parseMediaType(mimeType);
+    // A word such as "not_found" is also URL-safe base64, of noise.
+    if (encoded.startsWith('data:') || (essence !== '' && !isTextType(essence)) || looksLikeText(bytes)) {
+      const message = `"${field}" is not standard base64: it ${dialect}. Sonde decoded it, but clients may not.`;
+      return { bytes, problem: { kind: 'not-base64', message } };
+    }
+  }
+  const advice = field === 'blob' ? 'Send text in "text", or encode it.' : 'Encode the bytes as base64.';
+  const message = `"${field}" is not base64, so it is shown as the plain text that it holds. ${advice}`;
+  return { text: encoded, problem: { kind: 'not-base64', message } };
+}
+
+/** What one resource contents item, or one content block (text, image, audio, embedded resource), holds. */
+export function decodeItem(item: unknown): DecodedItem {
+  const holder = objectAt(item, 'resource') ?? item;
+  const mimeType = stringAt(holder, 'mimeType');
+  const label = { uri: stringAt(holder, 'uri'), mimeType };
+  const text = stringAt(holder, 'text');
+  const type = stringAt(holder, 'type');
+  const field = type === 'image' || type === 'audio' ? 'data' : 'blob';
+  const encoded = stringAt(holder, field);
+
+  if (text !== undefined && field === 'blob') {
+    if (encoded === undefined) return { ...label, field: 'text', text };
+    const message = 'The item has both "text" and "blob", and clients differ on which they use. This is its "text".';
+    return { ...label, field: 'text', text, problem: { kind: 'text-and-blob', message } };
+  }
+  if (encoded !== undefined) return { ...label, field, ...decodeBinary(field, encoded, mimeType) };
+  const wanted = field === 'data' ? '"data"' : type === 'text' ? '"text"' : '"text" or "blob"';
+  return { ...label, problem: { kind: 'no-body', message: `The item has no body: it needs a string in ${wanted}.` } };
+}
+
+/** The exact bytes of an item's body, with text as UTF-8. */
+export const bytesOf = (item: DecodedItem): Uint8Array => item.bytes ?? toBytes(item.text ?? '');

@@ -1,0 +1,31 @@
+export interface MediaType {
+  /** `type/subtype` in lower case; empty when none was declared. */
+  essence: string;
+  charset?: string;
+}
+
+export function parseMediaType(declared = ''): MediaType {
+  return {
+    essence: (declared.split(';', 1)[0] as string).trim().toLowerCase(),
+    charset: /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(declared.slice(0, 1000))?.[1]?.toLowerCase(),
+  };
+}
+
+export const isJsonType = (essence: string): boolean => /[/+]json$/.test(essence);
+
+export const isTextType = (essence: string): boolean =>
+  /^text\/|[/+](x-)?(json|ndjson|jsonl|xml|yaml|toml|javascript|typescript|sql|sh|graphql)$/.test(essence);
+
+const SAMPLE = 4096;
+
+/** Whether the bytes begin as UTF-8 text does: well formed, and with no control character that text never has. */
+export function looksLikeText(bytes: Uint8Array): boolean {
+  const sample = bytes.subarray(0, SAMPLE);
+  if (sample.some((byte) => byte < 0x07)) return false;
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(sample, { stream: bytes.length > SAMPLE });
+    return true;
+  } catch {
+    return false;
+  }
+}
