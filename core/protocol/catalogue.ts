@@ -1,0 +1,139 @@
+import { arrayAt, at, type JsonPath, stringAt } from '#core/json/value.ts';
+import { formatCount, oneLine } from '#core/text/display.ts';
+import type { Exchange } from './exchange.ts';
+import { describeRefusal } from './lifecycle.ts';
+import { LIMITS } from './limits.ts';
+import type { Seen } from './seen.ts';
+
+/** Each list is named by the member of its result that holds the entries. */
+export const LISTS = {
+  resources: { method: 'resources/list', capability: 'resources', key: 'uri', label: 'Resources' },
+  resourceTemplates: {
+    method: 'resources/templates/list',
+    capability: 'resources',
+    key: 'uriTemplate',
+    label: 'Templates',
+  },
+  tools: { method: 'tools/list', capability: 'tools', key: 'name', label: 'Tools' },
+  prompts: { method: 'prompts/list', capability: 'prompts', key: 'name', label: 'Prompts' },
+} as const;
+
+export type ListName = keyof typeof LISTS;
+export const LIST_NAMES = Object.keys(LISTS) as ListName[];
+
+const LIST_BY_METHOD = new Map<string, ListName>(LIST_NAMES.map((name) => [LISTS[name].method, name]));
+export const listOfMethod = (method: string | undefined): ListName | undefined => LIST_BY_METHOD.get(method ?? '');
+
+/** The URI, template or name that identifies an entry. A bad entry has none. */
+export const keyOf = (list: ListName, entry: unknown): string | undefined => stringAt(entry, LISTS[list].key);
+
+export interface Page {
+  frame: number;
+  /** Of the entries, in the frame's payload. */
+  path: JsonPath;
+  /** The position of its first entry in the whole list. */
+  first: number;
+}
+
+/** One walk through the pages of a list. */
+export interface Listing {
+  /** As sent, bad ones included. */
+  entries: unknown[];
+  pages: Page[];
+  /** `incomplete`: it ended early, and `problem` says why. */
+  state: 'loading' | 'complete' | 'incomplete';
+  problem?: { cause: string; frame: number; code?: number };
+  /** The cursor that the next request should carry. */
+  nextCursor?: string;
+}
+
+export interface CatalogueList {
+  /** The newest walk, which may be under way. */
+  latest?: Listing;
+  /** What to show: a list stays up while it is fetched again. */
+  shown?: Listing;
+  /** The one shown before it, to tell what changed. */
+  before?: Listing;
+}
+
+/** Where an entry of a listing was sent. */
+export function locateEntry(listing: Listing, position: number): { frame: number; path: JsonPath } {
+  const page = listing.pages.findLast(({ first }) => first <= position) as Page;
+  return { frame: page.frame, path: [...page.path, position - page.first] };
+}
+
+/** The four lists, put together from whoever's requests are in the trace. */
+export class Catalogue {
+  readonly lists: Record<ListName, CatalogueList> = { resources: {}, resourceTemplates: {}, tools: {}, prompts: {} };
+  readonly #walks = new WeakMap<Exchange, Listing>();
+  readonly #pagesSeen = new WeakMap<Listing, Set<string>>();
+
+  /** The first entry with that URI, template or name. */
+  find(list: ListName, key: string): unknown {
+    return this.lists[list].shown?.entries.find((entry) => keyOf(list, entry) === key);
+  }
+
+  observe(seen: Seen): void {
+    for (const exchange of seen.settled) {
+      const listing = this.#walks.get(exchange);
+      if (listing && exchange.state !== 'resent') this.#onPage(seen, exchange, listing);
+    }
+    if (seen.kind === 'request' && seen.exchange?.direction === 'out') this.#onRequest(seen.exchange);
+  }
+
+  #onRequest(exchange: Exchange): void {
+    const name = listOfMethod(exchange.method);
+    if (!name) return;
+    const list = this.lists[name];
+    const cursor = at(exchange.params, 'cursor');
+    const resent = exchange.continues && this.#walks.get(exchange.continues);
+    if (cursor === undefined && !resent) {
+      list.latest = { entries: [], pages: [], state: 'loading' };
+      this.#pagesSeen.set(list.latest, new Set());
+      if (!list.shown?.pages.length) list.shown = list.latest;
+    } else if (list.latest?.state !== 'loading' || cursor !== list.latest.nextCursor) return;
+    this.#walks.set(exchange, list.latest);
+  }
+
+  #onPage(seen: Seen, exchange: Exchange, listing: Listing): void {
+    this.#walks.delete(exchange);
+    if (listing.state !== 'loading') return;
+    const name = listOfMethod(exchange.method) as ListName;
+    const cause = exchange.state === 'ok' ? this.#addPage(seen, name, listing) : describeRefusal(exchange);
+    if (cause) listing.problem = { cause, frame: seen.index, code: exchange.code };
+    else if (listing.nextCursor !== undefined) return;
+    listing.state = cause ? 'incomplete' : 'complete';
+    const list = this.lists[name];
+    if (list.latest !== listing || list.shown === listing) return;
+    // A failed refresh hides nothing that was already listed.
+    if (cause && listing.pages.length === 0) return;
+    list.before = list.shown;
+    list.shown = listing;
+  }
+
+  /** Gives the reason, when the walk cannot go on. */
+  #addPage(seen: Seen, name: ListName, listing: Listing): string | undefined {
+    const entries = arrayAt(seen.message, 'result', name);
+    if (!entries) return `The result has no "${name}" array.`;
+    listing.pages.push({ frame: seen.index, path: [...seen.path, 'result', name], first: listing.entries.length });
+    for (const entry of entries) listing.entries.push(entry);
+
+    const cursor = at(seen.message, 'result', 'nextCursor') ?? undefined;
+    listing.nextCursor = typeof cursor === 'string' ? cursor : undefined;
+    if (cursor === undefined) return undefined;
+    if (typeof cursor !== 'string') return `nextCursor is ${oneLine(JSON.stringify(cursor), 80)}, and must be a string.`;
+
+    // A cursor may repeat while the server pages by its own state, so a loop needs the same page too.
+    const signature = JSON.stringify([cursor, entries.length, keyOf(name, entries[0]), keyOf(name, entries.at(-1))]);
+    const pagesSeen = this.#pagesSeen.get(listing) as Set<string>;
+    if (pagesSeen.has(signature)) {
+      return `The cursor ${oneLine(JSON.stringify(cursor), 80)} came back with the same page, so the list never ends.`;
+    }
+    pagesSeen.add(signature);
+    if (listing.pages.length >= LIMITS.pages) return `The list goes on past the limit of ${formatCount(LIMITS.pages)} pages.`;
+    if (listing.entries.length >= LIMITS.listEntries) {
+      return `The list goes on past the limit of ${formatCount(LIMITS.listEntries)} entries.`;
+    }
+    return undefined;
+  }
+}

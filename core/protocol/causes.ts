@@ -1,0 +1,69 @@
+import { formatSize, oneLine } from '#core/text/display.ts';
+import { toText } from '#core/text/utf8.ts';
+import type { TraceEvent } from './events.ts';
+import type { Exchange } from './exchange.ts';
+import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import { isModern } from './revisions.ts';
+import type { Run } from './run.ts';
+import type { HttpStream } from './seen.ts';
+
+// The sentences that say why something failed or is still waiting.
+
+type EventOf<Type> = Extract<TraceEvent, { type: Type }>;
+
+export const describeExit = ({ code, signal }: EventOf<'exit'>): string =>
+  signal ? `The server was ended by ${signal}` : `The server exited with code ${code}`;
+
+export function exitCause(event: EventOf<'exit'>, run: Run): string {
+  const lines = [`${describeExit(event)}.`];
+  if (run.unreadable) lines.push(`It wrote this to stdout, which is no message: ${run.unreadable.text}`);
+  if (run.stderrTail.length > 0) {
+    lines.push('The end of its stderr:', ...run.stderrTail.map((line) => oneLine(toText(line).trimEnd(), 400)));
+  }
+  return lines.join('\n');
+}
+
+function statusAdvice({ request, response }: HttpStream): string {
+  const status = response?.status;
+  if (headerOf(request, 'mcp-session-id') !== undefined) {
+    if (status === 404) return 'The session has ended.';
+    if (status === 400) return 'If the server no longer knows this session, 404 is due; reconnect to get a new one.';
+  }
+  if (status === 401) return 'The server wants credentials.';
+  if (status === 404 || status === 405) return 'Check the path of the URL: it is often /mcp, or /sse for HTTP+SSE.';
+  return status === 406 ? `The request had Accept: ${headerOf(request, 'accept')}.` : '';
+}
+
+/** The status line, the start of the body, and what to try. */
+export function statusCause(stream: HttpStream): string {
+  const status = oneLine(stream.response?.startLine.replace(/^\S+/, 'HTTP').trim() ?? '');
+  return `${status}${stream.bodyStart ? `: ${stream.bodyStart}` : ''}\n${statusAdvice(stream)}`.trim();
+}
+
+export function streamEndCause(event: EventOf<'stream-end'>, stream: HttpStream): string {
+  const { response } = stream;
+  if (!response) return event.cause ?? 'The connection ended before any response.';
+  if (!isSuccess(response.status)) return statusCause(stream);
+  if (event.cause) return `The response broke off before the reply: ${event.cause}`;
+  if (isEventStream(response)) return 'The event stream ended without a reply to this request.';
+  return `The response holds no reply to this request. ${statusCause(stream)}`;
+}
+
+/** What in the trace may explain why a request has no reply yet. */
+export function silenceHint(exchange: Exchange): string | undefined {
+  const { run } = exchange;
+  if (run.partialLine) {
+    return `${formatSize(run.partialLine)} on stdout still lack a line feed. Each message must end with one.`;
+  }
+  if (run.unreadable && run.unreadable.frame > exchange.request) {
+    return `Frame ${run.unreadable.frame} came meanwhile and is no message: ${run.unreadable.text}`;
+  }
+  if (run.silentSince !== undefined && run.silentSince < exchange.request) {
+    return `The server has been silent since the blank or malformed line in frame ${run.silentSince}. Some servers, such as those on the Java SDK, stop reading after one. Restart it.`;
+  }
+  const isOpening = exchange.method === 'initialize' || exchange.method === 'server/discover';
+  if (!isOpening && !run.initializedSent && !isModern(run.revision)) {
+    return 'notifications/initialized has not been sent. The server may be holding this request until it is, as the Java SDK does.';
+  }
+  return undefined;
+}

@@ -1,0 +1,86 @@
+import { arrayAt, at, type JsonObject, stringAt } from '#core/json/value.ts';
+import type { Revision } from './revisions.ts';
+
+export type Transport = 'stdio' | 'http' | 'sse';
+
+/** Where a trace came from. It is for display: nothing is ever started from it. */
+export interface TraceTarget {
+  name: string;
+  transport: Transport;
+  command?: string;
+  args?: string[];
+  cwd?: string;
+  url?: string;
+  demo?: 'clean' | 'faulty';
+}
+
+/** `fallback` goes on with the same handshake after a probe; the others begin a new one. */
+export type ConnectReason = 'open' | 'restart' | 'reconnect' | 'expired' | 'fallback';
+
+export type StepState = 'waiting' | 'ok' | 'neutral' | 'failed';
+
+/** What happened besides messages. These are stored in traces: add members, and change none. */
+export type TraceEvent =
+  | {
+      type: 'connect';
+      target: TraceTarget;
+      reason: ConnectReason;
+      pinned?: Revision;
+      manual?: boolean;
+      /** The client is somebody else's host. */
+      tap?: boolean;
+    }
+  | { type: 'spawn'; pid?: number; file: string; envNames: string[] }
+  | { type: 'socket'; stream: number; address: string; detail?: string }
+  /** Bytes that have waited on stdout for a line feed. They become a frame when it comes. */
+  | { type: 'partial-line'; size: number }
+  | { type: 'stop'; step: 'stdin' | 'SIGTERM' | 'SIGKILL' }
+  | { type: 'exit'; code: number | null; signal: string | null }
+  | {
+      type: 'stream-end';
+      stream: number;
+      /** Why it broke, when it did not end in order. */
+      cause?: string;
+      /** The stage that failed, when no response head came. */
+      stage?: 'DNS' | 'TCP' | 'TLS' | 'HTTP';
+      byClient?: boolean;
+      /** Its request stays open, to be resumed or sent again. */
+      continues?: boolean;
+    }
+  /** This GET stream carries on the response to the request in that frame. */
+  | { type: 'resume'; stream: number; request: number }
+  /** The client stopped waiting for the request in that frame. */
+  | { type: 'give-up'; request: number; cause: string }
+  /** A handshake step that is no MCP message, such as one of sign-in. A later one of that name settles it. */
+  | { type: 'step'; name: string; state: StepState; detail?: string }
+  | { type: 'failure'; cause: string; reconnecting?: boolean }
+  | { type: 'close' }
+  /** A remark for a reader of the trace, such as which check the next request belongs to. */
+  | { type: 'note'; topic: string; text: string; data?: JsonObject };
+
+/** The text members that each event is read by. */
+const REQUIRED_TEXT: Record<TraceEvent['type'], string[][]> = {
+  connect: [['target', 'name'], ['target', 'transport'], ['reason']],
+  spawn: [['file']],
+  socket: [['address']],
+  'partial-line': [],
+  stop: [['step']],
+  exit: [],
+  'stream-end': [],
+  resume: [],
+  'give-up': [['cause']],
+  step: [['name'], ['state']],
+  failure: [['cause']],
+  close: [],
+  note: [['topic'], ['text']],
+};
+
+/** A trace may come from anywhere, so an event of an unknown type or shape is shown and not acted on. */
+export function readEvent(value: unknown): TraceEvent | undefined {
+  const required = arrayAt(REQUIRED_TEXT, stringAt(value, 'type') ?? '') as string[][] | undefined;
+  const optionalText = [at(value, 'cause'), at(value, 'detail'), at(value, 'target', 'url'), at(value, 'target', 'command')];
+  const wellFormed =
+    required?.every((path) => stringAt(value, ...path) !== undefined) &&
+    optionalText.every((text) => text === undefined || typeof text === 'string');
+  return wellFormed ? (value as TraceEvent) : undefined;
+}

@@ -1,0 +1,51 @@
+import { Column, TextColumn } from './column.ts';
+import { CHANNELS, type Channel, DIRECTIONS, type Direction, KINDS, type Kind } from './frame.ts';
+import { subjectOf } from './message.ts';
+import type { Seen } from './seen.ts';
+
+const LONGEST_NAME = 2000;
+
+/** What is known of every frame without reading it: 32 bytes each. Columns hold positions in the constant lists. */
+export class FrameIndex {
+  readonly times = new Column(Float64Array);
+  readonly sizes = new Column();
+  readonly streams = new Column();
+  readonly directions = new Column(Uint8Array);
+  readonly channels = new Column(Uint8Array);
+  readonly kinds = new Column(Uint8Array);
+  readonly flags = new Column(Uint8Array);
+  /** For a reply, those of its request. */
+  readonly methods = new TextColumn();
+  readonly subjects = new TextColumn();
+  /** The ordinal of the exchange that the frame belongs to, or -1. */
+  readonly exchanges = new Column(Int32Array);
+
+  get length(): number {
+    return this.times.length;
+  }
+
+  add({ frame, kind, method, message, exchange }: Seen): void {
+    this.times.push(frame.time);
+    this.sizes.push(frame.bytes.length);
+    this.streams.push(frame.stream);
+    this.directions.push(DIRECTIONS.indexOf(frame.direction));
+    this.channels.push(CHANNELS.indexOf(frame.channel));
+    this.kinds.push(KINDS.indexOf(kind));
+    this.flags.push(frame.flags);
+    this.methods.push(method?.slice(0, LONGEST_NAME));
+    this.subjects.push((subjectOf(message?.params) ?? exchange?.subject)?.slice(0, LONGEST_NAME));
+    this.exchanges.push(exchange?.ordinal ?? -1);
+  }
+
+  direction(frame: number): Direction {
+    return DIRECTIONS[this.directions.get(frame)] as Direction;
+  }
+
+  channel(frame: number): Channel {
+    return CHANNELS[this.channels.get(frame)] as Channel;
+  }
+
+  kind(frame: number): Kind {
+    return KINDS[this.kinds.get(frame)] as Kind;
+  }
+}

@@ -1,0 +1,55 @@
+/** `out` runs from client to server. `local` is what Sonde saw happen or did. */
+export const DIRECTIONS = ['out', 'in', 'local'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+/**
+ * `stdio` and `stderr` hold one line without its line feed, `head` an HTTP request or response head, `body` an
+ * HTTP body, `sse` one event with its field names and line ends, and `event` a TraceEvent as JSON.
+ */
+export const CHANNELS = ['stdio', 'stderr', 'head', 'body', 'sse', 'event'] as const;
+export type Channel = (typeof CHANNELS)[number];
+
+export const FLAG = {
+  /** The line or event had no terminator. */
+  unterminated: 1,
+  /** The stored bytes hold a placeholder for a secret. */
+  redacted: 2,
+  /** HTTP traffic that is not MCP: sign-in, or a reply after which the request is sent again. */
+  aside: 4,
+  /** Sent to find something out, so a refusal is an answer and not an error. */
+  probe: 8,
+  /** Composed by the user or broken on purpose; the server is not to blame for what follows. */
+  irregular: 16,
+  /** Only the start of something that passed the size limit. */
+  truncated: 32,
+} as const;
+
+export interface Frame {
+  /** Milliseconds since the trace began, taken at the pipe or socket. */
+  time: number;
+  direction: Direction;
+  channel: Channel;
+  /** Numbers the HTTP request and its response; 0 elsewhere. */
+  stream: number;
+  flags: number;
+  bytes: Uint8Array;
+}
+
+export const KINDS = [
+  'request',
+  'notification',
+  'result',
+  'error',
+  'batch',
+  /** JSON, but no JSON-RPC message. */
+  'invalid',
+  /** Not JSON, where a message was due. */
+  'junk',
+  'blank',
+  /** A body or event that is not meant to be a message: an error page, a comment, OAuth traffic. */
+  'data',
+  'stderr',
+  'head',
+  'event',
+] as const;
+export type Kind = (typeof KINDS)[number];

@@ -1,0 +1,204 @@
+import { arrayAt, at, objectAt, stringAt } from '#core/json/value.ts';
+import { oneLine } from '#core/text/display.ts';
+import { toText } from '#core/text/utf8.ts';
+import { exitCause } from './causes.ts';
+import type { StepState, TraceEvent } from './events.ts';
+import type { Exchange } from './exchange.ts';
+import { FLAG } from './frame.ts';
+import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import { isModern, isRevision, META, REVISIONS } from './revisions.ts';
+import { isLive, newRun, type Run, type Step } from './run.ts';
+import type { Seen } from './seen.ts';
+
+const STDERR_TAIL_LINES = 12;
+const OPENING_METHODS = new Set(['initialize', 'server/discover']);
+
+function begin(seen: Seen, name: string): Step {
+  const step: Step = { name, state: 'waiting', frame: seen.index, start: seen.frame.time };
+  seen.run.steps.push(step);
+  return step;
+}
+
+function finish(seen: Seen, step: Step | undefined, state: StepState, detail?: string): void {
+  if (step) Object.assign(step, { state, detail, ms: seen.frame.time - step.start });
+}
+
+const waitingStep = (run: Run, name: string): Step | undefined =>
+  run.steps.find((step) => step.state === 'waiting' && step.name === name);
+
+function fail(seen: Seen, cause: string, state: 'failed' | 'reconnecting' = 'failed'): void {
+  const { run } = seen;
+  run.state = state;
+  run.failure = { cause, frame: seen.index };
+  for (const step of run.steps) if (step.state === 'waiting') finish(seen, step, 'failed', cause);
+}
+
+export const noCommonRevision = (offered: unknown): string =>
+  `No common revision: the server speaks ${oneLine(JSON.stringify(offered) ?? 'none')}, and Sonde ${REVISIONS.join(', ')}.`;
+
+export const describeRefusal = (exchange: Exchange): string =>
+  exchange.state === 'error' ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}` : (exchange.cause ?? 'Cancelled.');
+
+/** The run that a `connect` event begins. */
+export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: number, last: Run | undefined): Run {
+  const run = newRun(index, event.target, event.reason);
+  Object.assign(run, { pinned: event.pinned, manual: event.manual === true, tap: event.tap === true });
+  if (last && event.reason === 'fallback') {
+    run.reason = last.reason;
+    run.steps = last.steps.map((step) => (step.state === 'ok' ? step : { ...step, state: 'neutral' }));
+  }
+  return run;
+}
+
+function greet(seen: Seen, version: string | undefined, serverInfo: unknown): void {
+  const { run } = seen;
+  const result = seen.message?.result;
+  run.agreed = version;
+  run.revision = isRevision(version) ? version : undefined;
+  run.greetingFrame = seen.index;
+  run.serverInfo = objectAt(serverInfo);
+  run.capabilities = objectAt(result, 'capabilities');
+  run.instructions = stringAt(result, 'instructions');
+}
+
+function onOpeningSettled(seen: Seen, exchange: Exchange): void {
+  const { run } = seen;
+  const step = run.steps.find((each) => each.frame === exchange.request);
+  if (!step) return;
+  const result = seen.message?.result;
+  if (exchange.state !== 'ok') {
+    const neutral = exchange.flags & FLAG.probe || exchange.state === 'resent' || exchange.state === 'cancelled';
+    const detail = exchange.state === 'resent' ? 'Sent again.' : describeRefusal(exchange);
+    finish(seen, step, neutral ? 'neutral' : 'failed', detail);
+    if (!neutral && !run.manual && !run.tap && isLive(run)) fail(seen, detail);
+  } else if (exchange.method === 'initialize') {
+    const version = stringAt(result, 'protocolVersion');
+    finish(seen, step, isRevision(version) ? 'ok' : 'failed', isRevision(version) ? undefined : noCommonRevision(version));
+    if (isModern(run.revision) && exchange.flags & FLAG.probe) return;
+    run.asked = stringAt(exchange.params, 'protocolVersion');
+    run.clientCapabilities = objectAt(exchange.params, 'capabilities');
+    greet(seen, version, at(result, 'serverInfo'));
+  } else {
+    const asked = stringAt(exchange.params, '_meta', META.protocolVersion);
+    const accepted = run.pinned !== undefined || arrayAt(result, 'supportedVersions')?.includes(asked);
+    finish(seen, step, accepted ? 'ok' : 'neutral', accepted ? undefined : `The result does not offer ${asked}.`);
+    if (!accepted) return;
+    run.asked = asked;
+    greet(seen, asked, at(result, '_meta', META.serverInfo));
+    run.state = 'ready';
+  }
+}
+
+function onClientMessage(seen: Seen): void {
+  const { run, method, exchange } = seen;
+  if (method === 'notifications/initialized' && !run.initializedSent) {
+    run.initializedSent = true;
+    finish(seen, begin(seen, method), 'ok');
+    if (run.state === 'connecting') run.state = 'ready';
+  }
+  if (seen.kind !== 'request' || !exchange) return;
+  const meta = objectAt(exchange.params, '_meta');
+  const version = stringAt(meta, META.protocolVersion);
+  if (version !== undefined) {
+    run.clientCapabilities = objectAt(meta, META.clientCapabilities);
+    run.logLevel = stringAt(meta, META.logLevel) ?? run.logLevel;
+  }
+  if (OPENING_METHODS.has(exchange.method)) {
+    // A tapped host may open several sessions, one after another.
+    if (run.tap && exchange.method === 'initialize') Object.assign(run, { state: 'connecting', initializedSent: false });
+    if (run.state !== 'connecting') return;
+    run.asked = version ?? stringAt(exchange.params, 'protocolVersion');
+    begin(seen, exchange.method);
+  } else if (run.state === 'connecting' && isRevision(version)) {
+    // A modern client need not ask for discovery first.
+    Object.assign(run, { state: 'ready', asked: version, agreed: version, revision: version });
+  }
+}
+
+function onEvent(seen: Seen, event: TraceEvent): void {
+  const { run } = seen;
+  switch (event.type) {
+    case 'connect':
+      begin(seen, event.target.transport === 'stdio' ? 'spawn' : 'connect');
+      break;
+    case 'spawn':
+      run.process = { pid: event.pid, file: event.file, envNames: event.envNames };
+      finish(seen, waitingStep(run, 'spawn'), 'ok', event.file);
+      break;
+    case 'socket':
+      finish(seen, waitingStep(run, 'connect'), 'ok', [event.address, event.detail].filter(Boolean).join(', '));
+      break;
+    case 'step': {
+      const step = waitingStep(run, event.name) ?? begin(seen, event.name);
+      if (event.state === 'waiting') step.detail = event.detail;
+      else finish(seen, step, event.state, event.detail);
+      break;
+    }
+    case 'partial-line':
+      run.partialLine = event.size;
+      break;
+    case 'stop':
+      run.stoppedBy = event.step;
+      if (isLive(run)) run.state = 'stopping';
+      break;
+    case 'exit':
+      if (run.state === 'stopping') run.state = 'closed';
+      // Dying on the probe is the client's to judge: it starts the server again.
+      else if (isLive(run) && !(run.state === 'connecting' && seen.settled.some(({ flags }) => flags & FLAG.probe))) {
+        fail(seen, exitCause(event, run));
+      }
+      break;
+    case 'stream-end':
+      if (isStandaloneGet(seen) && run.getStream === 'open') run.getStream = 'closed';
+      break;
+    case 'failure':
+      fail(seen, event.cause, event.reconnecting ? 'reconnecting' : 'failed');
+      break;
+    case 'close':
+      if (run.state !== 'failed') run.state = 'closed';
+      for (const step of run.steps) if (step.state === 'waiting') finish(seen, step, 'neutral', 'Stopped.');
+      break;
+  }
+}
+
+const isStandaloneGet = ({ stream, run }: Seen): boolean =>
+  stream?.request.method === 'GET' && !stream.aside && stream.exchanges.length === 0 && run.target.transport === 'http';
+
+function onHead(seen: Seen): void {
+  const { run, head, stream } = seen;
+  if (!stream || stream.aside) return;
+  if (seen.frame.direction === 'in') {
+    finish(seen, waitingStep(run, 'connect'), 'ok');
+    if (stream.sent?.method === 'initialize') run.sessionId = headerOf(head, 'mcp-session-id');
+  }
+  // Some servers send no head before their first event, so the stream counts as open until one says otherwise.
+  if (isStandaloneGet(seen)) {
+    const refused = stream.response && !(isSuccess(stream.response.status) && isEventStream(stream.response));
+    run.getStream = refused ? 'unavailable' : 'open';
+  }
+}
+
+/** Keeps the state of the run in step with its frames. */
+export function followLifecycle(seen: Seen): void {
+  const { run, kind, frame } = seen;
+  if (kind === 'stderr') {
+    if (run.stderrTail.push(frame.bytes) > STDERR_TAIL_LINES) run.stderrTail.shift();
+    return;
+  }
+  for (const exchange of seen.settled) {
+    if (exchange.direction !== 'out') continue;
+    if (OPENING_METHODS.has(exchange.method)) onOpeningSettled(seen, exchange);
+    else if (exchange.method === 'logging/setLevel' && exchange.state === 'ok') {
+      run.logLevel = stringAt(exchange.params, 'level');
+    }
+  }
+  const unreadable = kind === 'junk' || kind === 'invalid';
+  if (seen.event) onEvent(seen, seen.event);
+  else if (seen.head) onHead(seen);
+  else if (frame.direction === 'in') {
+    run.partialLine = undefined;
+    run.silentSince = undefined;
+    if (unreadable) run.unreadable = { frame: seen.index, text: oneLine(toText(seen.payload.subarray(0, 400)), 200) };
+  } else if (seen.message) onClientMessage(seen);
+  else if (frame.channel === 'stdio' && (unreadable || kind === 'blank')) run.silentSince ??= seen.index;
+}

@@ -1,0 +1,12 @@
+/** What Sonde refuses to go past. docs/security.md states them. */
+export const LIMITS = {
+  messageBytes: 384 * 2 ** 20,
+  nesting: 500,
+  pages: 20_000,
+  listEntries: 2_000_000,
+  traceBytes: 8 * 2 ** 30,
+  traceFrames: 30_000_000,
+  redirects: 5,
+} as const;
+
+export const DEFAULT_TIMEOUT_MS = 60_000;

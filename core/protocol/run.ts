@@ -1,0 +1,69 @@
+import type { JsonObject } from '#core/json/value.ts';
+import type { ConnectReason, StepState, TraceTarget } from './events.ts';
+import type { Revision } from './revisions.ts';
+
+export interface Step {
+  name: string;
+  state: StepState;
+  frame: number;
+  start: number;
+  ms?: number;
+  detail?: string;
+}
+
+export type RunState = 'connecting' | 'ready' | 'stopping' | 'closed' | 'failed' | 'reconnecting';
+
+/** One connection within a trace: from a spawn or connect to its end. */
+export interface Run {
+  firstFrame: number;
+  target: TraceTarget;
+  reason: ConnectReason;
+  pinned?: Revision;
+  manual: boolean;
+  tap: boolean;
+  state: RunState;
+  steps: Step[];
+  /** Why it failed, and the frame that shows it. */
+  failure?: { cause: string; frame: number };
+  /** The versions as sent, which may be unknown ones. */
+  asked?: string;
+  agreed?: string;
+  /** The revision in force, once it is agreed and known. */
+  revision?: Revision;
+  /** The frame of the `initialize` or `server/discover` result. */
+  greetingFrame?: number;
+  serverInfo?: JsonObject;
+  capabilities?: JsonObject;
+  instructions?: string;
+  clientCapabilities?: JsonObject;
+  initializedSent: boolean;
+  sessionId?: string;
+  /** The standalone GET stream of Streamable HTTP. */
+  getStream?: 'open' | 'closed' | 'unavailable';
+  logLevel?: string;
+  process?: { pid?: number; file: string; envNames: string[] };
+  /** The last step of a stop that was needed. */
+  stoppedBy?: string;
+  /** The last lines of stderr. */
+  stderrTail: Uint8Array[];
+  /** The last frame from the server that was no message. */
+  unreadable?: { frame: number; text: string };
+  /** Bytes on stdout that still lack their line feed. */
+  partialLine?: number;
+  /** The last blank or malformed line from the client, while the server has sent nothing since. */
+  silentSince?: number;
+}
+
+export const newRun = (firstFrame: number, target: TraceTarget, reason: ConnectReason = 'open'): Run => ({
+  firstFrame,
+  target,
+  reason,
+  manual: false,
+  tap: false,
+  state: 'connecting',
+  steps: [],
+  initializedSent: false,
+  stderrTail: [],
+});
+
+export const isLive = (run: Run): boolean => run.state === 'connecting' || run.state === 'ready';

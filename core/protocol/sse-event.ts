@@ -1,0 +1,57 @@
+import { toText, withoutBom } from '#core/text/utf8.ts';
+
+export interface SseEvent {
+  event?: string;
+  id?: string;
+  retry?: number;
+  data?: Uint8Array;
+}
+
+const LF = 0x0a;
+const CR = 0x0d;
+const COLON = 0x3a;
+const SPACE = 0x20;
+const LONGEST_FIELD_NAME = 5;
+
+function joinLines(lines: Uint8Array[]): Uint8Array | undefined {
+  if (lines.length < 2) return lines[0];
+  const joined = new Uint8Array(lines.reduce((size, line) => size + line.length + 1, -1)).fill(LF);
+  let at = 0;
+  for (const line of lines) {
+    joined.set(line, at);
+    at += line.length + 1;
+  }
+  return joined;
+}
+
+/** Reads the fields of one event as the HTML standard does, without decoding its data. */
+export function parseSseEvent(recorded: Uint8Array): SseEvent {
+  const bytes = withoutBom(recorded);
+  const parsed: SseEvent = {};
+  const data: Uint8Array[] = [];
+  const next = (byte: number, from: number): number => {
+    const found = bytes.indexOf(byte, from);
+    return found < 0 ? bytes.length : found;
+  };
+  let cr = -1;
+  let lf = -1;
+  for (let start = 0; start < bytes.length; ) {
+    if (cr < start) cr = next(CR, start);
+    if (lf < start) lf = next(LF, start);
+    const end = Math.min(cr, lf);
+    let name = '';
+    let at = start;
+    while (at < end && bytes[at] !== COLON && name.length <= LONGEST_FIELD_NAME) {
+      name += String.fromCharCode(bytes[at++] as number);
+    }
+    start = end + 1;
+    if (name === '') continue;
+    const value = bytes.subarray(Math.min(end, bytes[at + 1] === SPACE ? at + 2 : at + 1), end);
+    if (name === 'data') data.push(value);
+    else if (name === 'event') parsed.event = toText(value);
+    else if (name === 'id' && !value.includes(0)) parsed.id = toText(value);
+    else if (name === 'retry' && /^\d+$/.test(toText(value))) parsed.retry = Number(toText(value));
+  }
+  parsed.data = joinLines(data);
+  return parsed;
+}

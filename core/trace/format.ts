@@ -1,0 +1,123 @@
+import { numberAt, stringAt } from '#core/json/value.ts';
+import { CHANNELS, DIRECTIONS, type Frame } from '#core/protocol/frame.ts';
+import { LIMITS } from '#core/protocol/limits.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+
+// docs/trace-format.md describes the file. After the first line, each record is
+//   <microseconds> <direction><channel> <stream> <flags> <length>\n<bytes>\n
+
+export const TRACE_VERSION = 1;
+const FORMAT = 'sonde-trace';
+
+/** In the order of DIRECTIONS and CHANNELS. */
+const DIRECTION_MARKS = Buffer.from('><*');
+const CHANNEL_MARKS = Buffer.from('leHBSv');
+
+const LF = 0x0a;
+const SPACE = 0x20;
+const ZERO = 0x30;
+export const LONGEST_RECORD_HEAD = 64;
+
+export class TraceFileError extends Error {}
+
+export const formatFirstLine = (startedAt: number): string =>
+  `${JSON.stringify({ format: FORMAT, version: TRACE_VERSION, startedAt: new Date(startedAt).toISOString() })}\n`;
+
+const SIGNATURE = Buffer.from(`{"format":"${FORMAT}"`);
+
+/** Whether these first bytes of a file are those of a trace, even one cut within its first line. */
+export const looksLikeTrace = (start: Buffer): boolean =>
+  start.subarray(0, SIGNATURE.length).equals(SIGNATURE.subarray(0, start.length));
+
+/** Gives the time the trace began, in epoch milliseconds. */
+export function parseFirstLine(line: Buffer): number {
+  const { value } = parsePayload(line);
+  const version = numberAt(value, 'version');
+  if (stringAt(value, 'format') !== FORMAT || version === undefined) throw new TraceFileError('This is not a Sonde trace.');
+  if (version > TRACE_VERSION) {
+    throw new TraceFileError(
+      `This trace has format version ${version}, and this Sonde reads up to ${TRACE_VERSION}. Upgrade Sonde to open it.`,
+    );
+  }
+  return Date.parse(stringAt(value, 'startedAt') ?? '') || 0;
+}
+
+function writeNumber(buffer: Buffer, at: number, value: number, after: number): number {
+  let end = at + 1;
+  for (let power = 10; power <= value; power *= 10) end++;
+  for (let position = end - 1, rest = value; position >= at; position--) {
+    const next = Math.floor(rest / 10);
+    buffer[position] = ZERO + (rest - next * 10);
+    rest = next;
+  }
+  buffer[end] = after;
+  return end + 1;
+}
+
+/** Gives the position after the head. */
+export function writeRecordHead(buffer: Buffer, start: number, frame: Frame): number {
+  let at = writeNumber(buffer, start, Math.round(frame.time * 1000), SPACE);
+  buffer[at++] = DIRECTION_MARKS[DIRECTIONS.indexOf(frame.direction)] as number;
+  buffer[at++] = CHANNEL_MARKS[CHANNELS.indexOf(frame.channel)] as number;
+  buffer[at++] = SPACE;
+  at = writeNumber(buffer, at, frame.stream, SPACE);
+  at = writeNumber(buffer, at, frame.flags, SPACE);
+  return writeNumber(buffer, at, frame.bytes.length, LF);
+}
+
+const byMark = <Name>(marks: Buffer, names: readonly Name[]): Map<number | undefined, Name> =>
+  new Map(names.map((name, position) => [marks[position], name]));
+const DIRECTION_OF = byMark(DIRECTION_MARKS, DIRECTIONS);
+const CHANNEL_OF = byMark(CHANNEL_MARKS, CHANNELS);
+
+/** Reads the whole records in a stretch of the file. */
+export class RecordCursor {
+  /** The position after the last record read. */
+  position = 0;
+  /** Where the bytes of the last record read begin. */
+  bodyStart = 0;
+  /** When a record goes past the stretch: how long a stretch from `position` would hold it. */
+  needed = 0;
+  damaged = false;
+  readonly #bytes: Buffer;
+  #at = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  #number(after: number): number {
+    const bytes = this.#bytes;
+    const start = this.#at;
+    let value = 0;
+    let at = start;
+    for (let digit = (bytes[at] as number) - ZERO; digit >= 0 && digit <= 9; digit = (bytes[++at] as number) - ZERO) {
+      value = value * 10 + digit;
+    }
+    this.#at = at + 1;
+    return at > start && bytes[at] === after ? value : Number.NaN;
+  }
+
+  next(): Frame | undefined {
+    const bytes = this.#bytes;
+    this.#at = this.position;
+    const microseconds = this.#number(SPACE);
+    const direction = DIRECTION_OF.get(bytes[this.#at]);
+    const channel = CHANNEL_OF.get(bytes[this.#at + 1]);
+    this.#at += 3;
+    const stream = this.#number(SPACE);
+    const flags = this.#number(SPACE);
+    const length = this.#number(LF);
+    if (!direction || !channel || Number.isNaN(microseconds + stream + flags) || !(length <= 2 * LIMITS.messageBytes)) {
+      this.damaged = bytes.length - this.position > LONGEST_RECORD_HEAD || bytes.includes(LF, this.position);
+      return undefined;
+    }
+    const end = this.#at + length;
+    if (end >= bytes.length) this.needed = end + 1 - this.position;
+    else this.damaged = bytes[end] !== LF;
+    if (this.needed || this.damaged) return undefined;
+    this.bodyStart = this.#at;
+    this.position = end + 1;
+    return { time: microseconds / 1000, direction, channel, stream, flags, bytes: bytes.subarray(this.#at, end) };
+  }
+}

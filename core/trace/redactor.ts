@@ -1,0 +1,83 @@
+import type { Frame } from '#core/protocol/frame.ts';
+import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts';
+import { looksSecret } from '#core/secrets/names.ts';
+import { toText } from '#core/text/utf8.ts';
+
+/** Shorter values are not searched for: they would turn up in ordinary text. */
+const SHORTEST_SECRET = 8;
+
+/** Safe inside a JSON string, a header or a URL's query. */
+const placeholderFor = (name: string): string => `[redacted:${name.replace(/[^\w.-]/g, '_').slice(0, 60)}]`;
+
+const asBuffer = (bytes: Uint8Array): Buffer =>
+  Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** The ways in which a server or a URL is likely to spell a value back. */
+function spellingsOf(value: string): string[] {
+  const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const inJson = escapeJson(value);
+  const inAscii = inJson.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const inForm = new URLSearchParams({ value }).toString().slice('value='.length);
+  return [value, inJson, escapeJson(inJson), inAscii, inJson.replaceAll('/', '\\/'), inForm, inForm.replaceAll('+', '%20')];
+}
+
+/** Puts a marked placeholder where a frame holds a credential. */
+export class Redactor {
+  /** Longest first, so that a secret that holds another goes whole. */
+  #needles: { bytes: Buffer; placeholder: Buffer }[] = [];
+  readonly #known = new Set<string>();
+
+  /** From now on, `value` reaches no file. */
+  add(name: string, value: string): void {
+    if (value.length < SHORTEST_SECRET || this.#known.has(value)) return;
+    this.#known.add(value);
+    const placeholder = Buffer.from(placeholderFor(name));
+    const added = [...new Set(spellingsOf(value))].map((spelling) => ({ bytes: Buffer.from(spelling), placeholder }));
+    this.#needles = [...this.#needles, ...added].sort((a, b) => b.bytes.length - a.bytes.length);
+  }
+
+  /** For reports and other text that was derived from live frames. */
+  redactText(text: string): string {
+    return this.#replaceValues(Buffer.from(text))?.toString() ?? text;
+  }
+
+  /** The bytes to store, when they differ from the frame's. */
+  redactFrame({ channel, bytes }: Frame): Uint8Array | undefined {
+    const head = channel === 'head' ? this.#redactHead(bytes) : undefined;
+    return this.#needles.length === 0 ? head : (this.#replaceValues(head ?? asBuffer(bytes)) ?? head);
+  }
+
+  /** Also learns the credentials in a head, since a tap is told none beforehand. */
+  #redactHead(bytes: Uint8Array): Buffer | undefined {
+    const { startLine, target, headers } = parseHead(toText(bytes));
+    for (const [name, value] of new URLSearchParams(target?.split('?')[1])) {
+      if (looksSecret(name, value)) this.add(name, value);
+    }
+    if (!headers.some(([name, value]) => looksSecret(name, value))) return undefined;
+    const redacted = headers.map(([name, value]): Header => {
+      if (!looksSecret(name, value)) return [name, value];
+      const scheme = /authorization$/i.test(name) ? (/^[A-Za-z]+ +/.exec(value)?.[0] ?? '') : '';
+      const pairs = /^set-cookie$/i.test(name) ? value.split(';', 1) : value.split(';');
+      if (/cookie$/i.test(name)) for (const pair of pairs) this.add(name, pair.slice(pair.indexOf('=') + 1).trim());
+      else this.add(name, value.slice(scheme.length));
+      return [name, scheme + placeholderFor(name)];
+    });
+    return Buffer.from(formatHead(startLine, redacted));
+  }
+
+  #replaceValues(original: Buffer): Buffer | undefined {
+    let bytes = original;
+    for (const needle of this.#needles) {
+      let found = bytes.indexOf(needle.bytes);
+      if (found < 0) continue;
+      const pieces: Buffer[] = [];
+      let from = 0;
+      for (; found >= 0; found = bytes.indexOf(needle.bytes, from)) {
+        pieces.push(bytes.subarray(from, found), needle.placeholder);
+        from = found + needle.bytes.length;
+      }
+      bytes = Buffer.concat([...pieces, bytes.subarray(from)]);
+    }
+    return bytes === original ? undefined : bytes;
+  }
+}

@@ -1,0 +1,103 @@
+import { closeSync, readSync, writeSync } from 'node:fs';
+import type { Frame } from '#core/protocol/frame.ts';
+import { LONGEST_RECORD_HEAD, writeRecordHead } from './format.ts';
+
+const BUFFER_BYTES = 256 * 1024;
+const LF = Buffer.from('\n');
+
+/** The bytes of a trace on disk. What could not be written stays readable in memory, and is tried again. */
+export class TraceFile {
+  /** Why the last write failed, until one succeeds. */
+  failure: Error | undefined;
+  readonly #descriptor: number;
+  #written = 0;
+  /** In order, the bytes after `#written`: first the backlog, then the filled part of the buffer. */
+  #backlog: Uint8Array[] = [];
+  #backlogSize = 0;
+  #buffer = Buffer.alloc(0);
+  #filled = 0;
+
+  constructor(descriptor: number) {
+    this.#descriptor = descriptor;
+  }
+
+  /** Of all that was appended. */
+  get size(): number {
+    return this.#written + this.#backlogSize + this.#filled;
+  }
+
+  appendBytes(bytes: Uint8Array): void {
+    this.#retireBuffer();
+    this.#backlog.push(bytes);
+    this.#backlogSize += bytes.length;
+  }
+
+  /** Gives the offset of the frame's bytes in the file. */
+  append(frame: Frame): number {
+    const { bytes } = frame;
+    const isLarge = bytes.length > BUFFER_BYTES / 2;
+    if (this.#filled + LONGEST_RECORD_HEAD + (isLarge ? 0 : bytes.length) >= this.#buffer.length) {
+      this.flush();
+      this.#buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+    }
+    this.#filled = writeRecordHead(this.#buffer, this.#filled, frame);
+    const offset = this.size;
+    if (isLarge) {
+      this.appendBytes(bytes);
+      this.appendBytes(LF);
+      this.flush();
+    } else {
+      this.#buffer.set(bytes, this.#filled);
+      this.#filled += bytes.length;
+      this.#buffer[this.#filled++] = LF[0] as number;
+    }
+    return offset;
+  }
+
+  #retireBuffer(): void {
+    if (this.#filled === 0) return;
+    this.#backlog.push(this.#buffer.subarray(0, this.#filled));
+    this.#backlogSize += this.#filled;
+    this.#buffer = this.#buffer.subarray(this.#filled);
+    this.#filled = 0;
+  }
+
+  flush(): void {
+    this.#retireBuffer();
+    try {
+      for (let next = this.#backlog[0]; next; next = this.#backlog[0]) {
+        const count = writeSync(this.#descriptor, next, 0, next.length, this.#written);
+        this.#written += count;
+        this.#backlogSize -= count;
+        if (count === next.length) this.#backlog.shift();
+        else this.#backlog[0] = next.subarray(count);
+      }
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = error as Error;
+    }
+  }
+
+  /** Up to `length` bytes; fewer at the end of the file. */
+  read(offset: number, length: number): Buffer {
+    if (this.size > this.#written) this.flush();
+    const bytes = Buffer.allocUnsafe(length);
+    let filled = 0;
+    for (let count = 1; count > 0 && filled < length; filled += count) {
+      count = readSync(this.#descriptor, bytes, filled, length - filled, offset + filled);
+    }
+    let start = this.#written;
+    for (const piece of this.#backlog) {
+      const part = piece.subarray(Math.max(0, offset + filled - start), Math.max(0, offset + length - start));
+      bytes.set(part, filled);
+      filled += part.length;
+      start += piece.length;
+    }
+    return bytes.subarray(0, filled);
+  }
+
+  close(): void {
+    this.flush();
+    closeSync(this.#descriptor);
+  }
+}

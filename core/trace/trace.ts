@@ -1,0 +1,91 @@
+import { Column } from '#core/protocol/column.ts';
+import type { Frame } from '#core/protocol/frame.ts';
+import { parsePayload, payloadOf } from '#core/protocol/message.ts';
+import { TraceModel } from '#core/protocol/model.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import type { TraceFile } from './trace-file.ts';
+
+/** A frame this large is kept parsed for a while, since whoever asked for it is about to look at it. */
+const LARGE_FRAME = 64 * 1024;
+const LARGE_FRAME_BUDGET = 32 * 2 ** 20;
+
+interface ParsedFrame {
+  bytes: Uint8Array;
+  payload: Uint8Array;
+  value: unknown;
+}
+
+/** A trace file with what is derived from it. Frames stay on disk and are read when asked for. */
+export abstract class Trace {
+  readonly model = new TraceModel();
+  /** Where each frame's stored bytes lie in `file`. */
+  readonly offsets = new Column(Float64Array);
+  readonly storedSizes = new Column();
+  readonly file: TraceFile;
+  /** None for a trace that is not kept. */
+  readonly path: string | undefined;
+  /** Epoch milliseconds of time 0. */
+  startedAt = 0;
+  /** The frames that the file holds with placeholders, as they came. */
+  protected readonly originals = new Map<number, Uint8Array>();
+  readonly #large = new Map<number, ParsedFrame>();
+
+  constructor(file: TraceFile, path: string | undefined) {
+    this.file = file;
+    this.path = path;
+  }
+
+  get length(): number {
+    return this.offsets.length;
+  }
+
+  protected take(frame: Frame, offset: number, storedSize: number): Seen {
+    this.offsets.push(offset);
+    this.storedSizes.push(storedSize);
+    const seen = this.model.add(frame);
+    this.#remember(seen.index, frame.bytes, seen.payload, seen.value);
+    return seen;
+  }
+
+  #remember(frame: number, bytes: Uint8Array, payload: Uint8Array, value: unknown): void {
+    if (bytes.length < LARGE_FRAME) return;
+    let held = bytes.length;
+    for (const [index, kept] of [...this.#large].reverse()) {
+      held += kept.bytes.length;
+      if (held > LARGE_FRAME_BUDGET) this.#large.delete(index);
+    }
+    this.#large.set(frame, { bytes, payload, value });
+  }
+
+  /** The frame as the file holds it, with placeholders for secrets. Whatever leaves Sonde starts from this. */
+  stored(frame: number, limit = Number.POSITIVE_INFINITY): Buffer {
+    if (!(frame >= 0 && frame < this.length)) throw new RangeError(`The trace has no frame ${frame}.`);
+    return this.file.read(this.offsets.get(frame), Math.min(this.storedSizes.get(frame), limit));
+  }
+
+  /** The frame as it came, or its first `limit` bytes. */
+  bytes(frame: number, limit?: number): Uint8Array {
+    const held = this.originals.get(frame) ?? this.#large.get(frame)?.bytes;
+    return held ? held.subarray(0, limit) : this.stored(frame, limit);
+  }
+
+  /** The JSON text in the frame. */
+  payload(frame: number): Uint8Array {
+    return this.#large.get(frame)?.payload ?? payloadOf(this.model.frames.channel(frame), this.bytes(frame));
+  }
+
+  /** The parsed payload; undefined when it is not JSON. */
+  message(frame: number): unknown {
+    const kept = this.#large.get(frame);
+    if (kept) return kept.value;
+    const bytes = this.bytes(frame);
+    const payload = payloadOf(this.model.frames.channel(frame), bytes);
+    const { value } = parsePayload(payload);
+    this.#remember(frame, bytes, payload, value);
+    return value;
+  }
+
+  close(): void {
+    this.file.close();
+  }
+}
