@@ -121,7 +121,8 @@ export class Catalogue {
     const cursor = at(seen.message, 'result', 'nextCursor') ?? undefined;
     listing.nextCursor = typeof cursor === 'string' ? cursor : undefined;
     if (cursor === undefined) return undefined;
-    if (typeof cursor !== 'string') return `nextCursor is ${oneLine(JSON.stringify(cursor), 80)}, and must be a string.`;
+    if (typeof cursor !== 'string')
+      return `nextCursor is ${oneLine(JSON.stringify(cursor), 80)}, and must be a string.`;
 
     // A cursor may repeat while the server pages by its own state, so a loop needs the same page too.
     const signature = JSON.stringify([cursor, entries.length, keyOf(name, entries[0]), keyOf(name, entries.at(-1))]);
@@ -130,7 +131,8 @@ export class Catalogue {
       return `The cursor ${oneLine(JSON.stringify(cursor), 80)} came back with the same page, so the list never ends.`;
     }
     pagesSeen.add(signature);
-    if (listing.pages.length >= LIMITS.pages) return `The list goes on past the limit of ${formatCount(LIMITS.pages)} pages.`;
+    if (listing.pages.length >= LIMITS.pages)
+      return `The list goes on past the limit of ${formatCount(LIMITS.pages)} pages.`;
     if (listing.entries.length >= LIMITS.listEntries) {
       return `The list goes on past the limit of ${formatCount(LIMITS.listEntries)} entries.`;
     }

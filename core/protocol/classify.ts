@@ -25,7 +25,8 @@ function classifyPayload(seen: Seen): void {
     seen.kind = frame.channel === 'sse' ? 'data' : 'blank';
     return;
   }
-  const { value, problem } = frame.flags & FLAG.truncated ? { value: undefined, problem: 'it is too large' } : parsePayload(payload);
+  const { value, problem } =
+    frame.flags & FLAG.truncated ? { value: undefined, problem: 'it is too large' } : parsePayload(payload);
   seen.problem = problem;
   // An event that the stream cut short is never dispatched, as the HTML standard has it.
   const undelivered = frame.channel === 'sse' && (frame.flags & FLAG.unterminated || seen.sse?.event === 'endpoint');
@@ -38,7 +39,8 @@ function classifyPayload(seen: Seen): void {
   else takeValue(seen, value);
   if (frame.channel !== 'body' || frame.direction !== 'in' || seen.kind === 'batch') return;
   // Only a successful reply to a request has to be a message. Elsewhere a body may be any page.
-  const messageDue = isSuccess(stream?.response?.status) && stream?.exchanges.length && seen.run.target.transport !== 'sse';
+  const messageDue =
+    isSuccess(stream?.response?.status) && stream?.exchanges.length && seen.run.target.transport !== 'sse';
   if (!messageDue && !(isObject(value) && 'jsonrpc' in value && seen.message)) {
     Object.assign(seen, { kind: 'data', message: undefined, method: undefined });
   }

@@ -25,14 +25,23 @@ const FIXED = new Map<number, [name: string, meaning: string]>([
   [CODE.parseError, ['Parse error', 'The server could not read the message as JSON.']],
   [CODE.invalidRequest, ['Invalid request', 'The server did not take the message for a valid request at this point.']],
   [CODE.methodNotFound, ['Method not found', 'The server has no handler for this method.']],
-  [CODE.invalidParams, ['Invalid params', 'The server refused the parameters, or does not know the name or cursor in them.']],
+  [
+    CODE.invalidParams,
+    ['Invalid params', 'The server refused the parameters, or does not know the name or cursor in them.'],
+  ],
   [CODE.internalError, ['Internal error', 'The server claims that it broke. Its output may say where.']],
 ]);
 
 const MODERN = new Map<number, [name: string, meaning: string]>([
   [CODE.headerMismatch, ['Header mismatch', 'An Mcp-* or version header is missing, or differs from the body.']],
-  [CODE.missingCapability, ['Missing client capability', 'The request needs a capability that the client did not declare.']],
-  [CODE.unsupportedVersion, ['Unsupported protocol version', 'The server does not speak this revision; data.supported lists those it does.']],
+  [
+    CODE.missingCapability,
+    ['Missing client capability', 'The request needs a capability that the client did not declare.'],
+  ],
+  [
+    CODE.unsupportedVersion,
+    ['Unsupported protocol version', 'The server does not speak this revision; data.supported lists those it does.'],
+  ],
 ]);
 
 function readErrorMeaning(code: number, revision: Revision | undefined): ErrorMeaning | undefined {
@@ -43,11 +52,18 @@ function readErrorMeaning(code: number, revision: Revision | undefined): ErrorMe
   if (code !== CODE.invalidParams) return undefined;
   return isModern(revision)
     ? { name: 'Resource not found (invalid params)', meaning: `${rule}; the code also covers a malformed URI.` }
-    : { name: 'Invalid params', meaning: `The URI was refused, or does not exist. ${rule}; -32602 takes that meaning from 2026-07-28.` };
+    : {
+        name: 'Invalid params',
+        meaning: `The URI was refused, or does not exist. ${rule}; -32602 takes that meaning from 2026-07-28.`,
+      };
 }
 
 /** What a code, as sent, means for this method in this revision. */
-export function explainError(code: number | undefined, method: string | undefined, revision: Revision | undefined): ErrorMeaning {
+export function explainError(
+  code: number | undefined,
+  method: string | undefined,
+  revision: Revision | undefined,
+): ErrorMeaning {
   if (code === undefined || !Number.isInteger(code)) {
     return { name: 'Malformed error', meaning: 'An error must have an integer code.' };
   }
@@ -67,6 +83,9 @@ export function explainError(code: number | undefined, method: string | undefine
   if (known) return { name: known[0], meaning: known[1] };
   const expected = method === 'resources/read' ? ` A missing resource would be ${notFoundCode(revision)}.` : '';
   return code <= -32000 && code >= -32768
-    ? { name: 'Server error', meaning: `A code in JSON-RPC's reserved range, with no meaning in this revision.${expected}` }
+    ? {
+        name: 'Server error',
+        meaning: `A code in JSON-RPC's reserved range, with no meaning in this revision.${expected}`,
+      }
     : { name: 'Application error', meaning: `A code of the server's own choosing.${expected}` };
 }

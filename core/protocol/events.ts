@@ -78,7 +78,12 @@ const REQUIRED_TEXT: Record<TraceEvent['type'], string[][]> = {
 /** A trace may come from anywhere, so an event of an unknown type or shape is shown and not acted on. */
 export function readEvent(value: unknown): TraceEvent | undefined {
   const required = arrayAt(REQUIRED_TEXT, stringAt(value, 'type') ?? '') as string[][] | undefined;
-  const optionalText = [at(value, 'cause'), at(value, 'detail'), at(value, 'target', 'url'), at(value, 'target', 'command')];
+  const optionalText = [
+    at(value, 'cause'),
+    at(value, 'detail'),
+    at(value, 'target', 'url'),
+    at(value, 'target', 'command'),
+  ];
   const wellFormed =
     required?.every((path) => stringAt(value, ...path) !== undefined) &&
     optionalText.every((text) => text === undefined || typeof text === 'string');

@@ -37,7 +37,9 @@ export const noCommonRevision = (offered: unknown): string =>
   `No common revision: the server speaks ${oneLine(JSON.stringify(offered) ?? 'none')}, and Sonde ${REVISIONS.join(', ')}.`;
 
 export const describeRefusal = (exchange: Exchange): string =>
-  exchange.state === 'error' ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}` : (exchange.cause ?? 'Cancelled.');
+  exchange.state === 'error'
+    ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}`
+    : (exchange.cause ?? 'Cancelled.');
 
 /** The run that a `connect` event begins. */
 export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: number, last: Run | undefined): Run {
@@ -73,7 +75,12 @@ function onOpeningSettled(seen: Seen, exchange: Exchange): void {
     if (!neutral && !run.manual && !run.tap && isLive(run)) fail(seen, detail);
   } else if (exchange.method === 'initialize') {
     const version = stringAt(result, 'protocolVersion');
-    finish(seen, step, isRevision(version) ? 'ok' : 'failed', isRevision(version) ? undefined : noCommonRevision(version));
+    finish(
+      seen,
+      step,
+      isRevision(version) ? 'ok' : 'failed',
+      isRevision(version) ? undefined : noCommonRevision(version),
+    );
     if (isModern(run.revision) && exchange.flags & FLAG.probe) return;
     run.asked = stringAt(exchange.params, 'protocolVersion');
     run.clientCapabilities = objectAt(exchange.params, 'capabilities');
@@ -105,7 +112,8 @@ function onClientMessage(seen: Seen): void {
   }
   if (OPENING_METHODS.has(exchange.method)) {
     // A tapped host may open several sessions, one after another.
-    if (run.tap && exchange.method === 'initialize') Object.assign(run, { state: 'connecting', initializedSent: false });
+    if (run.tap && exchange.method === 'initialize')
+      Object.assign(run, { state: 'connecting', initializedSent: false });
     if (run.state !== 'connecting') return;
     run.asked = version ?? stringAt(exchange.params, 'protocolVersion');
     begin(seen, exchange.method);

@@ -25,7 +25,8 @@ export function listChanges(list: ListName, before: readonly unknown[], after: r
   const changes: ListChange[] = [];
   for (const [key, entry] of byKey(after)) {
     if (!old.has(key)) changes.push({ change: 'added', key, after: entry });
-    else if (!sameJson(old.get(key), entry)) changes.push({ change: 'changed', key, before: old.get(key), after: entry });
+    else if (!sameJson(old.get(key), entry))
+      changes.push({ change: 'changed', key, before: old.get(key), after: entry });
     old.delete(key);
   }
   for (const [key, entry] of old) changes.push({ change: 'removed', key, before: entry });

@@ -113,7 +113,9 @@ export class Pairing {
     }
     if (seen.frame.channel === 'body') return [onStream.length === 1 ? onStream[0] : undefined, false];
     if (!idless || !fromServer) return [undefined, false];
-    const waiting = [...this.pending].filter((each) => each.direction === 'out' && each.method !== 'subscriptions/listen');
+    const waiting = [...this.pending].filter(
+      (each) => each.direction === 'out' && each.method !== 'subscriptions/listen',
+    );
     return [waiting.length === 1 ? waiting[0] : undefined, false];
   }
 

@@ -66,7 +66,8 @@ export class Watches {
   }
 
   #onSettled(seen: Seen, exchange: Exchange): void {
-    if (exchange.method === 'resources/unsubscribe' && exchange.state === 'ok') this.byUri.delete(exchange.subject ?? '');
+    if (exchange.method === 'resources/unsubscribe' && exchange.state === 'ok')
+      this.byUri.delete(exchange.subject ?? '');
     for (const [uri, watch] of this.#of(exchange)) {
       const byUser = seen.frame.direction === 'out' || (seen.event?.type === 'stream-end' && seen.event.byClient);
       if (exchange.state === 'cancelled' && byUser) this.byUri.delete(uri);

@@ -33,7 +33,8 @@ export const looksLikeTrace = (start: Buffer): boolean =>
 export function parseFirstLine(line: Buffer): number {
   const { value } = parsePayload(line);
   const version = numberAt(value, 'version');
-  if (stringAt(value, 'format') !== FORMAT || version === undefined) throw new TraceFileError('This is not a Sonde trace.');
+  if (stringAt(value, 'format') !== FORMAT || version === undefined)
+    throw new TraceFileError('This is not a Sonde trace.');
   if (version > TRACE_VERSION) {
     throw new TraceFileError(
       `This trace has format version ${version}, and this Sonde reads up to ${TRACE_VERSION}. Upgrade Sonde to open it.`,

@@ -48,7 +48,8 @@ export class OpenedTrace extends Trace {
         this.take(frame, this.position + cursor.bodyStart, frame.bytes.length);
       }
       this.position += cursor.position;
-      if (cursor.damaged) this.damage = `The trace is damaged at byte ${this.position}. The frames before it are shown.`;
+      if (cursor.damaged)
+        this.damage = `The trace is damaged at byte ${this.position}. The frames before it are shown.`;
       if (stretch.length < length) {
         this.torn = cursor.position < stretch.length;
         return;

@@ -54,7 +54,8 @@ export class Recording extends Trace {
 
   /** Why nothing more should be recorded, if so. */
   get full(): string | undefined {
-    if (this.file.failure) return `The trace cannot be written: ${this.file.failure.message}. Free some space and restart.`;
+    if (this.file.failure)
+      return `The trace cannot be written: ${this.file.failure.message}. Free some space and restart.`;
     if (this.file.size > LIMITS.traceBytes || this.length > LIMITS.traceFrames) {
       return `The trace has reached its limit of ${LIMITS.traceBytes / 2 ** 30} GiB or ${formatCount(LIMITS.traceFrames)} frames. Connect in a new tab to go on.`;
     }

@@ -18,7 +18,15 @@ function spellingsOf(value: string): string[] {
   const inJson = escapeJson(value);
   const inAscii = inJson.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const inForm = new URLSearchParams({ value }).toString().slice('value='.length);
-  return [value, inJson, escapeJson(inJson), inAscii, inJson.replaceAll('/', '\\/'), inForm, inForm.replaceAll('+', '%20')];
+  return [
+    value,
+    inJson,
+    escapeJson(inJson),
+    inAscii,
+    inJson.replaceAll('/', '\\/'),
+    inForm,
+    inForm.replaceAll('+', '%20'),
+  ];
 }
 
 /** Puts a marked placeholder where a frame holds a credential. */
