@@ -1,0 +1,47 @@
+import Papa from 'papaparse';
+import type { TableRow } from '#core/contract/content.ts';
+import { QUOTE } from '#core/json/scan.ts';
+import { oneLine } from '#core/text/display.ts';
+import { toText } from '#core/text/utf8.ts';
+import type { Layout } from './layout.ts';
+import { NEWLINE } from './text.ts';
+
+const LONGEST_RECORD = 20_000;
+const MOST_COLUMNS = 50;
+
+/** The position after the record that starts at `start`. A line break inside quotes does not end it (RFC 4180). */
+function recordEnd(bytes: Uint8Array, start: number, delimiter: number): number {
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === NEWLINE) return at + 1;
+    if (byte !== QUOTE || (at > start && bytes[at - 1] !== delimiter)) continue;
+    do {
+      at = bytes.indexOf(QUOTE, at + 1);
+      if (at < 0) return bytes.length;
+    } while (bytes[at + 1] === QUOTE && at++);
+  }
+  return bytes.length;
+}
+
+export function tableLayout(bytes: Uint8Array, tabSeparated: boolean): Layout<{ at: number }, TableRow> {
+  const sample = toText(bytes.subarray(0, LONGEST_RECORD));
+  const delimiter = tabSeparated ? '\t' : Papa.parse(sample, { preview: 10, skipEmptyLines: true }).meta.delimiter;
+  const end = (at: number): number => recordEnd(bytes, at, delimiter.charCodeAt(0));
+  return {
+    bytes,
+    start: () => ({ at: 0 }),
+    done: ({ at }) => at >= bytes.length,
+    offset: ({ at }) => at,
+    advance(cursor) {
+      cursor.at = end(cursor.at);
+    },
+    read({ at }) {
+      const record = bytes.subarray(at, end(at));
+      const text = toText(record.subarray(0, LONGEST_RECORD)).replace(/\r?\n$/, '');
+      const fields = Papa.parse<string[]>(text, { delimiter, newline: '\n' }).data[0] ?? [];
+      const cells = fields.slice(0, MOST_COLUMNS).map((field) => oneLine(field));
+      if (fields.length > MOST_COLUMNS || record.length > LONGEST_RECORD) cells.push('… more in the Text view');
+      return { cells };
+    },
+  };
+}

@@ -1,0 +1,12 @@
+import type { ContentInfo, LayoutSpec } from '#core/contract/content.ts';
+import type { ContentSource } from '#core/contract/source.ts';
+
+export const PAGE_ROWS = 100;
+
+/** The layout that content is first shown in, when its first view has rows. */
+export function openingLayout(as: ContentSource['as'], info: ContentInfo, columns: number): LayoutSpec | undefined {
+  if (as === 'raw') return { kind: 'text', columns, form: 'raw' };
+  if (info.format === 'json') return { kind: 'tree', columns, open: {} };
+  if (info.format === 'text') return { kind: 'text', columns, form: 'plain' };
+  return info.format === 'binary' ? { kind: 'hex', columns } : undefined;
+}

@@ -1,0 +1,25 @@
+import { decodeItem } from '#core/content/item.ts';
+import type { ContentSource } from '#core/contract/source.ts';
+import { sourceAt } from '#core/json/scan.ts';
+import { at, formatPath } from '#core/json/value.ts';
+import { Content } from './content.ts';
+
+export interface FrameReader {
+  /** As recorded. */
+  bytes(frame: number): Uint8Array;
+  /** The JSON text of the frame, such as an SSE event's data. */
+  payload(frame: number): Uint8Array;
+  /** The parsed payload; undefined when it is not JSON. */
+  message(frame: number): unknown;
+}
+
+export function loadContent(recording: FrameReader, { as, frame, path }: ContentSource): Content {
+  if (as === 'raw') return new Content({ bytes: recording.bytes(frame) });
+  if (as === 'json' && path.length === 0) {
+    return new Content({ bytes: recording.payload(frame), mimeType: 'application/json' });
+  }
+  const value = at(recording.message(frame), ...path);
+  if (value === undefined) throw new Error(`The frame has nothing at ${formatPath(path)}.`);
+  if (as === 'item') return new Content(decodeItem(value));
+  return new Content({ bytes: sourceAt(recording.payload(frame), path), mimeType: 'application/json' });
+}
