@@ -3,17 +3,7 @@ import { isJsonType } from './media-type.ts';
 
 /** What content is, as far as choosing a view goes. */
 export type Format =
-  | 'json'
-  | 'markdown'
-  | 'csv'
-  | 'html'
-  | 'svg'
-  | 'text'
-  | 'image'
-  | 'audio'
-  | 'video'
-  | 'pdf'
-  | 'binary';
+  'json' | 'markdown' | 'csv' | 'html' | 'svg' | 'text' | 'image' | 'audio' | 'video' | 'pdf' | 'binary';
 
 const TEXT_FORMATS: Record<string, Format> = {
   'text/markdown': 'markdown',

@@ -110,12 +110,20 @@ export function* diffLines(before: Lines, after: Lines): Work<LineDiff> {
     return changes;
   }
 
-  const whole = trimmed(before, after, { beforeStart: 0, beforeEnd: before.length, afterStart: 0, afterEnd: after.length });
+  const whole = trimmed(before, after, {
+    beforeStart: 0,
+    beforeEnd: before.length,
+    afterStart: 0,
+    afterEnd: after.length,
+  });
   const direct = compare(whole);
   if (direct) return { changes: direct, coarse: false };
 
   let { beforeStart, afterStart } = whole;
-  for (const anchor of [...(yield* anchors(before, after, whole)), { before: whole.beforeEnd, after: whole.afterEnd }]) {
+  for (const anchor of [
+    ...(yield* anchors(before, after, whole)),
+    { before: whole.beforeEnd, after: whole.afterEnd },
+  ]) {
     if (anchor.before > beforeStart || anchor.after > afterStart) {
       const gap = trimmed(before, after, { beforeStart, beforeEnd: anchor.before, afterStart, afterEnd: anchor.after });
       const changes = compare(gap);

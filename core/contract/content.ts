@@ -109,9 +109,7 @@ export const contentCalls = {
     z.object({ source, layout, query: z.string().min(1).max(1000), hit: z.number().int() }),
   ).returns<Found>(),
   /** The path and whole value of a row in a tree. */
-  contentNode: call(
-    z.object({ source, layout, row: position, part: z.enum(['path', 'value']) }),
-  ).returns<string>(),
+  contentNode: call(z.object({ source, layout, row: position, part: z.enum(['path', 'value']) })).returns<string>(),
   contentBytes: call(z.object({ source, start: position, count: position })).returns<Uint8Array<ArrayBuffer>>(),
   /** The text, or base64 for binary content. Refuses more than a clipboard takes. */
   contentText: call(z.object({ source })).returns<string>(),

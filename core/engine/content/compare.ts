@@ -41,7 +41,9 @@ export async function compare(before: Content, after: Content): Promise<DiffText
   const textual = before.glance().textual && after.glance().textual;
   const limit = textual ? LARGEST_TEXT : LARGEST_BINARY;
   if (Math.max(before.bytes.length, after.bytes.length) > limit) {
-    throw new Error(`the two differ, but only ${textual ? 'text' : 'binary content'} up to ${formatSize(limit)} is compared`);
+    throw new Error(
+      `the two differ, but only ${textual ? 'text' : 'binary content'} up to ${formatSize(limit)} is compared`,
+    );
   }
   const lines = async (content: Content): Promise<string[]> => {
     if (!textual) return inSlices(hexLines(content.bytes));

@@ -115,9 +115,12 @@ export class Content {
       if (format === 'json' && fault) format = 'text';
     }
 
-    if (fault && isJsonType(essence) && field) problems.push(`This is declared as JSON but does not parse: ${oneLine(fault)}`);
+    if (fault && isJsonType(essence) && field)
+      problems.push(`This is declared as JSON but does not parse: ${oneLine(fault)}`);
     if (declared !== 'binary' && field === 'text') {
-      problems.push(`This is declared as ${oneLine(essence)} but was sent in "text". Send binary data as base64 in "blob".`);
+      problems.push(
+        `This is declared as ${oneLine(essence)} but was sent in "text". Send binary data as base64 in "blob".`,
+      );
     } else if (signature && (isTextType(essence) || (declared !== 'binary' && declared !== format))) {
       problems.push(`This is declared as ${oneLine(essence)}, but its bytes are ${signature}.`);
     }

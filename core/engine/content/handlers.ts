@@ -48,7 +48,10 @@ export function contentHandlers(recordingOf: (tab: number) => FrameReader): Hand
       const cursor = layout.kind === 'tree' && ((await index.cursorAt(row)) as TreeCursor | undefined);
       if (!cursor) throw new Error(`The tree has no row ${row}.`);
       const tree = index.layout as TreeLayout;
-      const text = part === 'value' ? tree.value(cursor) : formatPath([...(source.as === 'json' ? source.path : []), ...tree.path(cursor)]);
+      const text =
+        part === 'value'
+          ? tree.value(cursor)
+          : formatPath([...(source.as === 'json' ? source.path : []), ...tree.path(cursor)]);
       refuseLargeCopy(text.length);
       return text;
     },

@@ -49,7 +49,8 @@ export class RowIndex<Cursor extends object, Row> {
     await inSlices(this.#walk(() => this.#counted >= start + count));
     const rows: Row[] = [];
     const cursor = await this.cursorAt(start);
-    for (; cursor && rows.length < count && !layout.done(cursor); layout.advance(cursor)) rows.push(layout.read(cursor));
+    for (; cursor && rows.length < count && !layout.done(cursor); layout.advance(cursor))
+      rows.push(layout.read(cursor));
     return { rows, total: this.#counted, complete: layout.done(this.#front), summary: layout.summary };
   }
 

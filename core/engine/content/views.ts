@@ -48,7 +48,10 @@ export class Views {
         return tableLayout(content.text, content.essence === 'text/tab-separated-values');
       }
       case 'diff': {
-        const [{ compare }, { diffLayout }] = await Promise.all([import('./compare.ts'), import('#core/content/layouts/diff.ts')]);
+        const [{ compare }, { diffLayout }] = await Promise.all([
+          import('./compare.ts'),
+          import('#core/content/layouts/diff.ts'),
+        ]);
         const diff = await this.#diffs.get(spec.before, () => compare(this.#contentOf(spec.before), content));
         return diffLayout(diff, spec.columns);
       }
@@ -71,7 +74,9 @@ export class Views {
 
   #languages(): string[] {
     const { uri, detectedType = '' } = this.content.glance();
-    return [syntaxOf(this.content.essence), extensionOf(uri), syntaxOf(detectedType)].filter((name) => !NO_SYNTAX.has(name));
+    return [syntaxOf(this.content.essence), extensionOf(uri), syntaxOf(detectedType)].filter(
+      (name) => !NO_SYNTAX.has(name),
+    );
   }
 
   async find(spec: LayoutSpec, query: string, hit: number): Promise<Found> {

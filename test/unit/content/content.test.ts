@@ -1,0 +1,153 @@
+import { createHash } from 'node:crypto';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Recent } from '#core/engine/content/recent.ts';
+import { exhibit, open, plain, textOf } from './open.ts';
+
+describe('what content is', () => {
+  test.each([
+    ['order.json', 'json'],
+    ['notes.md', 'markdown'],
+    ['people.csv', 'csv'],
+    ['page.html', 'html'],
+    ['badge.svg', 'svg'],
+    ['untyped-picture', 'image'],
+    ['tone.wav', 'audio'],
+    ['invoice.pdf', 'pdf'],
+    ['bytes.bin', 'binary'],
+    ['latin1.txt', 'text'],
+  ])('%s is %s', async (name, format) => {
+    expect(await open(exhibit(name)).info()).toMatchObject({ format, problems: [] });
+  });
+
+  test.each([
+    [exhibit('broken.json'), 'text', 'does not parse'],
+    [{ ...exhibit('chart.png'), mimeType: 'text/plain' }, 'image', 'its bytes are image/png'],
+    [{ mimeType: 'image/png', text: 'iVBORw0KGgo=' }, 'text', 'was sent in "text"'],
+    [{ mimeType: 'text/plain; charset=klingon', blob: 'aGk=' }, 'text', '"klingon" is unknown'],
+  ])('names a contradiction (%#)', async (item, format, problem) => {
+    expect(await open(item).info()).toMatchObject({ format, problems: [expect.stringContaining(problem)] });
+  });
+
+  test('JSON is found in untyped text, and text that only starts like it is no fault', async () => {
+    expect(await open({ text: '\ufeff {"a":1}' }).info()).toMatchObject({ format: 'json' });
+    expect(await open({ text: '{"a":1}\n{"a":2}' }).info()).toMatchObject({ format: 'text', problems: [] });
+  });
+
+  test('the charset shapes the text, while hash and save keep the bytes', async () => {
+    const bytes = Buffer.from('\ufeffcafé', 'utf16le');
+    const { calls, source, page, info } = open({
+      mimeType: 'text/plain;charset="UTF-16LE"',
+      blob: bytes.toString('base64'),
+    });
+    expect((await page(plain())).rows.map(textOf)).toEqual(['café']);
+    expect(await info()).toMatchObject({
+      decodedFrom: 'utf-16le',
+      sha256: createHash('sha256').update(bytes).digest('hex'),
+    });
+    const folder = await mkdtemp(join(tmpdir(), 'sonde-content-'));
+    onTestFinished(() => rm(folder, { recursive: true }));
+    await calls.contentSave({ source, path: join(folder, 'saved') });
+    expect(await readFile(join(folder, 'saved'))).toEqual(bytes);
+  });
+
+  test('large content opens on its first rows, before it is counted or hashed', async () => {
+    const { calls, source } = open(exhibit('large.log'));
+    const { info, first } = await calls.contentOpen({ source, columns: 120 });
+    expect(info.sha256).toBeUndefined();
+    expect(first.page.total).toBeLessThan(1000);
+    expect(await calls.contentCount({ source, layout: first.layout })).toBe(110_000);
+  });
+});
+
+describe('text rows', () => {
+  test('wrapping loses nothing', async () => {
+    const texts = fc.string({
+      unit: fc.constantFrom('a', 'b', ' ', '\n', 'é', '語', '😀'),
+      maxLength: 300,
+      size: 'max',
+    });
+    const property = fc.asyncProperty(texts, fc.integer({ min: 8, max: 40 }), async (text, columns) => {
+      const { rows } = await open({ text: `${text}.` }).page(plain(columns));
+      expect(rows.map((row, index) => (row.label && index ? '\n' : '') + textOf(row)).join('')).toBe(`${text}.`);
+      expect(rows.every((row) => [...textOf(row)].length <= columns)).toBe(true);
+    });
+    await fc.assert(property, { seed: 3 });
+  });
+
+  test('raw rows spell out controls and bytes that are not UTF-8', async () => {
+    const { calls } = open(Buffer.concat([Buffer.from('a\t\x1b\ufffdé'), Buffer.from([0xe9, 0x41, 0x0d, 0x0a])]));
+    const { first } = await calls.contentOpen({ source: { tab: 1, frame: 0, as: 'raw', path: [] }, columns: 80 });
+    expect(first.page.rows.map(textOf)).toEqual(['a\\t\\x1b\ufffdé\\xe9A\\r']);
+  });
+
+  test('code is coloured across lines and wraps, with its text intact', async () => {
+    const item = exhibit('report.py');
+    const { rows } = await open(item).page(plain(20));
+    expect(rows.map(textOf).join('')).toBe(item.text.replaceAll('\n', ''));
+    expect(rows.find((row) => row.label === '4').spans).toEqual([['    up."""', 'string']]);
+  });
+});
+
+describe('search', () => {
+  test('finds either case, goes round, and reaches the end of one long line', async () => {
+    const { calls, source, page } = open({ text: `Éclair ${'word '.repeat(500_000)}éCLAIR` });
+    const find = (query, hit) => calls.contentFind({ source, layout: plain(), query, hit });
+    const last = await find('éclair', -1);
+    expect(last.count).toBe(2);
+    expect(textOf((await page(plain(), last.row, 1)).rows[0])).toContain('éCLAIR');
+    expect(await find('éclair', 2)).toMatchObject({ row: 0 });
+    expect(await find('(w+)+.', 0)).toEqual({ count: 0, more: false });
+    expect(await find('word', 0)).toMatchObject({ count: 100_000, more: true });
+  });
+
+  test('finds bytes in hex', async () => {
+    const { calls, source } = open(exhibit('large.bin'));
+    const found = await calls.contentFind({ source, layout: { kind: 'hex', columns: 80 }, query: 'fe ff 00', hit: 1 });
+    expect(found).toMatchObject({ count: 19_531, row: 31 });
+  });
+});
+
+test('a table keeps quoted commas, quotes and line breaks, and finds its delimiter', async () => {
+  const cells = async (item) => (await open(item).page({ kind: 'table' })).rows.map((row) => row.cells);
+  expect(await cells(exhibit('people.csv'))).toEqual([
+    ['name', 'city', 'remark'],
+    ['Ada', 'London', 'says "hi",\\nthen leaves'],
+    ['Linus', 'Helsinki', '=1+1'],
+  ]);
+  expect(await cells({ text: 'a;b\n5" disk;""\n1;2' })).toEqual([
+    ['a', 'b'],
+    ['5" disk', ''],
+    ['1', '2'],
+  ]);
+});
+
+describe('Markdown', () => {
+  test('comes in sections that keep fences whole and links defined', async () => {
+    const text = `[terms][t]\n\n${'```\none\n\ntwo\n```\n\n'.repeat(1000)}[t]: https://example.com/t\n`;
+    const { calls, source } = open({ text });
+    const nodes = [];
+    for (let start = 0; start !== undefined; ) {
+      const { tree, next } = await calls.contentMarkdown({ source, start });
+      nodes.push(...tree.children.filter((node) => node.type === 'element'));
+      start = next;
+    }
+    expect(nodes[0].children[0].properties.href).toBe('https://example.com/t');
+    expect(nodes.slice(1).map((node) => node.children[0].children[0].value)).toEqual(Array(1000).fill('one\n\ntwo\n'));
+  });
+
+  test('refuses endless nesting', async () => {
+    const { calls, source } = open({ text: `${'> '.repeat(100)}deep` });
+    await expect(calls.contentMarkdown({ source, start: 0 })).rejects.toThrow('levels deep');
+  });
+});
+
+test('the cache drops what was used longest ago', () => {
+  const cache = new Recent(2);
+  const made = [];
+  for (const name of 'abacab') cache.get(name, () => made.push(name));
+  expect(made.join('')).toBe('abcb');
+});

@@ -1,0 +1,59 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { diffLines } from '#core/content/line-diff.ts';
+import { inSlices } from '#core/engine/content/slices.ts';
+import { exhibit, open, textOf } from './open.ts';
+
+function compare(before, after) {
+  const { page, sourceOf } = open(before, after);
+  return page({ kind: 'diff', columns: 1000, before: sourceOf(0) });
+}
+
+function applied(before, after, changes) {
+  const lines = [...before];
+  for (const { beforeStart, beforeEnd, afterStart, afterEnd } of changes.toReversed()) {
+    lines.splice(beforeStart, beforeEnd - beforeStart, ...after.slice(afterStart, afterEnd));
+  }
+  return lines;
+}
+
+test.each([
+  ['few lines', fc.array(fc.constantFrom('a', 'b', 'c', '')), 300],
+  ['more edits than Myers takes', fc.array(fc.nat(3000).map(String), { minLength: 1200, maxLength: 1300 }), 3],
+])('the changes turn one text into the other: %s', async (_, texts, numRuns) => {
+  const property = fc.asyncProperty(texts, texts, async (before, after) => {
+    expect(applied(before, after, (await inSlices(diffLines(before, after))).changes)).toEqual(after);
+  });
+  await fc.assert(property, { seed: 6, numRuns });
+});
+
+test('JSON is indented first, and the part that differs is marked', async () => {
+  const { rows, summary } = await compare(exhibit('counter.json', 1), exhibit('counter.json', 2));
+  expect(summary).toBe('1 line added, 1 removed');
+  expect(rows.filter((row) => row.change)).toEqual([
+    { label: '3', change: 'removed', spans: [['  "reads": '], ['1', 'differs'], [',']] },
+    { label: '3', change: 'added', spans: [['  "reads": '], ['2', 'differs'], [',']] },
+  ]);
+});
+
+test('differences that would not show are named', async () => {
+  expect((await compare({ text: 'a' }, { text: 'a' })).summary).toBe('No changes');
+  expect((await compare({ text: '{"a":1}' }, { text: '{"a": 1}' })).summary).toContain('white space');
+  expect((await compare({ text: 'a\n' }, { text: 'a\r\n' })).rows.map(textOf)).toEqual(['a', 'a\\r']);
+  expect((await compare({ blob: 'AAEC' }, { blob: 'AAED' })).rows.map(textOf)[1]).toContain('00 01 03');
+});
+
+test('thousands of changes in 10 MB are matched line by line', async () => {
+  expect((await compare(exhibit('large.log', 1), exhibit('large.log', 2))).summary).toBe(
+    '5,500 lines added, 5,500 removed',
+  );
+});
+
+test('one change in a very long line is shown with what surrounds it', async () => {
+  const line = (word) => ({ text: `${'x'.repeat(1e6)}${word}${'y'.repeat(1e6)}` });
+  const { rows } = await compare(line('old'), line('new'));
+  expect(rows.map((row) => row.spans[1])).toEqual([
+    ['old', 'differs'],
+    ['new', 'differs'],
+  ]);
+});

@@ -1,0 +1,75 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { treeLayout } from '#core/content/layouts/tree.ts';
+import { at } from '#core/json/value.ts';
+import { exhibit, open, tree } from './open.ts';
+
+test('digits and repeated keys stay as sent', async () => {
+  const { calls } = open(Buffer.from('{"result":{"n":9007199254740993,"n":1.10,"e":[]}}'));
+  const source = { tab: 1, frame: 0, as: 'json', path: ['result'] };
+  const { first } = await calls.contentOpen({ source, columns: 80 });
+  expect(first.page.rows.map(({ key, text }) => `${key} ${text}`)).toEqual(['n 9007199254740993', 'n 1.10', 'e []']);
+  expect(await calls.contentNode({ source, layout: tree(), row: 2, part: 'path' })).toBe('result.e');
+});
+
+test('every row has the value at its path, and every value has a row', () => {
+  const size = (value) =>
+    value && typeof value === 'object' ? Object.values(value).reduce((sum, child) => sum + size(child), 1) : 1;
+  const property = fc.property(fc.jsonValue({ maxDepth: 4 }), fc.constantFrom(0, 1), (json, indent) => {
+    const text = JSON.stringify(json, null, indent);
+    fc.pre(Buffer.byteLength(text) < 8000);
+    const layout = treeLayout(Buffer.from(text), 80, {});
+    const value = JSON.parse(text);
+    let rows = 0;
+    for (const cursor = layout.start(); !layout.done(cursor); layout.advance(cursor), rows++) {
+      const shown = layout.value(cursor);
+      expect(layout.read(cursor).kind === 'string' ? shown : JSON.parse(shown)).toEqual(
+        at(value, ...layout.path(cursor)),
+      );
+    }
+    expect(rows).toBe(Math.max(1, size(value) - 1));
+  });
+  fc.assert(property, { seed: 4, numRuns: 300 });
+});
+
+test('the walk ends on text that is not JSON', () => {
+  const property = fc.property(fc.string({ unit: fc.constantFrom(...'{}[]",:\\ a1'), size: 'medium' }), (text) => {
+    const layout = treeLayout(Buffer.from(text), 80, {});
+    const cursor = layout.start();
+    for (let rows = 0; rows <= text.length && !layout.done(cursor); rows++) {
+      layout.read(cursor);
+      layout.advance(cursor);
+    }
+    return layout.done(cursor);
+  });
+  fc.assert(property, { seed: 5, numRuns: 1000 });
+});
+
+test('JSON in a string and base64 open in place', async () => {
+  const { page } = open(exhibit('order.json'));
+  const closed = (await page(tree())).rows;
+  const holders = closed.filter((row) => row.holds);
+  expect(holders.map((row) => `${row.key} ${row.holds}`)).toEqual(['payload JSON', 'token base64', 'thumbnail base64']);
+  const { rows } = await page(tree(Object.fromEntries(holders.map((row) => [row.id, true]))));
+  const after = (key) => rows[rows.findIndex((row) => row.key === key) + 1];
+  expect(after('payload')).toMatchObject({ key: 'retries', text: '18446744073709551615', depth: 1 });
+  expect(after('token')).toMatchObject({ key: 'scope', text: '"orders:read"' });
+  expect(after('thumbnail').text).toMatch(/^0000 {2}89 50 4e 47 .*\.PNG/);
+  expect(rows.at(-1)).toEqual(closed.at(-1));
+});
+
+test('a search opens the nodes around its hit', async () => {
+  const { calls, source, page } = open(exhibit('large.json'));
+  const found = await calls.contentFind({ source, layout: tree(), query: 'user59998@', hit: 0 });
+  const layout = tree(found.open);
+  expect((await page(layout, found.row, 1)).rows[0]).toMatchObject({ key: 'email' });
+  expect(await calls.contentNode({ source, layout, row: found.row, part: 'path' })).toBe('users[59998].email');
+});
+
+test('a million elements and a million levels', async () => {
+  expect((await open(exhibit('million.json')).page(tree(), 999_999)).rows).toMatchObject([
+    { key: 999_999, text: '999999' },
+  ]);
+  const deep = await open(exhibit('deep.json')).page(tree());
+  expect(deep).toMatchObject({ total: 11, complete: true });
+});
