@@ -5,6 +5,16 @@ export interface Secret {
   value: string;
 }
 
+/** Where a secret stands: `place` names the setting, as in `env.API_KEY`, and `start` is an offset in its text. */
+export interface LocatedSecret extends Secret {
+  place: string;
+  start: number;
+  /** The whole value, when the secret is the token after a scheme such as `Bearer`. */
+  withScheme?: string;
+}
+
+type Found = Omit<LocatedSecret, 'place'>;
+
 /** A shorter value would match innocent text wherever it is looked for. */
 export const SHORTEST_SECRET = 8;
 
@@ -26,6 +36,58 @@ function nameSuggestsSecret(name: string): boolean {
 export const looksSecret = (name: string, value: string): boolean =>
   CREDENTIAL_HEADER.test(name) ? value !== '' : value.length >= SHORTEST_SECRET && nameSuggestsSecret(name);
 
+// A URL parameter, a field of a connection string or a shell assignment; then a member of a JSON object.
+const PAIRS = [/(?:^|[?&#;\s])([\w.-]+)=([^&#;\s]+)/dg, /"([\w.-]+)"\s*:\s*"([^"]+)"/dg];
+
+function* embedded(name: string, text: string, offset: number): Generator<Found> {
+  const userInfo = /:\/\/([^/?#:\s]*)(?::([^/?#\s]*))?@/d.exec(text);
+  // With no password, a long user name is a token.
+  const group = userInfo?.[2] ? 2 : 1;
+  const value = userInfo?.[group] ?? '';
+  if (group === 2 || value.length >= 20) {
+    yield { name: `${name} password`, value, start: offset + (userInfo?.indices?.[group]?.[0] ?? 0) };
+  }
+  for (const pair of PAIRS.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    const [, key = '', value = ''] = pair;
+    if (looksSecret(key, value)) yield* named(key, value, offset + (pair.indices?.[2]?.[0] ?? 0));
+  }
+}
+
+function* named(name: string, value: string, start = 0): Generator<Found> {
+  if (!looksSecret(name, value)) return yield* embedded(name, value, start);
+  const scheme = /^(?:bearer|basic|token|dpop) +(?=\S)/i.exec(value)?.[0];
+  yield scheme
+    ? { name, value: value.slice(scheme.length), start: start + scheme.length, withScheme: value }
+    : { name, value, start };
+}
+
+function* inArgument(argument: string, previous = ''): Generator<Found> {
+  const option = /^--?([\w.-]+)$/.exec(previous)?.[1];
+  yield* named(option && !argument.startsWith('--') ? option : 'argument', argument);
+  // As in `--api-key=x` and `--header "Authorization: x"`.
+  const [prefix, name] = /^(?:--header=)?-*([\w.-]+)(?:=|:(?!\/\/) *)/.exec(argument) ?? [];
+  const isScript = /^\w+=\S* /.test(argument);
+  if (prefix && name && !isScript) yield* named(name, argument.slice(prefix.length), prefix.length);
+}
+
+export function locateSecrets(config: ServerConfig): LocatedSecret[] {
+  const at = (place: string, found: Iterable<Found>): LocatedSecret[] => [...found].map((one) => ({ ...one, place }));
+  const inTable = (field: string, table: Record<string, string> = {}): LocatedSecret[] =>
+    Object.entries(table).flatMap(([name, value]) => at(`${field}.${name}`, named(name, value)));
+
+  if (config.transport === 'demo') return [];
+  if (config.transport === 'stdio') {
+    const { args, env } = config;
+    return [...inTable('env', env), ...args.flatMap((text, i) => at(`args[${i}]`, inArgument(text, args[i - 1])))];
+  }
+  const clientSecret = config.oauth?.clientSecret;
+  return [
+    ...inTable('headers', config.headers),
+    ...at('url', embedded('URL', config.url, 0)),
+    ...at('oauth.clientSecret', clientSecret ? [{ name: 'client secret', value: clientSecret, start: 0 }] : []),
+  ];
+}
+
 function decoded(text: string): string {
   try {
     return decodeURIComponent(text);
@@ -34,49 +96,12 @@ function decoded(text: string): string {
   }
 }
 
-/** Secrets inside a URL or a connection string, both as written and as the server will read them. */
-function* embedded(name: string, text: string): Generator<Secret> {
-  const found: Secret[] = [];
-  const [, user = '', password] = /:\/\/([^/?#:\s]*)(?::([^/?#\s]*))?@/.exec(text) ?? [];
-  // With no password, a long user name is a token.
-  if (password || user.length >= 20) found.push({ name: `${name} password`, value: password || user });
-  for (const [, key = '', value = ''] of text.matchAll(/(?:^|[?&#;])([\w.-]+)=([^&#;]+)/g)) {
-    if (looksSecret(key, value)) found.push({ name: key, value });
+/** Every credential in a server's settings, in each form that may be echoed. One may contain another. */
+export function secretsOf(config: ServerConfig): Secret[] {
+  const byValue = new Map<string, Secret>();
+  for (const { name, value, withScheme } of locateSecrets(config)) {
+    const forms = withScheme && value.length < SHORTEST_SECRET ? [withScheme] : [withScheme, value, decoded(value)];
+    for (const form of forms) if (form && !byValue.has(form)) byValue.set(form, { name, value: form });
   }
-  for (const [, key = '', value = ''] of text.matchAll(/"([\w.-]+)"\s*:\s*"([^"]+)"/g)) {
-    if (looksSecret(key, value)) yield* named(key, value);
-  }
-  for (const secret of found) yield* [secret, { ...secret, value: decoded(secret.value) }];
+  return [...byValue.values()];
 }
-
-function* named(name: string, value: string): Generator<Secret> {
-  if (!looksSecret(name, value)) return yield* embedded(name, value);
-  yield { name, value };
-  const token = /^(?:bearer|basic|token|dpop)\s+(\S+)$/i.exec(value)?.[1];
-  if (token && token.length >= SHORTEST_SECRET) yield { name, value: token };
-}
-
-function* inArguments(args: readonly string[]): Generator<Secret> {
-  for (const [index, argument] of args.entries()) {
-    // `--api-key=x`, Docker's `-e TOKEN=x`, or `--header "Authorization: x"`.
-    const [, name, value] = /^-*([\w.-]+)(?:=|:(?!\/\/)\s*)(.*)$/s.exec(argument) ?? [];
-    if (name && value) yield* named(name, value);
-    const option = /^--?([\w.-]+)$/.exec(args[index - 1] ?? '')?.[1];
-    yield* named(option && !argument.startsWith('--') ? option : 'argument', argument);
-  }
-}
-
-function* inConfig(config: ServerConfig): Generator<Secret> {
-  if (config.transport === 'demo') return;
-  if (config.transport === 'stdio') {
-    for (const [name, value] of Object.entries(config.env ?? {})) yield* named(name, value);
-    return yield* inArguments(config.args);
-  }
-  for (const [name, value] of Object.entries(config.headers ?? {})) yield* named(name, value);
-  yield* embedded('URL', config.url);
-  if (config.oauth?.clientSecret) yield { name: 'client secret', value: config.oauth.clientSecret };
-}
-
-/** Every credential in a server's settings, each value once. One may contain another, as a header does its token. */
-export const secretsOf = (config: ServerConfig): Secret[] =>
-  [...new Map([...inConfig(config)].reverse().map((secret) => [secret.value, secret])).values()].reverse();

@@ -35,3 +35,8 @@ export async function deleteSecret(name: string): Promise<void> {
   const stored = await readPassword(account).catch(() => undefined);
   if (stored !== undefined) await deletePassword(account);
 }
+
+/** Keeps a secret for this process only. */
+export function holdSecret(name: string, value: string): void {
+  memory.set(accountOf(name), value);
+}

@@ -7,6 +7,10 @@ export interface Reference {
   fallback?: string;
 }
 
+export interface PlacedReference extends Reference {
+  place: string;
+}
+
 // A doubled opening brace, as in `${{env:NAME}`, stands for the text `${env:NAME}` itself.
 const REFERENCE = /\$\{(\{*)(env|secret|file|input):([^{}]+)\}/g;
 
@@ -33,7 +37,7 @@ export const expand = (text: string, replacement: (reference: Reference) => stri
     braces ? `$${match.slice(2)}` : replacement(toReference(kind, body)),
   );
 
-export const referencesIn = (text: string): Reference[] =>
+const referencesIn = (text: string): Reference[] =>
   [...text.matchAll(REFERENCE)]
     .filter((match) => !match[1])
     .map((match) => toReference(match[2] as Reference['kind'], match[3] ?? ''));
@@ -56,8 +60,8 @@ export function mapSettings<Config extends ServerConfig>(
   ) as Config;
 }
 
-export function referencesOf(config: ServerConfig): (Reference & { place: string })[] {
-  const found: (Reference & { place: string })[] = [];
+export function referencesOf(config: ServerConfig): PlacedReference[] {
+  const found: PlacedReference[] = [];
   mapSettings(config, (text, place) => {
     for (const reference of referencesIn(text)) found.push({ ...reference, place });
     return text;

@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { formatReference } from '../references.ts';
+import type { Host } from './host.ts';
+
+type Table = Record<string, string>;
+
+const variable = (name: string): string => formatReference({ kind: 'env', name });
+const WHOLE_VARIABLE = /^(Bearer )?\$\{env:([^{}:]+)\}$/;
+
+// Codex expands nothing: it names variables in keys of their own.
+export const codex: Host = {
+  id: 'codex',
+  label: 'Codex',
+  format: 'toml',
+  root: 'mcp_servers',
+  userFiles: ({ environment, home }) => [join(environment.CODEX_HOME || join(home, '.codex'), 'config.toml')],
+  projectFile: '.codex/config.toml',
+  path: /\.toml$/i,
+  read(entry, warn, { machine }) {
+    const timeoutMs = entry.tool_timeout_sec && entry.tool_timeout_sec * 1000;
+    if (entry.bearer_token) warn('Codex refuses "bearer_token". Name a variable in "bearer_token_env_var".');
+    for (const name of entry.env_vars ?? []) {
+      if (machine.environment[name] === undefined) warn(`The variable ${name}, named in env_vars, is not set.`);
+    }
+    if (!entry.url) return { timeoutMs };
+    const headers: Table = {};
+    for (const [header, name] of Object.entries(entry.env_http_headers ?? {})) headers[header] = variable(name);
+    if (entry.bearer_token_env_var) headers.Authorization = `Bearer ${variable(entry.bearer_token_env_var)}`;
+    return { transport: 'http', headers, timeoutMs };
+  },
+  write(config, note) {
+    const tool_timeout_sec = config.timeoutMs ? config.timeoutMs / 1000 : undefined;
+    if (config.transport === 'stdio') {
+      const { command, args, cwd } = config;
+      const entries = Object.entries(config.env ?? {});
+      const env_vars = entries.filter(([name, value]) => value === variable(name)).map(([name]) => name);
+      const env = Object.fromEntries(entries.filter(([name]) => !env_vars.includes(name)));
+      return { command, args, cwd, env_vars, tool_timeout_sec, env };
+    }
+    if (config.transport === 'sse') note('Codex speaks only Streamable HTTP, not HTTP+SSE.');
+    const http_headers: Table = {};
+    const env_http_headers: Table = {};
+    let bearer_token_env_var: string | undefined;
+    for (const [header, value] of Object.entries(config.headers ?? {})) {
+      const [, bearer, name] = WHOLE_VARIABLE.exec(value) ?? [];
+      if (bearer && /^authorization$/i.test(header)) bearer_token_env_var = name;
+      else if (name && !bearer) env_http_headers[header] = name;
+      else http_headers[header] = value;
+    }
+    const { url, oauth } = config;
+    const signIn = { scopes: oauth?.scope?.split(' '), oauth: { client_id: oauth?.clientId } };
+    return { url, bearer_token_env_var, tool_timeout_sec, http_headers, env_http_headers, ...signIn };
+  },
+};

@@ -1,0 +1,28 @@
+import { claudeCode } from './claude-code.ts';
+import { claudeDesktop } from './claude-desktop.ts';
+import { codex } from './codex.ts';
+import { cursor } from './cursor.ts';
+import { gemini } from './gemini.ts';
+import type { Host } from './host.ts';
+import { inspector } from './inspector.ts';
+import { vscode } from './vscode.ts';
+import { windsurf } from './windsurf.ts';
+import { zed } from './zed.ts';
+
+export const HOSTS: readonly Host[] = [
+  claudeDesktop,
+  claudeCode,
+  cursor,
+  vscode,
+  windsurf,
+  zed,
+  codex,
+  gemini,
+  inspector,
+];
+
+export function hostById(id: string): Host {
+  const host = HOSTS.find((known) => known.id === id.toLowerCase());
+  if (!host) throw new Error(`There is no host "${id}". The hosts are ${HOSTS.map((known) => known.id).join(', ')}.`);
+  return host;
+}

@@ -1,0 +1,92 @@
+import { type ParseError, parse as parseJsonc, printParseErrorCode, visit } from 'jsonc-parser';
+import { parse as parseToml, TomlError } from 'smol-toml';
+
+/** What people write in JSON, and some hosts refuse. */
+export type Leniency = 'comments' | 'trailing commas' | 'a byte-order mark';
+
+export interface Parsed {
+  value: unknown;
+  leniencies: Leniency[];
+}
+
+const SYNTAX_ERRORS: Record<string, string> = {
+  InvalidSymbol: 'this is not JSON; names and text need straight double quotes',
+  InvalidEscapeCharacter: 'a backslash in this text must be doubled, as in "C:\\\\tools"',
+  InvalidUnicode: 'a backslash in this text must be doubled, as in "C:\\\\users"',
+  InvalidCharacter: 'this text holds a raw tab or control character',
+  UnexpectedEndOfString: 'this text has no closing quote',
+  UnexpectedEndOfComment: 'this comment is never closed',
+  PropertyNameExpected: 'a name in double quotes is missing',
+  ValueExpected: 'a value is missing',
+  ColonExpected: 'a colon is missing',
+  CommaExpected: 'a comma is missing before this',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  EndOfFileExpected: 'there is more after the last closing brace',
+};
+
+// The line itself is never quoted, since it may hold a credential.
+const syntaxError = (line: number, column: number, reason: string): Error =>
+  new Error(`Line ${line}, column ${column}: ${reason}.`);
+
+function errorAt(text: string, { error, offset }: ParseError): Error {
+  const lines = text.slice(0, offset).split('\n');
+  const reason = SYNTAX_ERRORS[printParseErrorCode(error)] ?? 'this number is malformed';
+  return syntaxError(lines.length, (lines.at(-1)?.length ?? 0) + 1, reason);
+}
+
+function parseLeniently(text: string): Parsed {
+  const errorsWith = (options: object): { value: unknown; errors: ParseError[] } => {
+    const errors: ParseError[] = [];
+    return { value: parseJsonc(text, errors, { allowEmptyContent: true, ...options }), errors };
+  };
+  const { value, errors } = errorsWith({ allowTrailingComma: true });
+  if (errors[0]) throw errorAt(text, errors[0]);
+  const leniencies = errorsWith({ disallowComments: true }).errors.map(
+    ({ error }): Leniency => (printParseErrorCode(error) === 'InvalidCommentToken' ? 'comments' : 'trailing commas'),
+  );
+  return { value, leniencies: [...new Set(leniencies)] };
+}
+
+/** JSON with comments and trailing commas. An error gives its line and column. */
+export function readJson(text: string): Parsed {
+  try {
+    return { value: JSON.parse(text), leniencies: [] };
+  } catch {
+    // The lenient parser is many times slower, and recursive.
+    try {
+      return parseLeniently(text);
+    } catch (error) {
+      throw error instanceof RangeError ? new Error('The brackets nest too deeply for a config file.') : error;
+    }
+  }
+}
+
+export function readToml(text: string): Parsed {
+  try {
+    return { value: parseToml(text, { integersAsBigInt: 'asNeeded' }), leniencies: [] };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const [reason = ''] = error.message.replace('Invalid TOML document: ', '').split('\n');
+    throw syntaxError(error.line, error.column, reason);
+  }
+}
+
+/** Names that one JSON object gives twice. Every parser keeps the last, silently. */
+export function repeatedNames(text: string): { name: string; line: number }[] {
+  const repeated: { name: string; line: number }[] = [];
+  const open: Set<string>[] = [];
+  visit(text, {
+    onObjectBegin: (_offset, _length, _line, _column, path) => {
+      open.push(new Set());
+      return path().length < 6;
+    },
+    onArrayBegin: () => false,
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty: (name, _offset, _length, line) => {
+      if (open.at(-1)?.has(name)) repeated.push({ name, line: line + 1 });
+      open.at(-1)?.add(name);
+    },
+  });
+  return repeated;
+}

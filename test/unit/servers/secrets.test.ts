@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { looksSecret, secretsOf } from '#core/secrets/names.ts';
+import { deleteSecret, getSecret, setSecret } from '#core/secrets/store.ts';
+import { prepareConfig } from '#core/servers/prepare.ts';
+import { literal } from '#core/servers/references.ts';
+import { referTo, replaceSecrets, summaryOf } from '#core/servers/sealing.ts';
+import { http, sandbox, stdio } from './sandbox.ts';
+
+const KEY = 'sk-0123456789';
+
+test.each(['API_KEY', 'apiKey', 'x-api-key', 'GITHUB_PAT', 'PGPASSWORD', 'client_secret', 'AccessToken'])(
+  '%s is a secret from eight characters',
+  (name) => expect([looksSecret(name, '12345678'), looksSecret(name, '1234567')]).toEqual([true, false]),
+);
+
+test.each(['PATH', 'KEYBOARD', 'TOKEN_URL', 'KEY_FILE', 'AUTHOR', 'PWD', 'Mcp-Session-Id'])('%s is not', (name) =>
+  expect(looksSecret(name, 'long enough value')).toBe(false),
+);
+
+describe.each([
+  ['a variable', stdio({ env: { API_KEY: KEY } })],
+  ['--option=value', stdio({ args: [`--api-key=${KEY}`] })],
+  ['--option value', stdio({ args: ['--token', KEY] })],
+  ["Docker's -e", stdio({ args: ['run', '-e', `TOKEN=${KEY}`] })],
+  ['a shell script', stdio({ args: ['-c', `TOKEN=${KEY} node s.js`] })],
+  ['a header argument', stdio({ args: ['--header', `Authorization: Bearer ${KEY}`] })],
+  ['a JSON argument', stdio({ args: ['--config', `{"apiKey":"${KEY}"}`] })],
+  ['a database URL', stdio({ env: { DATABASE_URL: `postgres://me:${KEY}@db/x` } })],
+  ['a connection string', stdio({ env: { DB: `Server=db;Password=${KEY};` } })],
+  ['a bearer header', http({ headers: { authorization: `Bearer ${KEY}` } })],
+  ['a URL parameter', http({ url: `http://127.0.0.1/mcp?a=1&api_key=${KEY}` })],
+  ['user info', http({ url: `http://me:${KEY}@127.0.0.1/mcp` })],
+  ['a client secret', http({ oauth: { clientSecret: KEY } })],
+  ['a fallback', stdio({ env: { API_KEY: `\${env:UNSET:-${KEY}}` } })],
+])('a credential in %s', (_, config) => {
+  test('is sealed, comes back for the connection, and is reported for redaction', async () => {
+    sandbox();
+    const sealed = replaceSecrets(config, referTo);
+    expect(JSON.stringify(sealed) + summaryOf(config)).not.toContain(KEY);
+    const prepared = await prepareConfig(sealed, {});
+    expect(prepared.config).toEqual((await prepareConfig(config, {})).config);
+    expect(prepared.secrets.map(({ value }) => value)).toContain(KEY);
+  });
+});
+
+test('an encoded password is reported in both forms', () => {
+  const values = secretsOf(http({ url: 'http://me:p%40ssword@127.0.0.1/' })).map(({ value }) => value);
+  expect(values).toEqual(['p%40ssword', 'p@ssword']);
+});
+
+test('sealing touches only the credential, and leaves references readable', () => {
+  const config = stdio({
+    args: ['server-postgres', 'postgres://postgres:postgres@db/postgres', 'http://${env:U}:${env:P}@db'],
+    env: { AUTHORIZATION: 'Bearer ${env:TOKEN}' },
+  });
+  expect(replaceSecrets(config, () => '#')).toEqual({
+    ...config,
+    args: ['server-postgres', 'postgres://postgres:#@db/postgres', 'http://${env:U}:${env:P}@db'],
+  });
+});
+
+test('with no keychain a secret stays in memory, within its home folder', async () => {
+  const { root } = sandbox();
+  expect(await setSecret('a', KEY)).toBe('memory');
+  expect(await getSecret('a')).toBe(KEY);
+  vi.stubEnv('SONDE_HOME', `${root}/other`);
+  expect(await getSecret('a')).toBeUndefined();
+  vi.stubEnv('SONDE_HOME', `${root}/sonde`);
+  await deleteSecret('a');
+  expect(await getSecret('a')).toBeUndefined();
+});
+
+describe('preparing a config', () => {
+  test('names everything that is missing', async () => {
+    sandbox();
+    const config = stdio({ args: ['${env:A}'], env: { B: '${env:B}', C: '${secret:C.00}', D: '${env:D:-d}' } });
+    await expect(prepareConfig(config, {})).rejects.toThrow(
+      /^The variable A is not set, and args\[0\] needs it\.\nThe variable B .*\nThe secret for env\.C is not in the keychain.*$/,
+    );
+  });
+
+  test('reads an environment file as Windows saves it, under the explicit variables', async () => {
+    const envFile = sandbox().write(
+      '.env',
+      `\ufeffA=1\r\n# note\r\n\r\nexport B="two words"\r\nC=file\r\nAPI_KEY=${KEY}\r\n`,
+    );
+    const { config, secrets } = await prepareConfig(stdio({ envFile, env: { C: 'explicit' } }), {});
+    expect(config).toEqual(stdio({ env: { A: '1', B: 'two words', C: 'explicit', API_KEY: KEY } }));
+    expect(secrets).toEqual([{ name: 'API_KEY', value: KEY }]);
+  });
+
+  test('says why an environment file cannot be read', async () => {
+    const { root, write } = sandbox();
+    await expect(prepareConfig(stdio({ envFile: `${root}/none` }), {})).rejects.toThrow('no such file');
+    const envFile = write('.env', Buffer.from('\ufeffA=1', 'utf16le'));
+    await expect(prepareConfig(stdio({ envFile }), {})).rejects.toThrow('save it as UTF-8');
+  });
+
+  test("a secret variable is redacted wherever it is used, and a variable's value is not expanded", async () => {
+    const prepared = await prepareConfig(stdio({ args: ['${env:MY_TOKEN}', '${env:A}'] }), {
+      MY_TOKEN: KEY,
+      A: '${env:B}',
+    });
+    expect(prepared).toEqual({
+      config: stdio({ args: [KEY, '${env:B}'] }),
+      secrets: [{ name: 'MY_TOKEN', value: KEY }],
+    });
+  });
+
+  test('text made literal arrives unchanged', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.string({ unit: fc.constantFrom('$', '{', '}', '${', 'env:', 'secret:', 'A', ':-') }),
+        async (text) => {
+          expect((await prepareConfig(stdio({ args: [literal(text)] }), { A: 'x' })).config).toEqual(
+            stdio({ args: [text] }),
+          );
+        },
+      ),
+      { seed: 1, numRuns: 1000 },
+    ));
+});
