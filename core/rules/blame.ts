@@ -1,0 +1,66 @@
+import { isObject } from '#core/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { isModern } from '#core/protocol/revisions.ts';
+import type { HttpStream, Seen } from '#core/protocol/seen.ts';
+import { revisionNamedBy, type Session } from './session.ts';
+
+const ALLOWED_BEFORE_HANDSHAKE = new Set(['initialize', 'ping', 'server/discover']);
+
+/** Whether the client broke the rules with this frame. */
+function isIrregular({ frame, kind, message, exchange, method }: Seen, session: Session): boolean {
+  if (frame.flags & FLAG.irregular || kind === 'junk' || kind === 'invalid' || kind === 'blank') return true;
+  if (kind === 'batch') return session.revision !== '2025-03-26';
+  if (!message) return false;
+  if (message.jsonrpc !== '2.0' || (message.params !== undefined && !isObject(message.params))) return true;
+  if (kind !== 'request') return false;
+  if (typeof message.id !== 'string' && !Number.isInteger(message.id)) return true;
+  if (method?.startsWith('notifications/')) return true;
+  if (revisionNamedBy(exchange?.params)) return session.revision !== undefined && !isModern(session.revision);
+  if (isModern(session.revision)) return true;
+  return session.whole && session.revision === undefined && !ALLOWED_BEFORE_HANDSHAKE.has(method as string);
+}
+
+/** Decides which frames the server is to answer for: not those that irregular traffic or a probe drew from it. */
+export class Blame {
+  readonly #irregular = new WeakSet<Exchange | HttpStream>();
+  readonly #pendingIds = new WeakMap<Session, Map<unknown, Exchange>>();
+  #irregularBatch = -1;
+
+  noteSent(seen: Seen, session: Session): void {
+    const { exchange, stream, kind } = seen;
+    if (seen.frame.flags & FLAG.aside) return;
+    const clashes = kind === 'request' && exchange !== undefined && this.#reusesId(exchange, session);
+    if (!clashes && seen.index !== this.#irregularBatch && !isIrregular(seen, session)) return;
+    session.disturbed = true;
+    if (kind === 'batch') this.#irregularBatch = seen.index;
+    if (kind === 'request' && exchange) this.#irregular.add(exchange);
+    if (stream) this.#irregular.add(stream);
+  }
+
+  /** For a frame from the server, or an event. */
+  excuses(seen: Seen, session: Session): boolean {
+    const { stream, kind, pairing } = seen;
+    if (seen.frame.flags & FLAG.irregular || (stream && this.#irregular.has(stream))) return true;
+    if (pairing !== undefined && pairing !== 'answer' && pairing !== 'late' && session.disturbed) return true;
+    const exchange = seen.exchange ?? stream?.exchanges[0];
+    // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
+    if (!exchange) return kind === 'error' && session.whole && session.revision === undefined;
+    if (this.#irregular.has(exchange)) return true;
+    if (!(exchange.flags & FLAG.probe)) return false;
+    // Only a probe that the server took up is judged like any other request.
+    if (exchange.state === 'pending') return kind !== 'notification';
+    return exchange.state !== 'ok' || (exchange.method === 'server/discover' && !isModern(session.revision));
+  }
+
+  /** Two requests under way with one id make either reply look wrong. */
+  #reusesId(exchange: Exchange, session: Session): boolean {
+    const byId = this.#pendingIds.get(session) ?? new Map<unknown, Exchange>();
+    this.#pendingIds.set(session, byId);
+    const other = byId.get(exchange.id);
+    byId.set(exchange.id, exchange);
+    if (other?.state !== 'pending' || exchange.stream !== 0) return false;
+    this.#irregular.add(other);
+    return true;
+  }
+}

@@ -1,0 +1,94 @@
+import { isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import type { Revision } from '#core/protocol/revisions.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import type { Job } from './backlog.ts';
+import type { Dispatch } from './dispatch.ts';
+import type { Lazy, Ledger } from './ledger.ts';
+import type { NodeName, Rule } from './rule.ts';
+import type { Session } from './session.ts';
+
+/** What all the checks of one trace share. */
+export interface Scope {
+  model: TraceModel;
+  ledger: Ledger;
+}
+
+const HERE: JsonPath = [];
+
+/** A frame under examination, with the place in it that has been reached. */
+export class Check {
+  readonly scope: Scope;
+  readonly seen: Seen;
+  readonly session: Session;
+  readonly dispatch: Dispatch;
+  /** Those of the request that the frame answers or belongs to. */
+  readonly asked: JsonObject | undefined;
+  /** From the message to the node being visited. */
+  path: (string | number)[] = [];
+  /** The rule whose handler is running. */
+  rule: Rule | undefined = undefined;
+  /** What is left to do for this frame. */
+  jobs: Job[] | undefined = undefined;
+
+  constructor(scope: Scope, seen: Seen, session: Session, dispatch: Dispatch, asked: JsonObject | undefined) {
+    this.scope = scope;
+    this.seen = seen;
+    this.session = session;
+    this.dispatch = dispatch;
+    this.asked = asked;
+  }
+
+  get revision(): Revision {
+    return this.dispatch.revision;
+  }
+
+  get result(): JsonObject | undefined {
+    const result = this.seen.message?.result;
+    return isObject(result) ? result : undefined;
+  }
+
+  get params(): JsonObject | undefined {
+    const params = this.seen.message?.params;
+    return isObject(params) ? params : undefined;
+  }
+
+  /** `path` goes on from the node being visited. Reports with the same `cause` are one finding. */
+  report(message: Lazy<string>, path: Lazy<JsonPath> = HERE, cause = ''): void {
+    if (this.rule) this.reportAs(this.rule.id, message, path, cause);
+  }
+
+  /** Does nothing when that rule is off, or does not hold in this revision. */
+  reportAs(id: string, message: Lazy<string>, path: Lazy<JsonPath> = HERE, cause = ''): void {
+    const rule = this.dispatch.rules.get(id);
+    if (!rule || (rule.needsHistory && !this.session.whole)) return;
+    const { seen, path: base } = this;
+    this.scope.ledger.add(rule, {
+      frame: seen.index,
+      revision: this.dispatch.assumed ? undefined : this.revision,
+      cause,
+      message,
+      path: () => [...seen.path, ...base, ...(typeof path === 'function' ? path() : path)],
+      entry: base,
+    });
+  }
+
+  visit(name: NodeName, node: JsonObject): void {
+    const outer = this.rule;
+    for (const { rule, handler } of this.dispatch.of(name)) {
+      this.rule = rule;
+      handler(this, node);
+    }
+    this.rule = outer;
+  }
+
+  /** For work that grows with the input. It yields wherever it may be paused, at least every millisecond or so. */
+  later(work: (check: Check) => Job): void {
+    const fork = new Check(this.scope, this.seen, this.session, this.dispatch, this.asked);
+    fork.path = [...this.path];
+    fork.rule = this.rule;
+    this.jobs ??= [];
+    fork.jobs = this.jobs;
+    this.jobs.push(work(fork));
+  }
+}

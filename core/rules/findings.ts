@@ -1,0 +1,158 @@
+import type { JsonObject, JsonPath } from '#core/json/value.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { Backlog, type Job, work } from './backlog.ts';
+import { Blame } from './blame.ts';
+import { Check, type Scope } from './check.ts';
+import { Dispatch } from './dispatch.ts';
+import { PASSES, RULES, ruleOf, TRACKERS } from './index.ts';
+import { type Finding, Ledger, type Report } from './ledger.ts';
+import { holdsIn, isAtLeast, type Level, levelIn, type Rule } from './rule.ts';
+import { revisionNamedBy, type Session, Sessions } from './session.ts';
+
+export type { Finding, Report };
+
+export interface FindingsOptions {
+  /** Rule ids, or areas such as `sse/*`. */
+  off?: readonly string[];
+  /** Rules below this level do not run. */
+  least?: Level;
+}
+
+/** A message up to this size is checked as it arrives, which takes a fraction of a millisecond. */
+const SMALL_MESSAGE = 8 * 1024;
+const NO_MESSAGE: JsonObject = {};
+
+const covers = (pattern: string, id: string): boolean =>
+  pattern.endsWith('/*') ? id.startsWith(pattern.slice(0, -1)) : pattern === id;
+
+/** Those of `patterns` that name no rule, so that a typing error can be refused. */
+export const unknownRules = (patterns: readonly string[]): string[] =>
+  patterns.filter((pattern) => !RULES.some(({ id }) => covers(pattern, id)));
+
+function* runPasses(check: Check): Job {
+  for (const pass of PASSES) yield pass(check);
+}
+
+/** Runs the rules on a trace as it grows. Make it before the first frame is added. */
+export class Findings {
+  /** Rises with every change. */
+  version = 0;
+  /** Called for every change, so it must be cheap. */
+  onChange: (() => void) | undefined;
+  readonly #options: FindingsOptions;
+  readonly #scope: Scope;
+  readonly #sessions = new Sessions();
+  readonly #blame = new Blame();
+  readonly #backlog = new Backlog();
+  readonly #dispatches = new Map<string, Dispatch>();
+  readonly #stopObserving: () => void;
+
+  constructor(model: TraceModel, options: FindingsOptions = {}) {
+    this.#options = options;
+    const ledger = new Ledger(model, () => {
+      this.version++;
+      this.onChange?.();
+    });
+    this.#scope = { model, ledger };
+    this.#stopObserving = model.observe((seen) => this.#observe(seen));
+  }
+
+  /** Violations by level and then by frame, followed by host hints. */
+  list(): Finding[] {
+    return this.#scope.ledger.all();
+  }
+
+  levelOfFrame(frame: number): Level | undefined {
+    return this.#scope.ledger.levelOfFrame(frame);
+  }
+
+  ofFrame(frame: number): Finding[] {
+    return this.#scope.ledger.ofFrame(frame);
+  }
+
+  /** Takes what `locateEntry` gives. */
+  ofEntry(frame: number, path: JsonPath): Finding[] {
+    return this.#scope.ledger.ofEntry(frame, path);
+  }
+
+  /** Whether a rule is switched on, and holds in that revision. */
+  runs(id: string, revision: Revision | undefined): boolean {
+    const rule = ruleOf(id);
+    return (!revision || holdsIn(rule, revision)) && this.#wants(rule, revision);
+  }
+
+  /** For the audit and the host checks. Does nothing unless the rule `runs`. */
+  report(id: string, report: Report): void {
+    const revision = report.revision ?? this.#scope.model.runOf(report.frame).revision;
+    if (this.runs(id, revision)) this.#scope.ledger.add(ruleOf(id), { ...report, revision });
+  }
+
+  /** Finishes now the checks that were put off. */
+  settle(): void {
+    this.#backlog.settle();
+  }
+
+  /** Stops checking, and drops the checks that were put off. */
+  close(): void {
+    this.#stopObserving();
+    this.#backlog.clear();
+  }
+
+  #wants(rule: Rule, revision: Revision | undefined): boolean {
+    const { off = [], least = 'hint' } = this.#options;
+    return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
+  }
+
+  #dispatchFor(seen: Seen, session: Session, asked: JsonObject | undefined): Dispatch {
+    const agreed = (session.whole && session.revision) || (revisionNamedBy(asked) ?? session.revision);
+    const key = agreed ?? seen.run.target.transport;
+    let dispatch = this.#dispatches.get(key);
+    if (!dispatch) {
+      const revision = agreed ?? (key === 'http' ? '2025-03-26' : '2024-11-05');
+      const rules = RULES.filter((rule) => !rule.probe && this.#wants(rule, revision));
+      dispatch = new Dispatch(rules, TRACKERS, revision, agreed === undefined);
+      this.#dispatches.set(key, dispatch);
+    }
+    return dispatch;
+  }
+
+  #observe(seen: Seen): void {
+    const { frame, kind } = seen;
+    if (kind === 'stderr') return;
+    const session = this.#sessions.follow(seen);
+    let topic: string = kind;
+    if (frame.direction === 'out') {
+      this.#blame.noteSent(seen, session);
+      topic = 'sent';
+    } else if (frame.flags & FLAG.aside && kind !== 'event') topic = 'aside';
+    else if (this.#blame.excuses(seen, session)) return;
+
+    const asked = (seen.stream?.exchanges[0] ?? seen.exchange)?.params;
+    const dispatch = this.#dispatchFor(seen, session, asked);
+    const check = new Check(
+      this.#scope,
+      seen,
+      session,
+      dispatch,
+      seen.kind === 'result' ? seen.exchange?.params : asked,
+    );
+    for (const { rule, handler } of dispatch.of(topic, seen.method ?? seen.event?.type)) {
+      check.rule = rule;
+      handler(check, seen.message ?? NO_MESSAGE);
+    }
+    check.rule = undefined;
+
+    // Results keep their order, as a read is compared with the list before it.
+    const waits = seen.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
+    if (seen.message && topic === kind) {
+      if (waits) check.later(runPasses);
+      else for (const pass of PASSES) pass(check);
+    }
+    if (!check.jobs) return;
+    if (waits) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));
+    else work(check.jobs);
+  }
+}

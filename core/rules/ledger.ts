@@ -1,0 +1,163 @@
+import type { JsonPath } from '#core/json/value.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
+import { LEVELS, type Level, levelIn, type Rule } from './rule.ts';
+import { specLink } from './spec-link.ts';
+
+export interface Finding {
+  /** Tells it from the trace's other findings, and stays as the count rises. */
+  id: number;
+  rule: string;
+  level: Level;
+  /** A hint on what hosts will do, not a breach of the specification. */
+  host: boolean;
+  /** Where it was first found: a frame, and a path in its payload. */
+  frame: number;
+  path: JsonPath;
+  message: string;
+  fix: string;
+  /** The address of the section, in the revision in use. */
+  spec: string;
+  count: number;
+}
+
+/** Only the first report of a cause is put into words. */
+export type Lazy<Value> = Value | (() => Value);
+
+export interface Report {
+  frame: number;
+  message: Lazy<string>;
+  path?: Lazy<JsonPath>;
+  /** Reports of one rule with the same cause are one finding. */
+  cause?: string;
+  /** By default, the one in force for the frame. */
+  revision?: Revision;
+  /** For a case that deserves less than the rule's level. */
+  level?: Level;
+  /** A path that runs through a list entry, to mark that entry. By default, `path`. */
+  entry?: JsonPath;
+}
+
+interface Account {
+  finding: Omit<Finding, 'spec'>;
+  rule: Rule;
+  revision: Revision | undefined;
+  /** One bit for each frame. */
+  frames: Uint8Array;
+  /** By frame, the positions of the list entries. */
+  entries?: Map<number, Set<number>>;
+}
+
+/** Further causes are counted with the last, so that a server cannot make the list endless. */
+const MOST_CAUSES = 25;
+
+function reaching(bytes: Uint8Array, position: number): Uint8Array {
+  if (position < bytes.length) return bytes;
+  const grown = new Uint8Array(position * 2 + 64);
+  grown.set(bytes);
+  return grown;
+}
+
+/** The position in a path such as `result.tools[3].name`. */
+function entryPosition(path: JsonPath): number | undefined {
+  const start = typeof path[0] === 'number' ? 1 : 0;
+  const position = path[start + 2];
+  return path[start] === 'result' && typeof position === 'number' ? position : undefined;
+}
+
+const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
+  typeof lazy === 'function' ? lazy() : lazy;
+
+const severestFirst = (a: Finding, b: Finding): number =>
+  Number(a.host) - Number(b.host) || LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level) || a.frame - b.frame;
+
+/** The findings so far: one for each rule and cause, with the frames and entries that it was found in. */
+export class Ledger {
+  readonly #model: TraceModel;
+  readonly #changed: () => void;
+  readonly #byRule = new Map<Rule, Map<string, Account>>();
+  readonly #accounts: Account[] = [];
+  /** For each frame, 1 more than the position of its level. */
+  #levels: Uint8Array = new Uint8Array();
+
+  constructor(model: TraceModel, changed: () => void) {
+    this.#model = model;
+    this.#changed = changed;
+  }
+
+  add(rule: Rule, report: Report): void {
+    const { frame } = report;
+    const account = this.#accountFor(rule, report);
+    account.finding.count++;
+    account.frames = reaching(account.frames, frame >> 3);
+    (account.frames[frame >> 3] as number) |= 1 << (frame & 7);
+    this.#levels = reaching(this.#levels, frame);
+    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(account.finding.level) + 1);
+    const position = entryPosition(report.entry ?? resolve(report.path ?? []));
+    if (position !== undefined) {
+      account.entries ??= new Map();
+      account.entries.set(frame, (account.entries.get(frame) ?? new Set<number>()).add(position));
+    }
+    this.#changed();
+  }
+
+  levelOfFrame(frame: number): Level | undefined {
+    return LEVELS[(this.#levels[frame] ?? 0) - 1];
+  }
+
+  all(): Finding[] {
+    return this.#select(() => true);
+  }
+
+  ofFrame(frame: number): Finding[] {
+    if (!this.levelOfFrame(frame)) return [];
+    return this.#select(({ frames }) => ((frames[frame >> 3] ?? 0) & (1 << (frame & 7))) !== 0);
+  }
+
+  ofEntry(frame: number, path: JsonPath): Finding[] {
+    if (!this.levelOfFrame(frame)) return [];
+    const position = entryPosition(path) ?? -1;
+    return this.#select(({ entries }) => entries?.get(frame)?.has(position) === true);
+  }
+
+  #select(wanted: (account: Account) => boolean): Finding[] {
+    return this.#accounts
+      .filter(wanted)
+      .map(({ finding, rule, revision }) => {
+        // A banner comes before the handshake, so its link waits for the revision.
+        const inUse = revision ?? this.#model.runOf(finding.frame).revision ?? this.#model.run.revision;
+        return { ...finding, spec: specLink(rule, inUse) };
+      })
+      .sort(severestFirst);
+  }
+
+  #accountFor(rule: Rule, report: Report): Account {
+    let causes = this.#byRule.get(rule);
+    if (!causes) {
+      causes = new Map();
+      this.#byRule.set(rule, causes);
+    }
+    const { frame, revision, cause = '' } = report;
+    const level = report.level ?? levelIn(rule, revision ?? LATEST_LEGACY);
+    const named = level === rule.level ? cause : `${level} ${cause}`;
+    const key = causes.size < MOST_CAUSES || causes.has(named) ? named : level;
+    let account = causes.get(key);
+    if (!account) {
+      const finding = {
+        id: this.#accounts.length,
+        rule: rule.id,
+        level,
+        host: rule.host === true,
+        frame,
+        path: resolve(report.path ?? []),
+        message: `${resolve(report.message)}${key === named ? '' : ' Further causes are counted here.'}`,
+        fix: rule.fix,
+        count: 0,
+      };
+      account = { finding, rule, revision, frames: new Uint8Array() };
+      causes.set(key, account);
+      this.#accounts.push(account);
+    }
+    return account;
+  }
+}

@@ -1,0 +1,22 @@
+import { LATEST_MODERN, type Revision } from '#core/protocol/revisions.ts';
+import { holdsIn, type Rule } from './rule.ts';
+
+/** Where a page or section was, up to and including a revision. Newest first, as one move may follow another. */
+const MOVED: [until: Revision, from: RegExp, to: string][] = [
+  ['2025-11-25', /^basic\/transports\/stdio#shutdown/, 'basic/lifecycle#shutdown'],
+  ['2025-11-25', /^basic\/transports\/stdio.*/, 'basic/transports#stdio'],
+  ['2025-11-25', /^basic\/transports\/streamable-http/, 'basic/transports'],
+  ['2025-11-25', /^basic\/patterns/, 'basic/utilities'],
+  ['2025-11-25', /^basic\/authorization\/[\w-]+/, 'basic/authorization'],
+];
+
+/** The address of a rule's section in `inUse`, or else in the newest revision that the rule holds in. */
+export function specLink(rule: Rule, inUse: Revision | undefined): string {
+  const newest = rule.until ?? LATEST_MODERN;
+  const revision = inUse && holdsIn(rule, inUse) ? inUse : newest;
+  // A rule may name its revision, when the others have no such page.
+  const path = /^\d/.test(rule.spec)
+    ? rule.spec
+    : `${revision}/${MOVED.reduce((spec, [until, from, to]) => (revision <= until ? spec.replace(from, to) : spec), rule.spec)}`;
+  return `https://modelcontextprotocol.io/specification/${path}`;
+}
