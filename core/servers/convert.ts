@@ -31,17 +31,19 @@ function transportOf({ type, command, url, httpUrl }: Entry): StdioConfig['trans
     return transport;
   }
   if (command && url) throw new Error('The entry has both "command" and "url". Remove one, or add "type".');
+  if (command === '') throw new Error('"command" is empty.');
   if (!command && !url) throw new Error('The entry has neither "command" nor "url".');
   return command ? 'stdio' : 'auto';
 }
 
 function stdioConfig({ command, args = [], env, envFile, cwd }: Entry, warn: Warn): StdioConfig {
   if (!command?.trim()) throw new Error('A stdio entry needs a "command".');
-  if (/^[\w.-]+ /.test(command)) warn('"command" holds more than a program\'s name. Move its arguments to "args".');
+  if (command !== command.trim()) warn('"command" had spaces around it, which a host may take as part of its name.');
+  if (/^[\w.-]+ +\S/.test(command)) warn('"command" holds more than a program\'s name. Move its arguments to "args".');
   if ([command, cwd ?? '', ...args].some((text) => /^[A-Za-z]:.*\p{Cc}/su.test(text))) {
     warn('A path holds a control character, as when "C:\\tools" is written for "C:\\\\tools".');
   }
-  return { transport: 'stdio', command, args, env, envFile, cwd };
+  return { transport: 'stdio', command: command.trim(), args, env, envFile, cwd };
 }
 
 function httpConfig(transport: HttpConfig['transport'], entry: Entry, warn: Warn): HttpConfig {

@@ -3,7 +3,10 @@ import { formatPath, isObject, type JsonObject, type JsonPath } from '#core/json
 
 const text = z.string('must be text');
 const scalar = z.union([z.string(), z.number(), z.bigint(), z.boolean()], 'must be text').transform(String);
-const number = z.number('must be a number').nonnegative('must not be negative');
+const number = z.union(
+  [z.number().nonnegative('must not be negative'), z.string().regex(/^\d+$/, 'must be a number').transform(Number)],
+  'must be a number',
+);
 const flag = z.boolean('must be true or false');
 const scopes = z.union([text, z.array(text).transform((list) => list.join(' '))], 'must be text or a list of it');
 // VS Code allows null, for a variable that is not to be passed.

@@ -16,6 +16,7 @@ test.each([
   ['no wrapper', `{"kb":${ENTRY}}`],
   ['a Markdown fence', `\`\`\`json\n{"mcp_servers":{"kb":${ENTRY}}}\n\`\`\``],
   ['other letter case', `{"MCPServers":{"kb":${ENTRY.replace('"command"', '"Type":"STDIO","Command"')}}}`],
+  ['spaces around the command', `{"kb":${ENTRY.replace('node', ' node ')}}`],
   ['a bare entry', ENTRY.replace('{', '{"name":"kb",')],
   [
     'TOML with a BOM and CRLF',
