@@ -65,7 +65,7 @@ function* inArgument(argument: string, previous = ''): Generator<Found> {
   const option = /^--?([\w.-]+)$/.exec(previous)?.[1];
   yield* named(option && !argument.startsWith('--') ? option : 'argument', argument);
   // As in `--api-key=x` and `--header "Authorization: x"`.
-  const [prefix, name] = /^(?:--header=)?-*([\w.-]+)(?:=|:(?!\/\/) *)/.exec(argument) ?? [];
+  const [prefix, name] = /^(?:--header=)?-{0,2}([\w.-]+)(?:=|:(?!\/\/) *)/.exec(argument) ?? [];
   const isScript = /^\w+=\S* /.test(argument);
   if (prefix && name && !isScript) yield* named(name, argument.slice(prefix.length), prefix.length);
 }
