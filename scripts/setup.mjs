@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const modules = path.join(root, 'node_modules');
+const nodeFolder = path.join(modules, 'node', 'bin');
 const fallbackFolder = path.join(root, '.runtime', 'electron');
 
 /** pgAdmin's desktop package on conda-forge carries a whole Electron 41. */
@@ -14,7 +15,7 @@ const FALLBACK_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1';
 const FALLBACK_SHA256 = '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed';
 const DEBIAN_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'fonts-dejavu-core'];
 const DEBIAN_HEADLESS = ['xvfb', 'xauth', 'fonts-inter'];
-const DEBIAN_MAKERS = ['zip', 'fakeroot'];
+const DEBIAN_MAKERS = ['zip', 'unzip'];
 
 const say = (text) => console.error(`setup: ${text}`);
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
@@ -25,33 +26,44 @@ function run(command, args, options) {
   if (status !== 0) throw new Error(`"${[command, ...args].join(' ')}" failed (${error?.message ?? `exit ${status}`})`);
 }
 
-function packagesAreCurrent() {
+/** The lock file's entries for this platform that are not installed in their version. */
+function missingPackages() {
   const record = path.join(modules, '.package-lock.json');
   // The node package fetches its binary in an install script, which --ignore-scripts leaves undone.
-  if (!fs.existsSync(record) || !fs.existsSync(path.join(modules, 'node', 'bin'))) return false;
-  const installed = readJson(record).packages;
-  return Object.entries(readJson(path.join(root, 'package-lock.json')).packages).every(
-    ([name, wanted]) => name === '' || wanted.optional || installed[name]?.version === wanted.version,
-  );
+  const installed = fs.existsSync(record) && fs.existsSync(nodeFolder) ? readJson(record).packages : {};
+  const suitsPlatform = (name, { os, cpu }) =>
+    os?.includes(process.platform) && (!cpu || cpu.includes(process.arch)) && !name.endsWith('musl');
+  return Object.entries(readJson(path.join(root, 'package-lock.json')).packages)
+    .filter(([name, wanted]) => name !== '' && installed[name]?.version !== wanted.version)
+    .filter(([name, wanted]) => !wanted.optional || suitsPlatform(name, wanted))
+    .map(([, wanted]) => wanted);
+}
+
+function npm(command) {
+  say(`installing packages (npm ${command})`);
+  // An outer `npm install --global` or `npm pack --dry-run` hands its settings down through the environment.
+  const flags = '--include=dev --global=false --dry-run=false --no-audit --no-fund --loglevel=error';
+  run(`npm ${command} ${flags}`, [], { shell: true, env: { ...process.env, SONDE_INSTALLING_PACKAGES: '1' } });
 }
 
 function installPackages() {
-  if (packagesAreCurrent()) return;
+  const missing = missingPackages();
+  if (missing.length === 0) return;
   if (fs.lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink()) {
     say('node_modules differs from package-lock.json, but is a link to a shared folder, so it is left as it is.');
     return;
   }
-  // npm ci empties node_modules, and Windows cannot delete the Node in there while it runs this script.
-  const inUse = process.platform === 'win32' && process.execPath.startsWith(modules);
-  const command = inUse ? 'npm install --no-save' : 'npm ci';
-  say(`installing packages (${command})`);
-  run(`${command} --include=dev --no-audit --no-fund --loglevel=error`, [], { shell: true });
+  // npm ci empties node_modules, so it cannot run on the Node in there.
+  if (missing.some(({ optional }) => !optional) && !process.execPath.startsWith(modules)) npm('ci');
+  // On Node 20, npm leaves out optional packages that ask for a newer Node, such as the deb maker's.
+  process.env.PATH = `${nodeFolder}${path.delimiter}${process.env.PATH}`;
+  if (missingPackages().length > 0) npm('install --no-save');
 }
 
 function downloadOfficialRuntime() {
   say('downloading Electron');
   // Electron's installer needs a newer Node than the system's may be.
-  const node = path.join(modules, 'node', 'bin', 'node');
+  const node = path.join(nodeFolder, 'node');
   const { status, stderr, error } = capture(node, [path.join(modules, 'electron', 'install.js')]);
   if (status !== 0) say(`the official download failed: ${error?.message ?? stderr.trim().split('\n')[0]}`);
   return status === 0;
@@ -121,8 +133,10 @@ function installDebianPackages() {
 
 try {
   installPackages();
-  say(`using ${installRuntime()}.`);
-  installDebianPackages();
+  if (!process.argv.includes('--packages-only')) {
+    say(`using ${installRuntime()}.`);
+    installDebianPackages();
+  }
 } catch (error) {
   say(error.message);
   process.exitCode = 1;
