@@ -29,6 +29,8 @@ function statusAdvice({ request, response }: HttpStream): string {
     if (status === 404) return 'The session has ended.';
     if (status === 400) return 'If the server no longer knows this session, 404 is due; reconnect to get a new one.';
   }
+  const location = headerOf(response, 'location');
+  if (location !== undefined) return `It redirects to ${oneLine(location)}. Connect to that address instead.`;
   if (status === 401) return 'The server wants credentials.';
   if (status === 404 || status === 405) return 'Check the path of the URL: it is often /mcp, or /sse for HTTP+SSE.';
   return status === 406 ? `The request had Accept: ${headerOf(request, 'accept')}.` : '';

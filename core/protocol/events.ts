@@ -34,7 +34,7 @@ export type TraceEvent =
   | { type: 'socket'; stream: number; address: string; detail?: string }
   /** Bytes that have waited on stdout for a line feed. They become a frame when it comes. */
   | { type: 'partial-line'; size: number }
-  | { type: 'stop'; step: 'stdin' | 'SIGTERM' | 'SIGKILL' }
+  | { type: 'stop'; step: 'streams' | 'stdin' | 'SIGTERM' | 'SIGKILL' }
   | { type: 'exit'; code: number | null; signal: string | null }
   | {
       type: 'stream-end';

@@ -31,6 +31,10 @@ export interface Exchange {
   /** Those of the request frame; `probe` is also set on any `server/discover` that detects the revision. */
   flags: number;
   state: ExchangeState;
+  /** The HTTP status of its response. */
+  status: number | undefined;
+  /** It never reached the server: DNS, TCP or TLS failed. */
+  unsent: boolean;
   /** The error code as sent, when it is a number. */
   code: number | undefined;
   /** The error's message, or why it was lost. */

@@ -155,6 +155,7 @@ function onEvent(seen: Seen, event: TraceEvent): void {
       else if (isLive(run) && !(run.state === 'connecting' && seen.settled.some(({ flags }) => flags & FLAG.probe))) {
         fail(seen, exitCause(event, run));
       }
+      run.exited = true;
       break;
     case 'stream-end':
       if (isStandaloneGet(seen) && run.getStream === 'open') run.getStream = 'closed';

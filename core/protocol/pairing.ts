@@ -26,10 +26,21 @@ export class Pairing {
     return this.#latest.get(topicOf(method, subject));
   }
 
+  /** Whether the client has used this id on the current connection. */
+  hasId(id: unknown): boolean {
+    return this.#byId.out.has(id);
+  }
+
+  pendingWithId(id: unknown): Exchange | undefined {
+    const exchange = this.#byId.out.get(id);
+    return exchange?.state === 'pending' ? exchange : undefined;
+  }
+
   observe(seen: Seen): void {
     const { kind, message, event } = seen;
     if (event) this.#onEvent(seen, event);
     else if (kind === 'junk') this.#onJunk(seen);
+    else if (seen.head) for (const exchange of seen.stream?.exchanges ?? []) exchange.status = seen.head.status;
     else if (!message) return;
     else if (kind === 'notification') this.#onNotification(seen, message);
     else if (kind === 'request') this.#onRequest(seen, message);
@@ -65,6 +76,8 @@ export class Pairing {
       stream: frame.stream,
       flags: frame.flags | (detects ? FLAG.probe : 0),
       state: 'pending',
+      status: undefined,
+      unsent: false,
       code: undefined,
       cause: undefined,
       toolError: false,
@@ -203,6 +216,7 @@ export class Pairing {
       // On HTTP+SSE the POST is only acknowledged; the reply comes on the event stream.
       if (seen.run.target.transport === 'sse' && isSuccess(stream.response?.status)) return;
       for (const exchange of stream.exchanges) {
+        exchange.unsent = event.stage !== undefined && event.stage !== 'HTTP';
         if (event.continues) exchange.flags |= stream.aside ? FLAG.aside : 0;
         else if (event.byClient) this.#settle(seen, exchange, 'cancelled');
         else this.#settle(seen, exchange, 'lost', streamEndCause(event, stream));

@@ -42,6 +42,7 @@ export interface Run {
   getStream?: 'open' | 'closed' | 'unavailable';
   logLevel?: string;
   process?: { pid?: number; file: string; envNames: string[] };
+  exited: boolean;
   /** The last step of a stop that was needed. */
   stoppedBy?: string;
   /** The last lines of stderr. */
@@ -63,7 +64,8 @@ export const newRun = (firstFrame: number, target: TraceTarget, reason: ConnectR
   state: 'connecting',
   steps: [],
   initializedSent: false,
+  exited: false,
   stderrTail: [],
 });
 
-export const isLive = (run: Run): boolean => run.state === 'connecting' || run.state === 'ready';
+export const isLive = (run: Run): boolean => (run.state === 'connecting' || run.state === 'ready') && !run.exited;

@@ -1,5 +1,7 @@
 // Controls and bidirectional overrides, which would let a server redraw a terminal or reorder a row.
 const HIDDEN = /[\p{Cc}\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const HIDDEN_IN_TEXT = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]|\r(?!\n)/g;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 function escapeCharacter(character: string): string {
@@ -10,12 +12,7 @@ function escapeCharacter(character: string): string {
 const hex = (code: number, width: number): string => code.toString(16).padStart(width, '0');
 
 /** Spells out control characters, keeping line breaks and tabs. */
-export const visible = (text: string): string =>
-  text.replace(HIDDEN, (character, at: number) =>
-    character === '\n' || character === '\t' || (character === '\r' && text[at + 1] === '\n')
-      ? character
-      : escapeCharacter(character),
-  );
+export const visible = (text: string): string => text.replace(HIDDEN_IN_TEXT, escapeCharacter);
 
 /** One line of at most `limit` source characters, with every control character spelled out. */
 export function oneLine(text: string, limit = 300): string {

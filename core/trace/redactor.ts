@@ -1,10 +1,7 @@
 import type { Frame } from '#core/protocol/frame.ts';
 import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts';
-import { looksSecret } from '#core/secrets/names.ts';
+import { looksSecret, SHORTEST_SECRET } from '#core/secrets/names.ts';
 import { toText } from '#core/text/utf8.ts';
-
-/** Shorter values are not searched for: they would turn up in ordinary text. */
-const SHORTEST_SECRET = 8;
 
 /** Safe inside a JSON string, a header or a URL's query. */
 const placeholderFor = (name: string): string => `[redacted:${name.replace(/[^\w.-]/g, '_').slice(0, 60)}]`;

@@ -1,0 +1,176 @@
+import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
+import type { ConnectReason } from '#core/protocol/events.ts';
+import { isModern } from '#core/protocol/revisions.ts';
+import { isLive } from '#core/protocol/run.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { secretsOf } from '#core/secrets/names.ts';
+import { prepareConfig } from '#core/servers/prepare.ts';
+import { messageOf } from '#core/text/display.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { HttpWireEvents, StreamableWire } from '#core/wire/http/streamable-wire.ts';
+import { type StdioOptions, StdioWire } from '#core/wire/stdio/stdio-wire.ts';
+import type { Wire } from '#core/wire/wire.ts';
+import { Messenger } from './messenger.ts';
+import { type Era, handshake, type Opened } from './opening.ts';
+import { ConnectionError } from './reply.ts';
+import { answerServerRequest } from './server-requests.ts';
+import { describeTarget } from './target.ts';
+
+export interface ConnectionOptions {
+  /** What servers inherit and `${env:NAME}` reads. By default, this process's. */
+  environment?: (config: ServerConfig) => Promise<NodeJS.ProcessEnv>;
+  onProcess?: StdioOptions['onProcess'];
+  /** Wait for an HTTP server that went away, and connect again. An expired session is renewed either way. */
+  reconnect?: boolean;
+}
+
+interface Attempt {
+  reason: ConnectReason;
+  era?: Era;
+  sse?: boolean;
+}
+
+/** A server's connections, one after another, in one trace. */
+export class Connection extends Messenger {
+  readonly options: ConnectionOptions;
+  /** Called after each handshake that succeeds. */
+  readonly onReady = new Set<() => void>();
+  /** The current wire, when it is Streamable HTTP. */
+  streamable: StreamableWire | undefined;
+  /** Calls off the opening under way, or the wait to reconnect. */
+  #turn = new AbortController();
+  #lastChange: Promise<void> = Promise.resolve();
+
+  constructor(config: ServerConfig, recording: Recording, options: ConnectionOptions = {}) {
+    super(config, recording);
+    this.options = options;
+    recording.model.observe((seen) => this.#answer(seen));
+    recording.onFull = (cause) => {
+      if (!isLive(this.run)) return;
+      recording.note({ type: 'failure', cause });
+      void this.close();
+    };
+  }
+
+  /** Connects, after ending any connection there is. Rejects with a ConnectionError that is in the trace too. */
+  open(reason: ConnectReason = 'open'): Promise<void> {
+    return this.#change((signal) => this.#open(reason, signal));
+  }
+
+  /** Ends the connection, and a stdio server's whole process tree. The trace stays. */
+  close(): Promise<void> {
+    return this.#change(async () => {
+      if (this.recording.length > 0 && this.run.state !== 'failed') this.recording.note({ type: 'close' });
+    });
+  }
+
+  /** Settles when the opening or closing under way is over. */
+  get settled(): Promise<void> {
+    return this.#lastChange;
+  }
+
+  /** Runs `next` once what came before has been called off and the wire is closed. */
+  #change(next: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    this.#turn.abort();
+    this.#turn = new AbortController();
+    const { signal } = this.#turn;
+    const change = Promise.all([this.#closeWire(), this.#lastChange]).then(() => next(signal));
+    this.#lastChange = change.catch(() => {});
+    return change;
+  }
+
+  async #closeWire(): Promise<void> {
+    const { wire } = this;
+    await wire?.close();
+    if (this.wire === wire) this.wire = undefined;
+  }
+
+  async #open(reason: ConnectReason, signal: AbortSignal): Promise<void> {
+    let attempt: Attempt = { reason, sse: this.config.transport === 'sse' };
+    let refusedPost: string | undefined;
+    try {
+      for (
+        let opened = await this.#try(attempt, signal);
+        opened !== 'ready';
+        opened = await this.#try(attempt, signal)
+      ) {
+        if (opened === 'sse') refusedPost = this.run.steps.findLast(({ name }) => name === 'initialize')?.detail;
+        await this.#closeWire();
+        attempt = opened === 'sse' ? { reason: 'fallback', sse: true } : { reason: 'fallback', era: opened };
+      }
+    } catch (error) {
+      // When neither transport works, the first refusal is the likelier clue.
+      const neither =
+        refusedPost !== undefined &&
+        !this.run.steps.some(({ name, state }) => name === 'endpoint event' && state === 'ok');
+      const cause = neither
+        ? `${refusedPost}\nHTTP+SSE was tried too. ${messageOf(error).split('\n')[0]}`
+        : messageOf(error);
+      if (!signal.aborted && this.run.state !== 'failed') this.recording.note({ type: 'failure', cause });
+      await this.#closeWire();
+      throw new ConnectionError(signal.aborted ? 'The connection was called off.' : (this.run.failure?.cause ?? cause));
+    }
+    for (const listener of this.onReady) listener();
+  }
+
+  async #try({ reason, era, sse }: Attempt, signal: AbortSignal): Promise<Opened> {
+    signal.throwIfAborted();
+    const { config, recording } = this;
+    for (const { name, value } of secretsOf(config)) if (!value.includes('${')) recording.redactor.add(name, value);
+    const target = describeTarget(config, sse ? 'sse' : undefined);
+    recording.note({ type: 'connect', target, reason, pinned: config.revision, manual: config.manual });
+    recording.flush();
+
+    const environment = (await this.options.environment?.(config)) ?? process.env;
+    const prepared = await prepareConfig(config, environment);
+    for (const { name, value } of prepared.secrets) recording.redactor.add(name, value);
+    this.streamable = undefined;
+    const wire =
+      prepared.config.transport === 'stdio' || prepared.config.transport === 'demo'
+        ? new StdioWire(prepared.config, recording, { environment, onProcess: this.options.onProcess })
+        : await this.#httpWire(prepared.config, sse === true);
+    signal.throwIfAborted();
+    this.wire = wire;
+    await wire.open();
+    signal.throwIfAborted();
+    if (config.manual) return 'ready';
+    const maybeSse = config.transport === 'auto' && !sse && !isModern(config.revision);
+    return handshake(this, { era: sse ? 'legacy' : era, maybeSse });
+  }
+
+  async #httpWire(config: HttpConfig, sse: boolean): Promise<Wire> {
+    const http = await import('#core/wire/http/index.ts');
+    const sender = new http.Sender(config, this.recording);
+    const reopen = (reason: ConnectReason, before?: (signal: AbortSignal) => Promise<void>): void => {
+      const change = this.#change(async (signal) => {
+        await before?.(signal);
+        await this.#open(reason, signal);
+      });
+      // A failure to open is in the trace.
+      change.catch(() => {});
+    };
+    const events: HttpWireEvents = {
+      onExpired: () => {
+        if (!this.config.manual) reopen('expired');
+      },
+      onLost: (cause) => {
+        const reconnecting = this.options.reconnect === true && this.run.state === 'ready' && !this.config.manual;
+        this.recording.note({ type: 'failure', cause, reconnecting });
+        if (reconnecting) reopen('reconnect', (signal) => http.untilReachable(sender.url, signal));
+      },
+    };
+    if (sse) return new http.SseWire(sender, this.recording, events);
+    this.streamable = new http.StreamableWire(sender, this.recording, events);
+    return this.streamable;
+  }
+
+  #answer({ kind, exchange }: Seen): void {
+    // A modern client may send no responses, and in manual mode the user sends them.
+    if (kind !== 'request' || exchange?.direction !== 'in' || this.config.manual || isModern(this.run.revision)) return;
+    const { params } = exchange;
+    queueMicrotask(async () => {
+      const answer = await answerServerRequest(this, exchange, params);
+      if (answer) this.respond(exchange, answer);
+    });
+  }
+}

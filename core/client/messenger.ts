@@ -1,0 +1,175 @@
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import { parseExact, stringifyExact } from '#core/json/exact.ts';
+import { sourceAt } from '#core/json/scan.ts';
+import { isObject, type JsonObject, objectAt } from '#core/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import { isModern, type LogLevel, META, type Revision } from '#core/protocol/revisions.ts';
+import { isLive, type Run } from '#core/protocol/run.ts';
+import { toText } from '#core/text/utf8.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { Outgoing, Sent, Wire } from '#core/wire/wire.ts';
+import { clientCapabilities, clientInfo } from './identity.ts';
+import { ConnectionError, type Reply } from './reply.ts';
+import { type Waiter, Waiting } from './waiting.ts';
+
+const REPORTS_PROGRESS = new Set(['tools/call', 'resources/read', 'prompts/get']);
+
+export interface SendOptions {
+  /** FLAG.probe or FLAG.irregular. */
+  flags?: number;
+  headers?: Outgoing['headers'];
+}
+
+export interface RequestOptions extends SendOptions {
+  /** In place of the server's idle limit; 0 for no limit of either kind. */
+  timeoutMs?: number;
+  /** The revision to speak, before one is agreed. */
+  revision?: Revision;
+  /** Send `params` as given, with no `_meta` added. */
+  verbatim?: boolean;
+  /** Told of the exchange as soon as the request is recorded. */
+  onSent?: (exchange: Exchange) => void;
+}
+
+/** Composes messages for the revision in force, sends them, and awaits their paired replies. */
+export class Messenger {
+  readonly recording: Recording;
+  config: ServerConfig;
+  /** Asked for on each modern request, since otherwise no log message may come. */
+  logLevel: LogLevel = 'debug';
+  protected wire: Wire | undefined;
+  readonly #waiting = new Waiting((waiter, cause) => this.#giveUp(waiter, cause));
+  #lastId = 0;
+
+  constructor(config: ServerConfig, recording: Recording) {
+    this.config = config;
+    this.recording = recording;
+    recording.model.observe((seen) => this.#waiting.observe(seen));
+  }
+
+  get run(): Run {
+    return this.recording.model.run;
+  }
+
+  /** Whether the user is being asked something. */
+  get held(): boolean {
+    return this.#waiting.holds > 0;
+  }
+
+  /** Keeps every request from timing out until `waitingForUser` settles. */
+  async holdTimeouts<Result>(waitingForUser: Promise<Result>): Promise<Result> {
+    this.#waiting.holds++;
+    try {
+      return await waitingForUser;
+    } finally {
+      this.#waiting.holds--;
+      this.#waiting.restartIdleTimers();
+    }
+  }
+
+  /** An id that no request of this trace has had, the user's own included. */
+  nextId(): number {
+    while (this.recording.model.pairing.hasId(++this.#lastId));
+    return this.#lastId;
+  }
+
+  /** `params` with the `_meta` that the revision wants. What the caller put in `_meta` wins. */
+  withMeta(
+    method: string,
+    id: number,
+    params: JsonObject | undefined,
+    revision = this.run.revision,
+  ): JsonObject | undefined {
+    const meta: JsonObject = {};
+    if (revision && isModern(revision)) {
+      meta[META.protocolVersion] = revision;
+      meta[META.clientInfo] = clientInfo(this.config);
+      meta[META.clientCapabilities] = clientCapabilities(this.config, revision);
+      if (this.run.capabilities?.logging && method !== 'subscriptions/listen') meta[META.logLevel] = this.logLevel;
+    }
+    if (REPORTS_PROGRESS.has(method)) meta.progressToken = id;
+    return Object.keys(meta).length === 0 ? params : { ...params, _meta: { ...meta, ...objectAt(params, '_meta') } };
+  }
+
+  /** Settles when the request ends, in whatever way. It rejects only when there is no connection. */
+  async request(method: string, given?: JsonObject, options: RequestOptions = {}): Promise<Reply> {
+    const id = this.nextId();
+    const params = options.verbatim ? given : this.withMeta(method, id, given, options.revision);
+    const sent = this.#sendMessage({ jsonrpc: '2.0', id, method, params }, options);
+    return this.#await(sent, options) as Promise<Reply>;
+  }
+
+  notify(method: string, params?: JsonObject, options?: SendOptions): Sent {
+    return this.#sendMessage({ jsonrpc: '2.0', method, params }, options);
+  }
+
+  /** Answers a request of the server's, with its id digit for digit. */
+  respond(exchange: Exchange, answer: JsonObject): void {
+    if (exchange.state !== 'pending' || !isLive(exchange.run)) return;
+    const source = sourceAt(this.recording.payload(exchange.request), ['id']);
+    this.#sendMessage({ jsonrpc: '2.0', id: source ? parseExact(toText(source)) : exchange.id, ...answer });
+  }
+
+  /** Sends bytes as they are. `reply` is there when they are a request. */
+  sendRaw(bytes: Uint8Array, options: RequestOptions = {}): { frame: number; reply?: Promise<Reply> } {
+    const { value } = parsePayload(bytes);
+    const message = isObject(value) ? value : undefined;
+    const sent = this.#send({ bytes, message, flags: options.flags ?? FLAG.irregular, headers: options.headers });
+    return { frame: sent.frame, reply: this.#await(sent, options) };
+  }
+
+  cancel(exchange: Exchange, reason = 'Cancelled by the user'): void {
+    const waiter = this.#waiting.of(exchange);
+    if (waiter) this.#tellCancelled(waiter, reason);
+  }
+
+  #tellCancelled({ exchange, sent }: Waiter, reason: string): void {
+    if (!isLive(this.run)) return;
+    // On modern HTTP, closing the stream is the cancellation. An opening request may not be cancelled by message.
+    const byMessage = !(sent.abort && isModern(this.run.revision)) && this.run.state === 'ready';
+    if (byMessage) this.notify('notifications/cancelled', { requestId: exchange.id, reason });
+    else if (!sent.abort && exchange.state === 'pending') {
+      this.recording.note({ type: 'give-up', request: exchange.request, cause: reason });
+    }
+    sent.abort?.();
+  }
+
+  /** Stops waiting for a request, and records why. */
+  abandon(exchange: Exchange, cause: string): void {
+    const waiter = this.#waiting.of(exchange);
+    if (!waiter) return;
+    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause });
+    waiter.sent.abort?.();
+  }
+
+  #giveUp(waiter: Waiter, cause: string): void {
+    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause });
+    this.#tellCancelled(waiter, 'Timed out');
+  }
+
+  #await(sent: Sent, { timeoutMs, onSent }: RequestOptions): Promise<Reply> | undefined {
+    const exchange = this.recording.model.exchangeOf(sent.frame);
+    if (exchange?.request !== sent.frame) return undefined;
+    const idleMs = timeoutMs ?? this.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const reply = this.#waiting.wait(exchange, sent, {
+      idleMs,
+      totalMs: timeoutMs === 0 ? 0 : (this.config.totalTimeoutMs ?? 0),
+    });
+    onSent?.(exchange);
+    return reply;
+  }
+
+  #sendMessage(message: JsonObject, { flags = 0, headers }: SendOptions = {}): Sent {
+    return this.#send({ bytes: Buffer.from(stringifyExact(message)), message, flags, headers });
+  }
+
+  #send(outgoing: Outgoing): Sent {
+    if (!this.wire || !isLive(this.run)) {
+      throw new ConnectionError(this.run.failure?.cause ?? 'There is no connection. Connect first.');
+    }
+    return this.wire.send(outgoing);
+  }
+}

@@ -1,0 +1,70 @@
+import { at, type JsonObject } from '#core/json/value.ts';
+import { isModern, type LogLevel } from '#core/protocol/revisions.ts';
+import type { Run } from '#core/protocol/run.ts';
+import { LIST_CHANGES, type Watch } from '#core/protocol/watches.ts';
+import { within } from '#core/wire/within.ts';
+import type { Connection } from './connection.ts';
+
+/** Some servers send no head on the GET stream before its first event. */
+const GET_STREAM_MS = 300;
+const ACKNOWLEDGEMENT_MS = 5000;
+
+const streamOpenings = new WeakMap<Run, Promise<unknown>>();
+
+/** Opens the stream on which a legacy HTTP server sends what it is not asked for, once a run. */
+export async function openServerStream(connection: Connection): Promise<void> {
+  const { run, streamable } = connection;
+  if (!streamable || isModern(run.revision)) return;
+  if (!streamOpenings.has(run)) streamOpenings.set(run, within(GET_STREAM_MS, streamable.listen({ resume: false })));
+  await streamOpenings.get(run);
+}
+
+/** Sends `subscriptions/listen`, which stays pending, and waits for the server's word on `key`. */
+async function listen(connection: Connection, key: string, notifications: JsonObject): Promise<void> {
+  const { model } = connection.recording;
+  let stopObserving = (): void => {};
+  const decided = new Promise<void>((resolve) => {
+    stopObserving = model.observe(() => model.watches.byUri.get(key)?.state !== 'asked' && resolve());
+  });
+  const ended = connection.request('subscriptions/listen', { notifications }, { timeoutMs: 0 });
+  const answered = Promise.race([decided, ended]);
+  await within(ACKNOWLEDGEMENT_MS, answered);
+  stopObserving();
+  await Promise.race([answered, undefined]);
+}
+
+/** Subscribes as the revision demands, whatever the server declared, and gives the outcome. */
+export async function watch(connection: Connection, uri: string): Promise<Watch> {
+  const watches = connection.recording.model.watches.byUri;
+  if (watches.get(uri)?.state === 'active') return watches.get(uri) as Watch;
+  if (isModern(connection.run.revision)) await listen(connection, uri, { resourceSubscriptions: [uri] });
+  else {
+    await openServerStream(connection);
+    await connection.request('resources/subscribe', { uri });
+  }
+  return watches.get(uri) as Watch;
+}
+
+export async function unwatch(connection: Connection, uri: string): Promise<void> {
+  const { model } = connection.recording;
+  const request = model.watches.byUri.get(uri)?.request;
+  const exchange = request === undefined ? undefined : model.exchangeOf(request);
+  if (!isModern(connection.run.revision)) await connection.request('resources/unsubscribe', { uri });
+  else if (exchange) connection.cancel(exchange, 'No longer watched');
+}
+
+/** A modern server sends no list changes unasked. */
+export async function watchListChanges(connection: Connection): Promise<void> {
+  const { run } = connection;
+  if (!isModern(run.revision)) return openServerStream(connection);
+  const declared = ['resources', 'tools', 'prompts'].filter(
+    (name) => at(run.capabilities, name, 'listChanged') === true,
+  );
+  if (declared.length === 0) return;
+  await listen(connection, LIST_CHANGES, Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true])));
+}
+
+export async function setLogLevel(connection: Connection, level: LogLevel): Promise<void> {
+  connection.logLevel = level;
+  if (!isModern(connection.run.revision)) await connection.request('logging/setLevel', { level });
+}

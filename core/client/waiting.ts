@@ -1,0 +1,85 @@
+import { silenceHint } from '#core/protocol/causes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { formatDuration } from '#core/text/display.ts';
+import type { Sent } from '#core/wire/wire.ts';
+import type { Reply } from './reply.ts';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Limits {
+  /** The longest silence; progress restarts it. 0 for none. */
+  idleMs: number;
+  totalMs: number;
+}
+
+export interface Waiter {
+  exchange: Exchange;
+  sent: Sent;
+  idle?: NodeJS.Timeout;
+  total?: NodeJS.Timeout;
+  resolve(reply: Reply): void;
+}
+
+/** The client's requests that await their end, which the trace's model decides. */
+export class Waiting {
+  /** While above zero the user is being asked something, and no request times out. */
+  holds = 0;
+  readonly #waiters = new Map<Exchange, Waiter>();
+  readonly #onTimeout: (waiter: Waiter, cause: string) => void;
+
+  constructor(onTimeout: (waiter: Waiter, cause: string) => void) {
+    this.#onTimeout = onTimeout;
+  }
+
+  /** Also finds a request by an attempt that was sent again. */
+  of(exchange: Exchange): Waiter | undefined {
+    return (
+      this.#waiters.get(exchange) ?? [...this.#waiters.values()].find(({ sent }) => sent.frame === exchange.request)
+    );
+  }
+
+  wait(exchange: Exchange, sent: Sent, { idleMs, totalMs }: Limits): Promise<Reply> {
+    return new Promise((resolve) => {
+      const waiter: Waiter = { exchange, sent, resolve };
+      waiter.idle = this.#timer(waiter, idleMs, 'No reply or progress for');
+      waiter.total = this.#timer(waiter, totalMs, 'No reply within the total limit of');
+      this.#waiters.set(exchange, waiter);
+    });
+  }
+
+  #timer(waiter: Waiter, ms: number, what: string): NodeJS.Timeout | undefined {
+    if (ms === 0) return undefined;
+    const timer = setTimeout(
+      () => {
+        if (this.holds > 0) return void timer.refresh();
+        const cause = `${what} ${formatDuration(ms)} on ${waiter.exchange.method}. ${silenceHint(waiter.exchange) ?? ''}`;
+        this.#onTimeout(waiter, cause.trim());
+      },
+      Math.min(ms, LONGEST_TIMER_MS),
+    );
+    return timer;
+  }
+
+  restartIdleTimers(): void {
+    for (const waiter of this.#waiters.values()) waiter.idle?.refresh();
+  }
+
+  observe(seen: Seen): void {
+    if (seen.method === 'notifications/progress' && seen.exchange) this.#waiters.get(seen.exchange)?.idle?.refresh();
+    for (const exchange of seen.settled) {
+      const waiter = this.#waiters.get(exchange);
+      if (!waiter) continue;
+      this.#waiters.delete(exchange);
+      if (exchange.state === 'resent' && seen.exchange) {
+        waiter.exchange = seen.exchange;
+        this.#waiters.set(seen.exchange, waiter);
+        continue;
+      }
+      clearTimeout(waiter.idle);
+      clearTimeout(waiter.total);
+      const answered = exchange.state === 'ok' || exchange.state === 'error';
+      waiter.resolve({ exchange, message: answered ? seen.message : undefined });
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { type JsonObject, stringAt } from '#core/json/value.ts';
+import { toBytes } from '#core/text/utf8.ts';
+import type { Header } from './http-head.ts';
+import { META } from './revisions.ts';
+import type { Run } from './run.ts';
+
+/** The parameter that `Mcp-Name` mirrors, by method. */
+const NAMED_BY = new Map([
+  ['tools/call', 'name'],
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+  ['tasks/get', 'taskId'],
+  ['tasks/update', 'taskId'],
+  ['tasks/cancel', 'taskId'],
+]);
+
+/** Wraps a value that a header cannot carry as it is (2026-07-28, Streamable HTTP, Value Encoding). */
+export function encodeHeaderValue(value: string): string {
+  const isPlain =
+    /^[ -~]*$/.test(value) && value === value.trim() && !(value.startsWith('=?base64?') && value.endsWith('?='));
+  return isPlain
+    ? value
+    : `=?base64?${btoa(Array.from(toBytes(value), (byte) => String.fromCharCode(byte)).join(''))}?=`;
+}
+
+/** The headers that Streamable HTTP wants with this message, or with a GET or DELETE when there is none. */
+export function mcpHeaders(run: Run, message?: JsonObject): Header[] {
+  const method = stringAt(message, 'method');
+  const perRequest = stringAt(message, 'params', '_meta', META.protocolVersion);
+  if (perRequest !== undefined && method !== undefined) {
+    const name = stringAt(message, 'params', NAMED_BY.get(method) ?? '');
+    const mirrored: Header[] = [
+      ['MCP-Protocol-Version', perRequest],
+      ['Mcp-Method', method],
+    ];
+    if (name !== undefined) mirrored.push(['Mcp-Name', name]);
+    return mirrored.map(([header, value]) => [header, encodeHeaderValue(value)]);
+  }
+  const headers: Header[] = [];
+  if (method === 'initialize') return headers;
+  if (run.revision && run.revision >= '2025-06-18') headers.push(['MCP-Protocol-Version', run.revision]);
+  if (run.sessionId !== undefined) headers.push(['Mcp-Session-Id', run.sessionId]);
+  return headers;
+}

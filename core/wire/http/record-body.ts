@@ -1,0 +1,77 @@
+import { pipeline, type Readable } from 'node:stream';
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { type Direction, FLAG } from '#core/protocol/frame.ts';
+import { type HttpHead, headerOf, isEventStream } from '#core/protocol/http-head.ts';
+import { LIMITS } from '#core/protocol/limits.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { messageOf } from '#core/text/display.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import { type Emit, Pieces, type Splitter } from '../pieces.ts';
+import { SseSplitter } from '../sse-splitter.ts';
+
+export interface BodyOptions {
+  direction: Direction;
+  stream: number;
+  flags: number;
+  onFrame?: (seen: Seen) => void;
+}
+
+function wholeBody(emit: Emit): Splitter {
+  const held = new Pieces();
+  return {
+    push(chunk) {
+      held.add(chunk);
+      if (held.size > LIMITS.messageBytes) emit(held.takeStart(), FLAG.truncated);
+    },
+    end() {
+      if (held.size > 0) emit(held.take(), 0);
+    },
+  };
+}
+
+function decoded(body: Readable, head: HttpHead): Readable {
+  const encoding = headerOf(head, 'content-encoding')?.toLowerCase();
+  const ignore = (): void => {};
+  if (encoding === 'br') return pipeline(body, createBrotliDecompress(), ignore);
+  const zipped = encoding === 'gzip' || encoding === 'x-gzip' || encoding === 'deflate';
+  return zipped ? pipeline(body, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), ignore) : body;
+}
+
+/** Records a body, decompressed: whole, or event by event. Gives the reason if it broke off, and destroys it at a limit. */
+export function recordBody(
+  recording: Recording,
+  body: Readable,
+  head: HttpHead,
+  options: BodyOptions,
+): Promise<string | undefined> {
+  const { direction, stream, onFrame } = options;
+  const source = decoded(body, head);
+  const channel = isEventStream(head) ? 'sse' : 'body';
+  let time = 0;
+  let cause: string | undefined;
+  const stop = (reason: string): void => {
+    cause ??= reason;
+    source.destroy();
+  };
+  const emit: Emit = (bytes, flags) => {
+    const seen = recording.append(direction, channel, bytes, { stream, time, flags: flags | options.flags });
+    onFrame?.(seen);
+    if (flags & FLAG.truncated) stop(`it passed the limit of ${LIMITS.messageBytes / 2 ** 20} MiB.`);
+  };
+  const splitter = channel === 'sse' ? new SseSplitter(emit) : wholeBody(emit);
+
+  return new Promise((resolve) => {
+    source.on('data', (chunk: Buffer) => {
+      time = recording.now();
+      if (cause === undefined) splitter.push(chunk);
+      if (recording.full) stop(recording.full);
+    });
+    source.on('error', (error: NodeJS.ErrnoException) => {
+      cause ??= error.code === 'ECONNRESET' ? 'the connection was cut.' : `${messageOf(error)}.`;
+    });
+    source.on('close', () => {
+      splitter.end();
+      resolve(cause);
+    });
+  });
+}

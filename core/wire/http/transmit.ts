@@ -1,0 +1,154 @@
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { FLAG } from '#core/protocol/frame.ts';
+import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { messageOf } from '#core/text/display.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { Network } from './network.ts';
+import { describeNetworkFailure, type NetworkFailure, type Reached } from './network-failure.ts';
+import { recordBody } from './record-body.ts';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE';
+  url: URL;
+  headers: Header[];
+  body?: Uint8Array;
+  flags: number;
+  /** The frame of the request whose response this one carries on. */
+  resumes?: number;
+}
+
+export interface HttpEnd {
+  head?: HttpHead;
+  /** Why it failed or broke off. */
+  cause?: string;
+  stage?: NetworkFailure['stage'];
+  aborted: boolean;
+  /** The last that an event stream set. */
+  lastEventId?: string;
+  retry?: number;
+}
+
+export interface TransmitHooks {
+  signal: AbortSignal;
+  /** Whether the request will be sent again after this response, which is then no answer to it. */
+  supersedes?: (head: HttpHead) => boolean;
+  onHead?: (head: HttpHead) => void;
+  onFrame?: (seen: Seen) => void;
+  /** Whether a request that this response leaves unanswered will be followed up. */
+  continues?: (end: HttpEnd) => boolean;
+}
+
+export interface Transmission {
+  /** Of the body, or of the head when there is none. */
+  frame: number;
+  /** It never rejects. */
+  done: Promise<HttpEnd>;
+}
+
+/** Node would add these unseen. Set here, the recorded head is the whole of what is sent. */
+function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
+  const implied: Header[] = [
+    ['Host', url.host],
+    ['Connection', 'keep-alive'],
+  ];
+  if (body) implied.push(['Content-Length', String(body.length)]);
+  const given = new Set(headers.map(([name]) => name.toLowerCase()));
+  return [...implied.filter(([name]) => !given.has(name.toLowerCase())), ...headers];
+}
+
+export const headersOf = ({ rawHeaders }: IncomingMessage): Header[] =>
+  rawHeaders.flatMap((name, at): Header[] => (at % 2 === 0 ? [[name, rawHeaders[at + 1] as string]] : []));
+
+export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
+  Buffer.from(
+    formatHead(`HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`, headersOf(response)),
+    'latin1',
+  );
+
+function awaitResponse(
+  outgoing: ClientRequest,
+  url: URL,
+  onConnected: (socket: Socket) => void,
+): Promise<IncomingMessage | NetworkFailure> {
+  let reached: Reached = 'nothing';
+  outgoing.once('socket', (socket) => {
+    const ready = (): void => {
+      reached = 'ready';
+      onConnected(socket);
+    };
+    if (outgoing.reusedSocket) reached = 'ready';
+    else if (url.protocol === 'http:') socket.once('connect', ready);
+    else {
+      socket.once('connect', () => {
+        reached = 'socket';
+      });
+      socket.once('secureConnect', ready);
+    }
+  });
+  return new Promise((resolve) => {
+    outgoing.once('response', resolve).on('error', (error) => resolve(describeNetworkFailure(error, url, reached)));
+  });
+}
+
+/** Sends one HTTP request and records both directions. */
+export function transmit(
+  recording: Recording,
+  network: Network,
+  request: HttpRequest,
+  hooks: TransmitHooks,
+): Transmission {
+  const { method, url, body, flags } = request;
+  const stream = recording.nextStream();
+  const headers = completeHeaders(request);
+  const head = Buffer.from(formatHead(`${method} ${url.pathname}${url.search} HTTP/1.1`, headers), 'latin1');
+  let frame = recording.append('out', 'head', head, { stream, flags }).index;
+  if (body) frame = recording.append('out', 'body', body, { stream, flags }).index;
+  if (request.resumes !== undefined) recording.note({ type: 'resume', stream, request: request.resumes });
+
+  const end: HttpEnd = { aborted: false };
+  let superseded = false;
+
+  async function exchange(): Promise<void> {
+    const outgoing = await network.request(url, { method, headers: headers.flat() });
+    // Not the `signal` option: it would also destroy the socket after it has gone back to the pool.
+    const abort = (): void => void outgoing.destroy(new Error('closed by Sonde'));
+    hooks.signal.addEventListener('abort', abort);
+    outgoing.once('close', () => hooks.signal.removeEventListener('abort', abort));
+    const answer = awaitResponse(outgoing, url, ({ remoteAddress, remotePort }) => {
+      if (recording.model.run.state !== 'connecting') return;
+      recording.note({ type: 'socket', stream, address: `${remoteAddress} port ${remotePort}` }, flags & FLAG.aside);
+    });
+    if (hooks.signal.aborted) abort();
+    else outgoing.end(body);
+
+    const response = await answer;
+    if ('stage' in response) return void Object.assign(end, response);
+    const startLine = `HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`;
+    end.head = { startLine, status: response.statusCode, headers: headersOf(response) };
+    superseded = hooks.supersedes?.(end.head) ?? false;
+    const aside = superseded ? FLAG.aside : flags & FLAG.aside;
+    recording.append('in', 'head', responseHeadOf(response), { stream, flags: aside });
+    if (!superseded) hooks.onHead?.(end.head);
+    const onFrame = (seen: Seen): void => {
+      if (!(seen.frame.flags & FLAG.unterminated)) end.lastEventId = seen.sse?.id ?? end.lastEventId;
+      end.retry = seen.sse?.retry ?? end.retry;
+      hooks.onFrame?.(seen);
+    };
+    end.cause = await recordBody(recording, response, end.head, { direction: 'in', stream, flags: aside, onFrame });
+  }
+
+  const done = exchange()
+    .catch((error: unknown) => {
+      end.cause = `The request could not be sent: ${messageOf(error)}`;
+    })
+    .then(() => {
+      end.aborted = hooks.signal.aborted;
+      const continues = (!end.aborted && (superseded || hooks.continues?.(end))) || undefined;
+      const why = end.aborted ? { byClient: true } : { cause: end.cause, stage: end.stage };
+      recording.note({ type: 'stream-end', stream, ...why, continues }, flags & FLAG.aside);
+      return end;
+    });
+  return { frame, done };
+}
