@@ -60,7 +60,8 @@ export async function watchListChanges(connection: Connection): Promise<void> {
   const declared = ['resources', 'tools', 'prompts'].filter(
     (name) => at(run.capabilities, name, 'listChanged') === true,
   );
-  if (declared.length === 0) return;
+  const state = connection.recording.model.watches.byUri.get(LIST_CHANGES)?.state;
+  if (declared.length === 0 || state === 'asked' || state === 'active') return;
   await listen(connection, LIST_CHANGES, Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true])));
 }
 

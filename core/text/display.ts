@@ -39,3 +39,10 @@ export const counted = (count: number, singular: string, plural = `${singular}s`
   `${formatCount(count)} ${count === 1 ? singular : plural}`;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The local time of day, to the millisecond. */
+export function formatClock(epochMs: number): string {
+  const date = new Date(epochMs);
+  const parts = [date.getHours(), date.getMinutes(), date.getSeconds()].map((part) => String(part).padStart(2, '0'));
+  return `${parts.join(':')}.${String(date.getMilliseconds()).padStart(3, '0')}`;
+}

@@ -1,0 +1,18 @@
+import type { CommandModule } from '../command.ts';
+
+/** Only the command that runs is loaded. */
+export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  open: () => import('./open.ts'),
+  list: () => import('./list.ts'),
+  read: () => import('./read.ts'),
+  call: () => import('./call.ts'),
+  prompt: () => import('./prompt.ts'),
+  send: () => import('./send.ts'),
+  watch: () => import('./watch.ts'),
+  check: () => import('./check.ts'),
+  test: () => import('./test.ts'),
+  trace: () => import('./trace.ts'),
+  diff: () => import('./diff.ts'),
+  tap: () => import('./tap.ts'),
+  servers: () => import('./servers.ts'),
+};

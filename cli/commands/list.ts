@@ -1,0 +1,91 @@
+import type { Command } from 'commander';
+import type { Connection } from '#core/client/connection.ts';
+import { declares, fetchCatalogue } from '#core/client/lists.ts';
+import { skipSpace, sourceAt } from '#core/json/scan.ts';
+import { stringAt } from '#core/json/value.ts';
+import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { isLive } from '#core/protocol/run.ts';
+import { formatCount, oneLine } from '#core/text/display.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import { examples, type Invocation } from '../command.ts';
+import { EXIT } from '../exit.ts';
+import { complain, print, printJson, styled, tell } from '../output.ts';
+import { withUserMeta } from '../reply-output.ts';
+import { inSession } from '../session.ts';
+import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+
+const WIDEST_COLUMN = 48;
+
+/** The entries of every page, cut from the recorded bytes and joined by commas. */
+function entrySources(trace: Trace, list: ListName): Uint8Array[] {
+  const pages = trace.model.catalogue.lists[list].shown?.pages ?? [];
+  return pages
+    .map(({ frame, path }) => (sourceAt(trace.payload(frame), path) as Uint8Array).subarray(1, -1))
+    .filter((entries) => skipSpace(entries, 0) < entries.length)
+    .flatMap((entries, page) => (page === 0 ? [entries] : [Buffer.from(','), entries]));
+}
+
+function printExact({ recording, run }: Connection): void {
+  const server = { name: run.serverInfo?.name ?? null, version: run.serverInfo?.version ?? null, revision: run.agreed };
+  const lists = LIST_NAMES.flatMap((list) => [Buffer.from(`,"${list}":[`), ...entrySources(recording, list), Buffer.from(']')]);
+  printJson(Buffer.concat([Buffer.from(`{"server":${JSON.stringify(server)}`), ...lists, Buffer.from('}')]));
+}
+
+function tableOf(list: ListName, entries: unknown[]): string {
+  const byName = LISTS[list].key === 'name';
+  const keys = entries.map((entry) => oneLine(keyOf(list, entry) ?? `(no ${LISTS[list].key}) ${JSON.stringify(entry)}`, 2000));
+  const width = Math.min(WIDEST_COLUMN, keys.reduce((widest, key) => Math.max(widest, key.length), 0));
+  const lineOf = (entry: unknown, position: number): string => {
+    const about = byName ? (stringAt(entry, 'description') ?? stringAt(entry, 'title')) : stringAt(entry, 'name');
+    const type = stringAt(entry, 'mimeType');
+    const detail = oneLine(`${about?.trim().split('\n', 1)[0] ?? ''}${type ? `  (${type})` : ''}`, 100);
+    return detail ? `  ${keys[position]?.padEnd(width)}  ${detail}\n` : `  ${keys[position]}\n`;
+  };
+  return entries.map(lineOf).join('');
+}
+
+function printReadable({ recording, run }: Connection): void {
+  const name = oneLine(`${stringAt(run.serverInfo, 'name') ?? 'unnamed server'} ${stringAt(run.serverInfo, 'version') ?? ''}`.trim());
+  print(`${styled('bold', name)}, revision ${run.agreed} over ${run.target.transport}\n`);
+  for (const list of LIST_NAMES) {
+    const { label, capability } = LISTS[list];
+    const entries = recording.model.catalogue.lists[list].shown?.entries ?? [];
+    if (declares(run, list)) print(`\n${styled('bold', label)} (${formatCount(entries.length)})\n${tableOf(list, entries)}`);
+    else print(`\n${styled('bold', label)}: the server declares no "${capability}" capability\n`);
+  }
+}
+
+/** Reports each list that could not be finished, and gives the exit code. */
+function reportProblems({ recording, run }: Connection): number {
+  let code: number = EXIT.ok;
+  for (const list of LIST_NAMES) {
+    const problem = recording.model.catalogue.lists[list].latest?.problem;
+    if (!problem) continue;
+    // Many servers with only fixed resources have no handler for templates.
+    if (list === 'resourceTemplates' && problem.code === CODE.methodNotFound) {
+      tell('The server declares resources but has no handler for resources/templates/list (-32601).');
+      continue;
+    }
+    complain(recording.redactor.redactText(`${LISTS[list].method} is incomplete. ${problem.cause}`));
+    code = isLive(run) ? EXIT.failed : EXIT.noConnection;
+  }
+  return code;
+}
+
+export function define(command: Command, { serverCommand }: Invocation): void {
+  withSession(command)
+    .description('list everything a server offers, with all pages')
+    .usage('TARGET [options]')
+    .argument('[url]')
+    .addHelpText('after', examples('sonde list --demo', 'sonde list --json -- node server.js', 'sonde list http://127.0.0.1:3000/mcp'))
+    .action(async (url: string | undefined, options: SessionOptions) => {
+      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
+        async run(connection) {
+          await fetchCatalogue(connection, withUserMeta(undefined, options));
+          (options.json ? printExact : printReadable)(connection);
+          return reportProblems(connection);
+        },
+      });
+    });
+}

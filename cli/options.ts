@@ -1,0 +1,31 @@
+import { InvalidArgumentError } from 'commander';
+import { parseExactObject } from '#core/json/exact.ts';
+import type { JsonObject } from '#core/json/value.ts';
+import { messageOf } from '#core/text/display.ts';
+
+// Parsers for option values. Commander names the option in front of what they throw.
+
+export function jsonObject(text: string): JsonObject {
+  try {
+    return parseExactObject(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It must be a JSON object: ${messageOf(error)}.`);
+  }
+}
+
+export function seconds(text: string): number {
+  if (text.trim() === '' || !(Number(text) >= 0)) throw new InvalidArgumentError('It must be a number of seconds, 0 or more.');
+  return Number(text) * 1000;
+}
+
+export type Pair = [name: string, value: string];
+
+/** For a repeatable NAME=VALUE or "Name: value" option. */
+export const pairs =
+  (separator: '=' | ':') =>
+  (text: string, earlier: Pair[] = []): Pair[] => {
+    const at = text.indexOf(separator);
+    if (at < 1) throw new InvalidArgumentError(separator === '=' ? 'It must be NAME=VALUE.' : 'It must be "Name: value".');
+    const value = text.slice(at + 1);
+    return [...earlier, [text.slice(0, at).trim(), separator === ':' ? value.trim() : value]];
+  };

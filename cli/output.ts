@@ -1,0 +1,46 @@
+import { styleText } from 'node:util';
+import { indentJson } from '#core/json/indent.ts';
+import { visible } from '#core/text/display.ts';
+import { toText } from '#core/text/utf8.ts';
+
+type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'dim' | 'bold';
+
+const wantsColour = (stream: NodeJS.WriteStream): boolean => stream.isTTY && stream.hasColors();
+
+/** Colours text that is already safe to print, on a terminal and unless NO_COLOR is set. */
+export const styled = (style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string =>
+  wantsColour(stream) ? styleText(style, text) : text;
+
+let progressShown = false;
+
+/** One line on stderr that the next output replaces. Only a terminal gets it. */
+export function showProgress(text: string): void {
+  if (!process.stderr.isTTY) return;
+  process.stderr.write(`\r\x1b[K${visible(text).replace(/\s/g, ' ').slice(0, (process.stderr.columns || 80) - 1)}`);
+  progressShown = text !== '';
+}
+
+/** Data, to stdout. Text from a server must have been through `visible` or `oneLine`. */
+export function print(data: string | Uint8Array): void {
+  if (progressShown) showProgress('');
+  process.stdout.write(data);
+}
+
+/** A line for the person, to stderr. Text from a server must have been through `visible` or `oneLine`. */
+export function tell(line: string): void {
+  if (progressShown) showProgress('');
+  process.stderr.write(`${line}\n`);
+}
+
+export const complain = (message: string): void => tell(`${styled('red', 'sonde:', process.stderr)} ${visible(message)}`);
+
+/** JSON may hold these raw, and a terminal would act on them. */
+const RAW_CONTROL = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Prints JSON text with its digits, order and escapes as they are; `indent` 0 keeps it on one line. */
+export function printJson(json: Uint8Array, indent = 2): void {
+  const laidOut = indentJson(json, indent);
+  const escaped = (): string => toText(laidOut).replace(RAW_CONTROL, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  print(process.stdout.isTTY ? escaped() : laidOut);
+  print('\n');
+}

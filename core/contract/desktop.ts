@@ -1,0 +1,32 @@
+export interface FileFilter {
+  name: string;
+  extensions: string[];
+}
+
+/** What the window may ask of the main process, which checks each input. */
+export interface DesktopCalls {
+  /** Only the last part of `name` is suggested. Undefined when the user cancels. */
+  chooseSavePath(options: { name: string; filters?: FileFilter[] }): Promise<string | undefined>;
+  chooseOpenPaths(options: { filters?: FileFilter[]; folder?: boolean; many?: boolean }): Promise<string[]>;
+  copy(text: string): Promise<void>;
+  /** Rejects anything but `https:` and loopback `http:`. */
+  openLink(url: string): Promise<void>;
+}
+
+export interface Desktop extends DesktopCalls {
+  /** Of a dropped file. */
+  pathOf(file: File): string;
+  /** The native menu names a command of the palette. */
+  onCommand(listener: (id: string) => void): void;
+}
+
+export const DESKTOP_CHANNEL = { call: 'desktop', command: 'command', port: 'engine-port' } as const;
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+
+/** The address to hand to the system browser, if it is one that may be. */
+export function browsableUrl(text: string): string | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const allowed = url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.test(url.hostname));
+  return allowed ? url.href : undefined;
+}

@@ -1,0 +1,25 @@
+/** What changed, so that the window asks again for just that. */
+export type Topic =
+  /** Of a tab. `frames`: any frame came. `state`: an exchange, the handshake or a subscription moved. */
+  | 'frames'
+  | 'state'
+  | 'catalogue'
+  | 'notifications'
+  | 'errors'
+  | 'output'
+  | 'findings'
+  | 'inputs'
+  | 'auth'
+  | 'checks'
+  | 'reload'
+  /** Of the engine. */
+  | 'tabs'
+  | 'traces'
+  | 'scenarios';
+
+/** A topic of the engine, or `TAB:TOPIC`. */
+export const changeKey = (topic: Topic, tab?: number): string => (tab === undefined ? topic : `${tab}:${topic}`);
+
+export interface Notices {
+  changed(keys: string[]): void;
+}

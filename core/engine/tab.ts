@@ -1,0 +1,99 @@
+import type { Connection } from '#core/client/connection.ts';
+import type { TabSummary } from '#core/contract/tabs.ts';
+import type { Topic } from '#core/contract/topics.ts';
+import { stringAt } from '#core/json/value.ts';
+import { listOfMethod } from '#core/protocol/catalogue.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { Findings } from '#core/rules/findings.ts';
+import { oneLine } from '#core/text/display.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { Changes } from './changes.ts';
+
+/** A frame that adds a row somewhere and moves no state. */
+const isChatter = ({ kind, method, frame }: Seen): boolean =>
+  kind === 'stderr' || (frame.direction === 'in' && method === 'notifications/message');
+
+/** A trace in the window, with its connection if it has one. */
+export class Tab {
+  readonly id: number;
+  readonly trace: Trace;
+  readonly findings: Findings;
+  connection: Connection | undefined;
+  /** In place of the server's. */
+  name: string | undefined;
+  notice: string | undefined;
+  /** The panes hide the frames before this one. */
+  clearedBefore = 0;
+  /** Rises whenever a list may have changed. */
+  catalogueVersion = 0;
+  readonly onClose = new Set<() => void>();
+  readonly #changes: Changes;
+  #stateVersion = 0;
+
+  /** Before the trace has any frame. */
+  constructor(id: number, trace: Trace, changes: Changes) {
+    this.id = id;
+    this.trace = trace;
+    this.#changes = changes;
+    this.findings = new Findings(trace.model);
+    this.findings.onChange = () => changes.schedule(false);
+    trace.model.observe((seen) => this.#observe(seen));
+
+    const last = new Map<Topic, unknown>();
+    const source = (): void => {
+      for (const [topic, version] of this.#versions()) {
+        if (last.get(topic) !== version) changes.touch(topic, topic === 'tabs' ? undefined : id);
+        last.set(topic, version);
+      }
+    };
+    changes.sources.add(source);
+    this.onClose.add(() => changes.sources.delete(source));
+  }
+
+  #versions(): [Topic, unknown][] {
+    const { model } = this.trace;
+    return [
+      ['frames', this.trace.length],
+      ['state', this.#stateVersion],
+      ['catalogue', this.catalogueVersion],
+      ['notifications', model.notifications.length],
+      ['errors', model.failures.length],
+      ['output', model.output.length],
+      ['findings', this.findings.version],
+      ['tabs', JSON.stringify(this.summary())],
+    ];
+  }
+
+  #observe(seen: Seen): void {
+    if (!isChatter(seen)) {
+      this.#stateVersion++;
+      if (seen.event || seen.index === seen.run.greetingFrame || listOfMethod(seen.method)) this.catalogueVersion++;
+    }
+    this.#changes.schedule(seen.settled.length > 0 || seen.event !== undefined);
+  }
+
+  touch(...topics: Topic[]): void {
+    for (const topic of topics) this.#changes.touch(topic, this.id);
+  }
+
+  summary(): TabSummary {
+    const { run, runs } = this.trace.model;
+    const serverName = stringAt(runs.findLast(({ serverInfo }) => serverInfo)?.serverInfo, 'name');
+    return {
+      id: this.id,
+      name: oneLine(this.name ?? this.connection?.config.name ?? (serverName || run.target.name), 80),
+      state: run.state,
+      transport: run.target.transport,
+      live: this.connection !== undefined,
+      startedAt: this.trace.startedAt,
+      notice: this.notice,
+    };
+  }
+
+  async close(): Promise<void> {
+    for (const listener of this.onClose) listener();
+    await this.connection?.close();
+    this.findings.close();
+    this.trace.close();
+  }
+}

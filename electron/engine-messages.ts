@@ -1,0 +1,11 @@
+/** From the main process to the engine. `window` carries a port. */
+export type ToEngine =
+  | { type: 'start'; argv: string[]; opening?: string; recover?: { traces: string[]; notice: string } }
+  | { type: 'window' }
+  | { type: 'open'; file: string }
+  | { type: 'quit' };
+
+export type FromEngine =
+  | { type: 'process'; pid: number; running: boolean }
+  | { type: 'traces'; paths: string[] }
+  | { type: 'link'; url: string };

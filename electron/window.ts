@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent, nativeTheme, screen } from 'electron';
+import { DESKTOP_CHANNEL } from '#core/contract/desktop.ts';
+import { desktopCalls } from './desktop-calls.ts';
+import type { EngineProcess } from './engine-process.ts';
+import { PAGE_URL } from './page-protocol.ts';
+
+export function createWindow(engine: EngineProcess): BrowserWindow {
+  const room = screen.getPrimaryDisplay().workAreaSize;
+  const window = new BrowserWindow({
+    title: 'Sonde',
+    width: Math.min(1440, room.width),
+    height: Math.min(900, room.height),
+    useContentSize: true,
+    minWidth: 800,
+    minHeight: 500,
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#1e1f22' : '#ffffff',
+    webPreferences: {
+      preload: join(import.meta.dirname, 'preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  const page = window.webContents;
+  page.setWindowOpenHandler(() => ({ action: 'deny' }));
+  page.on('will-frame-navigate', (event) => event.preventDefault());
+
+  const isFromPage = ({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean =>
+    senderFrame === page.mainFrame && senderFrame.url.split('#')[0] === PAGE_URL;
+  const calls = new Map(Object.entries(desktopCalls(window)));
+  page.ipc.handle(DESKTOP_CHANNEL.call, (event, name: string, input: unknown) => {
+    const call = calls.get(name);
+    if (!call || !isFromPage(event)) throw new Error('Refused.');
+    return call(input);
+  });
+  page.ipc.on(DESKTOP_CHANNEL.port, (event) => isFromPage(event) && engine.introduce(page));
+
+  // The engine holds the connections, so a new page picks up where the old one was.
+  page.on('render-process-gone', (_, { reason }) => {
+    if (reason !== 'clean-exit' && !window.isDestroyed()) void window.loadURL(`${PAGE_URL}#recovered`);
+  });
+  engine.onRestart = () => page.reload();
+  void window.loadURL(PAGE_URL);
+  return window;
+}
