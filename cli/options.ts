@@ -14,7 +14,8 @@ export function jsonObject(text: string): JsonObject {
 }
 
 export function seconds(text: string): number {
-  if (text.trim() === '' || !(Number(text) >= 0)) throw new InvalidArgumentError('It must be a number of seconds, 0 or more.');
+  if (text.trim() === '' || !(Number(text) >= 0))
+    throw new InvalidArgumentError('It must be a number of seconds, 0 or more.');
   return Number(text) * 1000;
 }
 
@@ -25,7 +26,8 @@ export const pairs =
   (separator: '=' | ':') =>
   (text: string, earlier: Pair[] = []): Pair[] => {
     const at = text.indexOf(separator);
-    if (at < 1) throw new InvalidArgumentError(separator === '=' ? 'It must be NAME=VALUE.' : 'It must be "Name: value".');
+    if (at < 1)
+      throw new InvalidArgumentError(separator === '=' ? 'It must be NAME=VALUE.' : 'It must be "Name: value".');
     const value = text.slice(at + 1);
     return [...earlier, [text.slice(0, at).trim(), separator === ':' ? value.trim() : value]];
   };

@@ -16,7 +16,11 @@ let progressShown = false;
 /** One line on stderr that the next output replaces. Only a terminal gets it. */
 export function showProgress(text: string): void {
   if (!process.stderr.isTTY) return;
-  process.stderr.write(`\r\x1b[K${visible(text).replace(/\s/g, ' ').slice(0, (process.stderr.columns || 80) - 1)}`);
+  process.stderr.write(
+    `\r\x1b[K${visible(text)
+      .replace(/\s/g, ' ')
+      .slice(0, (process.stderr.columns || 80) - 1)}`,
+  );
   progressShown = text !== '';
 }
 
@@ -32,7 +36,8 @@ export function tell(line: string): void {
   process.stderr.write(`${line}\n`);
 }
 
-export const complain = (message: string): void => tell(`${styled('red', 'sonde:', process.stderr)} ${visible(message)}`);
+export const complain = (message: string): void =>
+  tell(`${styled('red', 'sonde:', process.stderr)} ${visible(message)}`);
 
 /** JSON may hold these raw, and a terminal would act on them. */
 const RAW_CONTROL = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
@@ -40,7 +45,8 @@ const RAW_CONTROL = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** Prints JSON text with its digits, order and escapes as they are; `indent` 0 keeps it on one line. */
 export function printJson(json: Uint8Array, indent = 2): void {
   const laidOut = indentJson(json, indent);
-  const escaped = (): string => toText(laidOut).replace(RAW_CONTROL, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escaped = (): string =>
+    toText(laidOut).replace(RAW_CONTROL, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   print(process.stdout.isTTY ? escaped() : laidOut);
   print('\n');
 }

@@ -30,7 +30,8 @@ export function printItem(item: unknown, advice = ''): void {
   if (decoded.problem) tell(visible(decoded.problem.message));
   if (decoded.text !== undefined) printText(decoded.text);
   else if (decoded.bytes && isTextType(essence)) printText(decodeText(decoded.bytes, charset));
-  else if (decoded.bytes) print(`[${oneLine(decoded.mimeType ?? 'binary')}, ${formatSize(bytesOf(decoded).length)}${advice}]\n`);
+  else if (decoded.bytes)
+    print(`[${oneLine(decoded.mimeType ?? 'binary')}, ${formatSize(bytesOf(decoded).length)}${advice}]\n`);
 }
 
 function decodeText(bytes: Uint8Array, charset: string | undefined): string {
@@ -43,7 +44,14 @@ function decodeText(bytes: Uint8Array, charset: string | undefined): string {
 
 function reportError(connection: Connection, { exchange }: Reply, json: boolean): void {
   const { recording } = connection;
-  if (json) printJson(Buffer.concat([Buffer.from('{"error":'), replySource(recording, exchange, 'error') as Uint8Array, Buffer.from('}')]));
+  if (json)
+    printJson(
+      Buffer.concat([
+        Buffer.from('{"error":'),
+        replySource(recording, exchange, 'error') as Uint8Array,
+        Buffer.from('}'),
+      ]),
+    );
   const { code, name, text, meaning } = describeFailure(recording, { frame: exchange.response, exchange });
   complain(recording.redactor.redactText(`${exchange.method} failed with ${code ?? 'no code'} (${name}): ${text}`));
   if (meaning) tell(styled('dim', meaning, process.stderr));
@@ -63,7 +71,9 @@ export async function finishWith(
     return EXIT.failed;
   }
   if (exchange.state !== 'ok') {
-    complain(recording.redactor.redactText(`${exchange.method} got no reply. ${exchange.cause ?? 'It was cancelled.'}`));
+    complain(
+      recording.redactor.redactText(`${exchange.method} got no reply. ${exchange.cause ?? 'It was cancelled.'}`),
+    );
     return isLive(exchange.run) ? EXIT.failed : EXIT.noConnection;
   }
   if (json || !printResult) printJson(replySource(recording, exchange, 'result') ?? Buffer.from('null'));

@@ -23,7 +23,12 @@ export function startRecording(path: string | undefined): Recording {
 }
 
 /** A connection that is not open yet, and that an interrupted command ends in order. */
-export async function newConnection(config: ServerConfig, recording: Recording, options: SessionOptions, more: ConnectionOptions = {}): Promise<Connection> {
+export async function newConnection(
+  config: ServerConfig,
+  recording: Recording,
+  options: SessionOptions,
+  more: ConnectionOptions = {},
+): Promise<Connection> {
   const connection = new Connection({ ...config, manual: undefined }, recording, { onProcess: trackProcess, ...more });
   onInterrupt(() => connection.close().then(() => recording.flush()));
   await answerInputs(connection, options);
@@ -35,7 +40,9 @@ function waitingLine({ recording, held }: Connection): string {
   const exchange = [...model.pairing.pending].findLast(({ method }) => method !== 'subscriptions/listen');
   if (!exchange || held) return '';
   const { progress, method, request } = exchange;
-  const pages = Object.values(model.catalogue.lists).find(({ latest }) => latest?.state === 'loading' && latest.pages.length > 0)?.latest;
+  const pages = Object.values(model.catalogue.lists).find(
+    ({ latest }) => latest?.state === 'loading' && latest.pages.length > 0,
+  )?.latest;
   const detail = progress
     ? `${progress.progress}${progress.total === undefined ? '' : ` of ${progress.total}`} ${progress.message ?? ''}`
     : (silenceHint(exchange) ?? (pages ? `${formatCount(pages.entries.length)} so far` : ''));
@@ -57,7 +64,8 @@ function findingsPrinter(findings: Findings, recording: Recording): () => void {
 }
 
 function passOnStderr({ kind, frame }: Seen, recording: Recording): void {
-  if (kind === 'stderr') tell(styled('dim', oneLine(recording.redactor.redactText(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
+  if (kind === 'stderr')
+    tell(styled('dim', oneLine(recording.redactor.redactText(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
 }
 
 export interface Session extends ConnectionOptions {
@@ -67,7 +75,11 @@ export interface Session extends ConnectionOptions {
 }
 
 /** Connects, runs, reports findings on stderr and ends the server. Gives the exit code of `run`. */
-export async function inSession(config: ServerConfig, options: SessionOptions, { prepare, run, ...more }: Session): Promise<number> {
+export async function inSession(
+  config: ServerConfig,
+  options: SessionOptions,
+  { prepare, run, ...more }: Session,
+): Promise<number> {
   const recording = startRecording(options.trace);
   const findings = new Findings(recording.model, { least: 'warning' });
   const printFindings = findingsPrinter(findings, recording);

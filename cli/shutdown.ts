@@ -21,7 +21,8 @@ export const isLeaving = (): boolean => leaving;
 function guard(): void {
   if (guarding) return;
   guarding = true;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => leave(128 + constants.signals[signal]));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () => leave(128 + constants.signals[signal]));
   process.on('exit', () => {
     for (const pid of running) new ProcessTree(pid).signal('SIGKILL');
   });

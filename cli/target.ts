@@ -32,7 +32,8 @@ export interface SessionOptions extends TargetOptions {
   verbose?: boolean;
 }
 
-export const TARGET_HELP = 'TARGET is one of:  URL  |  --demo  |  --server NAME [--config FILE]  |  -- COMMAND [ARG...]';
+export const TARGET_HELP =
+  'TARGET is one of:  URL  |  --demo  |  --server NAME [--config FILE]  |  -- COMMAND [ARG...]';
 
 /** What follows `--` is the server's command, whatever it looks like. */
 export function splitAtDashes(argv: string[]): { own: string[]; serverCommand?: string[] } {
@@ -59,7 +60,9 @@ export function withTarget(command: Command, revisions: string[] = []): Command 
     .option('--cwd <dir>', "the server's working folder")
     .option('--timeout <seconds>', 'the longest silence on a request; 0 for none (default: 60)', seconds)
     .option('--total-timeout <seconds>', 'the longest a request may take, progress or not', seconds);
-  return withInputOptions(withNetworkOptions(command)).optionsGroup('Options:').addHelpText('after', `\n${TARGET_HELP}`);
+  return withInputOptions(withNetworkOptions(command))
+    .optionsGroup('Options:')
+    .addHelpText('after', `\n${TARGET_HELP}`);
 }
 
 /** Also the options of every command that talks to a server and prints. */
@@ -80,7 +83,11 @@ async function savedServer({ server, config, input = [] }: TargetOptions): Promi
   });
 }
 
-async function chosenServer(url: string | undefined, options: TargetOptions, argv: string[] | undefined): Promise<ServerConfig | undefined> {
+async function chosenServer(
+  url: string | undefined,
+  options: TargetOptions,
+  argv: string[] | undefined,
+): Promise<ServerConfig | undefined> {
   if (url !== undefined && !(isUrl(url) && URL.canParse(url))) {
     throw new UsageError(`"${url}" is not an http:// or https:// URL. To start a command, put -- before it.`);
   }
@@ -89,7 +96,8 @@ async function chosenServer(url: string | undefined, options: TargetOptions, arg
     throw new UsageError(`Give only one target. ${TARGET_HELP}`);
   }
   if (options.faulty && !options.demo) throw new UsageError('--faulty goes with --demo.');
-  if (options.config !== undefined && options.server === undefined) throw new UsageError('--config goes with --server NAME.');
+  if (options.config !== undefined && options.server === undefined)
+    throw new UsageError('--config goes with --server NAME.');
   if (options.server !== undefined) return savedServer(options);
   if (url !== undefined) return { transport: 'auto', url };
   if (argv) return { transport: 'stdio', command: argv[0] as string, args: argv.slice(1) };
@@ -98,7 +106,8 @@ async function chosenServer(url: string | undefined, options: TargetOptions, arg
 
 function refuse(options: TargetOptions, names: (keyof TargetOptions)[], kind: string): void {
   const given = names.find((name) => options[name] !== undefined);
-  if (given) throw new UsageError(`--${given.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} is only for ${kind}.`);
+  if (given)
+    throw new UsageError(`--${given.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} is only for ${kind}.`);
 }
 
 /** Lays the connection options over a server's settings. */
@@ -108,8 +117,10 @@ export function applyOptions(server: ServerConfig, options: TargetOptions): Serv
   if (revision !== undefined) config.revision = revision === 'auto' || revision === 'all' ? undefined : revision;
   config.timeoutMs = timeout ?? config.timeoutMs;
   config.totalTimeoutMs = totalTimeout ?? config.totalTimeoutMs;
-  if (config.transport !== 'stdio') refuse(options, ['env', 'envFile', 'minimalEnv', 'cwd'], 'a server that is started by a command');
-  if (config.transport === 'stdio' || config.transport === 'demo') refuse(options, ['header', 'transport'], 'a server with a URL');
+  if (config.transport !== 'stdio')
+    refuse(options, ['env', 'envFile', 'minimalEnv', 'cwd'], 'a server that is started by a command');
+  if (config.transport === 'stdio' || config.transport === 'demo')
+    refuse(options, ['header', 'transport'], 'a server with a URL');
   if (config.transport === 'demo') return config;
   if (config.transport === 'stdio') {
     const { envFile = config.envFile, minimalEnv = config.minimalEnv, cwd = config.cwd } = options;
@@ -120,12 +131,20 @@ export function applyOptions(server: ServerConfig, options: TargetOptions): Serv
 }
 
 /** The server that the arguments name, if they name one. */
-export async function optionalTarget(url: string | undefined, options: TargetOptions, serverCommand: string[] | undefined): Promise<ServerConfig | undefined> {
+export async function optionalTarget(
+  url: string | undefined,
+  options: TargetOptions,
+  serverCommand: string[] | undefined,
+): Promise<ServerConfig | undefined> {
   const server = await chosenServer(url, options, serverCommand);
   return server && applyOptions(server, options);
 }
 
-export async function requiredTarget(url: string | undefined, options: TargetOptions, serverCommand: string[] | undefined): Promise<ServerConfig> {
+export async function requiredTarget(
+  url: string | undefined,
+  options: TargetOptions,
+  serverCommand: string[] | undefined,
+): Promise<ServerConfig> {
   const config = await optionalTarget(url, options, serverCommand);
   if (!config) throw new UsageError(`Which server? ${TARGET_HELP}`);
   return config;

@@ -30,7 +30,10 @@ export const desktopCalls = (window: BrowserWindow): Record<keyof DesktopCalls, 
   async chooseOpenPaths(options) {
     const kind = at(options, 'folder') === true ? 'openDirectory' : 'openFile';
     const many = at(options, 'many') === true ? (['multiSelections'] as const) : [];
-    const { filePaths } = await dialog.showOpenDialog(window, { properties: [kind, ...many], filters: filtersIn(options) });
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      properties: [kind, ...many],
+      filters: filtersIn(options),
+    });
     return filePaths;
   },
   copy: (value) => clipboard.writeText(text(value)),

@@ -25,7 +25,9 @@ export class EngineProcess {
   }
 
   #fork(start: ToEngine): UtilityProcess {
-    const child = utilityProcess.fork(join(import.meta.dirname, '../node/engine.js'), [], { serviceName: 'Sonde engine' });
+    const child = utilityProcess.fork(join(import.meta.dirname, '../node/engine.js'), [], {
+      serviceName: 'Sonde engine',
+    });
     child.on('message', (message: FromEngine) => {
       if (message.type === 'traces') this.#traces = message.paths;
       else if (message.type === 'link') openLink(message.url).catch(console.error);
@@ -43,7 +45,8 @@ export class EngineProcess {
     const again = performance.now() - this.#lastCrash < CRASH_LOOP_MS;
     this.#lastCrash = performance.now();
     const traces = again ? [] : this.#traces;
-    const rest = traces.length > 0 ? 'The tabs show their traces up to that point.' : 'Its traces are among the recent ones.';
+    const rest =
+      traces.length > 0 ? 'The tabs show their traces up to that point.' : 'Its traces are among the recent ones.';
     const notice = `Sonde's engine stopped unexpectedly (code ${code}) and was started again. Its servers were ended. ${rest}`;
     this.#child = this.#fork({ type: 'start', argv: [], recover: { traces, notice } });
     this.onRestart?.();

@@ -41,7 +41,10 @@ process.parentPort.on('message', ({ data, ports: [port] }) => {
   else if (message.type === 'open') open({ file: message.file }).catch(reportFailure);
   else if (message.type === 'quit') void engine.close().finally(() => process.exit(0));
   else if (port) {
-    attachWindow({ post: (value) => port.postMessage(value), on: (listener) => port.on('message', (event) => listener(event.data)) });
+    attachWindow({
+      post: (value) => port.postMessage(value),
+      on: (listener) => port.on('message', (event) => listener(event.data)),
+    });
     port.start();
   }
 });

@@ -42,10 +42,15 @@ export function servePage(session: Session): void {
     // The URL parser has resolved dot segments, and the path stays encoded, so it cannot leave the folder.
     const { pathname } = new URL(url);
     const body = await readFile(join(ROOT, pathname)).catch(() => undefined);
-    const headers = { 'Content-Type': TYPES[extname(pathname)] ?? 'application/octet-stream', 'Content-Security-Policy': POLICY };
+    const headers = {
+      'Content-Type': TYPES[extname(pathname)] ?? 'application/octet-stream',
+      'Content-Security-Policy': POLICY,
+    };
     return new Response(body, { status: body ? 200 : 404, headers });
   });
-  session.webRequest.onBeforeRequest({ urls: ['*://*/*', 'ws://*/*', 'wss://*/*', 'file:///*'] }, (_, respond) => respond({ cancel: true }));
+  session.webRequest.onBeforeRequest({ urls: ['*://*/*', 'ws://*/*', 'wss://*/*', 'file:///*'] }, (_, respond) =>
+    respond({ cancel: true }),
+  );
   session.setPermissionRequestHandler((_page, _permission, respond) => respond(false));
   session.setPermissionCheckHandler(() => false);
   session.on('will-download', (event) => event.preventDefault());

@@ -14,7 +14,9 @@ const desktop: Desktop = {
 contextBridge.exposeInMainWorld('desktop', desktop);
 
 // A port cannot cross the bridge, so it is posted to the page once the page asks.
-const port = new Promise<MessagePort[]>((resolve) => ipcRenderer.once(DESKTOP_CHANNEL.port, ({ ports }) => resolve(ports)));
+const port = new Promise<MessagePort[]>((resolve) =>
+  ipcRenderer.once(DESKTOP_CHANNEL.port, ({ ports }) => resolve(ports)),
+);
 ipcRenderer.send(DESKTOP_CHANNEL.port);
 contextBridge.exposeInMainWorld('requestEnginePort', () => {
   void port.then((ports) => window.postMessage(DESKTOP_CHANNEL.port, '/', ports));

@@ -9,7 +9,12 @@ const root = join(import.meta.dirname, '..');
 const common: InlineConfig = { root, configFile: false, logLevel: 'warn' };
 const UNBUNDLED = ['electron', '@napi-rs/keyring'];
 
-function forNode(outDir: string, input: Record<string, string>, format: 'es' | 'cjs' = 'es', emptyOutDir = true): InlineConfig {
+function forNode(
+  outDir: string,
+  input: Record<string, string>,
+  format: 'es' | 'cjs' = 'es',
+  emptyOutDir = true,
+): InlineConfig {
   const extension = format === 'es' ? 'js' : 'cjs';
   return {
     ...common,
@@ -53,7 +58,13 @@ const PARTS: Record<string, () => Promise<unknown>> = {
       ...common,
       root: join(root, 'renderer'),
       worker: { format: 'es' },
-      build: { outDir: join(root, 'dist/renderer'), emptyOutDir: true, target: 'chrome146', modulePreload: { polyfill: false }, chunkSizeWarningLimit: 2000 },
+      build: {
+        outDir: join(root, 'dist/renderer'),
+        emptyOutDir: true,
+        target: 'chrome146',
+        modulePreload: { polyfill: false },
+        chunkSizeWarningLimit: 2000,
+      },
     }),
 };
 

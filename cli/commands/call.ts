@@ -24,11 +24,16 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .action(async (name: string, url: string | undefined, options: CallOptions) => {
       process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
         async run(connection) {
-          const reply = await perform(connection, 'tools/call', withUserMeta({ name, arguments: options.args ?? {} }, options));
+          const reply = await perform(
+            connection,
+            'tools/call',
+            withUserMeta({ name, arguments: options.args ?? {} }, options),
+          );
           return finishWith(connection, reply, options, (result) => {
             const blocks = arrayAt(result, 'content') ?? [];
             for (const block of blocks) printItem(block);
-            const structured = blocks.length === 0 && replySource(connection.recording, reply.exchange, 'result', 'structuredContent');
+            const structured =
+              blocks.length === 0 && replySource(connection.recording, reply.exchange, 'result', 'structuredContent');
             if (structured) printJson(structured);
           });
         },

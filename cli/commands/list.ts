@@ -28,14 +28,23 @@ function entrySources(trace: Trace, list: ListName): Uint8Array[] {
 
 function printExact({ recording, run }: Connection): void {
   const server = { name: run.serverInfo?.name ?? null, version: run.serverInfo?.version ?? null, revision: run.agreed };
-  const lists = LIST_NAMES.flatMap((list) => [Buffer.from(`,"${list}":[`), ...entrySources(recording, list), Buffer.from(']')]);
+  const lists = LIST_NAMES.flatMap((list) => [
+    Buffer.from(`,"${list}":[`),
+    ...entrySources(recording, list),
+    Buffer.from(']'),
+  ]);
   printJson(Buffer.concat([Buffer.from(`{"server":${JSON.stringify(server)}`), ...lists, Buffer.from('}')]));
 }
 
 function tableOf(list: ListName, entries: unknown[]): string {
   const byName = LISTS[list].key === 'name';
-  const keys = entries.map((entry) => oneLine(keyOf(list, entry) ?? `(no ${LISTS[list].key}) ${JSON.stringify(entry)}`, 2000));
-  const width = Math.min(WIDEST_COLUMN, keys.reduce((widest, key) => Math.max(widest, key.length), 0));
+  const keys = entries.map((entry) =>
+    oneLine(keyOf(list, entry) ?? `(no ${LISTS[list].key}) ${JSON.stringify(entry)}`, 2000),
+  );
+  const width = Math.min(
+    WIDEST_COLUMN,
+    keys.reduce((widest, key) => Math.max(widest, key.length), 0),
+  );
   const lineOf = (entry: unknown, position: number): string => {
     const about = byName ? (stringAt(entry, 'description') ?? stringAt(entry, 'title')) : stringAt(entry, 'name');
     const type = stringAt(entry, 'mimeType');
@@ -46,12 +55,15 @@ function tableOf(list: ListName, entries: unknown[]): string {
 }
 
 function printReadable({ recording, run }: Connection): void {
-  const name = oneLine(`${stringAt(run.serverInfo, 'name') ?? 'unnamed server'} ${stringAt(run.serverInfo, 'version') ?? ''}`.trim());
+  const name = oneLine(
+    `${stringAt(run.serverInfo, 'name') ?? 'unnamed server'} ${stringAt(run.serverInfo, 'version') ?? ''}`.trim(),
+  );
   print(`${styled('bold', name)}, revision ${run.agreed} over ${run.target.transport}\n`);
   for (const list of LIST_NAMES) {
     const { label, capability } = LISTS[list];
     const entries = recording.model.catalogue.lists[list].shown?.entries ?? [];
-    if (declares(run, list)) print(`\n${styled('bold', label)} (${formatCount(entries.length)})\n${tableOf(list, entries)}`);
+    if (declares(run, list))
+      print(`\n${styled('bold', label)} (${formatCount(entries.length)})\n${tableOf(list, entries)}`);
     else print(`\n${styled('bold', label)}: the server declares no "${capability}" capability\n`);
   }
 }
@@ -78,7 +90,10 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .description('list everything a server offers, with all pages')
     .usage('TARGET [options]')
     .argument('[url]')
-    .addHelpText('after', examples('sonde list --demo', 'sonde list --json -- node server.js', 'sonde list http://127.0.0.1:3000/mcp'))
+    .addHelpText(
+      'after',
+      examples('sonde list --demo', 'sonde list --json -- node server.js', 'sonde list http://127.0.0.1:3000/mcp'),
+    )
     .action(async (url: string | undefined, options: SessionOptions) => {
       process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
         async run(connection) {

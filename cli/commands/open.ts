@@ -11,7 +11,8 @@ import { EXIT, UsageError } from '../exit.ts';
 import { OPENING_VARIABLE, openingOf } from '../opening.ts';
 import { type TargetOptions, withTarget } from '../target.ts';
 
-const packageRoot = (): string => join(dirname(bundledFile('cli')), import.meta.filename.endsWith('.ts') ? '..' : '../..');
+const packageRoot = (): string =>
+  join(dirname(bundledFile('cli')), import.meta.filename.endsWith('.ts') ? '..' : '../..');
 
 function findElectron(): string {
   // Where the set-up script puts the runtime when the official one is out of reach.
@@ -22,7 +23,9 @@ function findElectron(): string {
     return createRequire(import.meta.url)('electron') as string;
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];
-    throw new UsageError(`The window needs Electron: ${cause}\nSet ELECTRON_OVERRIDE_DIST_PATH to a folder that holds it. The other commands work without.`);
+    throw new UsageError(
+      `The window needs Electron: ${cause}\nSet ELECTRON_OVERRIDE_DIST_PATH to a folder that holds it. The other commands work without.`,
+    );
   }
 }
 

@@ -30,24 +30,35 @@ async function uriOf(text: string, given: Pair[] = []): Promise<string> {
     throw new UsageError(`The template is invalid at character ${parsed.position + 1}: ${parsed.error}`);
   }
   const values = new Map<string, string | string[]>();
-  for (const [name, value] of given) values.set(name, values.has(name) ? [values.get(name) ?? [], value].flat() : value);
+  for (const [name, value] of given)
+    values.set(name, values.has(name) ? [values.get(name) ?? [], value].flat() : value);
   const unknown = [...values.keys()].find((name) => !parsed.variables.some((variable) => variable.name === name));
   if (unknown !== undefined) throw new UsageError(`${text} has no variable "${unknown}".`);
-  const unset = parsed.variables.find(({ name, operator }) => !values.has(name) && !OPTIONAL_OPERATORS.includes(operator));
+  const unset = parsed.variables.find(
+    ({ name, operator }) => !values.has(name) && !OPTIONAL_OPERATORS.includes(operator),
+  );
   if (unset) throw new UsageError(`The template needs a value: --var ${unset.name}=VALUE`);
   return expandTemplate(text, Object.fromEntries(values));
 }
 
 function printContents(result: unknown): void {
   const contents = arrayAt(result, 'contents');
-  if (!contents?.length) tell(contents ? 'The server sent an empty "contents".' : 'The result has no "contents" array. See it with --json.');
+  if (!contents?.length)
+    tell(contents ? 'The server sent an empty "contents".' : 'The result has no "contents" array. See it with --json.');
   for (const item of contents ?? []) {
     const heading = `--- ${stringAt(item, 'uri') ?? 'no URI'} (${stringAt(item, 'mimeType') ?? 'no type'})`;
     if (contents?.length !== 1) print(`${styled('dim', oneLine(heading))}\n`);
     printItem(item, '; save it with --out FILE');
   }
   const ttl = at(result, 'ttlMs');
-  if (ttl !== undefined && process.stdout.isTTY) tell(styled('dim', oneLine(`ttlMs ${JSON.stringify(ttl)}, cacheScope ${JSON.stringify(at(result, 'cacheScope'))}`), process.stderr));
+  if (ttl !== undefined && process.stdout.isTTY)
+    tell(
+      styled(
+        'dim',
+        oneLine(`ttlMs ${JSON.stringify(ttl)}, cacheScope ${JSON.stringify(at(result, 'cacheScope'))}`),
+        process.stderr,
+      ),
+    );
 }
 
 /** Gives the exit code. */
@@ -57,7 +68,8 @@ function save(result: unknown, out: string, part: string | undefined): number {
     throw new UsageError(`The read gave ${contents.length} contents. Choose one with --part 1 to ${contents.length}.`);
   }
   const item = contents[Number(part ?? 1) - 1];
-  if (item === undefined && part !== undefined) throw new UsageError(`There is no part ${part}: the read gave ${contents.length}.`);
+  if (item === undefined && part !== undefined)
+    throw new UsageError(`There is no part ${part}: the read gave ${contents.length}.`);
   const decoded = decodeItem(item);
   if (decoded.problem) complain(decoded.problem.message);
   if (decoded.problem?.kind === 'no-body') return EXIT.failed;

@@ -20,12 +20,16 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .argument('<method>')
     .argument('[url]')
     .option('--params <json>', 'its params', jsonObject)
-    .addHelpText('after', examples('sonde send ping --demo', `sonde send resources/read --params '{"uri":"desk://tickets"}' --demo`))
+    .addHelpText(
+      'after',
+      examples('sonde send ping --demo', `sonde send resources/read --params '{"uri":"desk://tickets"}' --demo`),
+    )
     .action(async (method: string, url: string | undefined, options: SendOptions) => {
       const params = withUserMeta(options.params, options);
       process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
         async run(connection) {
-          if (!method.startsWith('notifications/')) return finishWith(connection, await connection.request(method, params), options);
+          if (!method.startsWith('notifications/'))
+            return finishWith(connection, await connection.request(method, params), options);
           await connection.notify(method, params).delivered;
           tell('Sent. A notification gets no reply.');
           return EXIT.ok;

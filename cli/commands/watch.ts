@@ -10,8 +10,8 @@ import { describeNotification } from '#core/trace/describe-notification.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { complain, print, printJson, styled, tell } from '../output.ts';
-import { isLeaving } from '../shutdown.ts';
 import { inSession } from '../session.ts';
+import { isLeaving } from '../shutdown.ts';
 import { isUrl, requiredTarget, type SessionOptions, withSession } from '../target.ts';
 
 interface WatchOptions extends SessionOptions {
@@ -38,15 +38,30 @@ function follow(connection: Connection, count: number, json: boolean | undefined
         if (cause && !isLeaving()) complain(connection.recording.redactor.redactText(cause));
         resolve(code);
       };
-      if (kind === 'notification' && frame.direction === 'in' && method !== 'notifications/subscriptions/acknowledged') {
+      if (
+        kind === 'notification' &&
+        frame.direction === 'in' &&
+        method !== 'notifications/subscriptions/acknowledged'
+      ) {
         printNotification(connection, seen, json);
         if (++printed >= count) finish(EXIT.ok);
-      } else if (run.state === 'failed') finish(EXIT.noConnection, model.runs.some(({ greetingFrame }) => greetingFrame) ? run.failure?.cause : undefined);
+      } else if (run.state === 'failed')
+        finish(
+          EXIT.noConnection,
+          model.runs.some(({ greetingFrame }) => greetingFrame) ? run.failure?.cause : undefined,
+        );
       else if (event?.type === 'failure') tell(`${oneLine(event.cause)} Waiting for the server to come back.`);
-      else if (event?.type === 'connect' && (event.reason === 'reconnect' || event.reason === 'expired')) tell('Connecting again.');
+      else if (event?.type === 'connect' && (event.reason === 'reconnect' || event.reason === 'expired'))
+        tell('Connecting again.');
       else if (run.state === 'ready' && seen.settled.length > 0) {
-        const dropped = [...model.watches.byUri].find(([, watch]) => watch.state === 'dropped' && watch.frame === seen.index);
-        if (dropped) finish(EXIT.failed, `The subscription to ${dropped[0] === LIST_CHANGES ? 'list changes' : dropped[0]} dropped. ${dropped[1].cause}`);
+        const dropped = [...model.watches.byUri].find(
+          ([, watch]) => watch.state === 'dropped' && watch.frame === seen.index,
+        );
+        if (dropped)
+          finish(
+            EXIT.failed,
+            `The subscription to ${dropped[0] === LIST_CHANGES ? 'list changes' : dropped[0]} dropped. ${dropped[1].cause}`,
+          );
       }
     });
   });
@@ -58,7 +73,10 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .usage('[URI...] TARGET [options]')
     .argument('[uris...]')
     .option('--count <number>', 'stop after this many notifications')
-    .addHelpText('after', examples('sonde watch desk://tickets/T-2 http://127.0.0.1:3000/mcp', 'sonde watch --json -- node server.js'))
+    .addHelpText(
+      'after',
+      examples('sonde watch desk://tickets/T-2 http://127.0.0.1:3000/mcp', 'sonde watch --json -- node server.js'),
+    )
     .action(async (operands: string[], options: WatchOptions) => {
       const count = Number(options.count ?? Number.POSITIVE_INFINITY);
       if (!(count >= 1)) throw new UsageError('--count must be 1 or more.');

@@ -15,7 +15,10 @@ export interface CompletionQuestion {
 }
 
 /** The server's suggestions for an argument; none when it offers no completion. */
-export async function complete(client: Messenger, { ref, name, value, others }: CompletionQuestion): Promise<Completions> {
+export async function complete(
+  client: Messenger,
+  { ref, name, value, others }: CompletionQuestion,
+): Promise<Completions> {
   const { revision = '', capabilities, state } = client.run;
   // 2024-11-05 has the method but no capability for it, so there it can only be tried.
   const undeclarable = revision === '2024-11-05';
@@ -25,5 +28,8 @@ export async function complete(client: Messenger, { ref, name, value, others }: 
   const { message } = await client.request('completion/complete', params, { flags: undeclarable ? FLAG.probe : 0 });
   const completion = at(message, 'result', 'completion');
   const values = (arrayAt(completion, 'values') ?? []).filter((each) => typeof each === 'string');
-  return { values: values.slice(0, MOST_VALUES), more: values.length > MOST_VALUES || at(completion, 'hasMore') === true };
+  return {
+    values: values.slice(0, MOST_VALUES),
+    more: values.length > MOST_VALUES || at(completion, 'hasMore') === true,
+  };
 }

@@ -75,11 +75,13 @@ export class Live {
     if (method === 'notifications/resources/updated' && reread) {
       const updated = stringAt(message, 'params', 'uri') ?? '';
       // An update may name a part of the resource that was subscribed to.
-      const concerns = (uri: string): boolean => updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
+      const concerns = (uri: string): boolean =>
+        updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
       for (const uri of this.#watched) if (concerns(uri)) this.#refetch(`read ${uri}`, () => reread(uri));
     } else if (lists && method?.endsWith('/list_changed') && !this.#connection.config.manual) {
       for (const list of LIST_NAMES) {
-        if (method !== `notifications/${LISTS[list].capability}/list_changed` || !declares(this.#connection.run, list)) continue;
+        if (method !== `notifications/${LISTS[list].capability}/list_changed` || !declares(this.#connection.run, list))
+          continue;
         this.#refetch(list, () => fetchList(this.#connection, list));
       }
     }

@@ -1,17 +1,17 @@
-import { traceCalls } from './trace.ts';
-import { consoleCalls } from './console.ts';
-import { fileCalls } from './files.ts';
-import { toolCalls } from './tools.ts';
 import { authCalls } from './auth.ts';
-import { checkCalls } from './checks.ts';
-import { scenarioCalls } from './scenarios.ts';
-import { findingCalls } from './findings.ts';
-import { tabCalls } from './tabs.ts';
 import { catalogueCalls } from './catalogue.ts';
-import { requestCalls } from './requests.ts';
-import { feedCalls } from './feeds.ts';
+import { checkCalls } from './checks.ts';
+import { consoleCalls } from './console.ts';
 import { contentCalls } from './content.ts';
+import { feedCalls } from './feeds.ts';
+import { fileCalls } from './files.ts';
+import { findingCalls } from './findings.ts';
+import { requestCalls } from './requests.ts';
+import { scenarioCalls } from './scenarios.ts';
 import { serverCalls } from './servers.ts';
+import { tabCalls } from './tabs.ts';
+import { toolCalls } from './tools.ts';
+import { traceCalls } from './trace.ts';
 
 /** Every call from the window to the engine. */
 export const calls = {

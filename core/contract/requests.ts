@@ -14,7 +14,17 @@ export interface ReadItem {
 export interface ExchangeView
   extends Pick<
     Exchange,
-    'request' | 'response' | 'end' | 'method' | 'subject' | 'state' | 'code' | 'cause' | 'toolError' | 'interim' | 'progress'
+    | 'request'
+    | 'response'
+    | 'end'
+    | 'method'
+    | 'subject'
+    | 'state'
+    | 'code'
+    | 'cause'
+    | 'toolError'
+    | 'interim'
+    | 'progress'
   > {
   /** Until the reply, and the reply's size in bytes. */
   ms?: number;

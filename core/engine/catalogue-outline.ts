@@ -40,18 +40,31 @@ const changesByListing = new WeakMap<Listing, Map<string, ListChange>>();
 function changesOf(model: TraceModel, list: ListName): Map<string, ListChange> {
   const { shown, before } = model.catalogue.lists[list];
   if (shown?.state !== 'complete' || before?.state !== 'complete') return new Map();
-  const changes = changesByListing.get(shown) ?? new Map(listChanges(list, before.entries, shown.entries).map((each) => [each.key, each]));
+  const changes =
+    changesByListing.get(shown) ??
+    new Map(listChanges(list, before.entries, shown.entries).map((each) => [each.key, each]));
   changesByListing.set(shown, changes);
   return changes;
 }
 
 function matching(entries: unknown[], search: string): number[] {
-  const words = search.split(/\s+/).filter(Boolean).map((word) => new RegExp(word.replace(/[^\w]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign)), 'i'));
+  const words = search
+    .split(/\s+/)
+    .filter(Boolean)
+    .map(
+      (word) =>
+        new RegExp(
+          word.replace(/[^\w]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign)),
+          'i',
+        ),
+    );
   const positions: number[] = [];
   for (let position = 0; position < entries.length; position++) {
     const entry = entries[position];
     if (words.length > 0) {
-      const fields = isObject(entry) ? [entry.uri, entry.uriTemplate, entry.name, entry.title, entry.description, entry.mimeType] : [];
+      const fields = isObject(entry)
+        ? [entry.uri, entry.uriTemplate, entry.name, entry.title, entry.description, entry.mimeType]
+        : [];
       if (!words.every((word) => fields.some((field) => typeof field === 'string' && word.test(field)))) continue;
     }
     positions.push(position);
@@ -67,7 +80,9 @@ function addTree(lines: Line[], entries: unknown[], members: number[], { open, s
   const addChildren = (parent: Folder, children: (Folder | number)[], depth: number): void => {
     for (const child of children) {
       if (typeof child === 'number') {
-        lines.push(depth === 1 ? child : { kind: 'nested', position: child, depth, prefixLength: parent.prefix.length });
+        lines.push(
+          depth === 1 ? child : { kind: 'nested', position: child, depth, prefixLength: parent.prefix.length },
+        );
         continue;
       }
       const inner = depth < DEEPEST_FOLDER ? descend(child, uriAt) : { folder: child, children: child.members };
@@ -82,12 +97,22 @@ function addTree(lines: Line[], entries: unknown[], members: number[], { open, s
   addChildren(root.folder, root.children, 1);
 }
 
-function remarkOn(model: TraceModel, list: ListName, shownCount: number, searching: boolean): Partial<RemarkRow> | undefined {
+function remarkOn(
+  model: TraceModel,
+  list: ListName,
+  shownCount: number,
+  searching: boolean,
+): Partial<RemarkRow> | undefined {
   const { latest, shown } = model.catalogue.lists[list];
   const { run } = model;
   if (latest?.problem) {
     const { cause, frame } = latest.problem;
-    return { label: `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`, failed: true, frame, action: 'Try again' };
+    return {
+      label: `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`,
+      failed: true,
+      frame,
+      action: 'Try again',
+    };
   }
   if (!shown) {
     if (run.greetingFrame === undefined) return { label: 'Not listed' };
@@ -99,7 +124,10 @@ function remarkOn(model: TraceModel, list: ListName, shownCount: number, searchi
   if (shownCount > 0 || shown.state === 'loading') return undefined;
   if (searching && shown.entries.length > 0) return { label: 'No match' };
   const onlyTemplates = list === 'resources' && model.catalogue.lists.resourceTemplates.shown?.entries.length;
-  return { label: onlyTemplates ? 'No fixed resources; see the templates' : 'The server lists none', frame: shown.pages[0]?.frame };
+  return {
+    label: onlyTemplates ? 'No fixed resources; see the templates' : 'The server lists none',
+    frame: shown.pages[0]?.frame,
+  };
 }
 
 /** The lines of one list as the catalogue shows it. */
@@ -109,9 +137,12 @@ export function outlineOf(model: TraceModel, list: ListName, options: OutlineOpt
   const members = matching(entries, options.search);
   const changes = changesOf(model, list);
   const open = options.open[list] ?? true;
-  const loading = latest?.state === 'loading' && (latest.pages.length > 0 ? `${counted(latest.pages.length, 'page')}…` : 'listing…');
+  const loading =
+    latest?.state === 'loading' && (latest.pages.length > 0 ? `${counted(latest.pages.length, 'page')}…` : 'listing…');
   const status = loading || (listing && listing.pages.length > 1 ? counted(listing.pages.length, 'page') : undefined);
-  const lines: Line[] = [{ kind: 'group', list, id: list, depth: 0, label: LISTS[list].label, open, count: members.length, status }];
+  const lines: Line[] = [
+    { kind: 'group', list, id: list, depth: 0, label: LISTS[list].label, open, count: members.length, status },
+  ];
   if (!open) return { list, listing, lines, changes };
 
   const remark = remarkOn(model, list, members.length, options.search !== '');

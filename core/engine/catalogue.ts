@@ -11,7 +11,8 @@ import type { Tab } from './tab.ts';
 
 function labelled(list: ListName, entry: unknown, prefixLength = 0): Pick<EntryRow, 'key' | 'label' | 'detail'> {
   const key = keyOf(list, entry);
-  if (key === undefined) return { label: oneLine(stringAt(entry, 'name') ?? JSON.stringify(entry)), detail: 'cannot be used' };
+  if (key === undefined)
+    return { label: oneLine(stringAt(entry, 'name') ?? JSON.stringify(entry)), detail: 'cannot be used' };
   const byName = list === 'tools' || list === 'prompts';
   const label = byName ? key : stringAt(entry, 'name') || key;
   const detail = byName ? (stringAt(entry, 'title') ?? stringAt(entry, 'description')) : key.slice(prefixLength);
@@ -23,7 +24,8 @@ function rowOf(tab: Tab, { list, listing, changes }: Outline, line: Line): Catal
     return { kind: 'entry', list, depth: 1, position: -1, change: 'removed', ...labelled(list, line.before) };
   }
   if (typeof line !== 'number' && line.kind !== 'nested') return line;
-  const { position, depth, prefixLength } = typeof line === 'number' ? { position: line, depth: 1, prefixLength: 0 } : line;
+  const { position, depth, prefixLength } =
+    typeof line === 'number' ? { position: line, depth: 1, prefixLength: 0 } : line;
   const names = labelled(list, listing?.entries[position], prefixLength);
   const { frame, path } = locateEntry(listing as Listing, position);
   return {
@@ -53,7 +55,11 @@ function outlinesOf(tab: Tab, options: OutlineOptions): Outline[] {
   outlines.set(tab, kept);
   const [resources, ...others] = LIST_NAMES.map((list): Outline => {
     const { shown, latest } = model.catalogue.lists[list];
-    const marks = [shown, latest].map((listing) => [listing?.state, listing?.pages.at(-1)?.frame, listing?.problem?.frame]);
+    const marks = [shown, latest].map((listing) => [
+      listing?.state,
+      listing?.pages.at(-1)?.frame,
+      listing?.problem?.frame,
+    ]);
     const key = JSON.stringify([options, marks, shown?.entries.length ? 0 : tab.catalogueVersion]);
     if (kept.get(list)?.key !== key) kept.set(list, { key, outline: outlineOf(model, list, options) });
     return kept.get(list).outline;
@@ -74,7 +80,8 @@ export const catalogueHandlers = (engine: Engine): Handlers<typeof catalogueCall
     const tab = engine.tab(id);
     const listing = tab.trace.model.catalogue.lists[list].shown;
     if (!listing) return undefined;
-    const position = key === undefined || keyOf(list, listing.entries[given]) === key ? given : positionOf(listing, list, key);
+    const position =
+      key === undefined || keyOf(list, listing.entries[given]) === key ? given : positionOf(listing, list, key);
     if (position < 0 || position >= listing.entries.length) return undefined;
     const { frame, path } = locateEntry(listing, position);
     const problems = tab.findings.ofEntry(frame, path).map(({ level, message }) => ({ level, message }));

@@ -10,10 +10,14 @@ import type { Tab } from './tab.ts';
 const shown = (text: string | undefined): string | undefined => text && oneLine(text, 500);
 
 const itemsIn = (result: unknown): ReadItem[] | undefined =>
-  arrayAt(result, 'contents')?.map((item) => ({ uri: shown(stringAt(item, 'uri')), mimeType: shown(stringAt(item, 'mimeType')) }));
+  arrayAt(result, 'contents')?.map((item) => ({
+    uri: shown(stringAt(item, 'uri')),
+    mimeType: shown(stringAt(item, 'mimeType')),
+  }));
 
 function readDetails(tab: Tab, exchange: Exchange, withEarlier: boolean): Partial<ExchangeView> {
-  const resultOf = ({ response, responsePath }: Exchange): unknown => at(tab.trace.message(response), ...responsePath, 'result');
+  const resultOf = ({ response, responsePath }: Exchange): unknown =>
+    at(tab.trace.message(response), ...responsePath, 'result');
   const result = resultOf(exchange);
   const { earlier } = exchange;
   return {
@@ -35,7 +39,8 @@ const reads = new WeakMap<Exchange, Partial<ExchangeView>>();
 
 export function viewExchange(tab: Tab, exchange: Exchange): ExchangeView {
   const { frames } = tab.trace.model;
-  const { request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress } = exchange;
+  const { request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress } =
+    exchange;
   const config = tab.connection?.config;
   if (method === 'resources/read' && state === 'ok' && !reads.has(exchange)) {
     reads.set(exchange, readDetails(tab, exchange, invitesComparison(tab, exchange)));

@@ -16,11 +16,22 @@ const LONGEST_LINE = 1000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are noise in a log line; the trace keeps them
 const COLOUR_CODE = /\x1b\[[\d;]*m/g;
 
-const stamp = ({ trace }: Tab, frame: number): { frame: number; time: number } => ({ frame, time: trace.model.frames.times.get(frame) });
+const stamp = ({ trace }: Tab, frame: number): { frame: number; time: number } => ({
+  frame,
+  time: trace.model.frames.times.get(frame),
+});
 
-function feedOf<Row>(tab: Tab, frames: Column, range: RowRange, describe: (frame: number) => Row): Feed<Row & { frame: number; time: number }> {
+function feedOf<Row>(
+  tab: Tab,
+  frames: Column,
+  range: RowRange,
+  describe: (frame: number) => Row,
+): Feed<Row & { frame: number; time: number }> {
   const cleared = frames.lowerBound(tab.clearedBefore);
-  const rowAt = (position: number) => ({ ...stamp(tab, frames.get(cleared + position)), ...describe(frames.get(cleared + position)) });
+  const rowAt = (position: number) => ({
+    ...stamp(tab, frames.get(cleared + position)),
+    ...describe(frames.get(cleared + position)),
+  });
   return { cleared, ...pageOf(frames.length - cleared, range, rowAt) };
 }
 
@@ -34,7 +45,9 @@ export const feedHandlers = (engine: Engine): Handlers<typeof feedCalls> => ({
     const { model } = tab.trace;
     return feedOf(tab, model.output, range, (frame) => {
       const stdout = model.frames.channel(frame) === 'stdio';
-      const line = toText(tab.trace.bytes(frame, LONGEST_LINE * 4)).trimEnd().replaceAll('\t', '    ');
+      const line = toText(tab.trace.bytes(frame, LONGEST_LINE * 4))
+        .trimEnd()
+        .replaceAll('\t', '    ');
       return { stdout, text: oneLine(stdout ? line : line.replace(COLOUR_CODE, ''), LONGEST_LINE) };
     });
   },

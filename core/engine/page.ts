@@ -3,5 +3,9 @@ import type { Page, RowRange } from '#core/contract/page.ts';
 export function pageOf<Row>(total: number, range: RowRange, rowAt: (position: number) => Row): Page<Row> {
   const last = Math.max(0, total - range.count);
   const from = range.from === 'tail' ? last : Math.min(range.from, last);
-  return { from, total, rows: Array.from({ length: Math.min(range.count, total - from) }, (_, at) => rowAt(from + at)) };
+  return {
+    from,
+    total,
+    rows: Array.from({ length: Math.min(range.count, total - from) }, (_, at) => rowAt(from + at)),
+  };
 }

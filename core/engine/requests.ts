@@ -1,5 +1,5 @@
-import type { Connection } from '#core/client/connection.ts';
 import { complete } from '#core/client/completion.ts';
+import type { Connection } from '#core/client/connection.ts';
 import { Live } from '#core/client/live.ts';
 import { perform } from '#core/client/perform.ts';
 import type { Handlers } from '#core/contract/call.ts';
@@ -47,9 +47,12 @@ function lastRound({ trace }: Tab, exchange: Exchange): Exchange {
 }
 
 function obstacleToWatching(run: Run): string | undefined {
-  if (at(run.capabilities, 'resources', 'subscribe') !== true) return 'The server does not declare resources.subscribe.';
+  if (at(run.capabilities, 'resources', 'subscribe') !== true)
+    return 'The server does not declare resources.subscribe.';
   if (run.getStream === 'closed') return 'The GET stream is closed, so updates cannot arrive.';
-  return run.getStream === 'unavailable' ? 'The server offers no GET stream, so updates come only with replies.' : undefined;
+  return run.getStream === 'unavailable'
+    ? 'The server offers no GET stream, so updates come only with replies.'
+    : undefined;
 }
 
 export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {

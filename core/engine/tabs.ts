@@ -17,7 +17,9 @@ const LONGEST_INSTRUCTIONS = 20_000;
 function targetOf({ connection, trace }: Tab): string {
   if (connection) return summaryOf(connection.config);
   const { url, command, args, name } = trace.model.run.target;
-  return url ?? (command === undefined ? name : joinCommandLine([command, ...(Array.isArray(args) ? args.map(String) : [])]));
+  return (
+    url ?? (command === undefined ? name : joinCommandLine([command, ...(Array.isArray(args) ? args.map(String) : [])]))
+  );
 }
 
 function handshakeOf(tab: Tab): Handshake {
@@ -77,7 +79,8 @@ export const tabHandlers = (engine: Engine): Handlers<typeof tabCalls> => ({
   stop: ({ tab }) => engine.connection(tab).close(),
   setGetStream({ tab, state }) {
     const { streamable, run } = engine.connection(tab);
-    if (!streamable || run.state !== 'ready') throw new Error('Only an open Streamable HTTP connection has a GET stream.');
+    if (!streamable || run.state !== 'ready')
+      throw new Error('Only an open Streamable HTTP connection has a GET stream.');
     if (state === 'closed') streamable.stopListening();
     else void streamable.listen({ resume: state === 'resumed' });
   },

@@ -40,7 +40,9 @@ export function childrenOf(folder: Folder, uriAt: UriAt): (Folder | number)[] {
     }
     last.members.push(position);
   }
-  return children.map((child) => (typeof child !== 'number' && child.members.length === 1 ? (child.members[0] as number) : child));
+  return children.map((child) =>
+    typeof child !== 'number' && child.members.length === 1 ? (child.members[0] as number) : child,
+  );
 }
 
 /** Goes down while there is only one way to go, and gives the folder reached with its children. */

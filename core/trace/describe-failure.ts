@@ -16,7 +16,10 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Omi
   const path = exchange?.responsePath ?? [];
   const message = at(trace.message(frame), ...path);
   if (exchange?.toolError) {
-    const text = arrayAt(message, 'result', 'content')?.map((block) => stringAt(block, 'text')).find(Boolean) ?? '';
+    const text =
+      arrayAt(message, 'result', 'content')
+        ?.map((block) => stringAt(block, 'text'))
+        .find(Boolean) ?? '';
     const meaning = 'The call reached the tool, which reports with isError that it failed. This is no JSON-RPC error.';
     return { kind: 'tool', name: 'Tool error', meaning, request, text: oneLine(text, LONGEST_TEXT) };
   }

@@ -1,0 +1,59 @@
+import type { LucideIcon } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { create } from 'zustand';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { desktop } from './desktop.ts';
+
+/** An action of the palette, and of a key, the native menu or the toolbar. */
+export interface Command {
+  id: string;
+  title: string;
+  /** Such as `Mod+Shift+R`, where Mod is Command on macOS and Ctrl elsewhere. */
+  keys?: string;
+  /** Gives it a button in the tab bar. */
+  button?: { icon: LucideIcon; label: string };
+  disabled?: boolean;
+  run(): unknown;
+}
+
+export const useCommandList = create<{ commands: Command[] }>(() => ({ commands: [] }));
+
+const isMac = navigator.platform.startsWith('Mac');
+
+export const describeKeys = (keys: string): string =>
+  isMac ? keys.replace('Mod+', '⌘').replace('Shift+', '⇧').replace('Alt+', '⌥') : keys.replace('Mod', 'Ctrl');
+
+/** Offers commands for as long as the component is mounted. */
+export function useCommands(commands: Command[]): void {
+  const latest = useRef(commands);
+  latest.current = commands;
+  const signature = commands.map(({ id, title, disabled }) => `${id} ${title} ${disabled}`).join();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each runs through `latest`, so only how they look matters
+  useEffect(() => {
+    const own = latest.current.map((command) => ({ ...command, run: () => latest.current.find(({ id }) => id === command.id)?.run() }));
+    useCommandList.setState((state) => ({ commands: [...state.commands, ...own] }));
+    return () => useCommandList.setState((state) => ({ commands: state.commands.filter((command) => !own.includes(command)) }));
+  }, [signature]);
+}
+
+export function runCommand(id: string): void {
+  const command = useCommandList.getState().commands.findLast((each) => each.id === id && !each.disabled);
+  if (command) void attempt(command.run);
+}
+
+function keysOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
+  const modifiers = [(isMac ? metaKey : ctrlKey) && 'Mod', altKey && 'Alt', shiftKey && 'Shift'];
+  return [...modifiers, key.length === 1 ? key.toUpperCase() : key].filter(Boolean).join('+');
+}
+
+export function listenForCommands(): void {
+  desktop.onCommand(runCommand);
+  window.addEventListener('keydown', (event) => {
+    const pressed = keysOf(event);
+    const command = useCommandList.getState().commands.findLast(({ keys }) => keys === pressed);
+    if (!command || event.defaultPrevented) return;
+    event.preventDefault();
+    // Nothing behind a dialog is acted on.
+    if (!document.querySelector('dialog:modal')) runCommand(command.id);
+  });
+}

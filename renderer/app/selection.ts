@@ -1,0 +1,45 @@
+import { stringifyExact } from '#core/json/exact.ts';
+import type { JsonObject } from '#core/json/value.ts';
+import type { ListName } from '#core/protocol/catalogue.ts';
+import { engine } from './engine.ts';
+import { createTabStore, useTabs } from './tabs.ts';
+
+/** What the Contents pane is about. */
+export type Subject =
+  /** A catalogue entry; or, under `resources`, any URI. It shows the latest read or call. */
+  | { kind: 'entry'; list: ListName; key?: string; position?: number }
+  /** The exchange that a frame belongs to. */
+  | { kind: 'exchange'; frame: number };
+
+interface Selection {
+  subject?: Subject;
+  /** Selected in the trace. */
+  frame?: number;
+  /** Rises each time something outside the trace asks for `frame` to be shown there. */
+  reveals: number;
+}
+
+export const selection = createTabStore<Selection>({ reveals: 0 });
+
+/** Selects a frame in the trace, as evidence for something shown elsewhere. */
+export const selectFrame = (tab: number, frame: number): void => selection.set(tab, { frame, reveals: selection.get(tab).reveals + 1 });
+
+export const showSubject = (tab: number, subject: Subject): void => selection.set(tab, { subject });
+
+/** Shows a frame's exchange in the Contents pane. */
+export const openContents = (tab: number, frame: number): void => showSubject(tab, { kind: 'exchange', frame });
+
+/** Sends a request for the user, and selects it in the trace. Gives its frame. */
+export async function perform(tab: number, method: string, params: JsonObject | string): Promise<number> {
+  const frame = await engine.perform({ tab, method, params: typeof params === 'string' ? params : stringifyExact(params) });
+  selection.set(tab, { frame });
+  return frame;
+}
+
+/** Shows a resource, and reads it if the tab is connected. */
+export async function openUri(tab: number, uri: string, position?: number): Promise<void> {
+  const summary = useTabs.getState().tabs?.find(({ id }) => id === tab);
+  const reading = summary?.live && summary.state === 'ready' ? perform(tab, 'resources/read', { uri }) : undefined;
+  showSubject(tab, { kind: 'entry', list: 'resources', key: uri, position });
+  await reading;
+}

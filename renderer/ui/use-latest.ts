@@ -1,0 +1,43 @@
+import { useLayoutEffect, useRef, useState } from 'react';
+import { messageOf } from '#core/text/display.ts';
+
+export interface Latest<Value> {
+  /** The last answer. While `stale`, it is that of an earlier key. */
+  data: Value | undefined;
+  error: string | undefined;
+  stale: boolean;
+}
+
+/**
+ * Calls `load` whenever `key` or `version` changes, with at most one call under way, so that a flood of changes never
+ * queues up. Without `load`, nothing is loaded.
+ */
+export function useLatest<Value>(load: (() => Promise<Value>) | undefined, key: string, version: unknown = 0): Latest<Value> {
+  const [answer, setAnswer] = useState<{ key: string; data?: Value; error?: string }>();
+  const queue = useRef<{ busy: boolean; next?: () => Promise<void> }>({ busy: false });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `key` and `version` stand for what `load` depends on
+  useLayoutEffect(() => {
+    const state = queue.current;
+    state.next =
+      load &&
+      (() =>
+        load().then(
+          (data) => setAnswer({ key, data }),
+          (error: unknown) => setAnswer({ key, error: messageOf(error) }),
+        ));
+    const drain = async (): Promise<void> => {
+      state.busy = true;
+      for (let run = state.next; run; run = state.next) {
+        state.next = undefined;
+        await run();
+      }
+      state.busy = false;
+    };
+    if (!state.busy) void drain();
+    return () => {
+      state.next = undefined;
+    };
+  }, [key, version, load === undefined]);
+  if (!load) return { data: undefined, error: undefined, stale: false };
+  return { data: answer?.data, error: answer?.error, stale: answer?.key !== key };
+}
