@@ -30,9 +30,13 @@ export function useCommands(commands: Command[]): void {
   const signature = commands.map(({ id, title, disabled }) => `${id} ${title} ${disabled}`).join();
   // biome-ignore lint/correctness/useExhaustiveDependencies: each runs through `latest`, so only how they look matters
   useEffect(() => {
-    const own = latest.current.map((command) => ({ ...command, run: () => latest.current.find(({ id }) => id === command.id)?.run() }));
+    const own = latest.current.map((command) => ({
+      ...command,
+      run: () => latest.current.find(({ id }) => id === command.id)?.run(),
+    }));
     useCommandList.setState((state) => ({ commands: [...state.commands, ...own] }));
-    return () => useCommandList.setState((state) => ({ commands: state.commands.filter((command) => !own.includes(command)) }));
+    return () =>
+      useCommandList.setState((state) => ({ commands: state.commands.filter((command) => !own.includes(command)) }));
   }, [signature]);
 }
 

@@ -17,7 +17,8 @@ const port = new Promise<MessagePort>((resolve) => {
 export const useChanges = create<Record<string, number>>(() => ({}));
 
 const notices: Notices = {
-  changed: (keys) => useChanges.setState((counts) => Object.fromEntries(keys.map((key) => [key, (counts[key] ?? 0) + 1]))),
+  changed: (keys) =>
+    useChanges.setState((counts) => Object.fromEntries(keys.map((key) => [key, (counts[key] ?? 0) + 1]))),
 };
 
 /** The engine's calls, as core/contract declares them. */

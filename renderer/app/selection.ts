@@ -22,7 +22,8 @@ interface Selection {
 export const selection = createTabStore<Selection>({ reveals: 0 });
 
 /** Selects a frame in the trace, as evidence for something shown elsewhere. */
-export const selectFrame = (tab: number, frame: number): void => selection.set(tab, { frame, reveals: selection.get(tab).reveals + 1 });
+export const selectFrame = (tab: number, frame: number): void =>
+  selection.set(tab, { frame, reveals: selection.get(tab).reveals + 1 });
 
 export const showSubject = (tab: number, subject: Subject): void => selection.set(tab, { subject });
 
@@ -31,7 +32,11 @@ export const openContents = (tab: number, frame: number): void => showSubject(ta
 
 /** Sends a request for the user, and selects it in the trace. Gives its frame. */
 export async function perform(tab: number, method: string, params: JsonObject | string): Promise<number> {
-  const frame = await engine.perform({ tab, method, params: typeof params === 'string' ? params : stringifyExact(params) });
+  const frame = await engine.perform({
+    tab,
+    method,
+    params: typeof params === 'string' ? params : stringifyExact(params),
+  });
   selection.set(tab, { frame });
   return frame;
 }

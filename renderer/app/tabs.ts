@@ -36,11 +36,15 @@ export function followTabs(): void {
 
 export const openServer = (config: ServerConfig): Promise<number> => engine.openServer({ config });
 
-export const useTabSummary = (tab: number): TabSummary | undefined => useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
+export const useTabSummary = (tab: number): TabSummary | undefined =>
+  useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
 
 /** Whether requests can be sent on this tab now. */
 export const useCanSend = (tab: number): boolean =>
-  useTabs(({ tabs }) => tabs?.some(({ id, live, state }) => id === tab && live && (state === 'ready' || state === 'connecting')) ?? false);
+  useTabs(
+    ({ tabs }) =>
+      tabs?.some(({ id, live, state }) => id === tab && live && (state === 'ready' || state === 'connecting')) ?? false,
+  );
 
 export interface TabStore<State> {
   /** The state, or a part of it. `pick` must not build a new object. */

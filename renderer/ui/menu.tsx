@@ -37,7 +37,16 @@ export function Menu({ items, ...button }: ButtonProps & { items: MenuItem[] }):
         }}
       >
         {items.map(({ label, hint, disabled, run }) => (
-          <button key={label} type="button" role="menuitem" className="popover-item" disabled={disabled} popoverTarget={id} popoverTargetAction="hide" onClick={() => attempt(run)}>
+          <button
+            key={label}
+            type="button"
+            role="menuitem"
+            className="popover-item"
+            disabled={disabled}
+            popoverTarget={id}
+            popoverTargetAction="hide"
+            onClick={() => attempt(run)}
+          >
             {label}
             {hint && <span className="dim">{hint}</span>}
           </button>

@@ -25,7 +25,15 @@ export function Notice({ tone = 'info', actions, children }: NoticeProps): React
 }
 
 /** Fills a pane that has nothing to show, and says what to do next. */
-export function Empty({ title, actions, children }: { title?: string; actions?: ReactNode; children?: ReactNode }): ReactElement {
+export function Empty({
+  title,
+  actions,
+  children,
+}: {
+  title?: string;
+  actions?: ReactNode;
+  children?: ReactNode;
+}): ReactElement {
   return (
     <div className="empty">
       {title && <strong>{title}</strong>}

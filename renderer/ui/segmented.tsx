@@ -9,11 +9,22 @@ export interface SegmentedProps<Value extends string> {
 }
 
 /** A row of buttons of which one is pressed. */
-export function Segmented<Value extends string>({ label, options, value, onChange }: SegmentedProps<Value>): ReactElement {
+export function Segmented<Value extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: SegmentedProps<Value>): ReactElement {
   return (
     <fieldset className="segmented" aria-label={label}>
       {options.map((option) => (
-        <Button key={option.value} variant="quiet" title={option.title} aria-pressed={option.value === value} onClick={() => onChange(option.value)}>
+        <Button
+          key={option.value}
+          variant="quiet"
+          title={option.title}
+          aria-pressed={option.value === value}
+          onClick={() => onChange(option.value)}
+        >
           {option.label}
         </Button>
       ))}

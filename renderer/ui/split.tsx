@@ -13,11 +13,25 @@ export interface SplitProps {
 export function Split({ id, orientation = 'horizontal', parts }: SplitProps): ReactElement {
   const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, storage: localStorage });
   return (
-    <Group id={id} className="grow" orientation={orientation} defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
+    <Group
+      id={id}
+      className="grow"
+      orientation={orientation}
+      defaultLayout={defaultLayout}
+      onLayoutChanged={onLayoutChanged}
+    >
       {parts.map((part, position) => (
         <Fragment key={part.id}>
-          {position > 0 && <Separator className="splitter" aria-label={`Resize ${parts[position - 1]?.id} and ${part.id}`} />}
-          <Panel id={`${id}-${part.id}`} defaultSize={`${part.share}%`} minSize={orientation === 'horizontal' ? 140 : 56} collapsible style={{ overflow: 'hidden' }}>
+          {position > 0 && (
+            <Separator className="splitter" aria-label={`Resize ${parts[position - 1]?.id} and ${part.id}`} />
+          )}
+          <Panel
+            id={`${id}-${part.id}`}
+            defaultSize={`${part.share}%`}
+            minSize={orientation === 'horizontal' ? 140 : 56}
+            collapsible
+            style={{ overflow: 'hidden' }}
+          >
             {part.content}
           </Panel>
         </Fragment>
@@ -27,5 +41,6 @@ export function Split({ id, orientation = 'horizontal', parts }: SplitProps): Re
 }
 
 export function forgetSplits(): void {
-  for (const key of Object.keys(localStorage)) if (key.startsWith('react-resizable-panels')) localStorage.removeItem(key);
+  for (const key of Object.keys(localStorage))
+    if (key.startsWith('react-resizable-panels')) localStorage.removeItem(key);
 }

@@ -14,7 +14,16 @@ export interface SuggestInputProps extends Omit<ComponentProps<'input'>, 'value'
 }
 
 /** A text field with suggestions below it. Enter takes the highlighted one, and otherwise does what it would. */
-export function SuggestInput({ value, onChange, suggestions, onFocus, onBlur, onKeyDown, style, ...rest }: SuggestInputProps): ReactElement {
+export function SuggestInput({
+  value,
+  onChange,
+  suggestions,
+  onFocus,
+  onBlur,
+  onKeyDown,
+  style,
+  ...rest
+}: SuggestInputProps): ReactElement {
   const id = useId();
   const anchorName = `--${id.replace(/\W/g, '')}`;
   const [wanted, setWanted] = useState(false);
@@ -68,7 +77,15 @@ export function SuggestInput({ value, onChange, suggestions, onFocus, onBlur, on
         onKeyDown={handleKey}
       />
       {open && (
-        <div id={id} role="listbox" aria-label="Suggestions" popover="manual" className="popover" style={{ positionAnchor: anchorName } as CSSProperties} ref={(element) => void element?.togglePopover(true)}>
+        <div
+          id={id}
+          role="listbox"
+          aria-label="Suggestions"
+          popover="manual"
+          className="popover"
+          style={{ positionAnchor: anchorName } as CSSProperties}
+          ref={(element) => void element?.togglePopover(true)}
+        >
           {suggestions.map((suggestion, position) => (
             <div
               key={suggestion.value}
@@ -77,7 +94,9 @@ export function SuggestInput({ value, onChange, suggestions, onFocus, onBlur, on
               tabIndex={-1}
               aria-selected={position === highlighted}
               className="popover-item"
-              ref={position === highlighted ? (element) => void element?.scrollIntoView({ block: 'nearest' }) : undefined}
+              ref={
+                position === highlighted ? (element) => void element?.scrollIntoView({ block: 'nearest' }) : undefined
+              }
               onMouseDown={(event) => {
                 // Keeps the focus in the field.
                 event.preventDefault();

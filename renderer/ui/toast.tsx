@@ -10,7 +10,8 @@ const MOST_TOASTS = 3;
 
 const useToasts = create<{ toasts: { text: string; tone: Tone }[] }>(() => ({ toasts: [] }));
 
-const dismiss = (text: string): void => useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each.text !== text) }));
+const dismiss = (text: string): void =>
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each.text !== text) }));
 
 /** Information goes by itself; a warning or an error stays until it is dismissed. */
 export function toast(text: string, tone: Tone = 'info'): void {
@@ -33,7 +34,12 @@ export function Toasts(): ReactElement | null {
   if (toasts.length === 0) return null;
   // Shown anew for each toast, which puts it above a dialog that has opened since.
   return (
-    <div key={toasts.at(-1)?.text} className="toasts" popover="manual" ref={(element) => void element?.togglePopover(true)}>
+    <div
+      key={toasts.at(-1)?.text}
+      className="toasts"
+      popover="manual"
+      ref={(element) => void element?.togglePopover(true)}
+    >
       {toasts.map(({ text, tone }) => (
         <Notice key={text} tone={tone} actions={<Button icon={X} label="Dismiss" onClick={() => dismiss(text)} />}>
           {text}

@@ -12,7 +12,11 @@ export interface Latest<Value> {
  * Calls `load` whenever `key` or `version` changes, with at most one call under way, so that a flood of changes never
  * queues up. Without `load`, nothing is loaded.
  */
-export function useLatest<Value>(load: (() => Promise<Value>) | undefined, key: string, version: unknown = 0): Latest<Value> {
+export function useLatest<Value>(
+  load: (() => Promise<Value>) | undefined,
+  key: string,
+  version: unknown = 0,
+): Latest<Value> {
   const [answer, setAnswer] = useState<{ key: string; data?: Value; error?: string }>();
   const queue = useRef<{ busy: boolean; next?: () => Promise<void> }>({ busy: false });
   // biome-ignore lint/correctness/useExhaustiveDependencies: `key` and `version` stand for what `load` depends on

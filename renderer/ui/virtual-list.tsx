@@ -1,4 +1,14 @@
-import { type HTMLAttributes, type KeyboardEvent, type ReactElement, type ReactNode, type RefObject, useId, useLayoutEffect, useRef, useState } from 'react';
+import {
+  type HTMLAttributes,
+  type KeyboardEvent,
+  type ReactElement,
+  type ReactNode,
+  type RefObject,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 
 /** Browsers lay out at most some 33 million pixels, and lose precision before that. A longer list scrolls to scale. */
 const TALLEST = 8_000_000;
@@ -17,7 +27,11 @@ export interface VirtualListProps {
   /** Scrolled into view whenever it changes. */
   selected?: number;
   /** By click, or by the arrow, page, Home and End keys. */
-  onSelect?(position: number, by: 'pointer' | 'key', event: { shiftKey: boolean; ctrlKey: boolean; metaKey: boolean }): void;
+  onSelect?(
+    position: number,
+    by: 'pointer' | 'key',
+    event: { shiftKey: boolean; ctrlKey: boolean; metaKey: boolean },
+  ): void;
   /** Comes first; `preventDefault` keeps the list from handling the key. */
   onKeyDown?(event: KeyboardEvent<HTMLDivElement>): void;
   /** Keeps to the last row. Scrolling away, or back to the end, calls `onFollow`. */
@@ -42,7 +56,19 @@ function useHeight(element: RefObject<HTMLElement | null>): number {
 
 /** Rows of one height, any number of them, of which only those on screen exist. It fills a flex column. */
 export function VirtualList(props: VirtualListProps): ReactElement {
-  const { label, count, rowHeight = 22, role, renderRow, rowProps, onRange, selected, onSelect, follow, onFollow } = props;
+  const {
+    label,
+    count,
+    rowHeight = 22,
+    role,
+    renderRow,
+    rowProps,
+    onRange,
+    selected,
+    onSelect,
+    follow,
+    onFollow,
+  } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const height = useHeight(scroller);
@@ -117,7 +143,14 @@ export function VirtualList(props: VirtualListProps): ReactElement {
       onClick: (event) => onSelect(position, 'pointer', event),
     };
     return (
-      <div key={position} id={`${id}-${position}`} className={`virtual-row ${position === selected ? 'selected' : ''} ${className}`} {...selectable} {...extra} style={{ height: rowHeight, ...extra.style }}>
+      <div
+        key={position}
+        id={`${id}-${position}`}
+        className={`virtual-row ${position === selected ? 'selected' : ''} ${className}`}
+        {...selectable}
+        {...extra}
+        style={{ height: rowHeight, ...extra.style }}
+      >
         {renderRow(position)}
       </div>
     );
