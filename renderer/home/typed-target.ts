@@ -14,7 +14,8 @@ const SHELL_OPERATOR = /^(?:&&|\|\|?|;|\d?>.*|<)$/;
 const LONGEST_COMMAND = 32_000;
 
 function readUrl(url: string): TypedTarget {
-  if (!/^https?:/i.test(url)) return { kind: 'invalid', message: 'A server’s address begins with http:// or https://.' };
+  if (!/^https?:/i.test(url))
+    return { kind: 'invalid', message: 'A server’s address begins with http:// or https://.' };
   if (/\s/.test(url) || !(url.includes('${') || URL.canParse(url))) {
     return { kind: 'invalid', message: 'This is not a complete address. One looks like http://127.0.0.1:8080/mcp.' };
   }
