@@ -8,6 +8,7 @@ import { expectServers, importFile } from './import.ts';
 import { describeMissing } from './prepare.ts';
 import { questionsFor, withAnswers } from './questions.ts';
 import { knownServers } from './saved.ts';
+import { settingsPath } from './settings-file.ts';
 
 export interface FindOptions {
   /** Values for `${input:ID}`, by id. */
@@ -18,15 +19,16 @@ export interface FindOptions {
 }
 
 interface Match {
-  file: Pick<ConfigFile, 'path' | 'inputs'>;
-  server: Omit<ImportedServer, 'warnings'>;
+  file: ConfigFile;
+  server: ImportedServer;
 }
 
-export const located = ({ path, error }: ConfigFile): string =>
+export const describeFileError = ({ path, error }: ConfigFile): string =>
   !path || error?.includes(path) ? (error ?? '') : `${path}: ${error}`;
 
-function unknownServer(name: string, names: string[], troubles: string[]): Error {
-  const listed = [...new Set(names)];
+function unknownServer(name: string, files: ConfigFile[]): Error {
+  const listed = [...new Set(files.flatMap((file) => file.servers.map((server) => server.name)))];
+  const troubles = files.filter((file) => file.error).map(describeFileError);
   const known =
     listed.length > 0 ? `The known ones are ${listed.slice(0, 30).join(', ')}.` : 'None is saved or configured.';
   return new Error([`No server is named "${name}". ${known}`, ...troubles].join('\n'));
@@ -49,44 +51,54 @@ function onlyMatch(name: string, files: ConfigFile[], cwd: string): Match | unde
   throw new Error([`Different servers are named "${name}". ${advice}:`, ...places].join('\n'));
 }
 
-async function lookUp(name: string, configFile: string | undefined, machine: Machine): Promise<Match> {
-  const known = configFile ? undefined : await knownServers();
-  const saved = known?.saved.find(({ config }) => config.name === name);
-  if (saved) return { file: { inputs: [] }, server: { name, ...saved } };
-
-  const files = configFile
-    ? [expectServers(await importFile(configFile, { machine }))]
-    : await discoverServers(machine);
-  const troubles = files.filter((file) => file.error).map(located);
-  if (configFile && troubles[0]) throw new Error(troubles[0]);
-  const match = onlyMatch(name, files, machine.cwd);
-  if (match) return match;
-  const names = [...(known?.saved ?? []).map(({ config }) => config), ...files.flatMap((file) => file.servers)];
-  throw unknownServer(
-    name,
-    names.map((server) => server.name ?? ''),
-    known?.trouble ? [known.trouble.message, ...troubles] : troubles,
-  );
+async function savedServers(): Promise<ConfigFile> {
+  const { saved, trouble } = await knownServers();
+  const servers = saved.map((server) => ({ ...server, name: server.config.name ?? '', warnings: [] }));
+  return { path: settingsPath(), host: 'Saved in Sonde', error: trouble?.message, warnings: [], inputs: [], servers };
 }
 
-/** The server for `--server NAME [--config FILE]`. A saved server hides a host's of the same name. */
+async function chosenFile(path: string, machine: Machine): Promise<ConfigFile> {
+  const file = expectServers(await importFile(path, { machine }));
+  if (file.error) throw new Error(describeFileError(file));
+  return file;
+}
+
+/** The servers of `configFile`, which must be readable; without one, the saved servers and then each host's. */
+export const listServers = async (configFile: string | undefined, machine: Machine): Promise<ConfigFile[]> =>
+  configFile === undefined
+    ? [await savedServers(), ...(await discoverServers(machine))]
+    : [await chosenFile(configFile, machine)];
+
+/** A server as its file has it, with nothing expanded. A saved server hides a host's of the same name. */
+export async function lookUpServer(
+  name: string,
+  configFile: string | undefined,
+  machine: Machine,
+): Promise<{ config: ServerConfig; prompts: InputPrompt[] }> {
+  const files = await listServers(configFile, machine);
+  const match = onlyMatch(name, files.slice(0, 1), machine.cwd) ?? onlyMatch(name, files, machine.cwd);
+  if (!match) throw unknownServer(name, files);
+  const { file, server } = match;
+  if (!server.config) throw new Error(`"${name}" in ${file.path} cannot be used. ${server.error}`);
+  return { config: server.config, prompts: file.inputs };
+}
+
+/** The server for `--server NAME [--config FILE]`, with its inputs answered. Throws if it cannot be reached as it is. */
 export async function findServer(name: string, configFile?: string, options: FindOptions = {}): Promise<ServerConfig> {
   const { inputs = {}, ask, machine = thisMachine() } = options;
-  const { file, server } = await lookUp(name, configFile, machine);
-  if (!server.config) throw new Error(`"${name}" in ${file.path} cannot be used. ${server.error}`);
-
-  const questions = await questionsFor(server.config, machine.environment);
+  const { config, prompts } = await lookUpServer(name, configFile, machine);
+  const questions = await questionsFor(config, machine.environment);
   const missing = questions
     .filter(({ kind }) => kind !== 'input')
     .map(({ places: [place = ''], ...reference }) => describeMissing({ ...reference, place }));
   const answers: Answer[] = [];
   for (const { name: id } of questions.filter(({ kind }) => kind === 'input')) {
-    const prompt = file.inputs.find((input) => input.id === id) ?? { id, password: true };
+    const prompt = prompts.find((input) => input.id === id) ?? { id, password: true };
     const canAsk = ask && missing.length === 0;
     const value = Object.hasOwn(inputs, id) ? inputs[id] : canAsk ? await ask(prompt) : prompt.default;
     if (value !== undefined) answers.push({ kind: 'input', name: id, value, secret: prompt.password === true });
     else missing.push(`"${name}" asks for ${prompt.description ?? 'an input'}. Give it with --input ${id}=VALUE.`);
   }
   if (missing.length > 0) throw new Error(missing.join('\n'));
-  return withAnswers(server.config, answers);
+  return withAnswers(config, answers);
 }

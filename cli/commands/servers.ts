@@ -1,0 +1,126 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import type { Command } from 'commander';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import type { ConfigFile, InputPrompt } from '#core/contract/servers.ts';
+import { thisMachine } from '#core/servers/discover.ts';
+import { describeFileError, listServers, lookUpServer } from '#core/servers/find.ts';
+import { HOSTS } from '#core/servers/hosts/index.ts';
+import { describeMissing, unresolved } from '#core/servers/prepare.ts';
+import { maskSecrets } from '#core/servers/sealing.ts';
+import { snippetFor } from '#core/servers/snippet.ts';
+import { oneLine, visible } from '#core/text/display.ts';
+import { toBytes } from '#core/text/utf8.ts';
+import { examples } from '../command.ts';
+import { UsageError } from '../exit.ts';
+import { print, printJson, styled, tell } from '../output.ts';
+
+interface ServersOptions {
+  config?: string;
+  json?: boolean;
+  export?: string;
+}
+
+/** Asks on the terminal, without echoing a password. */
+export async function askForInput({
+  id,
+  description = id,
+  password,
+  options,
+  default: usual,
+}: InputPrompt): Promise<string> {
+  const choices = options ? ` (${options.join(', ')})` : '';
+  const question = oneLine(`${description}${choices}${usual && !password ? ` [${usual}]` : ''}: `);
+  const output = password ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const terminal = createInterface({ input: process.stdin, output, terminal: true });
+  if (password) process.stderr.write(question);
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question(question).catch(() => undefined), closed]);
+  terminal.close();
+  if (password || answer === undefined) tell('');
+  if (answer === undefined) throw new Error(`No value was given for ${id}.`);
+  return answer || (usual ?? '');
+}
+
+function described(config: ServerConfig, source: string): object {
+  const masked = maskSecrets(config);
+  const { name, transport } = masked;
+  if (masked.transport === 'stdio') return { name, source, transport, command: masked.command, args: masked.args };
+  // An address with no stated transport is tried as Streamable HTTP first.
+  return {
+    name,
+    source,
+    transport: transport === 'auto' ? 'http' : transport,
+    url: 'url' in masked ? masked.url : undefined,
+  };
+}
+
+function printTable(files: ConfigFile[]): void {
+  const names = files.flatMap((file) => file.servers.map(({ name }) => oneLine(name).length));
+  const width = Math.min(
+    names.reduce((a, b) => Math.max(a, b), 0),
+    32,
+  );
+  const groups = files
+    .filter(({ servers }) => servers.length > 0)
+    .map(({ host, path = '', servers }) => {
+      const rows = servers.map(({ name, summary, disabled, project }) => {
+        const remarks = [disabled && 'disabled', project && `in ${project}`].filter(Boolean).join(', ');
+        const target = summary === undefined ? styled('red', 'cannot be used') : oneLine(summary, 2000);
+        return `  ${oneLine(name).padEnd(width)}  ${target}${remarks && styled('dim', `  (${oneLine(remarks)})`)}\n`;
+      });
+      return `${host ? `${styled('bold', host)}  ` : ''}${styled('dim', oneLine(path))}\n${rows.join('')}`;
+    });
+  if (groups.length > 0) print(groups.join('\n'));
+  else tell('No server is saved, and no host has one. Read a file with --config FILE.');
+}
+
+function tellProblems(files: ConfigFile[]): void {
+  const say = (level: 'error' | 'warning', text: string): void =>
+    tell(`${styled(level === 'error' ? 'red' : 'yellow', level, process.stderr)}: ${oneLine(text, 2000)}`);
+  for (const file of files) {
+    if (file.error) say('error', describeFileError(file));
+    for (const warning of file.warnings) say('warning', `${file.path}: ${warning}`);
+    for (const { name, config, error, warnings } of file.servers) {
+      const unset = config ? unresolved(config, process.env).filter(({ kind }) => kind === 'env') : [];
+      if (error) say('error', `${file.path}: ${name}: ${error}`);
+      for (const warning of [...warnings, ...unset.map(describeMissing)])
+        say('warning', `${file.path}: ${name}: ${warning}`);
+    }
+  }
+}
+
+async function exportServer(name: string | undefined, host: string, configFile: string | undefined): Promise<void> {
+  if (name === undefined) throw new UsageError('Name the server to export: sonde servers NAME --export HOST');
+  const { config } = await lookUpServer(name, configFile, thisMachine());
+  const { text, file, notes } = snippetFor(host, config);
+  print(`${process.stdout.isTTY ? visible(text) : text}\n`);
+  for (const line of [`Add this to ${file}`, ...notes]) tell(styled('dim', oneLine(line), process.stderr));
+}
+
+export function define(command: Command): void {
+  command
+    .description("list saved servers and those in hosts' config files, or export one; nothing is started")
+    .summary('list saved and discovered servers')
+    .argument('[name]', 'with --export, the server')
+    .option('--config <file>', 'read only this file')
+    .option('--json', 'print JSON, without secrets')
+    .option('--export <host>', `print the server as a snippet for ${HOSTS.map(({ id }) => id).join(', ')}`)
+    .addHelpText(
+      'after',
+      examples('sonde servers', 'sonde servers --config .vscode/mcp.json --json', 'sonde servers kb --export cursor'),
+    )
+    .action(async (name: string | undefined, options: ServersOptions) => {
+      if (options.export !== undefined) return exportServer(name, options.export, options.config);
+      if (name !== undefined)
+        throw new UsageError('A name goes with --export HOST. To read a file, use --config FILE.');
+      const files = await listServers(options.config, thisMachine());
+      if (options.json) {
+        const rows = files.flatMap(({ path = '', servers }) =>
+          servers.flatMap(({ config }) => (config ? [described(config, path)] : [])),
+        );
+        printJson(toBytes(JSON.stringify(rows)));
+      } else printTable(files);
+      tellProblems(files);
+    });
+}
