@@ -1,10 +1,13 @@
 import { isObject } from '#core/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { isSuccess } from '#core/protocol/http-head.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { HttpStream, Seen } from '#core/protocol/seen.ts';
 import { revisionNamedBy, type Session } from './session.ts';
 
+/** Statuses that come before any look at the message, so they say the same whatever was asked. */
+const TURNED_AWAY = new Set<number | undefined>([301, 302, 303, 307, 308, 401, 403]);
 const ALLOWED_BEFORE_HANDSHAKE = new Set(['initialize', 'ping', 'server/discover']);
 
 /** Whether the client broke the rules with this frame. */
@@ -21,13 +24,41 @@ function isIrregular({ frame, kind, message, exchange, method }: Seen, session: 
   return session.whole && session.revision === undefined && !ALLOWED_BEFORE_HANDSHAKE.has(method as string);
 }
 
+/** Only a probe that the server takes up is judged like any other request. */
+function topicAfterProbe({ kind, stream }: Seen, { method, state }: Exchange, session: Session): string | undefined {
+  if (method === 'server/discover') return state === 'ok' && isModern(session.revision) ? kind : undefined;
+  const refused = kind === 'error' || state === 'error' || (stream && !isSuccess(stream.response?.status));
+  if (method === 'initialize') return refused || isModern(session.revision) ? undefined : kind;
+  if (kind === 'error') return 'refusal';
+  return refused ? undefined : kind;
+}
+
 /** Decides which frames the server is to answer for: not those that irregular traffic or a probe drew from it. */
 export class Blame {
   readonly #irregular = new WeakSet<Exchange | HttpStream>();
   readonly #pendingIds = new WeakMap<Session, Map<unknown, Exchange>>();
   #irregularBatch = -1;
 
-  noteSent(seen: Seen, session: Session): void {
+  /** What the rules are to take a frame for; nothing, if they are to pass over it. */
+  topicOf(seen: Seen, session: Session): string | undefined {
+    const { frame, stream, kind, pairing } = seen;
+    if (frame.direction === 'out') {
+      this.#noteSent(seen, session);
+      return 'sent';
+    }
+    if (frame.flags & FLAG.irregular || (stream && this.#irregular.has(stream))) return undefined;
+    if (kind !== 'event' && (frame.flags & FLAG.aside || TURNED_AWAY.has(seen.head?.status))) return 'aside';
+    if (stream?.aside) return undefined;
+    if (pairing !== undefined && pairing !== 'answer' && pairing !== 'late' && session.disturbed) return undefined;
+
+    const exchange = seen.exchange ?? stream?.exchanges[0];
+    // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
+    if (!exchange) return kind === 'error' && session.whole && session.revision === undefined ? undefined : kind;
+    if (this.#irregular.has(exchange)) return undefined;
+    return exchange.flags & FLAG.probe ? topicAfterProbe(seen, exchange, session) : kind;
+  }
+
+  #noteSent(seen: Seen, session: Session): void {
     const { exchange, stream, kind } = seen;
     if (seen.frame.flags & FLAG.aside) return;
     const clashes = kind === 'request' && exchange !== undefined && this.#reusesId(exchange, session);
@@ -36,21 +67,6 @@ export class Blame {
     if (kind === 'batch') this.#irregularBatch = seen.index;
     if (kind === 'request' && exchange) this.#irregular.add(exchange);
     if (stream) this.#irregular.add(stream);
-  }
-
-  /** For a frame from the server, or an event. */
-  excuses(seen: Seen, session: Session): boolean {
-    const { stream, kind, pairing } = seen;
-    if (seen.frame.flags & FLAG.irregular || (stream && this.#irregular.has(stream))) return true;
-    if (pairing !== undefined && pairing !== 'answer' && pairing !== 'late' && session.disturbed) return true;
-    const exchange = seen.exchange ?? stream?.exchanges[0];
-    // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
-    if (!exchange) return kind === 'error' && session.whole && session.revision === undefined;
-    if (this.#irregular.has(exchange)) return true;
-    if (!(exchange.flags & FLAG.probe)) return false;
-    // Only a probe that the server took up is judged like any other request.
-    if (exchange.state === 'pending') return kind !== 'notification';
-    return exchange.state !== 'ok' || (exchange.method === 'server/discover' && !isModern(session.revision));
   }
 
   /** Two requests under way with one id make either reply look wrong. */

@@ -4,7 +4,7 @@ import type { Revision } from '#core/protocol/revisions.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import type { Job } from './backlog.ts';
 import type { Dispatch } from './dispatch.ts';
-import type { Lazy, Ledger } from './ledger.ts';
+import type { Lazy, Ledger, Report } from './ledger.ts';
 import type { NodeName, Rule } from './rule.ts';
 import type { Session } from './session.ts';
 
@@ -14,7 +14,11 @@ export interface Scope {
   ledger: Ledger;
 }
 
+/** `path` goes on from the node being visited, and `frame` is by default the one under examination. */
+export type Details = Partial<Pick<Report, 'path' | 'frame' | 'cause' | 'level' | 'fix'>>;
+
 const HERE: JsonPath = [];
+const NO_DETAILS: Details = {};
 
 /** A frame under examination, with the place in it that has been reached. */
 export class Check {
@@ -53,24 +57,31 @@ export class Check {
     return isObject(params) ? params : undefined;
   }
 
-  /** `path` goes on from the node being visited. Reports with the same `cause` are one finding. */
-  report(message: Lazy<string>, path: Lazy<JsonPath> = HERE, cause = ''): void {
-    if (this.rule) this.reportAs(this.rule.id, message, path, cause);
+  report(message: Lazy<string>, details?: Details): void {
+    if (this.rule) this.reportAs(this.rule.id, message, details);
   }
 
   /** Does nothing when that rule is off, or does not hold in this revision. */
-  reportAs(id: string, message: Lazy<string>, path: Lazy<JsonPath> = HERE, cause = ''): void {
+  reportAs(id: string, message: Lazy<string>, details: Details = NO_DETAILS): void {
     const rule = this.dispatch.rules.get(id);
     if (!rule || (rule.needsHistory && !this.session.whole)) return;
     const { seen, path: base } = this;
+    const { path = HERE, frame = seen.index, cause, level, fix } = details;
     this.scope.ledger.add(rule, {
-      frame: seen.index,
+      frame,
       revision: this.dispatch.assumed ? undefined : this.revision,
       cause,
+      level,
+      fix,
       message,
       path: () => [...seen.path, ...base, ...(typeof path === 'function' ? path() : path)],
       entry: base,
     });
+  }
+
+  /** How long ago an earlier frame came, in milliseconds. */
+  since(frame: number): number {
+    return this.seen.frame.time - this.scope.model.frames.times.get(frame);
   }
 
   visit(name: NodeName, node: JsonObject): void {

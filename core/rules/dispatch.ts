@@ -2,7 +2,7 @@ import type { Revision } from '#core/protocol/revisions.ts';
 import { type Handler, type Handlers, holdsIn, type Rule } from './rule.ts';
 
 export interface Listener {
-  /** None for a tracker, which only keeps state for rules. */
+  /** None for a handler that rules share. */
   rule: Rule | undefined;
   handler: Handler;
 }
@@ -19,13 +19,13 @@ export class Dispatch {
   readonly #byTopic = new Map<string, Listener[]>();
   readonly #byDetail = new Map<string, Map<string, Listener[]>>();
 
-  /** `trackers` run after the rules, which so see the state as it was before the frame. */
-  constructor(rules: readonly Rule[], trackers: readonly Handlers[], revision: Revision, assumed: boolean) {
+  constructor(rules: readonly Rule[], revision: Revision, assumed: boolean) {
     this.revision = revision;
     this.assumed = assumed;
     this.rules = new Map(rules.filter((rule) => holdsIn(rule, revision)).map((rule) => [rule.id, rule]));
     for (const rule of this.rules.values()) this.#file(rule, rule.on ?? {});
-    for (const tracker of trackers) this.#file(undefined, tracker);
+    const shared = new Set([...this.rules.values()].flatMap((rule) => rule.uses ?? []));
+    for (const handlers of shared) this.#file(undefined, handlers);
   }
 
   /** `detail` is a method, or the type of an event. */

@@ -1,5 +1,4 @@
 import type { JsonObject, JsonPath } from '#core/json/value.ts';
-import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import type { Seen } from '#core/protocol/seen.ts';
@@ -7,7 +6,7 @@ import { Backlog, type Job, work } from './backlog.ts';
 import { Blame } from './blame.ts';
 import { Check, type Scope } from './check.ts';
 import { Dispatch } from './dispatch.ts';
-import { PASSES, RULES, ruleOf, TRACKERS } from './index.ts';
+import { PASSES, RULES, ruleOf } from './index.ts';
 import { type Finding, Ledger, type Report } from './ledger.ts';
 import { holdsIn, isAtLeast, type Level, levelIn, type Rule } from './rule.ts';
 import { revisionNamedBy, type Session, Sessions } from './session.ts';
@@ -48,6 +47,7 @@ export class Findings {
   readonly #blame = new Blame();
   readonly #backlog = new Backlog();
   readonly #dispatches = new Map<string, Dispatch>();
+  #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: Dispatch } | undefined;
   readonly #stopObserving: () => void;
 
   constructor(model: TraceModel, options: FindingsOptions = {}) {
@@ -106,16 +106,18 @@ export class Findings {
     return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
   }
 
-  #dispatchFor(seen: Seen, session: Session, asked: JsonObject | undefined): Dispatch {
+  #dispatchFor({ run }: Seen, session: Session, asked: JsonObject | undefined): Dispatch {
     const agreed = (session.whole && session.revision) || (revisionNamedBy(asked) ?? session.revision);
-    const key = agreed ?? seen.run.target.transport;
-    let dispatch = this.#dispatches.get(key);
-    if (!dispatch) {
-      const revision = agreed ?? (key === 'http' ? '2025-03-26' : '2024-11-05');
-      const rules = RULES.filter((rule) => !rule.probe && this.#wants(rule, revision));
-      dispatch = new Dispatch(rules, TRACKERS, revision, agreed === undefined);
-      this.#dispatches.set(key, dispatch);
-    }
+    const { transport } = run.target;
+    const last = this.#lastDispatch;
+    if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
+    const revision = agreed ?? (transport === 'http' ? '2025-03-26' : '2024-11-05');
+    const key = `${agreed} ${transport}`;
+    const applies = (rule: Rule): boolean =>
+      !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision);
+    const dispatch = this.#dispatches.get(key) ?? new Dispatch(RULES.filter(applies), revision, agreed === undefined);
+    this.#dispatches.set(key, dispatch);
+    this.#lastDispatch = { agreed, transport, dispatch };
     return dispatch;
   }
 
@@ -123,22 +125,12 @@ export class Findings {
     const { frame, kind } = seen;
     if (kind === 'stderr') return;
     const session = this.#sessions.follow(seen);
-    let topic: string = kind;
-    if (frame.direction === 'out') {
-      this.#blame.noteSent(seen, session);
-      topic = 'sent';
-    } else if (frame.flags & FLAG.aside && kind !== 'event') topic = 'aside';
-    else if (this.#blame.excuses(seen, session)) return;
+    const topic = this.#blame.topicOf(seen, session);
+    if (!topic) return;
 
-    const asked = (seen.stream?.exchanges[0] ?? seen.exchange)?.params;
+    const asked = ((kind !== 'result' && seen.stream?.exchanges[0]) || seen.exchange)?.params;
     const dispatch = this.#dispatchFor(seen, session, asked);
-    const check = new Check(
-      this.#scope,
-      seen,
-      session,
-      dispatch,
-      seen.kind === 'result' ? seen.exchange?.params : asked,
-    );
+    const check = new Check(this.#scope, seen, session, dispatch, asked);
     for (const { rule, handler } of dispatch.of(topic, seen.method ?? seen.event?.type)) {
       check.rule = rule;
       handler(check, seen.message ?? NO_MESSAGE);
@@ -147,7 +139,7 @@ export class Findings {
 
     // Results keep their order, as a read is compared with the list before it.
     const waits = seen.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
-    if (seen.message && topic === kind) {
+    if ((seen.message || kind === 'batch') && topic === kind) {
       if (waits) check.later(runPasses);
       else for (const pass of PASSES) pass(check);
     }

@@ -1,15 +1,36 @@
 import type { Check } from './check.ts';
+import { authRules } from './passive/auth.ts';
+import { clientInputRules } from './passive/client-input.ts';
+import { contentsRules } from './passive/contents.ts';
+import { errorRules } from './passive/errors.ts';
 import { framingRules } from './passive/framing.ts';
+import { hostRules } from './passive/hosts.ts';
+import { httpRules } from './passive/http.ts';
+import { jsonrpcRules } from './passive/jsonrpc.ts';
+import { lifecycleRules } from './passive/lifecycle.ts';
+import { loggingRules } from './passive/logging.ts';
+import { metaRules } from './passive/meta.ts';
+import { cachingRules, paginationRules } from './passive/pagination.ts';
+import { progressRules } from './passive/progress.ts';
+import { promptRules } from './passive/prompts.ts';
+import { resourceRules } from './passive/resources.ts';
+import { sseRules } from './passive/sse.ts';
+import { subscriptionRules } from './passive/subscriptions.ts';
+import { toolResultRules } from './passive/tool-results.ts';
+import { toolRules } from './passive/tools.ts';
 import { probeRules } from './probes/index.ts';
-import type { Handlers, Rule } from './rule.ts';
+import type { Rule } from './rule.ts';
+import { checkShape } from './shapes/messages.ts';
+import { checkSourceText } from './source-text.ts';
 
-export const RULES: readonly Rule[] = [...framingRules, ...probeRules];
-
-/** They keep the state that several rules share, whichever of those are switched on. */
-export const TRACKERS: readonly Handlers[] = [];
+export const RULES: readonly Rule[] = [
+  ...resourceRules, ...contentsRules, ...framingRules, ...jsonrpcRules, ...errorRules, ...metaRules, ...lifecycleRules,
+  ...httpRules, ...sseRules, ...paginationRules, ...subscriptionRules, ...cachingRules, ...loggingRules, ...progressRules,
+  ...toolRules, ...toolResultRules, ...promptRules, ...clientInputRules, ...authRules, ...hostRules, ...probeRules,
+];
 
 /** Each goes through the whole of a message from the server, for all the rules that need it. */
-export const PASSES: readonly ((check: Check) => void)[] = [];
+export const PASSES: readonly ((check: Check) => void)[] = [checkShape, checkSourceText];
 
 const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
 

@@ -34,6 +34,8 @@ export interface Report {
   revision?: Revision;
   /** For a case that deserves less than the rule's level. */
   level?: Level;
+  /** For a cause with a remedy of its own. */
+  fix?: string;
   /** A path that runs through a list entry, to mark that entry. By default, `path`. */
   entry?: JsonPath;
 }
@@ -151,7 +153,7 @@ export class Ledger {
         frame,
         path: resolve(report.path ?? []),
         message: `${resolve(report.message)}${key === named ? '' : ' Further causes are counted here.'}`,
-        fix: rule.fix,
+        fix: report.fix ?? rule.fix,
         count: 0,
       };
       account = { finding, rule, revision, frames: new Uint8Array() };

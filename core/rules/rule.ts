@@ -1,5 +1,5 @@
 import type { JsonObject } from '#core/json/value.ts';
-import type { TraceEvent } from '#core/protocol/events.ts';
+import type { TraceEvent, Transport } from '#core/protocol/events.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 import type { Check } from './check.ts';
 
@@ -13,14 +13,15 @@ type MessageKind = 'request' | 'notification' | 'result' | 'error';
 
 /**
  * What a handler is called for. A bare kind is a frame that the server is to answer for, and `message` any of the
- * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not, and `aside` is
- * sign-in traffic and refused attempts. These handlers run as the frame arrives, so their cost must not grow with it.
+ * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not; `refusal` an error
+ * that answers a probe of the audit; `aside` sign-in traffic, redirects and refused credentials. These handlers run as
+ * the frame arrives, so they leave to `check.later` any work that grows with it.
  */
 type FrameTopic =
   | MessageKind
   | `${MessageKind | 'sent'} ${string}`
   | `event ${TraceEvent['type']}`
-  | ('message' | 'batch' | 'invalid' | 'junk' | 'blank' | 'data' | 'head' | 'sent' | 'aside');
+  | ('message' | 'batch' | 'invalid' | 'junk' | 'blank' | 'data' | 'head' | 'sent' | 'refusal' | 'aside');
 
 /** Objects within a message, wherever they occur. In a large message they are visited later, in slices. */
 export type NodeName =
@@ -31,6 +32,7 @@ export type NodeName =
   | 'Elicitation'
   | 'Icon'
   | 'InputRequest'
+  | 'Listing'
   | 'Meta'
   | 'Page'
   | 'Prompt'
@@ -53,6 +55,8 @@ export interface Rule {
   until?: Revision;
   /** Its level up to and including a revision, where the duty was weaker. */
   earlier?: { until: Revision; level: Level };
+  /** The transports that it is about; by default, all. */
+  over?: Transport[];
   /** When it fires, as one sentence for the rule reference. */
   summary: string;
   fix: string;
@@ -66,6 +70,8 @@ export interface Rule {
   needsHistory?: true;
   /** None when the audit, a shape or another pass reports it. */
   on?: Handlers;
+  /** Handlers that keep state or find faults for several rules. They run once, after those of the rules. */
+  uses?: Handlers[];
 }
 
 export const holdsIn = ({ since, until }: Rule, revision: Revision): boolean =>

@@ -1,0 +1,305 @@
+import { at, isObject, type JsonObject, objectAt } from '#core/json/value.ts';
+import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check } from '../check.ts';
+import type { Handler, Handlers, Rule } from '../rule.ts';
+import { keptPer } from '../session.ts';
+import { id } from '../shapes/shape.ts';
+import { quote } from '../wording.ts';
+
+/** How long a message may be under way, or be the cause of what follows it. */
+export const GRACE_MS = 2000;
+
+export const onReply = (handler: Handler): Handlers => ({ result: handler, error: handler });
+
+/** A request in earnest, not a notification that was given an id. */
+export const onRequest = (handler: Handler): Handlers => ({
+  request: (check, message) => check.seen.method?.startsWith('notifications/') || handler(check, message),
+});
+
+export const isResumption = ({ seen }: Check): boolean => headerOf(seen.stream?.request, 'last-event-id') !== undefined;
+
+/** An HTTP error may come from a layer that never read the message, and so cannot know its id. */
+const isHttpError = ({ seen }: Check): boolean => seen.frame.channel === 'body' && !isSuccess(seen.stream?.response?.status);
+
+const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
+const notificationsSent: Handlers = {
+  sent({ seen, session }) {
+    if (seen.kind === 'notification') Object.assign(lastNotified(session), { frame: seen.index, method: seen.method });
+  },
+};
+
+function answersNotification(check: Check, message: JsonObject): boolean {
+  const { frame } = lastNotified(check.session);
+  if ((message.id ?? null) !== null || frame === undefined || check.since(frame) > GRACE_MS) return false;
+  if (check.seen.kind === 'error') return !check.seen.exchange && at(message.error, 'code') !== -32700;
+  return Object.keys(check.result ?? {}).length === 0;
+}
+
+const serverRequests = keptPer(() => new Map<unknown, { frame: number; method: unknown }>());
+
+/** Reports an id that the server has used before, as one message on two streams or else as a reuse. */
+const serverRequestIds = onRequest((check, { id: used, method }) => {
+  const { seen } = check;
+  const first = serverRequests(check.session).get(used);
+  if (!first) serverRequests(check.session).set(used, { frame: seen.index, method });
+  if (!first || isResumption(check) || !id.fits(used)) return;
+  const elsewhere = check.scope.model.frames.streams.get(first.frame) !== seen.frame.stream;
+  const unanswered = check.scope.model.exchangeOf(first.frame)?.state === 'pending';
+  if (elsewhere && unanswered && first.method === method) {
+    check.reportAs('http/broadcast', `The request with the id ${quote(used)} came on two streams.`);
+  } else {
+    const message = `The server uses the request id ${quote(used)} again, after frame ${first.frame}.`;
+    check.reportAs('jsonrpc/request-id-reused', message, { path: ['id'] });
+  }
+});
+
+const isEnvelopeMember = (name: string): boolean =>
+  name === 'jsonrpc' || name === 'method' || name === 'params' || name === 'id' || name === 'result' || name === 'error';
+
+const reportParams: Handler = (check, { params }) => {
+  if (params === undefined || isObject(params)) return;
+  check.report(() => `params of ${quote(check.seen.method)} is ${quote(params)}, but must be an object.`, { path: ['params'] });
+};
+
+export const jsonrpcRules: Rule[] = [
+  {
+    id: 'jsonrpc/version',
+    level: 'error',
+    summary: '`jsonrpc` is absent, or is not the string `"2.0"`.',
+    fix: 'Put "jsonrpc": "2.0" in every message.',
+    spec: 'basic#messages',
+    on: {
+      message(check, { jsonrpc }) {
+        if (jsonrpc !== '2.0') check.report(() => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`, { path: ['jsonrpc'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/result-xor-error',
+    level: 'error',
+    summary: 'A response has both `result` and `error`, even as `null`, or has neither.',
+    fix: 'Send exactly one of the two, and have the serializer leave out null members.',
+    spec: 'basic#responses',
+    on: onReply((check, message) => {
+      if ('result' in message !== 'error' in message) return;
+      const has = 'result' in message ? 'both "result" and "error"' : 'neither "result" nor "error"';
+      check.report(`A response has ${has}.`, { cause: has });
+    }),
+  },
+  {
+    id: 'jsonrpc/result-not-object',
+    level: 'error',
+    summary: '`result` is `null`, an array or a scalar.',
+    fix: 'Send an object; {} when there is nothing to return.',
+    spec: 'basic#result-responses',
+    uses: [notificationsSent],
+    on: {
+      result(check, message) {
+        if (message.result === undefined || check.result || answersNotification(check, message)) return;
+        const subject = check.seen.method ? `The ${check.seen.method} result` : 'A result';
+        check.report(`${subject} is ${quote(message.result)}, but must be an object.`, { path: ['result'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/error-shape',
+    level: 'error',
+    summary: '`error` lacks an integer `code` or a string `message`.',
+    fix: 'Send { "code": an integer, "message": a string }, and put anything else in "data".',
+    spec: 'basic#error-responses',
+  },
+  {
+    id: 'jsonrpc/unknown-response-id',
+    level: 'error',
+    summary: "A response's id matches no request. An error without an id is exempt.",
+    fix: 'Answer each request with its own id.',
+    spec: 'basic#responses',
+    needsHistory: true,
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      const { pairing, kind, frame } = check.seen;
+      if (pairing !== 'unknown-id' || frame.channel === 'body' || answersNotification(check, message)) return;
+      if (kind === 'error' && (message.id ?? null) === null) return;
+      check.report(() => `The id of a response is ${quote(message.id)}, which matches no request.`, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/id-altered',
+    level: 'error',
+    summary: 'The id of a response differs in type or value from that of its request.',
+    fix: 'Echo the id as it came: a number stays a number, and a string a string.',
+    spec: 'basic#responses',
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      const { pairing, exchange, frame } = check.seen;
+      if (pairing !== 'altered-id' || isHttpError(check)) return;
+      if (frame.channel !== 'body' && (!check.session.whole || answersNotification(check, message))) return;
+      const text = `The id of a response is ${quote(message.id)}, but that of its request was ${quote(exchange?.id)}.`;
+      check.report(text, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/duplicate-response',
+    level: 'error',
+    summary: 'A request is answered twice, other than by replay on a resumed stream.',
+    fix: 'Send one response for each request. Look for a handler that both replies and throws.',
+    spec: 'basic#responses',
+    needsHistory: true,
+    on: onReply((check) => {
+      const { pairing, exchange, stream, run } = check.seen;
+      if (pairing !== 'duplicate' || exchange?.state === 'lost' || isHttpError(check)) return;
+      if (stream?.request.method === 'GET' && run.target.transport === 'http') return;
+      check.report(() => `The ${exchange?.method} request was already answered in frame ${exchange?.response}.`);
+    }),
+  },
+  {
+    id: 'jsonrpc/no-response',
+    level: 'hint',
+    summary: 'A request was still unanswered when the client stopped waiting.',
+    fix: 'Answer every request, with an error if need be, and report progress during slow work.',
+    spec: 'basic/patterns/cancellation#timeouts',
+    on: {
+      'event give-up'(check) {
+        const { method, request } = check.seen.exchange ?? {};
+        if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
+        check.report(`The ${method} request got no response in time.`, { frame: request, cause: method });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/response-to-notification',
+    level: 'error',
+    summary: 'A notification draws a response.',
+    fix: 'Never answer a message that has no id, not even with "method not found".',
+    spec: 'basic#notifications',
+    needsHistory: true,
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      if (check.seen.frame.channel === 'body' || !answersNotification(check, message)) return;
+      check.report(`The server responds to the notification ${quote(lastNotified(check.session).method)}.`);
+    }),
+  },
+  {
+    id: 'jsonrpc/notification-with-id',
+    level: 'error',
+    summary: 'A `notifications/…` message carries an `id`.',
+    fix: 'Leave "id" out of notifications, even as null.',
+    spec: 'basic#notifications',
+    on: {
+      request(check) {
+        const { method } = check.seen;
+        if (method?.startsWith('notifications/')) check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/request-id-invalid',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary: 'The id of a server request is neither a string nor an integer.',
+    fix: 'Use a string or an integer, never null.',
+    spec: 'basic#requests',
+    on: onRequest((check, message) => {
+      if (!id.fits(message.id)) check.report(`The id of a server request is ${quote(message.id)}.`, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/request-id-reused',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary: 'The server uses one of its request ids a second time in a session.',
+    fix: 'Number requests with one counter for the whole session.',
+    spec: 'basic#requests',
+    needsHistory: true,
+    uses: [serverRequestIds],
+  },
+  {
+    id: 'http/broadcast',
+    level: 'error',
+    since: '2025-03-26',
+    until: LATEST_LEGACY,
+    summary: 'One server request is delivered on several streams.',
+    fix: 'Send each message on exactly one stream.',
+    spec: 'basic/transports#multiple-connections',
+    needsHistory: true,
+    uses: [serverRequestIds],
+  },
+  {
+    id: 'jsonrpc/params-not-object',
+    level: 'error',
+    summary: '`params` is present and not an object.',
+    fix: 'Send an object, or leave "params" out.',
+    spec: 'basic#notifications',
+    on: { notification: reportParams, request: reportParams },
+  },
+  {
+    id: 'jsonrpc/extra-member',
+    level: 'hint',
+    summary: 'The envelope has a member that JSON-RPC does not define.',
+    fix: 'Move it into _meta. Strict clients, such as the TypeScript SDK, discard the whole message.',
+    spec: 'basic#messages',
+    on: {
+      message(check, message) {
+        for (const name in message) {
+          if (isEnvelopeMember(name)) continue;
+          check.report(() => `A message has the member ${quote(name)}, which JSON-RPC does not define.`, { path: [name], cause: name });
+          return;
+        }
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/batch-sent',
+    level: 'error',
+    summary: 'The server sends an array of messages in any revision but 2025-03-26, the only one with batches.',
+    fix: 'Send each message by itself.',
+    spec: 'basic#messages',
+    on: {
+      batch(check) {
+        if (!check.dispatch.assumed && check.revision !== '2025-03-26') check.report(`The server sends a batch, which ${check.revision} does not have.`);
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/result-type-missing',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'A result has no string `resultType`.',
+    fix: 'Add "resultType": "complete" to every final result.',
+    spec: 'basic#result-responses',
+  },
+  {
+    id: 'jsonrpc/result-type-unknown',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
+    fix: 'Use "complete" or "input_required", or advertise the extension in the capabilities.',
+    spec: 'basic#resulttype',
+    on: {
+      result(check) {
+        const type = check.result?.resultType;
+        const { capabilities } = check.session;
+        if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
+        if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
+        check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, { path: ['result', 'resultType'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/server-request',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'The server sends a request of any kind, `ping` included.',
+    fix: 'Ask for input with an input_required result. There is no ping.',
+    spec: 'basic/transports#messages',
+    on: onRequest((check, { method }) => check.report(`The server sends the request ${quote(method)}, but ${check.revision} allows it none.`)),
+  },
+  {
+    id: 'jsonrpc/schema-violation',
+    level: 'error',
+    summary: 'A message breaks the schema of the revision in use, and no narrower rule accounts for it.',
+    fix: "Give the member the shape that the revision's schema has for it.",
+    spec: 'basic#schema',
+  },
+];
