@@ -24,9 +24,27 @@ import { checkShape } from './shapes/messages.ts';
 import { checkSourceText } from './source-text.ts';
 
 export const RULES: readonly Rule[] = [
-  ...resourceRules, ...contentsRules, ...framingRules, ...jsonrpcRules, ...errorRules, ...metaRules, ...lifecycleRules,
-  ...httpRules, ...sseRules, ...paginationRules, ...subscriptionRules, ...cachingRules, ...loggingRules, ...progressRules,
-  ...toolRules, ...toolResultRules, ...promptRules, ...clientInputRules, ...authRules, ...hostRules, ...probeRules,
+  ...resourceRules,
+  ...contentsRules,
+  ...framingRules,
+  ...jsonrpcRules,
+  ...errorRules,
+  ...metaRules,
+  ...lifecycleRules,
+  ...httpRules,
+  ...sseRules,
+  ...paginationRules,
+  ...subscriptionRules,
+  ...cachingRules,
+  ...loggingRules,
+  ...progressRules,
+  ...toolRules,
+  ...toolResultRules,
+  ...promptRules,
+  ...clientInputRules,
+  ...authRules,
+  ...hostRules,
+  ...probeRules,
 ];
 
 /** Each goes through the whole of a message from the server, for all the rules that need it. */

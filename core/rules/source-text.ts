@@ -66,7 +66,11 @@ class Census {
 }
 
 /** The paths of the values that pass `test`. The array that it yields is used again. */
-function* pathsWhere(value: unknown, test: (value: unknown) => boolean, path: (string | number)[] = []): Generator<JsonPath> {
+function* pathsWhere(
+  value: unknown,
+  test: (value: unknown) => boolean,
+  path: (string | number)[] = [],
+): Generator<JsonPath> {
   if (test(value)) yield path;
   if (typeof value !== 'object' || value === null) return;
   for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
@@ -107,7 +111,8 @@ function* reportRepeatedName(check: Check): Job {
     parent.last = name;
     if (parent.names.size < parent.names.add(name).size) continue;
     const holder = open.at(-2)?.last;
-    const isInputKey = holder === 'inputRequests' && open.length === 3 && check.dispatch.rules.has('mrtr/duplicate-key');
+    const isInputKey =
+      holder === 'inputRequests' && open.length === 3 && check.dispatch.rules.has('mrtr/duplicate-key');
     const place = holder === undefined ? 'The message' : `An object in ${quote(holder)}`;
     const message = `${place} has the member ${quote(name)} twice, the second time at byte ${start}.`;
     check.reportAs(isInputKey ? 'mrtr/duplicate-key' : 'framing/duplicate-key', message, { cause: name });
@@ -123,7 +128,8 @@ function* reportInvalidUtf8(check: Check): Job {
       decoder.decode(payload.subarray(at, at + BYTES_AT_ONCE), { stream: true });
     }
   } catch {
-    const path = (): JsonPath => pathsWhere(value, (each) => typeof each === 'string' && each.includes('\ufffd')).next().value ?? [];
+    const path = (): JsonPath =>
+      pathsWhere(value, (each) => typeof each === 'string' && each.includes('\ufffd')).next().value ?? [];
     check.reportAs('framing/invalid-utf8', 'A message has bytes that are not UTF-8.', { path });
   }
 }
@@ -135,8 +141,9 @@ function* reportUnsafeInteger(check: Check): Job {
     if (steps % BYTES_AT_ONCE === 0) yield;
     const start = at;
     if (payload[at] === QUOTE) at = stringEnd(payload, at);
-    else do at++;
-    while (isNumeric(payload[start]) && isNumeric(payload[at]));
+    else
+      do at++;
+      while (isNumeric(payload[start]) && isNumeric(payload[at]));
     if (at - start < 16 || payload[start] === QUOTE) continue;
     const digits = toText(payload.subarray(start, at));
     const parsed = Number(digits);
@@ -148,7 +155,8 @@ function* reportUnsafeInteger(check: Check): Job {
   }
 }
 
-const isNumeric = (byte: number | undefined): boolean => byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
+const isNumeric = (byte: number | undefined): boolean =>
+  byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
 
 function conclude(check: Check, census: Census): void {
   const { payload, value } = check.seen;

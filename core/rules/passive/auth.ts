@@ -25,7 +25,10 @@ const signInOf = keptPer((): SignIn => ({}));
 /** The challenges of a response from the MCP endpoint; nothing for any other frame. */
 function challengeOf({ seen: { head, stream } }: Check): string | undefined {
   if (!head || !stream?.exchanges[0]) return undefined;
-  return head.headers.filter(([name]) => name.toLowerCase() === 'www-authenticate').map(([, value]) => value).join(', ');
+  return head.headers
+    .filter(([name]) => name.toLowerCase() === 'www-authenticate')
+    .map(([, value]) => value)
+    .join(', ');
 }
 
 const parameterOf = (challenge: string, name: string): string | undefined =>
@@ -39,7 +42,9 @@ function documentOf(check: Check, kind: 'resource' | 'server'): JsonObject | und
   const target = targetOf(check);
   if (kind === 'server') return SERVER_PATH.test(target) ? value : undefined;
   const named = parameterOf(signInOf(check.session).challenge?.text ?? '', 'resource_metadata');
-  return target.startsWith(RESOURCE_PATH) || (named && URL.canParse(named) && new URL(named).pathname === target) ? value : undefined;
+  return target.startsWith(RESOURCE_PATH) || (named && URL.canParse(named) && new URL(named).pathname === target)
+    ? value
+    : undefined;
 }
 
 const onDocument = (kind: 'resource' | 'server', handler: Handler): Handlers => ({
@@ -60,7 +65,9 @@ const signIns: Handlers = {
       const document = documentOf(check, kind);
       if (!document) continue;
       if (!signIn.resource && !signIn.server && signIn.challenge?.text === '') {
-        check.reportAs('auth/challenge-missing', 'The 401 has no WWW-Authenticate header.', { frame: signIn.challenge.frame });
+        check.reportAs('auth/challenge-missing', 'The 401 has no WWW-Authenticate header.', {
+          frame: signIn.challenge.frame,
+        });
       }
       signIn[kind] = { frame, document };
     }
@@ -77,19 +84,30 @@ const signIns: Handlers = {
 function judgeByRevision(check: Check, { challenge, resource, server }: SignIn): void {
   if (challenge?.text) {
     const { text, frame } = challenge;
-    if (!parameterOf(text, 'resource_metadata')) check.reportAs('auth/challenge-without-metadata', 'The challenge has no resource_metadata.', { frame });
+    if (!parameterOf(text, 'resource_metadata'))
+      check.reportAs('auth/challenge-without-metadata', 'The challenge has no resource_metadata.', { frame });
     const scope = parameterOf(text, 'scope');
     // A server that has no scopes has none to name.
     if (!scope && arrayAt(resource?.document, 'scopes_supported')?.length) {
-      check.reportAs('auth/challenge-without-scope', 'The challenge names no scope, so clients ask for all of them.', { frame });
+      check.reportAs('auth/challenge-without-scope', 'The challenge names no scope, so clients ask for all of them.', {
+        frame,
+      });
     }
-    if (scope?.split(' ').includes('offline_access')) check.reportAs('auth/offline-access-advertised', 'The challenge asks for offline_access.', { frame });
+    if (scope?.split(' ').includes('offline_access'))
+      check.reportAs('auth/offline-access-advertised', 'The challenge asks for offline_access.', { frame });
   }
   if (arrayAt(resource?.document, 'scopes_supported')?.includes('offline_access')) {
-    check.reportAs('auth/offline-access-advertised', 'The resource metadata lists offline_access.', { frame: resource?.frame, path: ['scopes_supported'] });
+    check.reportAs('auth/offline-access-advertised', 'The resource metadata lists offline_access.', {
+      frame: resource?.frame,
+      path: ['scopes_supported'],
+    });
   }
   if (server && server.document.code_challenge_methods_supported === undefined) {
-    check.reportAs('auth/pkce-not-advertised', 'The metadata has no code_challenge_methods_supported, so clients must refuse to sign in.', { frame: server.frame });
+    check.reportAs(
+      'auth/pkce-not-advertised',
+      'The metadata has no code_challenge_methods_supported, so clients must refuse to sign in.',
+      { frame: server.frame },
+    );
   }
 }
 
@@ -112,7 +130,8 @@ export const authRules: Rule[] = [
     spec: `${AUTH}#error-handling`,
     on: {
       aside(check) {
-        if (check.seen.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token') return;
+        if (check.seen.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token')
+          return;
         check.report('An invalid token gets HTTP 403, but must get 401.');
       },
     },
@@ -143,7 +162,8 @@ export const authRules: Rule[] = [
     fix: 'List at least one issuer in authorization_servers.',
     spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-location`,
     on: onDocument('resource', (check, document) => {
-      if (!arrayAt(document, 'authorization_servers')?.length) check.report('The resource metadata has no authorization_servers.');
+      if (!arrayAt(document, 'authorization_servers')?.length)
+        check.report('The resource metadata has no authorization_servers.');
     }),
   },
   {
@@ -157,7 +177,10 @@ export const authRules: Rule[] = [
       const { url } = check.seen.run.target;
       const actual = placeIn(url);
       if (actual === undefined || `${actual}/`.startsWith(`${placeIn(resource)}/`)) return;
-      check.report(`The resource in the metadata is ${quote(resource)}, but the server is ${quote(url?.split('?')[0])}.`, { path: ['resource'] });
+      check.report(
+        `The resource in the metadata is ${quote(resource)}, but the server is ${quote(url?.split('?')[0])}.`,
+        { path: ['resource'] },
+      );
     }),
   },
   {
@@ -172,7 +195,9 @@ export const authRules: Rule[] = [
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
       const listed = arrayAt(signInOf(check.session).resource?.document, 'authorization_servers');
       if (placeIn(issuer) === fetchedFor || listed?.some((each) => placeIn(each) === placeIn(issuer))) return;
-      check.report(`The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`, { path: ['issuer'] });
+      check.report(`The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`, {
+        path: ['issuer'],
+      });
     }),
   },
   {
@@ -183,9 +208,15 @@ export const authRules: Rule[] = [
     fix: 'Serve the authorization server over HTTPS.',
     spec: `${AUTH}/security-considerations#communication-security`,
     on: onDocument('server', (check, document) => {
-      const name = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint'].find((each) => /^http:/i.test(stringAt(document, each) ?? ''));
+      const name = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint'].find((each) =>
+        /^http:/i.test(stringAt(document, each) ?? ''),
+      );
       const url = document[name ?? ''] as string;
-      if (name) check.report(`${name} is ${quote(url)}, which is not encrypted.`, { path: [name], level: isLoopback(url) ? 'hint' : undefined });
+      if (name)
+        check.report(`${name} is ${quote(url)}, which is not encrypted.`, {
+          path: [name],
+          level: isLoopback(url) ? 'hint' : undefined,
+        });
     }),
   },
   {
@@ -241,7 +272,9 @@ export const authRules: Rule[] = [
     spec: `${LATEST_MODERN}/${AUTH}#client-registration`,
     on: onDocument('server', (check, document) => {
       if (document.registration_endpoint || document.client_id_metadata_document_supported) return;
-      check.report('The authorization server has no way to register, so only clients registered beforehand can sign in.');
+      check.report(
+        'The authorization server has no way to register, so only clients registered beforehand can sign in.',
+      );
     }),
   },
 ];

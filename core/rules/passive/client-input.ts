@@ -9,7 +9,8 @@ import { CAPABILITY_FOR } from './lifecycle.ts';
 
 const MAY_ASK = ['tools/call', 'prompts/get', 'resources/read'];
 const ROUNDS = 5;
-const SECRET_FIELD = /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
+const SECRET_FIELD =
+  /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
 
 /** Nothing when they are not known. */
 function clientCapabilities({ revision, asked, session }: Check): JsonObject | undefined {
@@ -31,8 +32,10 @@ export const clientInputRules: Rule[] = [
       result(check) {
         const { method = '', exchange } = check.seen;
         // An extension may allow it for methods of its own.
-        const isCore = /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
-        if (exchange?.interim && !MAY_ASK.includes(method) && isCore.test(method)) check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
+        const isCore =
+          /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
+        if (exchange?.interim && !MAY_ASK.includes(method) && isCore.test(method))
+          check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
       },
     },
   },
@@ -86,7 +89,8 @@ export const clientInputRules: Rule[] = [
       InputRequest(check, { method }) {
         const needed = CAPABILITY_FOR.get(method) as string;
         const declared = clientCapabilities(check);
-        if (declared && !declared[needed]) check.report(`The server asks for ${method}, but the request did not declare ${needed}.`, { cause: needed });
+        if (declared && !declared[needed])
+          check.report(`The server asks for ${method}, but the request did not declare ${needed}.`, { cause: needed });
       },
     },
   },
@@ -105,7 +109,8 @@ export const clientInputRules: Rule[] = [
         const before = exchange.continues && check.asked?.inputResponses ? askedIn(exchange.continues) : undefined;
         const rounds = questions && before?.questions === questions ? before.rounds + 1 : 1;
         Object.assign(askedIn(exchange), { questions, rounds });
-        if (rounds === ROUNDS) check.report(`The server has asked for ${quote(questions)} in ${ROUNDS} rounds in a row.`);
+        if (rounds === ROUNDS)
+          check.report(`The server has asked for ${quote(questions)} in ${ROUNDS} rounds in a row.`);
       },
     },
   },
@@ -143,8 +148,13 @@ export const clientInputRules: Rule[] = [
     on: {
       Elicitation(check, params) {
         const fields = objectAt(params, 'requestedSchema', 'properties') ?? {};
-        const name = Object.keys(fields).find((each) => stringAt(fields, each, 'type') === 'string' && SECRET_FIELD.test(each));
-        if (name) check.report(`A form asks for ${quote(name)}, but forms must not ask for secrets.`, { path: ['requestedSchema', 'properties', name] });
+        const name = Object.keys(fields).find(
+          (each) => stringAt(fields, each, 'type') === 'string' && SECRET_FIELD.test(each),
+        );
+        if (name)
+          check.report(`A form asks for ${quote(name)}, but forms must not ask for secrets.`, {
+            path: ['requestedSchema', 'properties', name],
+          });
       },
     },
   },
@@ -173,7 +183,9 @@ export const clientInputRules: Rule[] = [
       Sampling(check, { tools }) {
         const sampling = objectAt(clientCapabilities(check), 'sampling');
         if (!sampling || sampling.tools || !Array.isArray(tools) || tools.length === 0) return;
-        check.report('A sampling request offers tools, but the client did not declare sampling.tools.', { path: ['tools'] });
+        check.report('A sampling request offers tools, but the client did not declare sampling.tools.', {
+          path: ['tools'],
+        });
       },
     },
   },

@@ -28,12 +28,15 @@ const essenceOf = ({ mimeType }: JsonObject): string =>
   typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
 
 function listedEntry(check: Check, { uri }: JsonObject): JsonObject | undefined {
-  return check.seen.method === 'resources/read' ? walksOf(check.session).resources?.entries.get(uri as string) : undefined;
+  return check.seen.method === 'resources/read'
+    ? walksOf(check.session).resources?.entries.get(uri as string)
+    : undefined;
 }
 
 /** Whether `uri` is `parent`, or goes on from it after a delimiter. */
 export const isWithin = (uri: string, parent: string): boolean =>
-  uri.startsWith(parent) && (uri.length === parent.length || /[/?#:]/.test(uri.slice(parent.length - 1, parent.length + 1)));
+  uri.startsWith(parent) &&
+  (uri.length === parent.length || /[/?#:]/.test(uri.slice(parent.length - 1, parent.length + 1)));
 
 /** The same for any spelling of a URI, and whatever its query. */
 function plainUri(uri: string): string {
@@ -43,7 +46,10 @@ function plainUri(uri: string): string {
 
 function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
   const essence = essenceOf(item);
-  let sign = binaryFormatOf(essence) === 'binary' && !/^application\/g?zip$/.test(essence) ? undefined : `its type is ${essence}`;
+  let sign =
+    binaryFormatOf(essence) === 'binary' && !/^application\/g?zip$/.test(essence)
+      ? undefined
+      : `its type is ${essence}`;
   for (let start = 0; start < text.length && !sign; start += STRETCH, yield) {
     const stretch = text.slice(start, start + STRETCH);
     if (stretch.includes('\0')) sign = 'it has NUL characters';
@@ -55,8 +61,14 @@ function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
 function* reportBrokenJson(check: Check, text: string, item: JsonObject): Job {
   const offset = yield* findSyntaxError(text);
   if (offset === undefined || check.seen.frame.flags & FLAG.redacted) return;
-  const where = offset < text.length ? `at character ${formatCount(offset + 1)}: ${quote(text.slice(offset, offset + 30))}` : 'as it ends too soon';
-  check.report(`${quote(item.uri)} is typed ${essenceOf(item)}, but is not JSON ${where}.`, { path: ['text'], cause: 'json' });
+  const where =
+    offset < text.length
+      ? `at character ${formatCount(offset + 1)}: ${quote(text.slice(offset, offset + 30))}`
+      : 'as it ends too soon';
+  check.report(`${quote(item.uri)} is typed ${essenceOf(item)}, but is not JSON ${where}.`, {
+    path: ['text'],
+    cause: 'json',
+  });
 }
 
 function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: number): Job {
@@ -71,7 +83,8 @@ function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: n
   } else if (typeof blob === 'string' && blob.length % 4 === 0 && isBase64(blob.slice(0, 4096))) {
     actual = (blob.length / 4) * 3 - (blob.endsWith('==') ? 2 : Number(blob.endsWith('=')));
   } else return;
-  if (actual !== size) check.report(`${quote(uri)} is listed with ${counted(size, 'byte')}, but has ${formatCount(actual)}.`);
+  if (actual !== size)
+    check.report(`${quote(uri)} is listed with ${counted(size, 'byte')}, but has ${formatCount(actual)}.`);
 }
 
 export const contentsRules: Rule[] = [
@@ -97,7 +110,8 @@ export const contentsRules: Rule[] = [
     spec: 'server/resources#resource-contents',
     on: {
       Contents(check, { text, blob, uri }) {
-        if (text !== undefined && blob !== undefined) check.report(() => `${quote(uri)} has both "text" and "blob", and clients differ on which they use.`);
+        if (text !== undefined && blob !== undefined)
+          check.report(() => `${quote(uri)} has both "text" and "blob", and clients differ on which they use.`);
       },
     },
   },
@@ -137,7 +151,9 @@ export const contentsRules: Rule[] = [
           return uri === undefined || uri === wanted || isWithin(plainUri(uri), plainUri(wanted));
         };
         if (items.some(isRelated)) return;
-        check.report(`A read of ${quote(wanted)} returns ${quote(stringAt(items[0], 'uri'))}.`, { path: ['contents', 0, 'uri'] });
+        check.report(`A read of ${quote(wanted)} returns ${quote(stringAt(items[0], 'uri'))}.`, {
+          path: ['contents', 0, 'uri'],
+        });
       },
     },
   },
@@ -149,14 +165,16 @@ export const contentsRules: Rule[] = [
     spec: 'server/resources#binary-content',
     on: {
       Contents(check, { blob, mimeType, uri }) {
-        if (typeof blob === 'string' && mimeType === undefined) check.report(() => `The blob of ${quote(uri)} has no mimeType.`);
+        if (typeof blob === 'string' && mimeType === undefined)
+          check.report(() => `The blob of ${quote(uri)} has no mimeType.`);
       },
     },
   },
   {
     id: 'resources/mime-mismatch',
     level: 'hint',
-    summary: 'The MIME type differs between list and read, JSON does not parse, or a PNG, JPEG, GIF or PDF lacks its signature.',
+    summary:
+      'The MIME type differs between list and read, JSON does not parse, or a PNG, JPEG, GIF or PDF lacks its signature.',
     fix: 'Declare the type that the content has, and the same one in the list and in the read result.',
     spec: 'server/resources#resource',
     uses: [listed.resources],
@@ -167,11 +185,18 @@ export const contentsRules: Rule[] = [
         if (!essence) return;
         const inList = essenceOf(listedEntry(check, item) ?? {});
         if (inList && inList !== essence) {
-          check.report(`${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`, { path: ['mimeType'], cause: 'list' });
+          check.report(`${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`, {
+            path: ['mimeType'],
+            cause: 'list',
+          });
         }
         if (typeof text === 'string') {
           if (isJsonType(essence)) check.later((later) => reportBrokenJson(later, text, item));
-        } else if (typeof blob === 'string' && isBase64(blob.slice(0, 64)) && !blob.startsWith(SIGNATURES.get(essence) ?? '')) {
+        } else if (
+          typeof blob === 'string' &&
+          isBase64(blob.slice(0, 64)) &&
+          !blob.startsWith(SIGNATURES.get(essence) ?? '')
+        ) {
           const actual = [...SIGNATURES].find(([, signature]) => blob.startsWith(signature))?.[0];
           const message = `${quote(uri)} is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}.`;
           check.report(message, { path: ['blob'], cause: 'signature' });
@@ -188,7 +213,8 @@ export const contentsRules: Rule[] = [
     uses: [listed.resources],
     on: {
       Resource(check, { size }) {
-        if (typeof size === 'number' && size < 0) check.report(() => `${placeOf(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
+        if (typeof size === 'number' && size < 0)
+          check.report(() => `${placeOf(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
       },
       Contents(check, item) {
         const size = listedEntry(check, item)?.size;

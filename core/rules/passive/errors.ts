@@ -6,18 +6,28 @@ import type { Check } from '../check.ts';
 import type { Handler, Handlers, Rule } from '../rule.ts';
 import { quote } from '../wording.ts';
 
-const STANDARD: number[] = [CODE.parseError, CODE.invalidRequest, CODE.methodNotFound, CODE.invalidParams, CODE.internalError];
+const STANDARD: number[] = [
+  CODE.parseError,
+  CODE.invalidRequest,
+  CODE.methodNotFound,
+  CODE.invalidParams,
+  CODE.internalError,
+];
 const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
 
 const onCode = (fires: (code: number) => boolean, says: string): Handlers => ({
   error(check, { error }) {
     const code = numberAt(error, 'code');
-    if (code !== undefined && fires(code)) check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
+    if (code !== undefined && fires(code))
+      check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
   },
 });
 
 const INTERNALS: [what: string, pattern: RegExp][] = [
-  ['a stack trace', /\n\s+at .{1,300}(:\d+:\d+\)?|\.(java|kt|scala):\d+\)|:line \d+)|Traceback \(most recent call last\)|goroutine \d+ \[|"stackTrace":\s*\[/],
+  [
+    'a stack trace',
+    /\n\s+at .{1,300}(:\d+:\d+\)?|\.(java|kt|scala):\d+\)|:line \d+)|Traceback \(most recent call last\)|goroutine \d+ \[|"stackTrace":\s*\[/,
+  ],
   ['a class name', /\b([a-z]\w{1,40}\.){2,12}[A-Z]\w{1,80}|\bSystem\.[\w.]{1,80}Exception\b/],
 ];
 /** A trace or class name that comes later than this is one that nobody reads. */
@@ -57,7 +67,10 @@ export const errorRules: Rule[] = [
     summary: 'An error code lies from -32099 to -32023, a range kept for the specification.',
     fix: 'Choose a code outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode((code) => code >= -32099 && code <= -32023 && !RETIRED.includes(code), 'is reserved for the specification'),
+    on: onCode(
+      (code) => code >= -32099 && code <= -32023 && !RETIRED.includes(code),
+      'is reserved for the specification',
+    ),
   },
   {
     id: 'jsonrpc/legacy-error-code',
@@ -66,7 +79,10 @@ export const errorRules: Rule[] = [
     summary: 'An error code lies from -32019 to -32000, and is not -32002.',
     fix: 'Use a standard code, or one outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode((code) => code >= -32019 && code <= -32000 && !RETIRED.includes(code), 'is in a range that new servers should not use'),
+    on: onCode(
+      (code) => code >= -32019 && code <= -32000 && !RETIRED.includes(code),
+      'is in a range that new servers should not use',
+    ),
   },
   {
     id: 'jsonrpc/custom-code-in-reserved-range',
@@ -75,7 +91,10 @@ export const errorRules: Rule[] = [
     summary: 'A code that JSON-RPC does not define lies from -32768 to -32100.',
     fix: 'Choose a code outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode((code) => code >= -32768 && code <= -32100 && !STANDARD.includes(code), 'is in the range that JSON-RPC reserves'),
+    on: onCode(
+      (code) => code >= -32768 && code <= -32100 && !STANDARD.includes(code),
+      'is in the range that JSON-RPC reserves',
+    ),
   },
   {
     id: 'jsonrpc/error-shows-internals',
@@ -92,7 +111,8 @@ export const errorRules: Rule[] = [
       },
       data(check) {
         const { frame, stream } = check.seen;
-        if (frame.channel === 'body' && !isSuccess(stream?.response?.status)) reportInternals(check, stream?.bodyStart, []);
+        if (frame.channel === 'body' && !isSuccess(stream?.response?.status))
+          reportInternals(check, stream?.bodyStart, []);
       },
     },
   },

@@ -26,7 +26,10 @@ export const hostRules: Rule[] = [
     on: {
       message(check) {
         const { length } = check.seen.frame.bytes;
-        if (length > SDK_LIMITS.stdioBytes) check.report(`A message has ${formatSize(length)}. Over 10 MiB, a host on the TypeScript SDK closes the connection.`);
+        if (length > SDK_LIMITS.stdioBytes)
+          check.report(
+            `A message has ${formatSize(length)}. Over 10 MiB, a host on the TypeScript SDK closes the connection.`,
+          );
       },
     },
   },
@@ -41,7 +44,10 @@ export const hostRules: Rule[] = [
         const { method, index } = check.seen;
         const list = listOfMethod(method);
         if (!list || check.scope.model.catalogue.lists[list].latest?.pages[SDK_LIMITS.pages]?.frame !== index) return;
-        check.report(`${method} has more than ${SDK_LIMITS.pages} pages, so a host on the TypeScript SDK 2.x fails to list it.`, { cause: list });
+        check.report(
+          `${method} has more than ${SDK_LIMITS.pages} pages, so a host on the TypeScript SDK 2.x fails to list it.`,
+          { cause: list },
+        );
       },
     },
   },
@@ -56,7 +62,8 @@ export const hostRules: Rule[] = [
   {
     ...hint,
     id: 'hosts/boolean-subschema',
-    summary: "A property in a tool's input schema is `true` or `false`. Where that is legal, some hosts still drop every tool.",
+    summary:
+      "A property in a tool's input schema is `true` or `false`. Where that is legal, some hosts still drop every tool.",
     fix: 'Write {} for true, and leave out a property that is false.',
     spec: 'server/tools#tool',
     uses: [toolSchemas],

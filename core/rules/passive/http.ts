@@ -50,7 +50,9 @@ export const httpRules: Rule[] = [
         if (stream?.request.method !== 'POST' || exchange?.state !== 'pending' || !isSuccess(head?.status)) return;
         if (isEventStream(head) || isJsonReply(check)) return;
         const type = mediaTypeOf(head);
-        check.report(`${exchange.method} gets HTTP ${head?.status} with ${type ? `the type ${quote(type)}` : 'no Content-Type'}.`);
+        check.report(
+          `${exchange.method} gets HTTP ${head?.status} with ${type ? `the type ${quote(type)}` : 'no Content-Type'}.`,
+        );
       },
     },
   },
@@ -64,12 +66,15 @@ export const httpRules: Rule[] = [
     on: {
       junk(check) {
         const { settled, problem, method } = check.seen;
-        if (settled[0] && isJsonReply(check) && !passedLimit(check)) check.report(`The body for ${method ?? settled[0].method} cannot be read, as ${problem}.`);
+        if (settled[0] && isJsonReply(check) && !passedLimit(check))
+          check.report(`The body for ${method ?? settled[0].method} cannot be read, as ${problem}.`);
       },
       'event stream-end'(check) {
         const { settled, stream } = check.seen;
         if (!settled[0] || !isJsonReply(check) || !endedInOrder(check)) return;
-        check.report(`The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${stream.bodyStart.slice(0, 200)}` : 'is empty.'}`);
+        check.report(
+          `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${stream.bodyStart.slice(0, 200)}` : 'is empty.'}`,
+        );
       },
     },
   },
@@ -100,7 +105,8 @@ export const httpRules: Rule[] = [
     spec: 'basic/transports#listening-for-messages-from-the-server',
     on: onReply((check) => {
       const { stream, sse, method } = check.seen;
-      if (sse && stream?.request.method === 'GET' && !isResumption(check)) check.report(`The response to ${method ?? 'a request'} comes on the GET stream.`);
+      if (sse && stream?.request.method === 'GET' && !isResumption(check))
+        check.report(`The response to ${method ?? 'a request'} comes on the GET stream.`);
     }),
   },
   {
@@ -113,7 +119,8 @@ export const httpRules: Rule[] = [
     spec: 'basic/transports#session-management',
     on: {
       head(check) {
-        const id = check.seen.stream?.sent?.method === 'initialize' ? headerOf(check.seen.head, 'mcp-session-id') : undefined;
+        const id =
+          check.seen.stream?.sent?.method === 'initialize' ? headerOf(check.seen.head, 'mcp-session-id') : undefined;
         const stray = id === undefined || holdsPlaceholder(id) ? undefined : /[^!-~]/.exec(id)?.[0];
         if (stray) check.report(`The session id has the character ${quote(stray)}.`);
       },
@@ -130,7 +137,8 @@ export const httpRules: Rule[] = [
     on: {
       head(check) {
         const status = check.seen.head?.status;
-        if (check.seen.stream?.request.method !== 'DELETE' || isSuccess(status) || status === 405 || status === 404) return;
+        if (check.seen.stream?.request.method !== 'DELETE' || isSuccess(status) || status === 405 || status === 404)
+          return;
         check.report(`DELETE of the session gets HTTP ${status}.`);
       },
     },
@@ -148,7 +156,8 @@ export const httpRules: Rule[] = [
         const { frame, stream } = check.seen;
         const code = numberAt(error, 'code');
         const status = stream?.response?.status;
-        if (frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code)) check.report(`Error ${code} comes with HTTP ${status}, but must come with 400.`);
+        if (frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
+          check.report(`Error ${code} comes with HTTP ${status}, but must come with 400.`);
       },
     },
   },

@@ -20,7 +20,8 @@ export const onRequest = (handler: Handler): Handlers => ({
 export const isResumption = ({ seen }: Check): boolean => headerOf(seen.stream?.request, 'last-event-id') !== undefined;
 
 /** An HTTP error may come from a layer that never read the message, and so cannot know its id. */
-const isHttpError = ({ seen }: Check): boolean => seen.frame.channel === 'body' && !isSuccess(seen.stream?.response?.status);
+const isHttpError = ({ seen }: Check): boolean =>
+  seen.frame.channel === 'body' && !isSuccess(seen.stream?.response?.status);
 
 const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
 const notificationsSent: Handlers = {
@@ -55,11 +56,18 @@ const serverRequestIds = onRequest((check, { id: used, method }) => {
 });
 
 const isEnvelopeMember = (name: string): boolean =>
-  name === 'jsonrpc' || name === 'method' || name === 'params' || name === 'id' || name === 'result' || name === 'error';
+  name === 'jsonrpc' ||
+  name === 'method' ||
+  name === 'params' ||
+  name === 'id' ||
+  name === 'result' ||
+  name === 'error';
 
 const reportParams: Handler = (check, { params }) => {
   if (params === undefined || isObject(params)) return;
-  check.report(() => `params of ${quote(check.seen.method)} is ${quote(params)}, but must be an object.`, { path: ['params'] });
+  check.report(() => `params of ${quote(check.seen.method)} is ${quote(params)}, but must be an object.`, {
+    path: ['params'],
+  });
 };
 
 export const jsonrpcRules: Rule[] = [
@@ -71,7 +79,8 @@ export const jsonrpcRules: Rule[] = [
     spec: 'basic#messages',
     on: {
       message(check, { jsonrpc }) {
-        if (jsonrpc !== '2.0') check.report(() => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`, { path: ['jsonrpc'] });
+        if (jsonrpc !== '2.0')
+          check.report(() => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`, { path: ['jsonrpc'] });
       },
     },
   },
@@ -189,7 +198,8 @@ export const jsonrpcRules: Rule[] = [
     on: {
       request(check) {
         const { method } = check.seen;
-        if (method?.startsWith('notifications/')) check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
+        if (method?.startsWith('notifications/'))
+          check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
       },
     },
   },
@@ -243,7 +253,10 @@ export const jsonrpcRules: Rule[] = [
       message(check, message) {
         for (const name in message) {
           if (isEnvelopeMember(name)) continue;
-          check.report(() => `A message has the member ${quote(name)}, which JSON-RPC does not define.`, { path: [name], cause: name });
+          check.report(() => `A message has the member ${quote(name)}, which JSON-RPC does not define.`, {
+            path: [name],
+            cause: name,
+          });
           return;
         }
       },
@@ -257,7 +270,8 @@ export const jsonrpcRules: Rule[] = [
     spec: 'basic#messages',
     on: {
       batch(check) {
-        if (!check.dispatch.assumed && check.revision !== '2025-03-26') check.report(`The server sends a batch, which ${check.revision} does not have.`);
+        if (!check.dispatch.assumed && check.revision !== '2025-03-26')
+          check.report(`The server sends a batch, which ${check.revision} does not have.`);
       },
     },
   },
@@ -273,7 +287,8 @@ export const jsonrpcRules: Rule[] = [
     id: 'jsonrpc/result-type-unknown',
     level: 'error',
     since: LATEST_MODERN,
-    summary: '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
+    summary:
+      '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
     fix: 'Use "complete" or "input_required", or advertise the extension in the capabilities.',
     spec: 'basic#resulttype',
     on: {
@@ -282,7 +297,9 @@ export const jsonrpcRules: Rule[] = [
         const { capabilities } = check.session;
         if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
         if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
-        check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, { path: ['result', 'resultType'] });
+        check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, {
+          path: ['result', 'resultType'],
+        });
       },
     },
   },
@@ -293,7 +310,9 @@ export const jsonrpcRules: Rule[] = [
     summary: 'The server sends a request of any kind, `ping` included.',
     fix: 'Ask for input with an input_required result. There is no ping.',
     spec: 'basic/transports#messages',
-    on: onRequest((check, { method }) => check.report(`The server sends the request ${quote(method)}, but ${check.revision} allows it none.`)),
+    on: onRequest((check, { method }) =>
+      check.report(`The server sends the request ${quote(method)}, but ${check.revision} allows it none.`),
+    ),
   },
   {
     id: 'jsonrpc/schema-violation',

@@ -33,7 +33,9 @@ export function onListRefused(list: ListName): Handlers {
 const onListChanged = (capability: string): Handlers => ({
   [`notification notifications/${capability}/list_changed`]: (check: Check) => {
     if (declares(check, capability, 'listChanged')) return;
-    check.report(`The server announces a changed list, but did not declare ${capability}.listChanged.`, { cause: capability });
+    check.report(`The server announces a changed list, but did not declare ${capability}.listChanged.`, {
+      cause: capability,
+    });
   },
 });
 
@@ -46,7 +48,8 @@ export const lifecycleRules: Rule[] = [
     id: 'lifecycle/initialize-shape',
     level: 'error',
     until: LATEST_LEGACY,
-    summary: 'The `initialize` result lacks `protocolVersion`, `capabilities`, `serverInfo.name` or `serverInfo.version`.',
+    summary:
+      'The `initialize` result lacks `protocolVersion`, `capabilities`, `serverInfo.name` or `serverInfo.version`.',
     fix: 'Return protocolVersion, capabilities and serverInfo, the last with a name and a version, both strings.',
     spec: 'basic/lifecycle#initialization',
   },
@@ -75,7 +78,8 @@ export const lifecycleRules: Rule[] = [
     level: 'error',
     until: LATEST_LEGACY,
     earlier: { until: '2025-03-26', level: 'warning' },
-    summary: 'The server asks for sampling, roots or elicitation that the client did not declare, or sends `list_changed` without declaring it.',
+    summary:
+      'The server asks for sampling, roots or elicitation that the client did not declare, or sends `list_changed` without declaring it.',
     fix: "Check the client's capabilities before asking, and declare listChanged for each list whose changes are announced.",
     spec: 'basic/lifecycle#operation',
     on: {
@@ -136,7 +140,9 @@ export const lifecycleRules: Rule[] = [
     on: {
       result(check) {
         if (!check.result || at(check.result, '_meta', META.serverInfo) !== undefined) return;
-        check.report(() => `The ${check.seen.method ?? 'unpaired'} result does not name the server in _meta.`, { path: ['result'] });
+        check.report(() => `The ${check.seen.method ?? 'unpaired'} result does not name the server in _meta.`, {
+          path: ['result'],
+        });
       },
     },
   },

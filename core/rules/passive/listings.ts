@@ -43,7 +43,9 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
   const cursor = check.asked?.cursor;
   const last = walks[list];
   const goesOn = last && cursor !== undefined && cursor === last.nextCursor;
-  const { entries, fromStart } = goesOn ? last : { entries: new Map<string, JsonObject>(), fromStart: cursor === undefined };
+  const { entries, fromStart } = goesOn
+    ? last
+    : { entries: new Map<string, JsonObject>(), fromStart: cursor === undefined };
   const sent = arrayAt(page, list);
   const complete = fromStart && sent !== undefined && (page.nextCursor ?? null) === null;
   walks[list] = { entries, fromStart, complete, frame: check.seen.index, nextCursor: page.nextCursor };
@@ -63,7 +65,10 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
     onThisPage ??= new Set(sent);
     check.path.push(list, position);
     if (onThisPage.has(first)) check.reportAs(DUPLICATE_RULES[list] as string, () => `${quote(key)} is listed twice.`);
-    else check.reportAs('pagination/duplicate-across-pages', () => `${quote(key)} is on two pages of one list.`, { cause: list });
+    else
+      check.reportAs('pagination/duplicate-across-pages', () => `${quote(key)} is on two pages of one list.`, {
+        cause: list,
+      });
     check.path.length -= 2;
   }
   if (complete) check.visit('Listing', page);

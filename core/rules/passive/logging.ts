@@ -18,7 +18,8 @@ export function onFlood(what: string): Handler {
     const second = seconds(check.session);
     const { time } = check.seen.frame;
     if (time - second.start > 1000) Object.assign(second, { start: time, count: 0 });
-    if (second.count++ === FLOOD_PER_SECOND) check.report(`More than ${formatCount(FLOOD_PER_SECOND)} ${what} came within a second.`);
+    if (second.count++ === FLOOD_PER_SECOND)
+      check.report(`More than ${formatCount(FLOOD_PER_SECOND)} ${what} came within a second.`);
   };
 }
 
@@ -38,7 +39,10 @@ const levelRequests: Handlers = {
   },
   'result logging/setLevel'({ seen, session, asked, scope }) {
     if (scope.model.pairing.latest('logging/setLevel', undefined) !== seen.exchange) return;
-    Object.assign(levels(session), { rank: rankOf(asked?.level), from: seen.frame.time + (seen.stream ? GRACE_MS : 0) });
+    Object.assign(levels(session), {
+      rank: rankOf(asked?.level),
+      from: seen.frame.time + (seen.stream ? GRACE_MS : 0),
+    });
   },
 };
 
@@ -70,7 +74,8 @@ export const loggingRules: Rule[] = [
     on: {
       [LOG](check: Check) {
         const { capabilities } = check.session;
-        if (capabilities && !capabilities.logging) check.report('The server sends log messages, but did not declare logging.');
+        if (capabilities && !capabilities.logging)
+          check.report('The server sends log messages, but did not declare logging.');
       },
     },
   },
@@ -93,7 +98,10 @@ export const loggingRules: Rule[] = [
         const allowed = rankAllowed(check) ?? 0;
         const rank = allowed > 0 ? rankOf(check.params?.level) : -1;
         if (rank < 0 || rank >= allowed) return;
-        check.report(() => `A log message has the level ${LOG_LEVELS[rank]}, but the client asked for ${LOG_LEVELS[allowed]} and above.`);
+        check.report(
+          () =>
+            `A log message has the level ${LOG_LEVELS[rank]}, but the client asked for ${LOG_LEVELS[allowed]} and above.`,
+        );
       },
     },
   },
@@ -107,7 +115,8 @@ export const loggingRules: Rule[] = [
     uses: [levelRequests],
     on: {
       [LOG](check: Check) {
-        if (rankAllowed(check) === undefined && !isOnListenStream(check)) check.report('The server sends a log message that no request asked for.');
+        if (rankAllowed(check) === undefined && !isOnListenStream(check))
+          check.report('The server sends a log message that no request asked for.');
       },
     },
   },
@@ -118,7 +127,10 @@ export const loggingRules: Rule[] = [
     summary: 'A log message comes on a subscription.',
     fix: 'Send a log message on the response stream of the request that it is about.',
     spec: 'server/utilities/logging#per-request-log-level',
-    on: { [LOG]: (check: Check) => isOnListenStream(check) && check.report('A log message comes on a subscriptions/listen stream.') },
+    on: {
+      [LOG]: (check: Check) =>
+        isOnListenStream(check) && check.report('A log message comes on a subscriptions/listen stream.'),
+    },
   },
   {
     id: 'logging/secret',
@@ -129,7 +141,8 @@ export const loggingRules: Rule[] = [
     on: {
       [LOG](check: Check) {
         const { frame, path } = check.seen;
-        if (frame.flags & FLAG.redacted && path.length === 0) check.report('A log message holds a credential of this connection.', { path: ['params', 'data'] });
+        if (frame.flags & FLAG.redacted && path.length === 0)
+          check.report('A log message holds a credential of this connection.', { path: ['params', 'data'] });
       },
     },
   },

@@ -35,7 +35,8 @@ export const metaRules: Rule[] = [
     on: {
       Meta(check, meta) {
         for (const key in meta) {
-          if (!isValidKey(key)) check.report(() => `The _meta key ${quote(key)} is malformed.`, { path: [key], cause: key });
+          if (!isValidKey(key))
+            check.report(() => `The _meta key ${quote(key)} is malformed.`, { path: [key], cause: key });
         }
       },
     },
@@ -53,7 +54,10 @@ export const metaRules: Rule[] = [
           if (key.startsWith(OFFICIAL_PREFIX)) continue;
           const labels = check.revision === '2025-06-18' ? labelsOf(key).slice(0, -1) : labelsOf(key).slice(1, 2);
           if (!labels.some((label) => RESERVED_LABELS.includes(label))) continue;
-          check.report(() => `The prefix of the _meta key ${quote(key)} is reserved for MCP.`, { path: [key], cause: key });
+          check.report(() => `The prefix of the _meta key ${quote(key)} is reserved for MCP.`, {
+            path: [key],
+            cause: key,
+          });
         }
       },
     },
@@ -86,7 +90,10 @@ export const metaRules: Rule[] = [
       Capabilities(check, capabilities) {
         for (const key in objectAt(capabilities, 'extensions')) {
           if (key.includes('/') && isValidKey(key)) continue;
-          check.report(`The extension id ${quote(key)} is not a prefix and a name.`, { path: ['extensions', key], cause: key });
+          check.report(`The extension id ${quote(key)} is not a prefix and a name.`, {
+            path: ['extensions', key],
+            cause: key,
+          });
         }
       },
     },
@@ -109,7 +116,9 @@ export const metaRules: Rule[] = [
     on: {
       Icon(check, { src }) {
         if (typeof src !== 'string' || !/^(?!https:|data:)[a-z][a-z\d+.-]*:/i.test(src)) return;
-        check.report(() => `${placeOf(check, 'src')} is ${quote(src)}, which careful clients refuse to load.`, { path: ['src'] });
+        check.report(() => `${placeOf(check, 'src')} is ${quote(src)}, which careful clients refuse to load.`, {
+          path: ['src'],
+        });
       },
     },
   },

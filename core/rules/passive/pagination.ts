@@ -41,7 +41,9 @@ export const paginationRules: Rule[] = [
     on: {
       Page(check, { nextCursor }) {
         if (nextCursor !== '') return;
-        check.report('nextCursor is "", which means that more follows, but many clients take it for the end.', { path: ['nextCursor'] });
+        check.report('nextCursor is "", which means that more follows, but many clients take it for the end.', {
+          path: ['nextCursor'],
+        });
       },
     },
   },
@@ -54,7 +56,8 @@ export const paginationRules: Rule[] = [
     on: {
       result(check) {
         const cause = loopShownBy(check);
-        if (cause) check.report(`${check.seen.method}: ${cause}`, { path: ['result', 'nextCursor'], cause: check.seen.method });
+        if (cause)
+          check.report(`${check.seen.method}: ${cause}`, { path: ['result', 'nextCursor'], cause: check.seen.method });
       },
     },
   },
@@ -77,7 +80,8 @@ export const paginationRules: Rule[] = [
         const { method } = check.seen;
         const isEmpty = arrayAt(page, listOfMethod(method) ?? '')?.length === 0 && typeof page.nextCursor === 'string';
         const before = emptyPages(check, (count = 0) => (isEmpty ? count + 1 : 0));
-        if (isEmpty && before === EMPTY_PAGES - 1) check.report(`${EMPTY_PAGES} pages of ${method} in a row are empty, yet give a cursor.`, { cause: method });
+        if (isEmpty && before === EMPTY_PAGES - 1)
+          check.report(`${EMPTY_PAGES} pages of ${method} in a row are empty, yet give a cursor.`, { cause: method });
       },
     },
   },
@@ -120,7 +124,9 @@ export const cachingRules: Rule[] = [
       Page(check, { cacheScope }) {
         const first = firstScope(check, (before) => before ?? cacheScope);
         if (![first, cacheScope].includes('public') || ![first, cacheScope].includes('private')) return;
-        check.report(`A page of ${check.seen.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, { path: ['cacheScope'] });
+        check.report(`A page of ${check.seen.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, {
+          path: ['cacheScope'],
+        });
       },
     },
   },

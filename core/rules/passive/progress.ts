@@ -19,7 +19,8 @@ const tokens = keptPer(() => new Map<unknown, { exchange: Exchange; last: number
 const progressTokens: Handlers = {
   sent({ seen: { kind, exchange }, session, params }) {
     const token = kind === 'request' ? at(params, '_meta', 'progressToken') : undefined;
-    if (token !== undefined && exchange) tokens(session).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
+    if (token !== undefined && exchange)
+      tokens(session).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
   },
   result({ session, asked, result }) {
     if (result?.resultType !== 'task' && !objectAt(result, 'task')) return;
@@ -39,11 +40,17 @@ const progressTokens: Handlers = {
     const { exchange, last } = state;
     if (typeof progress === 'number') state.last = progress;
     // Two HTTP streams may overtake each other.
-    const inOrder = exchange.response >= 0 && check.scope.model.frames.streams.get(exchange.response) === check.seen.frame.stream;
+    const inOrder =
+      exchange.response >= 0 && check.scope.model.frames.streams.get(exchange.response) === check.seen.frame.stream;
     if (exchange.response >= 0 && !state.lasts && (inOrder || check.since(exchange.response) > GRACE_MS)) {
-      check.reportAs('progress/after-completion', () => `Progress for ${exchange.method} comes after its response in frame ${exchange.response}.`);
+      check.reportAs(
+        'progress/after-completion',
+        () => `Progress for ${exchange.method} comes after its response in frame ${exchange.response}.`,
+      );
     } else if (typeof progress === 'number' && progress <= last) {
-      check.reportAs('progress/not-increasing', () => `Progress goes from ${last} to ${progress}, but must increase.`, { path: ['params', 'progress'] });
+      check.reportAs('progress/not-increasing', () => `Progress goes from ${last} to ${progress}, but must increase.`, {
+        path: ['params', 'progress'],
+      });
     }
   },
 };
@@ -120,7 +127,9 @@ export const progressRules: Rule[] = [
       [CANCELLED](check: Check) {
         const requestId = check.params?.requestId;
         if (check.seen.exchange || !id.fits(requestId)) return;
-        check.report(`The server cancels the request ${quote(requestId)}, which it never sent.`, { path: ['params', 'requestId'] });
+        check.report(`The server cancels the request ${quote(requestId)}, which it never sent.`, {
+          path: ['params', 'requestId'],
+        });
       },
     },
   },
@@ -136,7 +145,9 @@ export const progressRules: Rule[] = [
       [CANCELLED](check: Check) {
         const requestId = check.params?.requestId;
         if (check.seen.exchange?.method === 'subscriptions/listen' || !id.fits(requestId)) return;
-        check.report(`The server cancels the request ${quote(requestId)}, which is no subscription.`, { path: ['params', 'requestId'] });
+        check.report(`The server cancels the request ${quote(requestId)}, which is no subscription.`, {
+          path: ['params', 'requestId'],
+        });
       },
     },
   },
@@ -149,7 +160,8 @@ export const progressRules: Rule[] = [
     needsHistory: true,
     on: onReply((check) => {
       const ms = sinceCancelled(check);
-      if (ms > GRACE_MS) check.report(`The response to ${check.seen.method} comes ${formatDuration(ms)} after it was cancelled.`);
+      if (ms > GRACE_MS)
+        check.report(`The response to ${check.seen.method} comes ${formatDuration(ms)} after it was cancelled.`);
     }),
   },
   {
@@ -164,7 +176,10 @@ export const progressRules: Rule[] = [
       notification(check) {
         const ms = sinceCancelled(check);
         const { method, exchange } = check.seen;
-        if (ms > GRACE_MS) check.report(() => `${quote(method)} comes ${formatDuration(ms)} after its ${exchange?.method} request was cancelled.`);
+        if (ms > GRACE_MS)
+          check.report(
+            () => `${quote(method)} comes ${formatDuration(ms)} after its ${exchange?.method} request was cancelled.`,
+          );
       },
     },
   },

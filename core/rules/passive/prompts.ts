@@ -22,7 +22,8 @@ export const promptRules: Rule[] = [
   {
     id: 'prompts/entry-invalid',
     level: 'error',
-    summary: '`prompts` is not an array, a prompt or argument has no string `name`, or an optional member has the wrong type.',
+    summary:
+      '`prompts` is not an array, a prompt or argument has no string `name`, or an optional member has the wrong type.',
     fix: 'Name each prompt and argument, and leave out the members that have no value.',
     spec: 'server/prompts#prompt',
   },
@@ -39,7 +40,10 @@ export const promptRules: Rule[] = [
         for (const [position, argument] of (arrayAt(prompt, 'arguments') ?? []).entries()) {
           const name = stringAt(argument, 'name');
           if (name === undefined || names.size < names.add(name).size) continue;
-          check.report(() => `The prompt ${quote(prompt.name)} has the argument ${quote(name)} twice.`, { path: ['arguments', position], cause: 'argument' });
+          check.report(() => `The prompt ${quote(prompt.name)} has the argument ${quote(name)} twice.`, {
+            path: ['arguments', position],
+            cause: 'argument',
+          });
         }
       },
     },
@@ -61,19 +65,23 @@ export const promptRules: Rule[] = [
       Block(check, { type, mimeType }) {
         if (check.seen.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
         if (typeof mimeType !== 'string' || isMediaType(mimeType)) return;
-        check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, { path: ['mimeType'] });
+        check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, {
+          path: ['mimeType'],
+        });
       },
     },
   },
   {
     id: 'prompts/embedded-incomplete',
     level: 'error',
-    summary: 'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
+    summary:
+      'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
     fix: 'Add mimeType to the embedded resource.',
     spec: 'server/prompts#embedded-resources',
     on: {
       Contents(check, { uri, mimeType }) {
-        if (check.seen.method === 'prompts/get' && mimeType === undefined) check.report(() => `The embedded resource ${quote(uri)} has no mimeType.`);
+        if (check.seen.method === 'prompts/get' && mimeType === undefined)
+          check.report(() => `The embedded resource ${quote(uri)} has no mimeType.`);
       },
     },
   },
@@ -93,7 +101,10 @@ export const promptRules: Rule[] = [
     on: {
       'result completion/complete'(check) {
         const length = arrayAt(check.result, 'completion', 'values')?.length ?? 0;
-        if (length > MOST_VALUES) check.report(`A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`, { path: ['result', 'completion', 'values'] });
+        if (length > MOST_VALUES)
+          check.report(`A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`, {
+            path: ['result', 'completion', 'values'],
+          });
       },
     },
   },

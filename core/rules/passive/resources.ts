@@ -12,13 +12,17 @@ import { listed, walksOf } from './listings.ts';
 export const isMediaType = (text: string): boolean => /^[a-z\d][\w!#$&^.+-]*\/[a-z\d][\w!#$&^.+-]*\s*(;|$)/i.test(text);
 
 /** ISO 8601, in its extended or basic form, with or without a time and a zone. */
-const TIMESTAMP = /^\d{4}-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])(T([01]\d|2[0-4])(:?[0-5]\d(:?[0-6]\d)?)?([.,]\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?$/i;
+const TIMESTAMP =
+  /^\d{4}-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])(T([01]\d|2[0-4])(:?[0-5]\d(:?[0-6]\d)?)?([.,]\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?$/i;
 
 let lastGoodType: unknown;
 const reportMalformedType: Handler = (check, { mimeType }) => {
   if (typeof mimeType !== 'string' || mimeType === lastGoodType) return;
   if (isMediaType(mimeType)) lastGoodType = mimeType;
-  else check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`, { path: ['mimeType'] });
+  else
+    check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`, {
+      path: ['mimeType'],
+    });
 };
 
 const isAboutResources = ({ seen }: Check): boolean => seen.method?.startsWith('resources/') === true;
@@ -27,7 +31,12 @@ const isAboutResources = ({ seen }: Check): boolean => seen.method?.startsWith('
  * Servers often list the resources of a template, and that is no fault. A fixed resource stands out from those by
  * ending in a plain word, and by being the only match or having a type of its own.
  */
-function* reportShadows(check: Check, resources: Map<string, JsonObject>, templates: Map<string, JsonObject>, frame: number): Job {
+function* reportShadows(
+  check: Check,
+  resources: Map<string, JsonObject>,
+  templates: Map<string, JsonObject>,
+  frame: number,
+): Job {
   const byPrefix = new Map<string, { template: JsonObject; matches: JsonObject[] }>();
   for (const [text, template] of templates) {
     const prefix = /^([^{]*\/)\{\w+\}$/.exec(text)?.[1];
@@ -109,7 +118,9 @@ export const resourceRules: Rule[] = [
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.includes('{') || !/\{[^{}]+\}/.test(uri)) return;
-        check.report(() => `${quote(uri)} looks like a template, but is listed as a fixed resource.`, { path: ['uri'] });
+        check.report(() => `${quote(uri)} looks like a template, but is listed as a fixed resource.`, {
+          path: ['uri'],
+        });
       },
     },
   },
@@ -143,7 +154,8 @@ export const resourceRules: Rule[] = [
   {
     id: 'resources/uri-shadows-template',
     level: 'hint',
-    summary: 'A fixed URI that ends in a plain word also matches a template, and does not look like one of its resources.',
+    summary:
+      'A fixed URI that ends in a plain word also matches a template, and does not look like one of its resources.',
     fix: "If it is a resource of its own, move it out of the template's path. If the template serves it, all is well.",
     spec: 'server/resources#resource-templates',
     uses: [listed.resources, listed.resourceTemplates],
@@ -205,7 +217,9 @@ export const resourceRules: Rule[] = [
     on: {
       Annotations(check, { lastModified }) {
         if (typeof lastModified !== 'string' || TIMESTAMP.test(lastModified)) return;
-        check.report(() => `${placeOf(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`, { path: ['lastModified'] });
+        check.report(() => `${placeOf(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`, {
+          path: ['lastModified'],
+        });
       },
     },
   },
@@ -218,7 +232,9 @@ export const resourceRules: Rule[] = [
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.startsWith('https://')) return;
-        check.report(() => `A client may fetch ${quote(uri)} from the web, and never ask the server.`, { path: ['uri'] });
+        check.report(() => `A client may fetch ${quote(uri)} from the web, and never ask the server.`, {
+          path: ['uri'],
+        });
       },
     },
   },

@@ -17,7 +17,13 @@ const QUIET_MS = 120_000;
 /** A set holds 2^24 values at most. */
 const MOST_EVENT_IDS = 2 ** 23;
 
-const onEvent = (handler: Handler): Handlers => ({ message: handler, data: handler, junk: handler, invalid: handler, batch: handler });
+const onEvent = (handler: Handler): Handlers => ({
+  message: handler,
+  data: handler,
+  junk: handler,
+  invalid: handler,
+  batch: handler,
+});
 
 /** What a stream has had before the frame under examination. */
 const pastOf = keptPer(() => ({ last: -1, data: false, id: false, retry: false, endpoint: false, resumed: false }));
@@ -41,8 +47,12 @@ const streamEvents: Handlers = {
 /** The method of the request that the server ended its event stream on without answering. */
 function leftUnanswered(check: Check): string | undefined {
   const { stream } = check.seen;
-  if (stream?.request.method !== 'POST' || !isSuccess(stream.response?.status) || !isEventStream(stream.response)) return undefined;
-  const open = stream.exchanges.find(({ response, state, end }) => response < 0 && (state === 'pending' || (state === 'lost' && end === check.seen.index)));
+  if (stream?.request.method !== 'POST' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
+    return undefined;
+  const open = stream.exchanges.find(
+    ({ response, state, end }) =>
+      response < 0 && (state === 'pending' || (state === 'lost' && end === check.seen.index)),
+  );
   return endedInOrder(check) ? open?.method : undefined;
 }
 
@@ -62,11 +72,16 @@ const reportQuiet: Handler = (check) => {
 };
 
 const eventIds = keptPer(() => new Set<string>());
-const endpointOf = ({ seen }: Check): string | undefined => (seen.sse?.event === 'endpoint' ? toText(seen.payload).trim() : undefined);
+const endpointOf = ({ seen }: Check): string | undefined =>
+  seen.sse?.event === 'endpoint' ? toText(seen.payload).trim() : undefined;
 const fellBack = keptPer(() => ({ toSse: false }));
 const overHttp = { over: ['http', 'sse'] } satisfies Partial<Rule>;
 const legacy = { ...streamable, until: LATEST_LEGACY, uses: [streamEvents] } satisfies Partial<Rule>;
-const modern = { ...streamable, since: LATEST_MODERN, spec: `${STREAMABLE}#receiving-messages` } satisfies Partial<Rule>;
+const modern = {
+  ...streamable,
+  since: LATEST_MODERN,
+  spec: `${STREAMABLE}#receiving-messages`,
+} satisfies Partial<Rule>;
 const SENDING = 'basic/transports#sending-messages-to-the-server';
 const RESUMING = 'basic/transports#resumability-and-redelivery';
 
@@ -90,7 +105,8 @@ export const sseRules: Rule[] = [
     on: {
       message(check) {
         const name = check.seen.sse?.event;
-        if (name && name !== 'message') check.report(() => `A message comes as the event ${quote(name)}, which most clients skip.`);
+        if (name && name !== 'message')
+          check.report(() => `A message comes as the event ${quote(name)}, which most clients skip.`);
       },
     },
   },
@@ -104,7 +120,8 @@ export const sseRules: Rule[] = [
     on: {
       data(check) {
         const { frame, sse, value } = check.seen;
-        if (sse && frame.flags & FLAG.unterminated && value !== undefined) check.report('The last event has no blank line after it, so clients discard it.');
+        if (sse && frame.flags & FLAG.unterminated && value !== undefined)
+          check.report('The last event has no blank line after it, so clients discard it.');
       },
     },
   },
@@ -133,7 +150,8 @@ export const sseRules: Rule[] = [
     on: {
       'event stream-end'(check) {
         const method = leftUnanswered(check);
-        if (method && mayPoll(check) && !pastOf(check.seen.stream ?? check).retry) check.report(`The stream of ${method} is closed for polling with no retry field.`);
+        if (method && mayPoll(check) && !pastOf(check.seen.stream ?? check).retry)
+          check.report(`The stream of ${method} is closed for polling with no retry field.`);
       },
     },
   },
@@ -146,7 +164,8 @@ export const sseRules: Rule[] = [
     on: {
       'event stream-end'(check) {
         const method = leftUnanswered(check);
-        if (method && method !== 'subscriptions/listen') check.report(`The stream of ${method} ends without the response, so the request is lost.`);
+        if (method && method !== 'subscriptions/listen')
+          check.report(`The stream of ${method} ends without the response, so the request is lost.`);
       },
     },
   },
@@ -163,7 +182,8 @@ export const sseRules: Rule[] = [
         const last = stream?.exchanges.at(-1);
         if (stream?.request.method !== 'POST' || !last || !isEventStream(stream.response)) return;
         const ms = Math.min(...stream.exchanges.map(({ response }) => (response < 0 ? 0 : check.since(response))));
-        if (ms > GRACE_MS) check.report(`The stream of ${last.method} was still open ${formatDuration(ms)} after the response.`);
+        if (ms > GRACE_MS)
+          check.report(`The stream of ${last.method} was still open ${formatDuration(ms)} after the response.`);
       },
     },
   },
@@ -172,7 +192,8 @@ export const sseRules: Rule[] = [
     since: '2025-11-25',
     id: 'sse/no-priming-event',
     level: 'warning',
-    summary: 'The stream of a POST does not begin with an event that has an id and empty data. It is a hint when events have no ids, as resumption is optional.',
+    summary:
+      'The stream of a POST does not begin with an event that has an id and empty data. It is a hint when events have no ids, as resumption is optional.',
     fix: 'Open each stream with an event id and empty data, so that a client can resume it.',
     spec: SENDING,
     on: {
@@ -180,7 +201,9 @@ export const sseRules: Rule[] = [
         const { stream, sse, method, path } = check.seen;
         if (!sse || stream?.request.method !== 'POST' || method === 'initialize' || path[0]) return;
         if (pastOf(stream).data || pastOf(stream).id) return;
-        check.report('A response stream begins with a message, not with a priming event.', { level: sse.id ? undefined : 'hint' });
+        check.report('A response stream begins with a message, not with a priming event.', {
+          level: sse.id ? undefined : 'hint',
+        });
       },
     },
   },
@@ -224,10 +247,11 @@ export const sseRules: Rule[] = [
       notification(check) {
         const { stream, method } = check.seen;
         const own = stream?.exchanges[0];
-        if (!own || own.state !== 'pending') return;
+        if (own?.state !== 'pending') return;
         const isForeign =
           method === 'notifications/progress'
-            ? check.seen.exchange !== undefined && check.params?.progressToken !== at(check.asked, '_meta', 'progressToken')
+            ? check.seen.exchange !== undefined &&
+              check.params?.progressToken !== at(check.asked, '_meta', 'progressToken')
             : own.method !== 'subscriptions/listen' && at(check.params, '_meta', META.subscriptionId) !== undefined;
         if (isForeign) check.report(() => `The stream of ${own.method} carries ${quote(method)} of another request.`);
       },
@@ -269,8 +293,10 @@ export const sseRules: Rule[] = [
       data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
       'event stream-end'(check) {
         const { stream } = check.seen;
-        if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response)) return;
-        if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS)) return;
+        if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
+          return;
+        if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
+          return;
         check.report('The event stream gave no endpoint event.');
       },
     },
@@ -288,7 +314,8 @@ export const sseRules: Rule[] = [
         const { url } = check.seen.run.target;
         if (!endpoint || !url || !URL.canParse(endpoint, url)) return;
         const { origin } = new URL(endpoint, url);
-        if (origin !== new URL(url).origin) check.report(`The endpoint is on ${quote(origin)}, another origin, which clients refuse.`);
+        if (origin !== new URL(url).origin)
+          check.report(`The endpoint is on ${quote(origin)}, another origin, which clients refuse.`);
       },
     },
   },
@@ -296,7 +323,8 @@ export const sseRules: Rule[] = [
     id: 'sse/deprecated-transport',
     level: 'warning',
     over: ['sse'],
-    summary: 'The address refuses Streamable HTTP, and speaks only the deprecated HTTP+SSE. This is judged by current guidance, whatever the revision.',
+    summary:
+      'The address refuses Streamable HTTP, and speaks only the deprecated HTTP+SSE. This is judged by current guidance, whatever the revision.',
     fix: 'Offer Streamable HTTP, and give hosts its address.',
     spec: `${LATEST_MODERN}/${STREAMABLE}#httpsse-transport-2024-11-05`,
     on: {
@@ -304,7 +332,8 @@ export const sseRules: Rule[] = [
         fellBack(session).toSse = at(seen.event, 'reason') === 'fallback';
       },
       data(check) {
-        if (fellBack(check.session).toSse && endpointOf(check)) check.report('This address speaks only HTTP+SSE, which is deprecated.');
+        if (fellBack(check.session).toSse && endpointOf(check))
+          check.report('This address speaks only HTTP+SSE, which is deprecated.');
       },
     },
   },

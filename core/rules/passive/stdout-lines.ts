@@ -13,13 +13,25 @@ const NOT_JSON = 'framing/stdout-not-json';
 /** What writes to stdout before the server itself has started. */
 const LAUNCHERS: [name: string, banner: RegExp, fix: string][] = [
   ['Gradle', /^(> Task :|Starting a Gradle Daemon)/, 'Build a jar and start it with java -jar, or pass --quiet.'],
-  ['npm or pnpm', /^> (\S+@\S* \S+( .+)?|[\w:.-]+)$/, 'Start the server directly, or pass --silent to the run command.'],
+  [
+    'npm or pnpm',
+    /^> (\S+@\S* \S+( .+)?|[\w:.-]+)$/,
+    'Start the server directly, or pass --silent to the run command.',
+  ],
   ['Yarn', /^yarn run v\d/, 'Start the server directly, or use yarn --silent.'],
-  ['dotenv', /^\[dotenvx?@|inject(ing|ed) env \(\d+\)/, 'Pass { quiet: true } to its config(), or set DOTENV_CONFIG_QUIET=true.'],
+  [
+    'dotenv',
+    /^\[dotenvx?@|inject(ing|ed) env \(\d+\)/,
+    'Pass { quiet: true } to its config(), or set DOTENV_CONFIG_QUIET=true.',
+  ],
   ['nodemon', /\[nodemon\]/, 'Start the server directly, or pass --quiet.'],
   ['Maven', /Scanning for projects\.\.\./, 'Build a jar and start it with java -jar, or pass --quiet.'],
   ['dotnet run', /^(Building\.\.\.|Using launch settings from )/, 'Build first, and start the built program.'],
-  ['Spring Boot', /^ {2}\. {3}____ {10}_|:: Spring Boot ::/, 'Set spring.main.banner-mode=off, and turn console logging off.'],
+  [
+    'Spring Boot',
+    /^ {2}\. {3}____ {10}_|:: Spring Boot ::/,
+    'Set spring.main.banner-mode=off, and turn console logging off.',
+  ],
   ['a batch file', /^[A-Z]:\\[^>]*>\S/, 'Begin the batch file with @echo off.'],
 ];
 /** The lines that follow a launcher's first, and are its own. */
@@ -72,7 +84,10 @@ function isBanner(check: Check, stdout: Stdout): boolean {
   if (!opened && !(stdout.launcher && BANNER_GOES_ON.test(line))) return false;
   stdout.launcher = opened ?? stdout.launcher;
   const [name, , fix] = stdout.launcher as (typeof LAUNCHERS)[number];
-  check.reportAs(NOT_JSON, `A banner from ${name} is on stdout, where only messages may go: ${line}`, { cause: name, fix });
+  check.reportAs(NOT_JSON, `A banner from ${name} is on stdout, where only messages may go: ${line}`, {
+    cause: name,
+    fix,
+  });
   return true;
 }
 
@@ -118,7 +133,10 @@ export const stdoutLines: Handlers = {
     const { payload, path } = check.seen;
     if (isSpread(check, stdoutOf(check.seen.run))) return;
     const subject = path.length > 0 ? 'A part of a batch' : 'A line';
-    check.reportAs('framing/stdout-not-message', () => `${subject} on stdout is JSON, but no JSON-RPC message: ${excerpt(payload)}`);
+    check.reportAs(
+      'framing/stdout-not-message',
+      () => `${subject} on stdout is JSON, but no JSON-RPC message: ${excerpt(payload)}`,
+    );
   },
   blank(check) {
     const stdout = stdoutOf(check.seen.run);

@@ -77,10 +77,16 @@ const checkDelivery: Handler = (check) => {
   const listen = listenOf(check);
   if (!listen && !check.session.whole) return;
   if (!listen && (given === undefined || stream) && method !== ACKNOWLEDGED && !isWantedBySome(check)) {
-    check.reportAs('subscriptions/unrequested-type', () => `The server sends ${method}, which no subscription asks for.`, { cause: method });
+    check.reportAs(
+      'subscriptions/unrequested-type',
+      () => `The server sends ${method}, which no subscription asks for.`,
+      { cause: method },
+    );
   } else if (stream && !listen) return;
   else if (given === undefined) {
-    check.reportAs('subscriptions/id-missing', () => `${method} does not say which subscription it belongs to.`, { path: ['params'] });
+    check.reportAs('subscriptions/id-missing', () => `${method} does not say which subscription it belongs to.`, {
+      path: ['params'],
+    });
   } else if (given !== listen?.exchange.id && id.fits(given)) {
     const message = (): string =>
       `The subscription id is ${quote(given)}, but ${listen ? `the request had the id ${quote(listen.exchange.id)}` : `no ${LISTEN} request has that id`}.`;
@@ -101,12 +107,21 @@ function checkAgainstFilter(check: Check, listen: Listen): void {
     });
     return;
   }
-  if (!wasAcknowledged) check.reportAs('subscriptions/ack-not-first', `${method} comes before the subscription is acknowledged.`);
+  if (!wasAcknowledged)
+    check.reportAs('subscriptions/ack-not-first', `${method} comes before the subscription is acknowledged.`);
   const uri = check.params?.uri;
   if (!listen.methods.has(method as string)) {
-    check.reportAs('subscriptions/unrequested-type', () => `The server sends ${method} on a subscription that does not ask for it.`, { cause: method });
+    check.reportAs(
+      'subscriptions/unrequested-type',
+      () => `The server sends ${method} on a subscription that does not ask for it.`,
+      { cause: method },
+    );
   } else if (typeof uri === 'string' && !isCovered(uri, (each) => listen.uris.has(each))) {
-    check.reportAs('subscriptions/unrequested-uri', () => `An update names ${quote(uri)}, which the subscription does not cover.`, { path: ['params', 'uri'] });
+    check.reportAs(
+      'subscriptions/unrequested-uri',
+      () => `An update names ${quote(uri)}, which the subscription does not cover.`,
+      { path: ['params', 'uri'] },
+    );
   }
 }
 
@@ -118,8 +133,16 @@ function checkGranted(check: Check, { filter, uris }: Listen): void {
     const extra = member === URIS ? arrayAt(granted, URIS)?.find((uri) => !uris.has(uri)) : undefined;
     if (extra !== undefined || (asksFor(granted, member) && !asksFor(filter, member))) {
       const what = extra === undefined ? member : quote(extra);
-      check.reportAs('subscriptions/ack-not-subset', `The acknowledgement grants ${what}, which was not asked for.`, { path, cause: member });
-    } else if (asksFor(filter, member) && !asksFor(granted, member) && check.session.capabilities && declares(check, capability, flag)) {
+      check.reportAs('subscriptions/ack-not-subset', `The acknowledgement grants ${what}, which was not asked for.`, {
+        path,
+        cause: member,
+      });
+    } else if (
+      asksFor(filter, member) &&
+      !asksFor(granted, member) &&
+      check.session.capabilities &&
+      declares(check, capability, flag)
+    ) {
       const message = `The acknowledgement leaves out ${member}, though the server declares ${capability}.${flag}.`;
       check.reportAs('subscriptions/ack-omits-declared', message, { path, cause: member });
     }
@@ -134,11 +157,17 @@ const listenRequests: Handlers = {
     const uris = new Set(arrayAt(filter, URIS));
     listens(session).set(exchange, { exchange, filter, methods: new Set(methods), uris, acknowledged: false });
   },
-  ...Object.fromEntries([ACKNOWLEDGED, ...Object.values(FILTER).map(([method]) => method)].map((method) => [`notification ${method}`, checkDelivery])),
+  ...Object.fromEntries(
+    [ACKNOWLEDGED, ...Object.values(FILTER).map(([method]) => method)].map((method) => [
+      `notification ${method}`,
+      checkDelivery,
+    ]),
+  ),
   [`result ${LISTEN}`](check: Check) {
     const listen = listenOf(check);
     const given = at(check.result, '_meta', META.subscriptionId);
-    if (listen?.acknowledged === false) check.reportAs('subscriptions/ack-not-first', 'A subscription ends in a result, but was never acknowledged.');
+    if (listen?.acknowledged === false)
+      check.reportAs('subscriptions/ack-not-first', 'A subscription ends in a result, but was never acknowledged.');
     if (!listen || !id.fits(given) || given === listen.exchange.id) return;
     const message = `The subscription id is ${quote(given)}, but the request had the id ${quote(listen.exchange.id)}.`;
     check.reportAs('subscriptions/id-wrong', message, { path: ['result', ...ID_PATH.slice(1)] });
@@ -158,7 +187,8 @@ export const subscriptionRules: Rule[] = [
     id: 'subscriptions/update-unsubscribed',
     level: 'warning',
     until: LATEST_LEGACY,
-    summary: 'An update comes with no subscription in force. It is a hint while other URIs are subscribed, as it may be for a part of one.',
+    summary:
+      'An update comes with no subscription in force. It is a hint while other URIs are subscribed, as it may be for a part of one.',
     fix: 'Keep the subscribed URIs of each session, and send updates only for those.',
     spec: 'server/resources#subscriptions',
     needsHistory: true,
@@ -177,7 +207,10 @@ export const subscriptionRules: Rule[] = [
           }
           until.delete(other);
         }
-        check.report(() => `The server sends an update for ${quote(uri)}, to which the client is not subscribed.`, { path: ['params', 'uri'], level });
+        check.report(() => `The server sends an update for ${quote(uri)}, to which the client is not subscribed.`, {
+          path: ['params', 'uri'],
+          level,
+        });
       },
     },
   },
@@ -248,7 +281,8 @@ export const subscriptionRules: Rule[] = [
     id: 'subscriptions/abrupt-end',
     level: 'warning',
     since: LATEST_MODERN,
-    summary: 'The server closes a subscription in order, or exits with code 0, and neither answers nor cancels the request.',
+    summary:
+      'The server closes a subscription in order, or exits with code 0, and neither answers nor cancels the request.',
     fix: 'Answer the listen request with a result before closing.',
     spec: 'basic/patterns/subscriptions#graceful-closure',
     on: {

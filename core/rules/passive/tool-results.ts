@@ -8,7 +8,8 @@ import { declares } from './lifecycle.ts';
 import { listed, walksOf } from './listings.ts';
 
 const calledName = ({ seen }: Check): string => seen.exchange?.subject ?? '';
-const calledTool = (check: Check): JsonObject | undefined => walksOf(check.session).tools?.entries.get(calledName(check));
+const calledTool = (check: Check): JsonObject | undefined =>
+  walksOf(check.session).tools?.entries.get(calledName(check));
 
 export const toolResultRules: Rule[] = [
   {
@@ -32,7 +33,8 @@ export const toolResultRules: Rule[] = [
         const outputSchema = objectAt(calledTool(check), 'outputSchema');
         const cause = calledName(check);
         if (!outputSchema || isError === true) return;
-        if (structuredContent === undefined) check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
+        if (structuredContent === undefined)
+          check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
       },
     },
   },
@@ -55,7 +57,12 @@ export const toolResultRules: Rule[] = [
     on: {
       ToolResult(check, result) {
         const content = arrayAt(result, 'content');
-        if ((result.structuredContent ?? null) === null || !content || content.some((block) => at(block, 'type') === 'text')) return;
+        if (
+          (result.structuredContent ?? null) === null ||
+          !content ||
+          content.some((block) => at(block, 'type') === 'text')
+        )
+          return;
         check.report(`${quote(calledName(check))} returns structuredContent, but no text.`, { path: ['content'] });
       },
     },
@@ -70,7 +77,12 @@ export const toolResultRules: Rule[] = [
     on: {
       ToolResult(check, result) {
         if (result.isError !== true || !walksOf(check.session).tools?.complete || calledTool(check)) return;
-        if (!/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '')) return;
+        if (
+          !/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(
+            stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '',
+          )
+        )
+          return;
         check.report(`The unknown tool ${quote(calledName(check))} gets a result with isError, not a JSON-RPC error.`);
       },
     },
@@ -88,7 +100,9 @@ export const toolResultRules: Rule[] = [
         const { arguments: given, requestState, inputResponses, task } = check.asked ?? {};
         const isPlainCall = objectAt(given) && (requestState ?? inputResponses ?? task) === undefined;
         if (at(error, 'code') !== CODE.invalidParams || !isPlainCall || !calledTool(check)) return;
-        check.report(`${quote(calledName(check))} refuses its arguments with a protocol error, which the model may never see.`);
+        check.report(
+          `${quote(calledName(check))} refuses its arguments with a protocol error, which the model may never see.`,
+        );
       },
     },
   },

@@ -16,7 +16,10 @@ const isSchema = (value: unknown): boolean => isObject(value) || typeof value ==
 const isType = (value: unknown): boolean => TYPES.includes(value);
 
 const schema: Keyword = { expected: 'a schema', fits: isSchema };
-const schemaList: Keyword = { expected: 'a list of one or more schemas', fits: (value) => Array.isArray(value) && value.length > 0 };
+const schemaList: Keyword = {
+  expected: 'a list of one or more schemas',
+  fits: (value) => Array.isArray(value) && value.length > 0,
+};
 const schemaMap: Keyword = { ...anyObject };
 const list: Keyword = { expected: 'an array', fits: Array.isArray };
 const named = (names: string, keyword: Keyword): [string, Keyword][] => names.split(' ').map((name) => [name, keyword]);
@@ -31,7 +34,13 @@ const KEYWORDS = new Map<string, Keyword>([
   ...named('uniqueItems readOnly', boolean),
   ...named('enum examples', list),
   ['required', { expected: 'an array of distinct names', fits: (value) => isSetOf(value, string.fits) }],
-  ['type', { expected: `one or more of ${TYPES.join(', ')}`, fits: (value) => isType(value) || (isSetOf(value, isType) && value.length > 0) }],
+  [
+    'type',
+    {
+      expected: `one or more of ${TYPES.join(', ')}`,
+      fits: (value) => isType(value) || (isSetOf(value, isType) && value.length > 0),
+    },
+  ],
 ]);
 const NEWER_KEYWORDS = new Map<string, Keyword>([
   ...named('unevaluatedProperties unevaluatedItems', schema),
@@ -54,14 +63,18 @@ function dialectOf({ $schema }: JsonObject, check: Check): Document['dialect'] {
 
 function isLegal(name: string, value: unknown, keyword: Keyword, { dialect }: Document): boolean {
   if (keyword.fits(value) || dialect === 'other') return true;
-  if (NEWER_KEYWORDS.has(name) || name === 'items') return dialect !== '2020-12' && (name !== 'items' || Array.isArray(value));
+  if (NEWER_KEYWORDS.has(name) || name === 'items')
+    return dialect !== '2020-12' && (name !== 'items' || Array.isArray(value));
   // As in draft-04.
   return dialect === 'any' && name.startsWith('exclusive') && typeof value === 'boolean';
 }
 
 function dangles(reference: string, root: JsonObject): boolean {
   if (!reference.startsWith('#/')) return false;
-  const steps = reference.slice(2).split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const steps = reference
+    .slice(2)
+    .split('/')
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
   return !reference.includes('%') && at(root, ...steps) === undefined;
 }
 
@@ -72,17 +85,32 @@ function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: b
   const properties = objectAt(node, 'properties');
   if (typeof $ref === 'string' && (dangles($ref, root) || (/^https?:/.test($ref) && root.$id === undefined))) {
     const fault = $ref.startsWith('#') ? 'points at nothing' : 'points to the network, where clients do not follow';
-    check.reportAs('tools/schema-ref-unresolved', () => `${placeOf(check, '$ref')} is ${quote($ref)}, which ${fault}.`, { path: ['$ref'] });
+    check.reportAs(
+      'tools/schema-ref-unresolved',
+      () => `${placeOf(check, '$ref')} is ${quote($ref)}, which ${fault}.`,
+      { path: ['$ref'] },
+    );
   }
   if (isPart || COMPOSING.some((name) => name in node)) return;
   if (properties && Array.isArray(required) && !isObject(node.additionalProperties)) {
     const unknown = required.find((name) => typeof name === 'string' && !Object.hasOwn(properties, name));
     if (unknown !== undefined) {
-      check.reportAs('tools/required-undefined', () => `${placeOf(check, 'required')} names ${quote(unknown)}, which is not among the properties.`, { path: ['required'] });
+      check.reportAs(
+        'tools/required-undefined',
+        () => `${placeOf(check, 'required')} names ${quote(unknown)}, which is not among the properties.`,
+        { path: ['required'] },
+      );
     }
   }
-  if ((type === 'array' || arrayAt(type)?.includes('array')) && node.items === undefined && check.path[3] === 'inputSchema') {
-    check.reportAs('hosts/array-without-items', () => `${placeOf(check)} is an array without "items", for which VS Code rejects the tool.`);
+  if (
+    (type === 'array' || arrayAt(type)?.includes('array')) &&
+    node.items === undefined &&
+    check.path[3] === 'inputSchema'
+  ) {
+    check.reportAs(
+      'hosts/array-without-items',
+      () => `${placeOf(check)} is an array without "items", for which VS Code rejects the tool.`,
+    );
   }
 }
 
@@ -94,9 +122,13 @@ function* walk(check: Check, node: unknown, document: Document, isPart: boolean)
   const isShaped = isProperty && check.path.length === 6 && check.revision <= '2025-11-25';
   if (!isObject(node)) {
     if (isShaped) return;
-    if (!isSchema(node)) check.reportAs('tools/schema-invalid', () => `${placeOf(check)} is ${quote(node)}, but must be a schema.`);
+    if (!isSchema(node))
+      check.reportAs('tools/schema-invalid', () => `${placeOf(check)} is ${quote(node)}, but must be a schema.`);
     else if (isProperty && check.path[3] === 'inputSchema') {
-      check.reportAs('hosts/boolean-subschema', () => `${placeOf(check)} is ${node}, and some hosts drop every tool over one boolean schema.`);
+      check.reportAs(
+        'hosts/boolean-subschema',
+        () => `${placeOf(check)} is ${node}, and some hosts drop every tool over one boolean schema.`,
+      );
     }
     return;
   }
@@ -106,14 +138,27 @@ function* walk(check: Check, node: unknown, document: Document, isPart: boolean)
     const value = node[name];
     if (!keyword) continue;
     check.path.push(name);
-    const shapedAtRoot = node === document.root && (name === 'type' || (check.revision <= '2025-11-25' && (name === 'properties' || name === 'required')));
+    const shapedAtRoot =
+      node === document.root &&
+      (name === 'type' || (check.revision <= '2025-11-25' && (name === 'properties' || name === 'required')));
     if (!isLegal(name, value, keyword, document)) {
-      if (!shapedAtRoot) check.reportAs('tools/schema-invalid', () => `${placeOf(check)} is ${quote(value)}, but must be ${keyword.expected}.`, { cause: name });
-    } else if (keyword === schema && isObject(value)) yield* walk(check, value, document, /^(not|if|then|else)$/.test(name));
+      if (!shapedAtRoot)
+        check.reportAs(
+          'tools/schema-invalid',
+          () => `${placeOf(check)} is ${quote(value)}, but must be ${keyword.expected}.`,
+          { cause: name },
+        );
+    } else if (keyword === schema && isObject(value))
+      yield* walk(check, value, document, /^(not|if|then|else)$/.test(name));
     else if ((keyword === schemaList || keyword === schemaMap) && keyword.fits(value)) {
       for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value as JsonObject)) {
         check.path.push(step);
-        yield* walk(check, child, document, name === 'allOf' || name === 'dependentSchemas' || (keyword === schemaList && node.type !== undefined));
+        yield* walk(
+          check,
+          child,
+          document,
+          name === 'allOf' || name === 'dependentSchemas' || (keyword === schemaList && node.type !== undefined),
+        );
         check.path.pop();
       }
     }

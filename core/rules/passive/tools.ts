@@ -73,7 +73,9 @@ export const toolRules: Rule[] = [
     on: {
       Tool(check, { name }) {
         if (typeof name !== 'string' || /^[\w.-]{1,128}$/.test(name)) return;
-        check.report(() => `The tool name ${quote(name)} is not 1 to 128 letters, digits, _, - and dots.`, { path: ['name'] });
+        check.report(() => `The tool name ${quote(name)} is not 1 to 128 letters, digits, _, - and dots.`, {
+          path: ['name'],
+        });
       },
     },
   },

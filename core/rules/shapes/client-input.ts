@@ -2,8 +2,23 @@ import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { uri } from './formats.ts';
 import { meta, type Parts } from './parts.ts';
 import {
-  anyObject, anything, arrayOf, blamed, boolean, depending, either, fraction, integer, mapOf, number, object, oneOf,
-  optional, type Shape, string, tagged,
+  anyObject,
+  anything,
+  arrayOf,
+  blamed,
+  boolean,
+  depending,
+  either,
+  fraction,
+  integer,
+  mapOf,
+  number,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  string,
+  tagged,
 } from './shape.ts';
 
 type Members = Record<string, Shape | false>;
@@ -48,7 +63,10 @@ export function elicitationOf(revision: Revision, common: Members): Shape {
   });
   const mode = hasModes && optional(oneOf('form', 'url'));
   const form = object({ ...common, message: string, mode, requestedSchema }, 'Elicitation');
-  const visit = object({ ...common, message: string, url: uri, elicitationId: !isModern(revision) && string }, 'Elicitation');
+  const visit = object(
+    { ...common, message: string, url: uri, elicitationId: !isModern(revision) && string },
+    'Elicitation',
+  );
   return depending(anyObject, (params) => (hasModes && params.mode === 'url' ? visit : form));
 }
 

@@ -6,8 +6,25 @@ import type { NodeName } from '../rule.ts';
 import { elicitationOf, samplingOf } from './client-input.ts';
 import { meta, type Parts, partsOf } from './parts.ts';
 import {
-  absentAs, anyObject, anything, apply, arrayOf, blamed, boolean, count, id, integer, mapOf, number, object, oneOf,
-  optional, type Shape, shape, string, tagged,
+  absentAs,
+  anyObject,
+  anything,
+  apply,
+  arrayOf,
+  blamed,
+  boolean,
+  count,
+  id,
+  integer,
+  mapOf,
+  number,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  shape,
+  string,
+  tagged,
 } from './shape.ts';
 
 type Members = Record<string, Shape | false>;
@@ -51,7 +68,8 @@ function resultsOf(revision: Revision, parts: Parts): Table {
   };
   const cacheable = {
     ttlMs: modern && absentAs('caching/hints-missing', blamed('caching/ttl-invalid', count)),
-    cacheScope: modern && absentAs('caching/hints-missing', blamed('caching/scope-invalid', oneOf('public', 'private'))),
+    cacheScope:
+      modern && absentAs('caching/hints-missing', blamed('caching/scope-invalid', oneOf('public', 'private'))),
   };
   const result = (rule: string, members: Members, node?: NodeName) => (): Shape =>
     blamed(rule, object({ ...common, ...members }, node));
@@ -74,13 +92,22 @@ function resultsOf(revision: Revision, parts: Parts): Table {
     initialize:
       !modern &&
       result('lifecycle/initialize-shape', { ...greeting, protocolVersion: string, serverInfo: parts.implementation }),
-    'server/discover': modern && result('discover/shape', { ...greeting, ...cacheable, supportedVersions: arrayOf(string) }),
+    'server/discover':
+      modern && result('discover/shape', { ...greeting, ...cacheable, supportedVersions: arrayOf(string) }),
     ...page('resources', 'resources/list-shape', parts.resource),
     ...page('resourceTemplates', 'resources/list-shape', parts.template),
     ...page('tools', 'tools/entry-invalid', parts.tool),
     ...page('prompts', 'prompts/entry-invalid', parts.prompt),
-    'resources/read': result('resources/contents-shape', { ...cacheable, contents: arrayOf(parts.contents) }, 'ReadResult'),
-    'tools/call': result('tools/result-shape', { content: arrayOf(block), isError: flag, structuredContent }, 'ToolResult'),
+    'resources/read': result(
+      'resources/contents-shape',
+      { ...cacheable, contents: arrayOf(parts.contents) },
+      'ReadResult',
+    ),
+    'tools/call': result(
+      'tools/result-shape',
+      { content: arrayOf(block), isError: flag, structuredContent },
+      'ToolResult',
+    ),
     'prompts/get': result('prompts/message-shape', {
       description: text,
       messages: arrayOf(object({ role: parts.role, content: block })),
@@ -91,7 +118,10 @@ function resultsOf(revision: Revision, parts: Parts): Table {
     'subscriptions/listen':
       modern &&
       result(FALLBACK_RULE, {
-        _meta: absentAs('subscriptions/id-missing', object({ ...identity, [META.subscriptionId]: subscriptionId }, 'Meta')),
+        _meta: absentAs(
+          'subscriptions/id-missing',
+          object({ ...identity, [META.subscriptionId]: subscriptionId }, 'Meta'),
+        ),
       }),
     'tasks/create': hasTasks && result(FALLBACK_RULE, { task: object(task) }),
     'tasks/get': hasTasks && result(FALLBACK_RULE, task),
@@ -125,7 +155,8 @@ function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Tab
       requestId: revision === '2025-11-25' ? optional(id) : id,
       reason: text,
     }),
-    'notifications/subscriptions/acknowledged': modern && params('subscriptions/ack-not-subset', { notifications: object(filter) }),
+    'notifications/subscriptions/acknowledged':
+      modern && params('subscriptions/ack-not-subset', { notifications: object(filter) }),
     'notifications/tasks/status': revision === '2025-11-25' && params(FALLBACK_RULE, task),
     'notifications/elicitation/complete': revision === '2025-11-25' && (() => object({ elicitationId: string })),
   };
@@ -184,7 +215,8 @@ function shapesOf(revision: Revision): Record<'result' | 'notification' | 'reque
 function resultKindOf({ result, asked, seen, revision }: Check): string | undefined {
   // Without an id it may answer anything, whichever request it was paired with.
   if ((seen.message?.id ?? null) === null) return ANY_OTHER;
-  if (!isModern(revision)) return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : seen.method;
+  if (!isModern(revision))
+    return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : seen.method;
   if (result?.resultType === 'input_required') return INPUT_REQUIRED;
   return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : seen.method;
 }

@@ -1,8 +1,23 @@
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { base64, uri, uriTemplate } from './formats.ts';
 import {
-  anyObject, arrayOf, blamed, boolean, depending, fraction, fromLaterRevision, integer, mapOf, object, oneOf, optional,
-  type Shape, shape, string, tagged, within,
+  anyObject,
+  arrayOf,
+  blamed,
+  boolean,
+  depending,
+  fraction,
+  fromLaterRevision,
+  integer,
+  mapOf,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  shape,
+  string,
+  tagged,
+  within,
 } from './shape.ts';
 
 export interface Parts {
@@ -72,13 +87,23 @@ export function partsOf(revision: Revision): Parts {
     properties: !modern && optional(blamed('tools/entry-invalid', mapOf(anyObject))),
     required: !modern && optional(blamed('tools/entry-invalid', arrayOf(string))),
   });
-  const toolHints = { title: text, readOnlyHint: flag, destructiveHint: flag, idempotentHint: flag, openWorldHint: flag };
+  const toolHints = {
+    title: text,
+    readOnlyHint: flag,
+    destructiveHint: flag,
+    idempotentHint: flag,
+    openWorldHint: flag,
+  };
   const tool = {
     ...entry,
     inputSchema: blamed('tools/input-schema-root', objectSchema),
-    outputSchema: since('2025-06-18', modern ? object({ $schema: dialect }) : blamed('tools/output-schema-root', objectSchema)),
+    outputSchema: since(
+      '2025-06-18',
+      modern ? object({ $schema: dialect }) : blamed('tools/output-schema-root', objectSchema),
+    ),
     annotations: since('2025-03-26', object(toolHints)),
-    execution: !modern && since('2025-11-25', object({ taskSupport: optional(oneOf('forbidden', 'optional', 'required')) })),
+    execution:
+      !modern && since('2025-11-25', object({ taskSupport: optional(oneOf('forbidden', 'optional', 'required')) })),
   };
   const promptArguments = optional(arrayOf(object({ ...named, description: text, required: flag })));
 

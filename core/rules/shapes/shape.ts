@@ -22,7 +22,8 @@ export interface Shape {
 const STRIDE = 128;
 
 /** The same member of any list entry is the same cause. */
-const causeAt = ({ path }: Check, last: unknown): string => `${path.filter((step) => typeof step === 'string')} ${last}`;
+const causeAt = ({ path }: Check, last: unknown): string =>
+  `${path.filter((step) => typeof step === 'string')} ${last}`;
 
 export function apply(shape: Shape, value: unknown, check: Check, outerRule: string): void {
   const rule = shape.rule ?? outerRule;
@@ -41,7 +42,13 @@ function applyAt(step: string | number, shape: Shape, value: unknown, check: Che
   check.path.pop();
 }
 
-function applyToEach(steps: Iterable<string | number>, shape: Shape, parent: unknown, check: Check, rule: string): void {
+function applyToEach(
+  steps: Iterable<string | number>,
+  shape: Shape,
+  parent: unknown,
+  check: Check,
+  rule: string,
+): void {
   check.later(function* (later) {
     let done = 0;
     for (const step of steps) {

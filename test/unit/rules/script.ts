@@ -70,10 +70,18 @@ export class Script {
   }
 
   start() {
-    const { transport = 'stdio', tap, unopened } = this.setting;
+    return this.setting.unopened ? this.connect() : this.reopen();
+  }
+
+  /** A new connection, whose server greets with these members. */
+  reopen(greeting: Json = {}) {
+    return this.connect().open(greeting);
+  }
+
+  connect() {
+    const { transport = 'stdio', tap } = this.setting;
     const url = this.overHttp ? 'https://desk.test/mcp' : undefined;
-    this.event({ type: 'connect', target: { name: 'desk', transport, url }, reason: 'open', tap });
-    return unopened ? this : this.open();
+    return this.event({ type: 'connect', target: { name: 'desk', transport, url }, reason: 'open', tap });
   }
 
   open(greeting: Json = {}) {
