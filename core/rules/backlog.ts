@@ -18,6 +18,7 @@ export function work(jobs: Job[], deadline = Number.POSITIVE_INFINITY): boolean 
 /** The checks that wait for a quiet moment, in the order of their frames. */
 export class Backlog {
   readonly #frames = new Set<{ jobs: Job[]; bytes: number }>();
+  readonly #waiting: (() => void)[] = [];
   #bytes = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -37,18 +38,25 @@ export class Backlog {
     this.clear();
   }
 
+  /** Resolves once the slices have left nothing to do. */
+  drained(): Promise<void> {
+    return this.isEmpty ? Promise.resolve() : new Promise((resolve) => this.#waiting.push(resolve));
+  }
+
   clear(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#frames.clear();
     this.#bytes = 0;
+    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
   #wake(delay: number): void {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       this.#run(performance.now() + SLICE_MS, -1);
-      if (!this.isEmpty) this.#wake(0);
+      if (this.isEmpty) this.clear();
+      else this.#wake(0);
     }, delay);
   }
 

@@ -95,6 +95,11 @@ export class Findings {
     this.#backlog.settle();
   }
 
+  /** Waits for the checks that were put off, without holding up other work. */
+  async finish(): Promise<void> {
+    await this.#backlog.drained();
+  }
+
   /** Stops checking, and drops the checks that were put off. */
   close(): void {
     this.#stopObserving();

@@ -1,8 +1,9 @@
-import { type Channel, type Direction, FLAG } from '#core/protocol/frame.ts';
+import { type Channel, type Direction, FLAG, type Frame } from '#core/protocol/frame.ts';
 import { formatHead } from '#core/protocol/http-head.ts';
 import { TraceModel } from '#core/protocol/model.ts';
 import { isModern, META, type Revision } from '#core/protocol/revisions.ts';
 import { Findings, type FindingsOptions } from '#core/rules/findings.ts';
+import type { Recording } from '#core/trace/recording.ts';
 
 type Json = Record<string, unknown>;
 
@@ -57,10 +58,12 @@ export class Script {
   flags = 0;
   headers: Record<string, string> = {};
   #lastStream = 0;
+  readonly #recording: Recording | undefined;
 
-  constructor(setting: Setting = {}, options?: FindingsOptions, model = new TraceModel()) {
-    this.model = model;
-    this.findings = new Findings(model, options);
+  constructor(setting: Setting = {}, options?: FindingsOptions, recording?: Recording) {
+    this.#recording = recording;
+    this.model = recording?.model ?? new TraceModel();
+    this.findings = new Findings(this.model, options);
     this.setting = setting;
     this.revision = setting.revision ?? '2025-11-25';
   }
@@ -98,13 +101,17 @@ export class Script {
 
   frame(direction: Direction, channel: Channel, content: unknown, flags = 0) {
     const stream = channel === 'stdio' || channel === 'stderr' ? 0 : this.stream;
-    this.model.add({ time: this.time, direction, channel, stream, flags, bytes: bytesOf(content) });
-    return this;
+    return this.#add({ time: this.time, direction, channel, stream, flags, bytes: bytesOf(content) });
   }
 
   event(event: Json) {
-    const stream = event.stream ?? 0;
-    this.model.add({ time: this.time, direction: 'local', channel: 'event', stream, flags: 0, bytes: bytesOf(event) });
+    const stream = Number(event.stream ?? 0);
+    return this.#add({ time: this.time, direction: 'local', channel: 'event', stream, flags: 0, bytes: bytesOf(event) });
+  }
+
+  #add(frame: Frame) {
+    if (this.#recording) this.#recording.append(frame.direction, frame.channel, frame.bytes, frame);
+    else this.model.add(frame);
     return this;
   }
 
