@@ -63,7 +63,8 @@ function receivedIn(trace: Trace, findings: Findings, frame: number): Received |
   if ((kind === 'result' || kind === 'error') && exchange?.response !== frame) return undefined;
   // The SDK reads the body of an HTTP error as text, and an oversized line not at all.
   if (kind === 'error' && (exchange?.status ?? 200) >= 300) return undefined;
-  if (model.frames.channel(frame) === 'stdio' && model.frames.sizes.get(frame) > SDK_LIMITS.stdioBytes) return undefined;
+  if (model.frames.channel(frame) === 'stdio' && model.frames.sizes.get(frame) > SDK_LIMITS.stdioBytes)
+    return undefined;
   const message = trace.message(frame);
   if (!isObject(message)) return undefined;
   return { kind, message, method: model.frames.methods.get(frame) ?? '', modern: isModern(run.revision) };
@@ -76,7 +77,10 @@ function* checkFrame(trace: Trace, findings: Findings, frame: number): Generator
   const entries = list && arrayAt(received.message, 'result', list);
   if (!entries?.length) return report(findings, frame, received, 0);
   for (let offset = 0; offset < entries.length; offset += ENTRIES_AT_ONCE, yield) {
-    const result = { ...(received.message.result as JsonObject), [list as string]: entries.slice(offset, offset + ENTRIES_AT_ONCE) };
+    const result = {
+      ...(received.message.result as JsonObject),
+      [list as string]: entries.slice(offset, offset + ENTRIES_AT_ONCE),
+    };
     report(findings, frame, { ...received, message: { ...received.message, result } }, offset);
   }
 }
@@ -91,7 +95,11 @@ export interface HostCheckOptions {
  * Adds a hint for each message of the trace that the official TypeScript SDK would reject. A later call goes on from
  * where the last one ended.
  */
-export async function checkHosts(trace: Trace, findings: Findings, { restMs = 0, signal }: HostCheckOptions = {}): Promise<void> {
+export async function checkHosts(
+  trace: Trace,
+  findings: Findings,
+  { restMs = 0, signal }: HostCheckOptions = {},
+): Promise<void> {
   if (!findings.runs(RULE, undefined)) return;
   const [start, end] = [checkedUpTo.get(findings) ?? 0, trace.length];
   checkedUpTo.set(findings, end);

@@ -1,6 +1,9 @@
 import type { Example, Script } from './script.ts';
 
-const lists = (...resources: object[]) => (s: Script) => s.call('resources/list', {}, { resources });
+const lists =
+  (...resources: object[]) =>
+  (s: Script) =>
+    s.call('resources/list', {}, { resources });
 const GOOD = { uri: 'desk://a', name: 'a' };
 
 /** hosts.test.ts runs these, as they need a trace on disk and the SDKs. */
@@ -16,4 +19,3 @@ export const examples: Record<string, Example> = {
     pass: [lists(GOOD, { ...GOOD, extra: null }), (s) => lists({})(s.irregular())],
   },
 };
-

@@ -6,7 +6,7 @@ import { objectionsTo, SDKS } from '#core/hosts/sdks.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { examples } from './hosts.examples.ts';
-import { type Example, MODERN, type Play, SERVER_INFO, Script, type Setting } from './script.ts';
+import { type Example, MODERN, type Play, Script, SERVER_INFO, type Setting } from './script.ts';
 
 async function hintsFor(play: Play, setting: Setting = {}) {
   const recording = new Recording();
@@ -20,7 +20,9 @@ async function hintsFor(play: Play, setting: Setting = {}) {
 
 describe('hosts/sdk-rejects', () => {
   const { fail, pass } = examples['hosts/sdk-rejects'] as Example;
-  test.each([fail].flat())('fails %#', async (play) => expect((await hintsFor(play)).hints).toMatchObject([{ host: true, count: 1 }]));
+  test.each([fail].flat())('fails %#', async (play) =>
+    expect((await hintsFor(play)).hints).toMatchObject([{ host: true, count: 1 }]),
+  );
   test.each([pass].flat())('passes %#', async (play) => expect((await hintsFor(play)).hints).toEqual([]));
 
   test('names and marks the entry that spoils a long list', async () => {
@@ -35,11 +37,19 @@ describe('hosts/sdk-rejects', () => {
 /** Whether a real client takes the result, from a server that is a function. */
 async function accepts(version: string, modern: boolean, method: string, result: object) {
   const info = { name: 'host', version: '1' };
-  const client = version === '1.x' ? new FirstClient(info) : new SecondClient(info, modern ? { versionNegotiation: { mode: { pin: MODERN } } } : {});
+  const client =
+    version === '1.x'
+      ? new FirstClient(info)
+      : new SecondClient(info, modern ? { versionNegotiation: { mode: { pin: MODERN } } } : {});
   const capabilities = { resources: {}, tools: {} };
   const replies: Record<string, object> = {
     initialize: { protocolVersion: '2025-11-25', capabilities, serverInfo: SERVER_INFO },
-    'server/discover': { ...CACHED, supportedVersions: [MODERN], capabilities, _meta: { [META.serverInfo]: SERVER_INFO } },
+    'server/discover': {
+      ...CACHED,
+      supportedVersions: [MODERN],
+      capabilities,
+      _meta: { [META.serverInfo]: SERVER_INFO },
+    },
     [method]: result,
   };
   const transport = {
@@ -47,12 +57,21 @@ async function accepts(version: string, modern: boolean, method: string, result:
     start: async () => {},
     close: async () => {},
     async send(sent: { id?: number; method: string }) {
-      if (sent.id !== undefined) queueMicrotask(() => transport.onmessage({ jsonrpc: '2.0', id: sent.id, result: replies[sent.method] }));
+      if (sent.id !== undefined)
+        queueMicrotask(() => transport.onmessage({ jsonrpc: '2.0', id: sent.id, result: replies[sent.method] }));
     },
   };
   await client.connect(transport as never);
-  const asked = { 'resources/list': () => client.listResources(), 'resources/read': () => client.readResource({ uri: 'desk://a' }), 'tools/list': () => client.listTools(), ping: () => client.ping() }[method];
-  return asked?.().then(() => true, () => false);
+  const asked = {
+    'resources/list': () => client.listResources(),
+    'resources/read': () => client.readResource({ uri: 'desk://a' }),
+    'tools/list': () => client.listTools(),
+    ping: () => client.ping(),
+  }[method];
+  return asked?.().then(
+    () => true,
+    () => false,
+  );
 }
 
 const CACHED = { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
@@ -70,14 +89,27 @@ const RESULTS: [method: string, result: object][] = [
   ['tools/list', tool({ inputSchema: {} })],
 ];
 const CASES = [
-  ...[...RESULTS, ['ping', { ok: true }], ['ping', { resultType: 'complete' }]].flatMap(([method, result]) => SDKS.map(({ name }) => [name, false, method, result])),
+  ...[...RESULTS, ['ping', { ok: true }], ['ping', { resultType: 'complete' }]].flatMap(([method, result]) =>
+    SDKS.map(({ name }) => [name, false, method, result]),
+  ),
   ...RESULTS.map(([method, result]) => ['2.x', true, method, { ...CACHED, ...result }]),
-  ...Object.keys(CACHED).map((name) => ['2.x', true, 'resources/list', { ...CACHED, resources: [], [name]: undefined }]),
+  ...Object.keys(CACHED).map((name) => [
+    '2.x',
+    true,
+    'resources/list',
+    { ...CACHED, resources: [], [name]: undefined },
+  ]),
 ] as [string, boolean, string, object][];
 
-test.each(CASES)('the verdict is that of the real client of SDK %s, modern %s, on %s %j', async (version, modern, method, given) => {
-  const result = JSON.parse(JSON.stringify(given));
-  const sdk = SDKS.find(({ name }) => name === version);
-  const objections = objectionsTo({ kind: 'result', message: { jsonrpc: '2.0', id: 1, result }, method, modern }, sdk);
-  expect(objections.length === 0).toBe(await accepts(version, modern, method, result));
-});
+test.each(CASES)(
+  'the verdict is that of the real client of SDK %s, modern %s, on %s %j',
+  async (version, modern, method, given) => {
+    const result = JSON.parse(JSON.stringify(given));
+    const sdk = SDKS.find(({ name }) => name === version);
+    const objections = objectionsTo(
+      { kind: 'result', message: { jsonrpc: '2.0', id: 1, result }, method, modern },
+      sdk,
+    );
+    expect(objections.length === 0).toBe(await accepts(version, modern, method, result));
+  },
+);

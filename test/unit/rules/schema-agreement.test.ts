@@ -39,7 +39,28 @@ const FORMATS = {
   'uri-template': ['desk://{a}', 'desk://a{/b*,c:3}{?d}'],
   byte: ['', 'YQ==', 'AAEC/w+A'],
 };
-const ODD_VALUES = [null, true, 0, -1, 1.5, 7, '', 'a b', '{a', 'a:%', 'text', 'object', 'user', [], ['a'], [1], [{}], {}, { a: 1 }, { a: {} }];
+const ODD_VALUES = [
+  null,
+  true,
+  0,
+  -1,
+  1.5,
+  7,
+  '',
+  'a b',
+  '{a',
+  'a:%',
+  'text',
+  'object',
+  'user',
+  [],
+  ['a'],
+  [1],
+  [{}],
+  {},
+  { a: 1 },
+  { a: {} },
+];
 
 function load(revision: Revision) {
   const schema = JSON.parse(readFileSync(new URL(`${revision}.json`, FOLDER), 'utf8'));
@@ -65,8 +86,19 @@ function arbitraryOf(schema, definitions): fc.Arbitrary<unknown> {
     const members = Object.fromEntries(Object.entries(schema.properties).map(([name, inner]) => [name, of(inner)]));
     return fc.record(members, { requiredKeys: schema.required ?? [] });
   }
-  if (schema.type === 'object') return fc.dictionary(fc.constantFrom('a', 'b'), of(isObject(schema.additionalProperties) ? schema.additionalProperties : {}), { maxKeys: 2 });
-  const samples = { string: FORMATS[schema.format] ?? ['a', ''], integer: [0, 3], number: [0, 0.5, 1], boolean: [true, false], null: [null] };
+  if (schema.type === 'object')
+    return fc.dictionary(
+      fc.constantFrom('a', 'b'),
+      of(isObject(schema.additionalProperties) ? schema.additionalProperties : {}),
+      { maxKeys: 2 },
+    );
+  const samples = {
+    string: FORMATS[schema.format] ?? ['a', ''],
+    integer: [0, 3],
+    number: [0, 0.5, 1],
+    boolean: [true, false],
+    null: [null],
+  };
   return fc.constantFrom(...(samples[schema.type] ?? ['a', 1, null, {}]));
 }
 
@@ -114,25 +146,36 @@ function subjectsOf(revision: Revision): Subject[] {
       fixed: ['method', 'id'],
       isValid: (message) => isValid(envelope, message) && isValid(name, message),
     }));
-  const results = Object.entries(RESULTS).filter(([, name]) => definitions[name]).map(([request, name]) => {
-    const resultType = !isModern(revision) ? undefined : request === 'x/interim' ? 'input_required' : 'complete';
-    return {
-      name,
-      request,
-      arbitrary: of(name).map((result) => ({ jsonrpc: '2.0', id: 0, result: { ...result, resultType } })),
-      fixed: ['id'],
-      isValid(message) {
-        // resultType says which schema holds: an extension's result has only the common members.
-        const given = message.result?.resultType;
-        const isOwn = !resultType || given === resultType || (typeof given !== 'string' && resultType === 'complete');
-        return isValid(named('JSONRPCResultResponse', 'JSONRPCResponse'), message) && isValid(isOwn ? name : 'Result', message.result);
-      },
-    };
-  });
+  const results = Object.entries(RESULTS)
+    .filter(([, name]) => definitions[name])
+    .map(([request, name]) => {
+      const resultType = !isModern(revision) ? undefined : request === 'x/interim' ? 'input_required' : 'complete';
+      return {
+        name,
+        request,
+        arbitrary: of(name).map((result) => ({ jsonrpc: '2.0', id: 0, result: { ...result, resultType } })),
+        fixed: ['id'],
+        isValid(message) {
+          // resultType says which schema holds: an extension's result has only the common members.
+          const given = message.result?.resultType;
+          const isOwn = !resultType || given === resultType || (typeof given !== 'string' && resultType === 'complete');
+          return (
+            isValid(named('JSONRPCResultResponse', 'JSONRPCResponse'), message) &&
+            isValid(isOwn ? name : 'Result', message.result)
+          );
+        },
+      };
+    });
   const error = named('JSONRPCErrorResponse', 'JSONRPCError');
   return [
     ...results,
-    { name: error, request: 'x/other', arbitrary: of(error).map((body) => ({ ...body, id: 0 })), fixed: ['id'], isValid: (message) => isValid(error, message) },
+    {
+      name: error,
+      request: 'x/other',
+      arbitrary: of(error).map((body) => ({ ...body, id: 0 })),
+      fixed: ['id'],
+      isValid: (message) => isValid(error, message),
+    },
     ...incoming('ServerNotification', 'JSONRPCNotification', {}),
     ...incoming('ServerRequest', 'JSONRPCRequest', { id: 1 }),
   ];
@@ -153,17 +196,24 @@ describe.skipIf(!existsSync(FOLDER)).each(REVISIONS)('the shapes of %s (needs ..
       for (const [salt, sample] of fc.sample(subject.arbitrary, { seed: 5, numRuns: runs }).entries()) {
         for (const message of variantsOf(sample, subject.fixed, salt * 7)) {
           // A changed version would put the message under the schema of another revision.
-          if (subject.request === 'initialize' && typeof message.result?.protocolVersion === 'string') message.result.protocolVersion = revision;
+          if (subject.request === 'initialize' && typeof message.result?.protocolVersion === 'string')
+            message.result.protocolVersion = revision;
           const script = new Script({ revision }).start();
           const found = faultsOf(script, subject, message);
-          const faults = found.filter(({ rule, message: text }) => SHAPE_RULE.test(rule) && !/request (had|has)|grants|which subscription/.test(text));
+          const faults = found.filter(
+            ({ rule, message: text }) =>
+              SHAPE_RULE.test(rule) && !/request (had|has)|grants|which subscription/.test(text),
+          );
           const valid = subject.isValid(message);
           verdicts[`${valid}`]++;
-          if (valid !== (faults.length === 0)) expect({ message, faults }).toBe(`${subject.name}: ${valid ? 'valid' : 'invalid'}`);
+          if (valid !== (faults.length === 0))
+            expect({ message, faults }).toBe(`${subject.name}: ${valid ? 'valid' : 'invalid'}`);
           // core/hosts relies on this to pass over sound notifications.
           if (found.length > 0 || !subject.name.endsWith('Notification')) continue;
           const received = { kind: 'notification', message, method: message.method, modern: isModern(revision) };
-          for (const sdk of SDKS) if (sdk.speaksModern || !received.modern) expect(objectionsTo(received, sdk), JSON.stringify(message)).toEqual([]);
+          for (const sdk of SDKS)
+            if (sdk.speaksModern || !received.modern)
+              expect(objectionsTo(received, sdk), JSON.stringify(message)).toEqual([]);
         }
       }
     }

@@ -106,7 +106,14 @@ export class Script {
 
   event(event: Json) {
     const stream = Number(event.stream ?? 0);
-    return this.#add({ time: this.time, direction: 'local', channel: 'event', stream, flags: 0, bytes: bytesOf(event) });
+    return this.#add({
+      time: this.time,
+      direction: 'local',
+      channel: 'event',
+      stream,
+      flags: 0,
+      bytes: bytesOf(event),
+    });
   }
 
   #add(frame: Frame) {
