@@ -1,6 +1,6 @@
 import * as second from '@modelcontextprotocol/core';
 import * as first from '@modelcontextprotocol/sdk/types.js';
-import { at, isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
+import { arrayAt, at, isObject, type JsonObject, type JsonPath, objectAt } from '#core/json/value.ts';
 
 export interface Objection {
   /** From the message. */
@@ -82,6 +82,14 @@ function modernObjections(result: JsonObject, method: string): Objection[] {
   return missing ? [{ path: ['result', missing], reason: 'It is required' }] : [];
 }
 
+/** Nor does it export those that keep an older revision to an object as a tool's output. */
+const legacyObjections = (result: JsonObject): Objection[] =>
+  (arrayAt(result, 'tools') ?? []).flatMap((tool, position) =>
+    objectAt(tool, 'outputSchema') && at(tool, 'outputSchema', 'type') !== 'object'
+      ? [{ path: ['result', 'tools', position, 'outputSchema', 'type'], reason: 'expected "object"' }]
+      : [],
+  );
+
 export interface Received {
   kind: string;
   message: JsonObject;
@@ -102,5 +110,6 @@ export function objectionsTo({ kind, message, method, modern }: Received, sdk: S
   // Version 2 takes resultType off before it parses, in either era.
   const { resultType: _, ...rest } = result;
   const objections = objectionsOf(sdk.results.get(method), sdk.speaksModern ? rest : result, ['result']);
-  return modern ? [...modernObjections(result, method), ...objections] : objections;
+  if (modern) return [...modernObjections(result, method), ...objections];
+  return sdk.speaksModern ? [...legacyObjections(result), ...objections] : objections;
 }

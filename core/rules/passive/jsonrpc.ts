@@ -91,7 +91,7 @@ export const jsonrpcRules: Rule[] = [
     fix: 'Send exactly one of the two, and have the serializer leave out null members.',
     spec: 'basic#responses',
     on: onReply((check, message) => {
-      if ('result' in message !== 'error' in message) return;
+      if ('result' in message ? !('error' in message) : check.seen.kind === 'error') return;
       const has = 'result' in message ? 'both "result" and "error"' : 'neither "result" nor "error"';
       check.report(`A response has ${has}.`, { cause: has });
     }),

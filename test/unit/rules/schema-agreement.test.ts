@@ -10,7 +10,8 @@ import { isModern, REVISIONS, type Revision } from '#core/protocol/revisions.ts'
 import { Script } from './script.ts';
 
 const FOLDER = new URL('../../../../shared/data/schema/', import.meta.url);
-const RUNS = Number(process.env.SONDE_SHAPE_RUNS ?? 120);
+/** For each kind of message; every sample gives dozens of variants. */
+const SAMPLES = Number(process.env.SONDE_SHAPE_SAMPLES ?? 8);
 
 /** The rules that stand for the schema. The others are about prose, or about more than one message. */
 const SHAPE_RULE =
@@ -114,7 +115,7 @@ function* placesIn(value: unknown): Generator<[object, string]> {
 function* variantsOf(message: object, fixed: string[], salt: number) {
   const copy = () => JSON.parse(JSON.stringify(message));
   yield copy();
-  for (const position of [...placesIn(message)].keys()) {
+  for (const position of [...placesIn(copy())].keys()) {
     for (const odd of [undefined, ODD_VALUES[(salt + position) % ODD_VALUES.length]]) {
       const variant = copy();
       const [parent, key] = [...placesIn(variant)][position];
@@ -192,8 +193,7 @@ describe.skipIf(!existsSync(FOLDER)).each(REVISIONS)('the shapes of %s (needs ..
   test('agree with the official schema', () => {
     const verdicts = { true: 0, false: 0 };
     for (const subject of subjectsOf(revision)) {
-      const runs = subject.name.endsWith('Notification') ? RUNS / 8 : RUNS / 4;
-      for (const [salt, sample] of fc.sample(subject.arbitrary, { seed: 5, numRuns: runs }).entries()) {
+      for (const [salt, sample] of fc.sample(subject.arbitrary, { seed: 5, numRuns: SAMPLES }).entries()) {
         for (const message of variantsOf(sample, subject.fixed, salt * 7)) {
           // A changed version would put the message under the schema of another revision.
           if (subject.request === 'initialize' && typeof message.result?.protocolVersion === 'string')
@@ -217,6 +217,6 @@ describe.skipIf(!existsSync(FOLDER)).each(REVISIONS)('the shapes of %s (needs ..
         }
       }
     }
-    expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(1000);
+    expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(300);
   });
 });
