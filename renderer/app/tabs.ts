@@ -57,6 +57,7 @@ export interface TabStore<State> {
 export function createTabStore<State extends object>(initial: State): TabStore<State> {
   const useStore = create<Record<number, State>>(() => ({}));
   const get = (tab: number): State => useStore.getState()[tab] ?? initial;
+  // biome-ignore lint/correctness/noComponentHookFactories: stores are made once, at module level, as with zustand's own
   function useTabState<Part>(tab: number, pick = (state: State) => state as unknown as Part): Part {
     return useStore((states) => pick(states[tab] ?? initial));
   }

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function CompareFeature(_props: { tab: number }): ReactNode {
+  return null;
+}

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function ScenariosFeature(_props: { tab: number | undefined }): ReactNode {
+  return null;
+}

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function CallResult(_props: { tab: number; exchange: unknown }): ReactNode {
+  return null;
+}

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function PromptPanel(_props: { tab: number; name: string; entry: unknown }): ReactNode {
+  return null;
+}
