@@ -6,11 +6,24 @@ const SLICE_MS = 3;
 /** Past this, the oldest frames are checked at once, so that a stream of large replies cannot pile up. */
 const MOST_BYTES_HELD = 64 * 2 ** 20;
 
+/** Characters that are read between two chances to pause; a multiple of four, for the sake of base64. */
+const STRETCH = 2 ** 19;
+
+/** A long text in pieces, none of which ends within a surrogate pair. */
+export function* stretchesOf(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const splitsPair = (text.codePointAt(start + STRETCH - 1) ?? 0) > 0xffff;
+    const end = start + STRETCH + Number(splitsPair);
+    yield text.slice(start, end);
+    start = end;
+  }
+}
+
 /** Runs jobs, and any that they add, until none is left or `deadline` has passed. Says whether none is left. */
 export function work(jobs: Job[], deadline = Number.POSITIVE_INFINITY): boolean {
   while (jobs[0]) {
     if (jobs[0].next().done) jobs.shift();
-    if (performance.now() > deadline) break;
+    if (deadline !== Number.POSITIVE_INFINITY && performance.now() > deadline) break;
   }
   return jobs.length === 0;
 }

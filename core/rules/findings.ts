@@ -6,10 +6,12 @@ import { Backlog, type Job, work } from './backlog.ts';
 import { Blame } from './blame.ts';
 import { Check, type Scope } from './check.ts';
 import { Dispatch } from './dispatch.ts';
-import { PASSES, RULES, ruleOf } from './index.ts';
+import { RULES, ruleOf } from './index.ts';
 import { type Finding, Ledger, type Report } from './ledger.ts';
 import { holdsIn, isAtLeast, type Level, levelIn, type Rule } from './rule.ts';
 import { revisionNamedBy, type Session, Sessions } from './session.ts';
+import { checkShape } from './shapes/messages.ts';
+import { checkSourceText } from './source-text.ts';
 
 export type { Finding, Report };
 
@@ -32,7 +34,8 @@ export const unknownRules = (patterns: readonly string[]): string[] =>
   patterns.filter((pattern) => !RULES.some(({ id }) => covers(pattern, id)));
 
 function* runPasses(check: Check): Job {
-  for (const pass of PASSES) yield pass(check);
+  yield checkShape(check);
+  yield checkSourceText(check);
 }
 
 /** Runs the rules on a trace as it grows. Make it before the first frame is added. */
@@ -146,7 +149,10 @@ export class Findings {
     const waits = seen.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
     if ((seen.message || kind === 'batch') && topic === kind) {
       if (waits) check.later(runPasses);
-      else for (const pass of PASSES) pass(check);
+      else {
+        checkShape(check);
+        checkSourceText(check);
+      }
     }
     if (!check.jobs) return;
     if (waits) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));

@@ -1,4 +1,3 @@
-import type { Check } from './check.ts';
 import { authRules } from './passive/auth.ts';
 import { clientInputRules } from './passive/client-input.ts';
 import { contentsRules } from './passive/contents.ts';
@@ -20,8 +19,6 @@ import { toolResultRules } from './passive/tool-results.ts';
 import { toolRules } from './passive/tools.ts';
 import { probeRules } from './probes/index.ts';
 import type { Rule } from './rule.ts';
-import { checkShape } from './shapes/messages.ts';
-import { checkSourceText } from './source-text.ts';
 
 export const RULES: readonly Rule[] = [
   ...resourceRules,
@@ -46,9 +43,6 @@ export const RULES: readonly Rule[] = [
   ...hostRules,
   ...probeRules,
 ];
-
-/** Each goes through the whole of a message from the server, for all the rules that need it. */
-export const PASSES: readonly ((check: Check) => void)[] = [checkShape, checkSourceText];
 
 const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
 

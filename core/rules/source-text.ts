@@ -2,17 +2,20 @@
 import { CLOSE_OBJECT, COLON, OPEN_OBJECT, QUOTE, skipSpace, stringEnd } from '#core/json/scan.ts';
 import type { JsonObject, JsonPath } from '#core/json/value.ts';
 import { toText } from '#core/text/utf8.ts';
-import type { Job } from './backlog.ts';
+import { type Job, stretchesOf } from './backlog.ts';
 import type { Check } from './check.ts';
 import { quote } from './wording.ts';
 
 // Finds what parsing hides. The parsed value is looked at first, which is cheap, and tells whether the bytes need be.
 
 /** Values, and bytes, that are read between two chances to pause. */
-const VALUES_AT_ONCE = 8192;
+const VALUES_AT_ONCE = 2048;
 const BYTES_AT_ONCE = 2 ** 18;
 /** `"":0,` */
 const SHORTEST_MEMBER = 5;
+
+/** V8 fails this at once on a string that it holds in one byte a character. */
+const SUSPECT = /[\ud800-\udfff\ufffd]/;
 
 const isUnsafe = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 const isIllFormed = (value: unknown): boolean => typeof value === 'string' && !value.isWellFormed();
@@ -24,44 +27,45 @@ class Census {
   replaced = false;
   illFormed = false;
   unsafe = false;
-  /** Objects and arrays that are still to be gone through. */
-  readonly pending: object[] = [];
+  /** For a large message: the objects, arrays and long strings that are still to be gone through. */
+  readonly pending: (object | string)[] | undefined;
 
-  /** Says whether it is done. */
-  advance(): boolean {
-    for (let budget = VALUES_AT_ONCE; budget > 0; ) {
-      const parent = this.pending.pop() as JsonObject | unknown[] | undefined;
-      if (parent === undefined) return true;
-      if (Array.isArray(parent)) {
-        for (const value of parent) this.take(value);
-        budget -= parent.length + 1;
-        continue;
-      }
-      for (const name in parent) {
-        this.members++;
-        this.least += name.length + 3;
-        if (name.includes('\ufffd')) this.replaced = true;
-        this.take(parent[name]);
-        budget--;
-      }
-    }
-    return false;
+  constructor(pending?: (object | string)[]) {
+    this.pending = pending;
   }
 
   /** Counts the value, and the comma or bracket that follows it. */
   take(value: unknown): void {
     if (typeof value === 'string') {
       this.least += value.length + 3;
-      // Neither test reads a string that V8 holds in one byte a character.
-      if (value.includes('\ufffd')) this.replaced = true;
-      if (!value.isWellFormed()) this.illFormed = true;
+      if (this.pending && value.length > BYTES_AT_ONCE) this.pending.push(value);
+      else if (SUSPECT.test(value)) this.read(value);
     } else if (typeof value === 'number') {
       this.least += value >= 100 ? 4 : 2;
       if (isUnsafe(value)) this.unsafe = true;
     } else if (typeof value === 'object' && value !== null) {
       this.least += 2;
-      this.pending.push(value);
+      if (this.pending) this.pending.push(value);
+      else this.enter(value);
     } else this.least += 5;
+  }
+
+  enter(parent: object): void {
+    if (Array.isArray(parent)) {
+      for (const value of parent) this.take(value);
+      return;
+    }
+    for (const name in parent) {
+      this.members++;
+      this.least += name.length + 3;
+      if (SUSPECT.test(name)) this.read(name);
+      this.take((parent as JsonObject)[name]);
+    }
+  }
+
+  read(text: string): void {
+    if (text.includes('\ufffd')) this.replaced = true;
+    if (!text.isWellFormed()) this.illFormed = true;
   }
 }
 
@@ -176,18 +180,29 @@ function conclude(check: Check, census: Census): void {
   });
 }
 
+function* takeCensusInSlices(check: Check): Job {
+  const pending: (object | string)[] = [];
+  const census = new Census(pending);
+  census.take(check.seen.value);
+  for (let steps = 1, next = pending.pop(); next !== undefined; next = pending.pop()) {
+    if (steps++ % VALUES_AT_ONCE === 0) yield;
+    if (typeof next !== 'string') census.enter(next);
+    else {
+      for (const stretch of stretchesOf(next)) yield SUSPECT.test(stretch) && census.read(stretch);
+    }
+  }
+  conclude(check, census);
+}
+
 /** Reports bytes that are not UTF-8, repeated names, integers that a double alters and broken surrogate pairs. */
 export function checkSourceText(check: Check): void {
   // A batch is read whole.
   if (check.seen.path.length > 0) return;
-  const census = new Census();
-  census.take(check.seen.value);
-  if (census.advance()) {
-    conclude(check, census);
+  if (check.seen.payload.length > BYTES_AT_ONCE) {
+    check.later(takeCensusInSlices);
     return;
   }
-  check.later(function* (later) {
-    while (!census.advance()) yield;
-    conclude(later, census);
-  });
+  const census = new Census();
+  census.take(check.seen.value);
+  conclude(check, census);
 }

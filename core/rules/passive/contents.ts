@@ -5,11 +5,10 @@ import { arrayAt, type JsonObject, stringAt } from '#core/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { counted, formatCount } from '#core/text/display.ts';
 import { toBytes } from '#core/text/utf8.ts';
-import type { Job } from '../backlog.ts';
+import { type Job, stretchesOf } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import { findSyntaxError } from '../json-syntax.ts';
 import type { Rule } from '../rule.ts';
-import { STRETCH } from '../shapes/formats.ts';
 import { placeOf, quote } from '../wording.ts';
 import { listed, walksOf } from './listings.ts';
 import { isMediaType } from './resources.ts';
@@ -50,8 +49,9 @@ function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
     binaryFormatOf(essence) === 'binary' && !/^application\/g?zip$/.test(essence)
       ? undefined
       : `its type is ${essence}`;
-  for (let start = 0; start < text.length && !sign; start += STRETCH, yield) {
-    const stretch = text.slice(start, start + STRETCH);
+  for (const stretch of stretchesOf(text)) {
+    if (sign) break;
+    yield;
     if (stretch.includes('\0')) sign = 'it has NUL characters';
     else if (stretch.includes('\ufffd') && MANY_REPLACEMENTS.test(stretch)) sign = 'it has many replacement characters';
   }
@@ -74,11 +74,9 @@ function* reportBrokenJson(check: Check, text: string, item: JsonObject): Job {
 function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: number): Job {
   let actual = 0;
   if (typeof text === 'string') {
-    for (let start = 0; start < text.length; yield) {
-      const splitsPair = (text.codePointAt(start + STRETCH - 1) ?? 0) > 0xffff;
-      const end = start + STRETCH + Number(splitsPair);
-      actual += toBytes(text.slice(start, end)).length;
-      start = end;
+    for (const stretch of stretchesOf(text)) {
+      actual += toBytes(stretch).length;
+      yield;
     }
   } else if (typeof blob === 'string' && blob.length % 4 === 0 && isBase64(blob.slice(0, 4096))) {
     actual = (blob.length / 4) * 3 - (blob.endsWith('==') ? 2 : Number(blob.endsWith('=')));

@@ -1,5 +1,6 @@
 import { dialectOf, isBase64 } from '#core/content/base64.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
+import { stretchesOf } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import { holdsPlaceholder, placeOf, quote } from '../wording.ts';
 import { type Shape, shape, string } from './shape.ts';
@@ -40,13 +41,12 @@ export const uriTemplate = formatted('a valid URI template', (text) => {
   return 'variables' in parsed ? undefined : parsed.error.replace(/\.$/, '').replace(/^[A-Z]/, (c) => c.toLowerCase());
 });
 
-/** Characters read between two chances to pause; a multiple of four. */
-export const STRETCH = 2 ** 19;
-
 function* checkBase64(text: string, check: Check, rule: string): Generator<void> {
-  for (let start = 0; start < text.length; start += STRETCH, yield) {
-    const stretch = text.slice(start, start + STRETCH);
-    if (isBase64(stretch) && !(stretch.endsWith('=') && start + STRETCH < text.length)) continue;
+  let left = text.length;
+  for (const stretch of stretchesOf(text)) {
+    yield;
+    left -= stretch.length;
+    if (isBase64(stretch) && !(stretch.endsWith('=') && left > 0)) continue;
     if (holdsPlaceholder(text)) return;
     const fault = dialectOf(stretch) ?? `starts with ${quote(text.slice(0, 40))}`;
     check.reportAs(rule, `${placeOf(check)} is not standard base64: it ${fault}.`, { cause: fault.split('"')[0] });

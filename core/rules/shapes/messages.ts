@@ -223,22 +223,23 @@ function resultKindOf({ result, asked, seen, revision }: Check): string | undefi
 
 const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
 
+function checkMember(check: Check, member: string, expected: Shape, value: unknown): void {
+  const outer = check.path;
+  check.path = [member];
+  apply(expected, value, check, FALLBACK_RULE);
+  check.path = outer;
+}
+
 /** Checks a message against its shape, and shows the rules the objects in it. */
 export function checkShape(check: Check): void {
   const { kind, message, method } = check.seen;
   if (!message) return;
   const shapes = shapesOf(check.dispatch.assumed ? LATEST_LEGACY : check.revision);
-  let member = 'params';
-  let expected: Shape;
-  if (kind === 'notification' || kind === 'request') expected = shapes[kind](method);
-  else {
-    member = kind;
-    expected = kind === 'error' ? ERROR : shapes.result(resultKindOf(check));
-  }
-  const value = message[member];
   // Rules of their own cover a result or parameters that are no object.
-  if (kind !== 'error' && !isObject(value) && (value !== undefined || kind === 'result' || expected.presence)) return;
-  check.path.push(member);
-  apply(expected, value, check, FALLBACK_RULE);
-  check.path.pop();
+  if (kind === 'notification' || kind === 'request') {
+    const expected = kind === 'request' ? shapes.request(method) : shapes.notification(method);
+    const { params } = message;
+    if (params === undefined ? !expected.presence : isObject(params)) checkMember(check, 'params', expected, params);
+  } else if (kind === 'error') checkMember(check, 'error', ERROR, message.error);
+  else if (check.result) checkMember(check, 'result', shapes.result(resultKindOf(check)), check.result);
 }

@@ -22,8 +22,11 @@ export interface Shape {
 const STRIDE = 128;
 
 /** The same member of any list entry is the same cause. */
-const causeAt = ({ path }: Check, last: unknown): string =>
-  `${path.filter((step) => typeof step === 'string')} ${last}`;
+function causeAt({ path }: Check, last: string): string {
+  let cause = last;
+  for (const step of path) if (typeof step === 'string') cause += ` ${step}`;
+  return cause;
+}
 
 export function apply(shape: Shape, value: unknown, check: Check, outerRule: string): void {
   const rule = shape.rule ?? outerRule;
@@ -33,7 +36,7 @@ export function apply(shape: Shape, value: unknown, check: Check, outerRule: str
   }
   const advice = value === null && shape.presence ? ' Leave the member out; do not send null.' : '';
   const message = (): string => `${placeOf(check)} is ${quote(value)}, but must be ${shape.expected}.${advice}`;
-  check.reportAs(rule, message, { cause: causeAt(check, value === null) });
+  check.reportAs(rule, message, { cause: causeAt(check, value === null ? 'null' : 'type') });
 }
 
 function applyAt(step: string | number, shape: Shape, value: unknown, check: Check, rule: string): void {
@@ -118,8 +121,8 @@ export const mapOf = (member: Shape): Shape =>
     inside: (value: JsonObject, check, rule) => applyToEach(Object.keys(value), member, value, check, rule),
   });
 
-function reportAbsent(members: Map<string, Shape>, value: JsonObject, check: Check, rule: string): void {
-  const absent = [...members].filter(([name, { presence }]) => !presence && !Object.hasOwn(value, name));
+function reportAbsent(required: [string, Shape][], value: JsonObject, check: Check, rule: string): void {
+  const absent = required.filter(([name]) => !Object.hasOwn(value, name));
   for (const [position, [name, member]] of absent.entries()) {
     if (member.absence && absent[position - 1]?.[1].absence === member.absence) continue;
     const names = member.absence ? absent.filter(([, each]) => each.absence === member.absence) : [[name]];
@@ -132,7 +135,7 @@ function reportAbsent(members: Map<string, Shape>, value: JsonObject, check: Che
 /** Other members are allowed, as in the specification's schemas. Rules that watch `node` then see the object. */
 export function object(shapes: Record<string, Shape | false>, node?: NodeName): Shape {
   const members = new Map(Object.entries(shapes).filter((entry): entry is [string, Shape] => entry[1] !== false));
-  const required = [...members.values()].filter(({ presence }) => !presence).length;
+  const required = [...members].filter(([, { presence }]) => !presence);
   return shape({
     ...anyObject,
     inside(value: JsonObject, check, rule) {
@@ -146,7 +149,7 @@ export function object(shapes: Record<string, Shape | false>, node?: NodeName): 
           if (!check.dispatch.assumed) check.reportAs('lifecycle/field-from-later-revision', message, { path: [name] });
         } else if (member.inside || !member.fits(value[name])) applyAt(name, member, value[name], check, rule);
       }
-      if (found < required) reportAbsent(members, value, check, rule);
+      if (found < required.length) reportAbsent(required, value, check, rule);
       if (node) check.visit(node, value);
     },
   });
