@@ -20,6 +20,17 @@ const SUSPECT = /[\ud800-\udfff\ufffd]/;
 const isUnsafe = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 const isIllFormed = (value: unknown): boolean => typeof value === 'string' && !value.isWellFormed();
 
+const soundNames = new Array<string>(64).fill('');
+
+/** The same few names come again and again, and comparing one costs less than testing it. */
+function isSoundName(name: string): boolean {
+  const slot = (name.length * 7 + name.charCodeAt(0)) & 63;
+  if (soundNames[slot] === name) return true;
+  if (SUSPECT.test(name)) return false;
+  soundNames[slot] = name;
+  return true;
+}
+
 class Census {
   /** The fewest bytes that the values so far could be written in. */
   least = 0;
@@ -58,7 +69,7 @@ class Census {
     for (const name in parent) {
       this.members++;
       this.least += name.length + 3;
-      if (SUSPECT.test(name)) this.read(name);
+      if (!isSoundName(name)) this.read(name);
       this.take((parent as JsonObject)[name]);
     }
   }
