@@ -8,12 +8,15 @@ const DATA_PREFIX = /^data:[^,]{0,200};base64,/;
 const withoutPadding = (text: string): string =>
   text.slice(0, text.length - (text.endsWith('==') ? 2 : text.endsWith('=') ? 1 : 0));
 
-/** Whether `text` is standard base64: the alphabet of RFC 4648 section 4, padded, and nothing else. */
-export function isBase64(text: string): boolean {
-  if (text.length % 4 !== 0) return false;
+/** The bytes, if `text` is standard base64: the alphabet of RFC 4648 section 4, padded, and nothing else. */
+export function fromStandardBase64(text: string): Uint8Array | undefined {
+  if (text.length % 4 !== 0) return undefined;
+  const bytes = Buffer.from(text, 'base64');
   // The native round trip is several times faster than the search, but refuses spare bits that are not zero.
-  return Buffer.from(text, 'base64').toString('base64') === text || !OUTSIDE_ALPHABET.test(withoutPadding(text));
+  return bytes.toString('base64') === text || !OUTSIDE_ALPHABET.test(withoutPadding(text)) ? bytes : undefined;
 }
+
+export const isBase64 = (text: string): boolean => fromStandardBase64(text) !== undefined;
 
 /** Also reads the dialects that `dialectOf` names. */
 export const fromBase64 = (text: string): Uint8Array => Buffer.from(text.replace(DATA_PREFIX, ''), 'base64');

@@ -1,6 +1,6 @@
 import type { TreeRow } from '#core/contract/content.ts';
 import { toBytes, toText } from '#core/text/utf8.ts';
-import { fromBase64, isBase64 } from './base64.ts';
+import { fromStandardBase64, isBase64 } from './base64.ts';
 import { typeFromOpening } from './format.ts';
 import { looksLikeText } from './media-type.ts';
 
@@ -60,8 +60,8 @@ export interface Embedded {
 
 export function openString(literal: Uint8Array, holds: TreeRow['holds']): Embedded {
   const text = stringValue(literal);
-  const encoded = holds === 'base64' && isBase64(text);
-  const bytes = encoded ? fromBase64(text) : toBytes(text);
-  if (encoded && !looksLikeText(bytes)) return { as: 'hex', bytes };
+  const decoded = holds === 'base64' ? fromStandardBase64(text) : undefined;
+  const bytes = decoded ?? toBytes(text);
+  if (decoded && !looksLikeText(bytes)) return { as: 'hex', bytes };
   return { as: holds !== 'text' && holdsJson(bytes) ? 'json' : 'text', bytes };
 }

@@ -1,6 +1,6 @@
 import { objectAt, stringAt } from '#core/json/value.ts';
 import { toBytes } from '#core/text/utf8.ts';
-import { dialectOf, fromBase64, isBase64 } from './base64.ts';
+import { dialectOf, fromBase64, fromStandardBase64, isBase64 } from './base64.ts';
 import { isTextType, looksLikeText, parseMediaType } from './media-type.ts';
 
 export { isBase64 };
@@ -26,7 +26,8 @@ export interface DecodedItem {
 type Body = Pick<DecodedItem, 'text' | 'bytes' | 'problem'>;
 
 function decodeBinary(field: 'blob' | 'data', encoded: string, mimeType: string | undefined): Body {
-  if (isBase64(encoded)) return { bytes: fromBase64(encoded) };
+  const standard = fromStandardBase64(encoded);
+  if (standard) return { bytes: standard };
   const dialect = dialectOf(encoded);
   if (dialect) {
     const bytes = fromBase64(encoded);

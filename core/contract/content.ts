@@ -111,8 +111,8 @@ export const contentCalls = {
   /** The path and whole value of a row in a tree. */
   contentNode: call(z.object({ source, layout, row: position, part: z.enum(['path', 'value']) })).returns<string>(),
   contentBytes: call(z.object({ source, start: position, count: position })).returns<Uint8Array<ArrayBuffer>>(),
-  /** The text, or base64 for binary content. Refuses more than a clipboard takes. */
-  contentText: call(z.object({ source })).returns<string>(),
+  /** The text, or base64 for binary content. Without a `limit` in bytes, refuses more than a clipboard takes. */
+  contentText: call(z.object({ source, limit: position.optional() })).returns<string>(),
   /** One section of Markdown as inert elements, and where the next starts. */
   contentMarkdown: call(z.object({ source, start: position })).returns<{ tree: Root; next?: number }>(),
   contentSave: call(z.object({ source, path: z.string().min(1) })).returns(),

@@ -57,10 +57,12 @@ export function contentHandlers(recordingOf: (tab: number) => FrameReader): Hand
     },
     // A copy, since a message carries the whole buffer behind a view of it.
     contentBytes: ({ source, start, count }) => new Uint8Array(contentOf(source).bytes.subarray(start, start + count)),
-    contentText({ source }) {
+    contentText({ source, limit }) {
       const content = contentOf(source);
-      refuseLargeCopy(content.bytes.length);
-      return content.glance().textual ? toText(content.text) : Buffer.from(content.bytes).toString('base64');
+      const { textual } = content.glance();
+      const bytes = (textual ? content.text : content.bytes).subarray(0, limit);
+      refuseLargeCopy(bytes.length);
+      return textual ? toText(bytes) : Buffer.from(bytes).toString('base64');
     },
     contentMarkdown: async ({ source, start }) =>
       (await import('./markdown.ts')).markdownSection(contentOf(source).text, start),

@@ -1,0 +1,41 @@
+import { lazy } from 'react';
+import type { Format } from '#core/content/format.ts';
+import type { ContentInfo } from '#core/contract/content.ts';
+import type { Viewer } from './viewer.ts';
+import { Changes } from './views/changes.tsx';
+import { Hex } from './views/hex.tsx';
+import { Picture } from './views/picture.tsx';
+import { Player } from './views/player.tsx';
+import { Table } from './views/table.tsx';
+import { IndentedText, PlainText } from './views/text.tsx';
+import { Tree } from './views/tree.tsx';
+
+const is = (format: Format) => (info: ContentInfo) => info.format === format;
+
+/** Content opens on the first that fits, and falls back to the next when that one fails. */
+export const viewers: Viewer[] = [
+  {
+    label: 'Changes',
+    fits: (info, previous) => !!previous && (info.textual || info.format === 'binary'),
+    View: Changes,
+    searchable: true,
+  },
+  { label: 'Tree', fits: is('json'), View: Tree, searchable: true },
+  { label: 'Indented', fits: is('json'), View: IndentedText, searchable: true },
+  { label: 'Markdown', fits: is('markdown'), View: lazy(() => import('./views/markdown.tsx')) },
+  { label: 'Table', fits: is('csv'), View: Table, searchable: true },
+  { label: 'HTML', fits: is('html'), View: lazy(() => import('./views/html.tsx')) },
+  { label: 'SVG', fits: is('svg'), View: Picture },
+  { label: 'Image', fits: is('image'), View: Picture },
+  { label: 'Audio', fits: is('audio'), View: Player },
+  { label: 'Video', fits: is('video'), View: Player },
+  { label: 'PDF', fits: is('pdf'), View: lazy(() => import('./views/pdf.tsx')) },
+  { label: 'Text', fits: (info) => info.textual, View: PlainText, searchable: true },
+  { label: 'Hex', fits: () => true, View: Hex, searchable: true },
+  {
+    label: 'Changes',
+    fits: (info, previous) => !!previous && !info.textual && info.format !== 'binary',
+    View: Changes,
+    searchable: true,
+  },
+];

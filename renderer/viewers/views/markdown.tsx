@@ -1,0 +1,103 @@
+import type { Root } from 'hast';
+import { toJsxRuntime } from 'hast-util-to-jsx-runtime';
+import {
+  type ComponentProps,
+  memo,
+  type ReactNode,
+  startTransition,
+  useEffect,
+  useReducer,
+  useRef,
+  useState,
+} from 'react';
+import { Fragment, jsx, jsxs } from 'react/jsx-runtime';
+import { browsableUrl } from '#core/contract/desktop.ts';
+import { messageOf } from '#core/text/display.ts';
+import { desktop } from '#renderer/app/desktop.ts';
+import { engine } from '#renderer/app/engine.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import type { ViewProps } from '../viewer.ts';
+import './markdown.css';
+
+/** No element gets an href, so nothing but this click can follow one. */
+function Link({ href = '', children }: ComponentProps<'a'>): ReactNode {
+  if (!browsableUrl(href)) {
+    return (
+      <span className="markdown-dead-link" title={`${href} (only https: and local http: links open)`}>
+        {children}
+      </span>
+    );
+  }
+  return (
+    <Button variant="link" title={href} onClick={() => attempt(() => desktop.openLink(href))}>
+      {children ?? href}
+    </Button>
+  );
+}
+
+function Picture({ src = '', alt }: ComponentProps<'img'>): ReactNode {
+  if (src.startsWith('data:image/')) return <img src={src} alt={alt} />;
+  return (
+    <span className="markdown-unloaded" title={src}>
+      Image not loaded{alt && `: ${alt}`}
+    </span>
+  );
+}
+
+const Tick = ({ checked = false }: ComponentProps<'input'>): ReactNode => (
+  <input type="checkbox" checked={checked} disabled aria-label="Done" />
+);
+
+const components = { a: Link, img: Picture, input: Tick };
+
+interface SectionProps extends Pick<ViewProps, 'source' | 'onFail'> {
+  start: number;
+  onNext: (start: number) => void;
+}
+
+/** Holds its elements only while it is near the screen, and its height otherwise. */
+const Section = memo(({ source, start, onNext, onFail }: SectionProps): ReactNode => {
+  const element = useRef<HTMLDivElement>(null);
+  const [shown, setShown] = useState<{ tree?: Root; height?: number }>({});
+  useEffect(() => {
+    const section = element.current as HTMLDivElement;
+    const load = async (): Promise<void> => {
+      const { tree, next } = await engine.contentMarkdown({ source, start });
+      startTransition(() => {
+        setShown({ tree });
+        if (next !== undefined) onNext(next);
+      });
+    };
+    const observer = new IntersectionObserver(
+      (entries) => {
+        const { isIntersecting, boundingClientRect } = entries.at(-1) as IntersectionObserverEntry;
+        if (isIntersecting) load().catch((error) => onFail(messageOf(error)));
+        else setShown({ height: boundingClientRect.height });
+      },
+      { root: section.parentElement, rootMargin: '1000px' },
+    );
+    observer.observe(section);
+    return () => observer.disconnect();
+  }, [source, start, onNext, onFail]);
+  return (
+    <div ref={element} style={{ height: shown.height }}>
+      {shown.tree && toJsxRuntime(shown.tree, { Fragment, jsx, jsxs, components })}
+    </div>
+  );
+});
+
+export default function Markdown({ source, onFail }: ViewProps): ReactNode {
+  const [starts, addStart] = useReducer(
+    (known: number[], start: number) => (known.includes(start) ? known : [...known, start]),
+    [0],
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <article className="markdown" tabIndex={0}>
+      {starts.map((start) => (
+        <Section key={start} source={source} start={start} onNext={addStart} onFail={onFail} />
+      ))}
+    </article>
+  );
+}
