@@ -1,0 +1,82 @@
+import { stringifyExact } from '#core/json/exact.ts';
+import { at, formatPath, isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
+import { oneLine } from '#core/text/display.ts';
+import { encodeHeaderValue } from './mcp-headers.ts';
+
+// 2026-07-28, Streamable HTTP, Custom Headers from Tool Parameters.
+
+const ANNOTATION = 'x-mcp-header';
+const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
+const PRIMITIVES: unknown[] = ['string', 'integer', 'boolean'];
+/** Their members are named by the schema's author, and are schemas. */
+const SCHEMA_MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies', '$defs', 'definitions'];
+/** They hold values, in which the annotation's name means nothing. */
+const DATA = ['const', 'default', 'enum', 'examples'];
+
+export interface HeaderAnnotations {
+  /** The valid ones: the name after `Mcp-Param-`, and where its value lies in the arguments. */
+  mirrored: { name: string; argument: JsonPath }[];
+  /** Any of these makes the tool invalid. `path` leads to the annotation, within the input schema. */
+  problems: { path: JsonPath; message: string }[];
+}
+
+function faultOf(node: JsonObject, argument: JsonPath | undefined, taken: Set<string>): string | undefined {
+  const name = node[ANNOTATION];
+  if (typeof name !== 'string' || !TOKEN.test(name)) return 'is not a valid name for an HTTP header';
+  if (!argument?.length) return 'is not on a property that is reached through "properties" alone';
+  const types = [node.type].flat().filter((type) => type !== 'null');
+  if (types.length === 0 || !types.every((type) => PRIMITIVES.includes(type)))
+    return 'is on a property that is not a string, integer or boolean';
+  return taken.has(name.toLowerCase()) ? 'is used twice, whatever the letter case' : undefined;
+}
+
+export function headerAnnotations(inputSchema: unknown): HeaderAnnotations {
+  const found: HeaderAnnotations = { mirrored: [], problems: [] };
+  const taken = new Set<string>();
+  const path: (string | number)[] = [];
+  const descend = (step: string | number, node: unknown, isReachable: boolean): void => {
+    path.push(step);
+    visit(node, isReachable);
+    path.pop();
+  };
+  const judge = (node: JsonObject, isReachable: boolean): void => {
+    const argument = isReachable ? path.filter((_, position) => position % 2 === 1) : undefined;
+    const fault = faultOf(node, argument, taken);
+    const name = node[ANNOTATION] as string;
+    if (fault) {
+      const place = oneLine(formatPath(['inputSchema', ...path]), 120);
+      const message = `${ANNOTATION} ${oneLine(JSON.stringify(name), 80)} at ${place} ${fault}.`;
+      found.problems.push({ path: [...path, ANNOTATION], message });
+    } else {
+      taken.add(name.toLowerCase());
+      found.mirrored.push({ name, argument: argument as JsonPath });
+    }
+  };
+  function visit(node: unknown, isReachable: boolean): void {
+    if (Array.isArray(node)) for (const [position, child] of node.entries()) descend(position, child, false);
+    if (!isObject(node)) return;
+    if (Object.hasOwn(node, ANNOTATION)) judge(node, isReachable);
+    for (const [keyword, value] of Object.entries(node)) {
+      if (typeof value !== 'object' || DATA.includes(keyword)) continue;
+      if (SCHEMA_MAPS.includes(keyword) && isObject(value)) {
+        path.push(keyword);
+        for (const [name, child] of Object.entries(value))
+          descend(name, child, isReachable && keyword === 'properties');
+        path.pop();
+      } else descend(keyword, value, false);
+    }
+  }
+  visit(inputSchema, true);
+  return found;
+}
+
+/** The `Mcp-Param-*` headers of a call. Numbers may be those of `parseExact`. */
+export function paramHeaders({ mirrored }: HeaderAnnotations, args: unknown): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const { name, argument } of mirrored) {
+    const value = at(args, ...argument) ?? null;
+    const text = typeof value === 'string' ? value : stringifyExact(value);
+    if (typeof value === 'string' || !/^[n[{]/.test(text)) headers[`Mcp-Param-${name}`] = encodeHeaderValue(text);
+  }
+  return headers;
+}
