@@ -66,6 +66,8 @@ export interface Question {
 export interface Review {
   /** The settings with their credentials masked. */
   masked: ServerConfig;
+  /** The variables and files whose values the server would be given. */
+  reads: string[];
   questions: Question[];
 }
 

@@ -4,6 +4,7 @@ import { discoverServers, thisMachine } from '#core/servers/discover.ts';
 import { HOSTS } from '#core/servers/hosts/index.ts';
 import { expectServers, importFile, importText } from '#core/servers/import.ts';
 import { questionsFor, withAnswers } from '#core/servers/questions.ts';
+import { referencesOf } from '#core/servers/references.ts';
 import { deleteServer, forgetServer, knownServers, saveServer } from '#core/servers/saved.ts';
 import { maskSecrets } from '#core/servers/sealing.ts';
 import { setSettingsAside } from '#core/servers/settings-file.ts';
@@ -21,6 +22,9 @@ export const serverHandlers = (environment: () => Promise<NodeJS.ProcessEnv>): H
   },
   reviewServer: async ({ config }) => ({
     masked: maskSecrets(config),
+    reads: [
+...new Set(referencesOf(config).flatMap(({ kind, name }) => (kind === 'env' || kind === 'file' ? [name] : []))),
+],
     questions: await questionsFor(config, await environment()),
   }),
   answerQuestions: ({ config, answers }) => withAnswers(config, answers),

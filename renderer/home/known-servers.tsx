@@ -1,0 +1,84 @@
+import type { ReactElement } from 'react';
+import type { SettingsTrouble } from '#core/contract/servers.ts';
+import { oneLine } from '#core/text/display.ts';
+import { useCommands } from '#renderer/app/commands.ts';
+import { engine } from '#renderer/app/engine.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Notice } from '#renderer/ui/notice.tsx';
+import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { useLatest } from '#renderer/ui/use-latest.ts';
+import { HomeSection, Rows } from './section.tsx';
+import { ServerRow } from './server-row.tsx';
+import { connect, refreshLists, showDialog, useHome } from './store.ts';
+
+function timeSince(then: number): string {
+  const minutes = Math.floor((Date.now() - then) / 60_000);
+  if (minutes < 60) return minutes < 1 ? 'just now' : `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
+async function setAside(): Promise<void> {
+  toast(`The damaged file is kept as ${await engine.setSettingsAside({})}`, 'warning');
+  refreshLists();
+}
+
+function Trouble({ kind, message }: SettingsTrouble): ReactElement {
+  const isDamaged = kind === 'damaged';
+  return (
+    <Notice tone="error" actions={isDamaged && <Button onClick={() => attempt(setAside)}>Set aside</Button>}>
+      {message}
+      {isDamaged && '\nNo server is saved or remembered until you repair the file or set it aside.'}
+    </Notice>
+  );
+}
+
+export function KnownServers(): ReactElement {
+  const version = useHome((state) => state.version);
+  const { data, error } = useLatest(() => engine.knownServers({}), 'known', version);
+  const { saved = [], recent = [], trouble } = data ?? {};
+  useCommands(
+    saved.map(({ config }) => ({
+      id: `home.saved.${config.name}`,
+      title: `Connect to ${oneLine(config.name ?? '', 60)}`,
+      run: () => connect(config),
+    })),
+  );
+  return (
+    <>
+      {error && <Notice tone="error">{error}</Notice>}
+      {trouble && <Trouble {...trouble} />}
+      {saved.length > 0 && (
+        <HomeSection title="Saved servers">
+          <Rows
+            items={saved}
+            row={({ config, config: { name = '' }, summary }) => (
+              <ServerRow
+                key={name}
+                {...{ name, config, summary }}
+                savedAs={name}
+                actions={[{ label: 'Delete…', run: () => showDialog({ kind: 'delete', name }) }]}
+                onOpen={connect}
+              />
+            )}
+          />
+        </HomeSection>
+      )}
+      {recent.length > 0 && (
+        <HomeSection title="Recent servers">
+          <Rows
+            items={recent}
+            row={({ config, summary, usedAt }) => (
+              <ServerRow
+                key={usedAt}
+                {...{ name: config.name, config, summary }}
+                aside={<span className="dim">{timeSince(usedAt)}</span>}
+                actions={[{ label: 'Forget', run: () => engine.forgetServer({ config }).then(refreshLists) }]}
+                onOpen={connect}
+              />
+            )}
+          />
+        </HomeSection>
+      )}
+    </>
+  );
+}

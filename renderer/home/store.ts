@@ -1,0 +1,52 @@
+import { create } from 'zustand';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import type { ConfigFile, ImportedServer, Review } from '#core/contract/servers.ts';
+import { desktop } from '#renderer/app/desktop.ts';
+import { engine } from '#renderer/app/engine.ts';
+import { openServer } from '#renderer/app/tabs.ts';
+
+/** Where a server that the user did not write comes from. */
+export interface Provenance {
+  file: ConfigFile;
+  server: ImportedServer;
+}
+
+export type HomeDialog =
+  | { kind: 'edit'; config: ServerConfig; savedAs?: string }
+  | { kind: 'review'; config: ServerConfig; review: Review; from?: Provenance }
+  | { kind: 'export'; config: ServerConfig }
+  | { kind: 'delete'; name: string };
+
+interface HomeState {
+  dialog: HomeDialog | undefined;
+  /** Files that the user chose or dropped, and long pastes, newest first. */
+  opened: ConfigFile[];
+  /** Rises when the saved or recent servers change. */
+  version: number;
+}
+
+export const useHome = create<HomeState>(() => ({ dialog: undefined, opened: [], version: 0 }));
+
+export const showDialog = (dialog: HomeDialog | undefined): void => useHome.setState({ dialog });
+export const refreshLists = (): void => useHome.setState(({ version }) => ({ version: version + 1 }));
+
+/** Connects, unless the server is imported or lacks a value: then the user sees it first. */
+export async function connect(config: ServerConfig, from?: Provenance): Promise<void> {
+  const review = config.transport === 'demo' ? undefined : await engine.reviewServer({ config });
+  if (review && (from || review.questions.length > 0)) return showDialog({ kind: 'review', config, review, from });
+  showDialog(undefined);
+  await openServer(config);
+}
+
+export const closeConfig = (path: string | undefined): void =>
+  useHome.setState(({ opened }) => ({ opened: opened.filter((file) => file.path !== path) }));
+
+export async function openConfig(source: { path: string } | { text: string }): Promise<void> {
+  const file = await engine.importServers(source);
+  closeConfig(file.path);
+  useHome.setState(({ opened }) => ({ opened: [file, ...opened] }));
+}
+
+export async function chooseConfig(): Promise<void> {
+  for (const path of await desktop.chooseOpenPaths({ many: true })) await openConfig({ path });
+}
