@@ -23,8 +23,8 @@ export const serverHandlers = (environment: () => Promise<NodeJS.ProcessEnv>): H
   reviewServer: async ({ config }) => ({
     masked: maskSecrets(config),
     reads: [
-...new Set(referencesOf(config).flatMap(({ kind, name }) => (kind === 'env' || kind === 'file' ? [name] : []))),
-],
+      ...new Set(referencesOf(config).flatMap(({ kind, name }) => (kind === 'env' || kind === 'file' ? [name] : []))),
+    ],
     questions: await questionsFor(config, await environment()),
   }),
   answerQuestions: ({ config, answers }) => withAnswers(config, answers),

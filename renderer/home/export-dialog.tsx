@@ -21,7 +21,12 @@ export function ExportDialog({ config, onClose }: { config: ServerConfig; onClos
       width={640}
       onClose={onClose}
       footer={
-        <Button variant="primary" icon={Copy} disabled={!snippet} onClick={() => attempt(() => copy(snippet?.text ?? ''))}>
+        <Button
+          variant="primary"
+          icon={Copy}
+          disabled={!snippet}
+          onClick={() => attempt(() => copy(snippet?.text ?? ''))}
+        >
           Copy
         </Button>
       }

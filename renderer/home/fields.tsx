@@ -23,12 +23,19 @@ export interface Bound<Value> {
 }
 
 /** A label at the left, a control at the right, and under it a hint or an error. */
-export function Field({ label, hint, error, children }: FieldProps & { children(control: Control): ReactNode }): ReactElement {
+export function Field({
+  label,
+  hint,
+  error,
+  children,
+}: FieldProps & { children(control: Control): ReactNode }): ReactElement {
   const id = useId();
   return (
     <div className="server-field">
       <label htmlFor={id}>{label}</label>
-      <div className="controls">{children({ id, 'aria-describedby': `${id}-hint`, 'aria-invalid': error !== undefined })}</div>
+      <div className="controls">
+        {children({ id, 'aria-describedby': `${id}-hint`, 'aria-invalid': error !== undefined })}
+      </div>
       <p id={`${id}-hint`} className={error ? 'tone-error' : 'dim'} role={error ? 'alert' : undefined}>
         {error ?? hint}
       </p>

@@ -120,7 +120,12 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
                   ))}
                 </select>
               ) : (
-                <input {...shared} className="mono" type={answer.secret ? 'password' : 'text'} required={answer.kind === 'secret'} />
+                <input
+                  {...shared}
+                  className="mono"
+                  type={answer.secret ? 'password' : 'text'}
+                  required={answer.kind === 'secret'}
+                />
               );
             }}
           </Field>

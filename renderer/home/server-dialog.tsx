@@ -30,7 +30,13 @@ const TRANSPORTS: [Draft['transport'], string][] = [
 ];
 
 /** Edits every setting of a server, to connect with or to save. */
-export function ServerDialog({ config, savedAs, submitLabel = 'Connect', onClose, onSubmit }: ServerDialogProps): ReactElement {
+export function ServerDialog({
+  config,
+  savedAs,
+  submitLabel = 'Connect',
+  onClose,
+  onSubmit,
+}: ServerDialogProps): ReactElement {
   const formId = useId();
   const form = useRef<HTMLFormElement>(null);
   const [draft, setDraft] = useState(() => toDraft(config));
@@ -65,7 +71,10 @@ export function ServerDialog({ config, savedAs, submitLabel = 'Connect', onClose
     refreshLists();
     if (inMemory.length === 0) return;
     const secrets = oneLine(inMemory.join(', '));
-    toast(`No keychain is available, so ${secrets} will be asked for after Sonde quits. \${env:NAME} avoids that.`, 'warning');
+    toast(
+      `No keychain is available, so ${secrets} will be asked for after Sonde quits. \${env:NAME} avoids that.`,
+      'warning',
+    );
   }
 
   function submit(event: FormEvent): void {

@@ -79,10 +79,19 @@ export function HttpFields({ bind }: { bind: Bind }): ReactElement {
         />
         <TextField label="Client ID" {...bind('clientId')} />
         <TextField label="Client secret" look="password" {...bind('clientSecret')} />
-        <TextField label="Metadata URL" hint="The address of a client ID metadata document." {...bind('clientMetadataUrl')} />
+        <TextField
+          label="Metadata URL"
+          hint="The address of a client ID metadata document."
+          {...bind('clientMetadataUrl')}
+        />
         <TextField label="Scope" placeholder="What the server asks for" {...bind('scope')} />
         <TextField label="Callback port" look="short" placeholder="Any" {...bind('callbackPort')} />
-        <TextField label="Private key" look="file" hint="A PEM file, for private_key_jwt." {...bind('privateKeyFile')} />
+        <TextField
+          label="Private key"
+          look="file"
+          hint="A PEM file, for private_key_jwt."
+          {...bind('privateKeyFile')}
+        />
         <TextField label="Algorithm" look="short" placeholder="ES256" {...bind('signingAlgorithm')} />
       </Group>
       <Group title="TLS" bind={bind} keys={['caFile', 'certFile', 'keyFile', 'fingerprint']}>
@@ -105,7 +114,10 @@ export function SessionFields({ bind }: { bind: Bind }): ReactElement {
       <Group title="Revision and timeouts" bind={bind} keys={['revision', 'manual', 'timeout', 'totalTimeout']}>
         <ChoiceField
           label="Revision"
-          choices={[['', 'Detect'], ...REVISIONS.toReversed().map((revision): [string, string] => [revision, revision])]}
+          choices={[
+            ['', 'Detect'],
+            ...REVISIONS.toReversed().map((revision): [string, string] => [revision, revision]),
+          ]}
           {...bind('revision')}
         />
         <SwitchField label="Manual" text="Skip the handshake; I will send each step" {...bind('manual')} />
@@ -124,7 +136,11 @@ export function SessionFields({ bind }: { bind: Bind }): ReactElement {
           {...bind('totalTimeout')}
         />
       </Group>
-      <Group title="Client identity, capabilities and roots" bind={bind} keys={['clientName', 'clientVersion', 'capabilities', 'roots']}>
+      <Group
+        title="Client identity, capabilities and roots"
+        bind={bind}
+        keys={['clientName', 'clientVersion', 'capabilities', 'roots']}
+      >
         <TextField label="Client name" placeholder="Sonde’s own" {...bind('clientName')} />
         <TextField label="Client version" look="short" {...bind('clientVersion')} />
         <TextField

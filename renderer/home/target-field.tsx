@@ -15,7 +15,8 @@ const LONGEST_PASTE = 20_000;
 const MOST_WORDS = 100;
 
 function Words({ config }: { config: StdioConfig | HttpConfig }): ReactElement {
-  if (config.transport !== 'stdio') return <p className="dim">Connects by Streamable HTTP or, failing that, HTTP+SSE.</p>;
+  if (config.transport !== 'stdio')
+    return <p className="dim">Connects by Streamable HTTP or, failing that, HTTP+SSE.</p>;
   const variables = Object.keys(config.env ?? {});
   return (
     <p className="words">
