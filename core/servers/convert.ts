@@ -1,17 +1,17 @@
-import { isAbsolute, join } from 'node:path';
 import type { HttpConfig, ServerConfig, StdioConfig } from '#core/contract/server-config.ts';
 import type { ImportedServer } from '#core/contract/servers.ts';
 import { isObject } from '#core/json/value.ts';
 import { messageOf } from '#core/text/display.ts';
 import { type Entry, readEntry } from './entry.ts';
 import type { Place, Reader } from './hosts/host.ts';
+import { anchored } from './paths.ts';
 import { literal, mapSettings } from './references.ts';
 import { summaryOf } from './sealing.ts';
 
 export interface Origin extends Place {
   host: Reader;
   /** Whether the host starts this entry's command in `folder`. */
-  runsInFolder(entry: Entry): boolean;
+  runsInFolder(config: StdioConfig): boolean;
 }
 
 type Warn = (message: string) => void;
@@ -79,14 +79,6 @@ function translate(text: string, origin: Origin): string {
   return translated + literal(text.slice(done));
 }
 
-function anchored(config: StdioConfig, entry: Entry, origin: Origin): StdioConfig {
-  const folder = literal(origin.folder);
-  const anchor = (path?: string): string | undefined =>
-    !path || isAbsolute(path) || /^(?:\$\{|~|[A-Za-z]:[\\/])/.test(path) ? path : join(folder, path);
-  const cwd = anchor(config.cwd) || (origin.runsInFolder(entry) ? folder : undefined);
-  return { ...config, cwd, envFile: anchor(config.envFile) };
-}
-
 /** Without the keys whose value is undefined or an empty object. */
 export function pruned<Value extends object>(value: Value): Value {
   const entries = Object.entries(value).map(([key, item]) => [key, isObject(item) ? pruned(item) : item] as const);
@@ -101,7 +93,7 @@ function toConfig(name: string, entry: Entry, origin: Origin, warn: Warn): Serve
   const config = mapSettings(written, (text) => translate(text, origin));
   const placed =
     config.transport === 'stdio'
-      ? anchored(config, entry, origin)
+      ? anchored(config, origin.folder, origin.runsInFolder(config))
       : { ...config, headers: { ...config.headers, ...headers } };
   return pruned({ name, ...placed, ...particulars });
 }

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { ConfigFile, ImportedServer, InputPrompt } from '#core/contract/servers.ts';
 import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { messageOf } from '#core/text/display.ts';
 import { importEntry, type Origin } from './convert.ts';
-import { type Entry, looksLikeEntry } from './entry.ts';
+import { looksLikeEntry } from './entry.ts';
 import { claudeCode } from './hosts/claude-code.ts';
 import { codex } from './hosts/codex.ts';
 import type { Machine, Reader } from './hosts/host.ts';
@@ -12,6 +11,7 @@ import { HOSTS } from './hosts/index.ts';
 import { unknownHost } from './hosts/unknown.ts';
 import { vscode } from './hosts/vscode.ts';
 import { zed } from './hosts/zed.ts';
+import { hasScriptIn } from './paths.ts';
 import { type Parsed, readJson, readToml, repeatedNames } from './syntax.ts';
 import { expandTilde, plainLines, readAsSaved } from './user-file.ts';
 
@@ -75,14 +75,7 @@ function originOf({ machine, path }: Source, host: Reader): Origin {
   }
   // No host says where this file's servers run, so its own folder counts only if a script that it names is there.
   const folder = dirname(path);
-  const isScriptHere = (word: string): boolean =>
-    /\w\.\w+$/.test(word) && !isAbsolute(word) && existsSync(join(folder, word));
-  return {
-    machine,
-    host,
-    folder,
-    runsInFolder: ({ command = '', args = [] }: Entry) => [command, ...args].some(isScriptHere),
-  };
+  return { machine, host, folder, runsInFolder: (config) => hasScriptIn(folder, config) };
 }
 
 function importTable(table: unknown, origin: Origin): ImportedServer[] {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type ServerConfig, serverConfig } from '#core/contract/server-config.ts';
 import type { KnownServers } from '#core/contract/servers.ts';
 import { deleteSecret, getSecret, holdSecret, setSecret } from '#core/secrets/store.ts';
+import { anchored, hasScriptIn } from './paths.ts';
 import { maskSecrets, referTo, replaceSecrets, secretIdsOf, secretLabel, summaryOf } from './sealing.ts';
 import { changeSettings, readSettings, type Settings } from './settings-file.ts';
 
@@ -17,8 +18,12 @@ export async function knownServers(): Promise<KnownServers> {
   };
 }
 
-/** As it would be stored: known fields only, and none that is undefined. */
-const stored = (config: ServerConfig): ServerConfig => JSON.parse(JSON.stringify(serverConfig.parse(config)));
+/** As it would be stored: known fields only, none undefined, and no path that depends on where Sonde started. */
+function stored(config: ServerConfig): ServerConfig {
+  const here = process.cwd();
+  const placed = config.transport === 'stdio' ? anchored(config, here, hasScriptIn(here, config)) : config;
+  return JSON.parse(JSON.stringify(serverConfig.parse(placed)));
+}
 
 const isSameServer = (a: ServerConfig, b: ServerConfig): boolean =>
   isDeepStrictEqual(maskSecrets(stored(a)), maskSecrets(stored(b)));

@@ -64,6 +64,12 @@ test('recent servers are newest first, each once, and few', async () => {
   );
 });
 
+test('a server started by a relative path is remembered with its folder', async () => {
+  sandbox();
+  await rememberServer(stdio({ args: ['demo/main.ts'] }));
+  expect((await knownServers()).recent[0].config).toEqual(stdio({ args: ['demo/main.ts'], cwd: process.cwd() }));
+});
+
 test.each([
   ['cut short', VERSION_1.slice(0, 200), /Line 10/],
   ['empty', '', /top level/],
