@@ -1,0 +1,60 @@
+import { Plus, Search, X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { Button } from '#renderer/ui/button.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { describeKeys, runCommand, useCommandList, useCommands } from './commands.ts';
+import { engine } from './engine.ts';
+import { RunStateIcon } from './run-state.tsx';
+import { showTab, useTabs } from './tabs.ts';
+
+function CommandButtons(): ReactElement {
+  const { commands } = useCommandList();
+  const withButtons = commands.filter(({ button }) => button).sort((a, b) => a.id.localeCompare(b.id));
+  return (
+    <>
+      {withButtons.map(({ id, title, keys, button, disabled }) => (
+        <Button key={id} variant="quiet" icon={button?.icon} title={keys ? `${title} (${describeKeys(keys)})` : title} disabled={disabled} onClick={() => runCommand(id)}>
+          {button?.label}
+        </Button>
+      ))}
+      <Button variant="quiet" icon={Search} onClick={() => runCommand('palette.open')}>
+        Commands <kbd className="dim">{describeKeys('Mod+K')}</kbd>
+      </Button>
+    </>
+  );
+}
+
+export function TabBar(): ReactElement {
+  const { tabs = [], active } = useTabs();
+  const close = (tab: number): Promise<void> => attempt(() => engine.closeTab({ tab }));
+  const step = (by: number): void => showTab(tabs.at((tabs.findIndex(({ id }) => id === active) + by) % tabs.length)?.id);
+  useCommands([
+    { id: 'tab.new', title: 'New connection', keys: 'Mod+T', run: () => showTab(undefined) },
+    { id: 'tab.close', title: 'Close this tab', keys: 'Mod+W', disabled: active === undefined, run: () => close(active as number) },
+    { id: 'tab.next', title: 'Next tab', keys: 'Mod+PageDown', disabled: tabs.length === 0, run: () => step(1) },
+    { id: 'tab.previous', title: 'Previous tab', keys: 'Mod+PageUp', disabled: tabs.length === 0, run: () => step(-1) },
+  ]);
+  return (
+    <header className="tab-bar">
+      <nav aria-label="Connections">
+        {tabs.map(({ id, name, state, live }) => (
+          <div key={id} className={`tab ${id === active ? 'active' : ''}`}>
+            <button type="button" title={name} aria-current={id === active} onClick={() => showTab(id)} onAuxClick={({ button }) => button === 1 && close(id)}>
+              <RunStateIcon state={state} live={live} />
+              <span className="clip">{name}</span>
+            </button>
+            <Button icon={X} label={`Close ${name}`} onClick={() => close(id)} />
+          </div>
+        ))}
+        {active === undefined ? (
+          <div className="tab active">
+            <h1>New connection</h1>
+          </div>
+        ) : (
+          <Button icon={Plus} label="New connection" onClick={() => showTab(undefined)} />
+        )}
+      </nav>
+      <CommandButtons />
+    </header>
+  );
+}

@@ -1,0 +1,60 @@
+import { memo, type ReactElement } from 'react';
+import { AuthBanner } from '#renderer/auth/auth-banner.tsx';
+import { CataloguePane } from '#renderer/catalogue/catalogue-pane.tsx';
+import { ChecksFeature } from '#renderer/checks/checks-feature.tsx';
+import { CompareFeature } from '#renderer/compare/compare-feature.tsx';
+import { ConsoleFeature } from '#renderer/console/console-feature.tsx';
+import { ContentsPane } from '#renderer/contents/contents-pane.tsx';
+import { ErrorsPane } from '#renderer/feeds/errors-pane.tsx';
+import { NotificationsPane } from '#renderer/feeds/notifications-pane.tsx';
+import { OutputPane } from '#renderer/feeds/output-pane.tsx';
+import { HandshakeStrip } from '#renderer/handshake/handshake-strip.tsx';
+import { InputRequests } from '#renderer/inputs/input-requests.tsx';
+import { TracePane } from '#renderer/trace/trace-pane.tsx';
+import { Boundary } from '#renderer/ui/boundary.tsx';
+import { Split } from '#renderer/ui/split.tsx';
+import { useCommands } from './commands.ts';
+
+const PANES = ['Catalogue', 'Contents', 'Trace', 'Notifications', 'Errors', 'Server output'];
+
+/** Each is mounted beside the panes, and brings its own commands and dialogs. */
+const FEATURES = { AuthBanner, InputRequests, ConsoleFeature, CompareFeature, ChecksFeature };
+
+function focusPane(name: string): void {
+  const pane = document.querySelector<HTMLElement>(`section[aria-label="${name}"]`);
+  (pane?.querySelector<HTMLElement>('[data-pane-focus]') ?? pane?.querySelector<HTMLElement>('.virtual-list') ?? pane)?.focus();
+}
+
+export const Workspace = memo(function Workspace({ tab }: { tab: number }): ReactElement {
+  useCommands(
+    PANES.map((name, position) => ({ id: `pane.${position + 1}`, title: `Go to ${name}`, keys: `Mod+${position + 1}`, run: () => focusPane(name) })),
+  );
+  const upper = [
+    { id: 'catalogue', share: 21, content: <CataloguePane tab={tab} /> },
+    { id: 'contents', share: 39, content: <ContentsPane tab={tab} /> },
+    { id: 'trace', share: 40, content: <TracePane tab={tab} /> },
+  ];
+  const lower = [
+    { id: 'notifications', share: 31, content: <NotificationsPane tab={tab} /> },
+    { id: 'errors', share: 43, content: <ErrorsPane tab={tab} /> },
+    { id: 'output', share: 26, content: <OutputPane tab={tab} /> },
+  ];
+  return (
+    <>
+      <HandshakeStrip tab={tab} />
+      {Object.entries(FEATURES).map(([name, Feature]) => (
+        <Boundary key={name}>
+          <Feature tab={tab} />
+        </Boundary>
+      ))}
+      <Split
+        id="workspace"
+        orientation="vertical"
+        parts={[
+          { id: 'upper', share: 74, content: <Split id="upper" parts={upper} /> },
+          { id: 'lower', share: 26, content: <Split id="lower" parts={lower} /> },
+        ]}
+      />
+    </>
+  );
+});

@@ -1,0 +1,69 @@
+import './contents.css';
+import type { ReactElement } from 'react';
+import { LISTS } from '#core/protocol/catalogue.ts';
+import { useQuery } from '#renderer/app/engine.ts';
+import { type Subject, selection } from '#renderer/app/selection.ts';
+import { PromptPanel } from '#renderer/tools/prompt-panel.tsx';
+import { ToolPanel } from '#renderer/tools/tool-panel.tsx';
+import { Boundary } from '#renderer/ui/boundary.tsx';
+import { Empty } from '#renderer/ui/notice.tsx';
+import { Pane } from '#renderer/ui/pane.tsx';
+import { Descriptor } from './descriptor.tsx';
+import { ExchangeResult } from './exchange-result.tsx';
+import { ResourcePanel } from './resource-panel.tsx';
+import { TemplatePanel } from './template-panel.tsx';
+import { UriBar } from './uri-bar.tsx';
+
+function FrameContents({ tab, frame }: { tab: number; frame: number }): ReactElement | null {
+  const { data: exchange, stale } = useQuery('exchange', { tab, frame }, 'state');
+  if (stale) return null;
+  if (!exchange) return <Empty>Frame {frame} belongs to no request. The trace shows it in full.</Empty>;
+  return (
+    <>
+      <UriBar tab={tab} uri={exchange.method === 'resources/read' ? exchange.subject : undefined} />
+      <ExchangeResult tab={tab} exchange={exchange} />
+    </>
+  );
+}
+
+function EntryContents({ tab, subject }: { tab: number; subject: Extract<Subject, { kind: 'entry' }> }): ReactElement {
+  const { list, key, position } = subject;
+  const { data, stale } = useQuery('catalogueEntry', { tab, list, key, position }, 'catalogue', 'findings');
+  const listed = stale ? undefined : data;
+  const descriptor = listed && <Descriptor tab={tab} list={list} view={listed} />;
+  if (key === undefined) {
+    return (
+      <>
+        {descriptor}
+        <Empty title="This entry cannot be used">It needs a string in "{LISTS[list].key}". Hosts may reject the whole list over it.</Empty>
+      </>
+    );
+  }
+  if (list === 'resources') return <ResourcePanel tab={tab} uri={key} descriptor={descriptor} />;
+  if (list === 'resourceTemplates') return <TemplatePanel key={key} tab={tab} template={key} descriptor={descriptor} />;
+  const Panel = list === 'tools' ? ToolPanel : PromptPanel;
+  return (
+    <>
+      {descriptor}
+      {!stale && <Panel key={key} tab={tab} name={key} entry={listed?.entry} />}
+    </>
+  );
+}
+
+export function ContentsPane({ tab }: { tab: number }): ReactElement {
+  const subject = selection.use(tab, (state) => state.subject);
+  return (
+    <Pane title="Contents">
+      <Boundary key={subject?.kind === 'entry' ? subject.list : subject?.kind}>
+        {subject?.kind === 'entry' && <EntryContents tab={tab} subject={subject} />}
+        {subject?.kind === 'exchange' && <FrameContents tab={tab} frame={subject.frame} />}
+        {!subject && (
+          <>
+            <UriBar tab={tab} />
+            <Empty title="Nothing selected">Choose a resource, template, tool or prompt in the catalogue, or type any URI above.</Empty>
+          </>
+        )}
+      </Boundary>
+    </Pane>
+  );
+}

@@ -1,0 +1,66 @@
+import { Check, Ellipsis, type LucideIcon, Minus, X } from 'lucide-react';
+import { type ReactElement, useEffect, useState } from 'react';
+import type { Handshake } from '#core/contract/tabs.ts';
+import type { StepState } from '#core/protocol/events.ts';
+import type { Step } from '#core/protocol/run.ts';
+import { formatDuration } from '#core/text/display.ts';
+import { RUN_STATES } from '#renderer/app/run-state.tsx';
+import { selectFrame } from '#renderer/app/selection.ts';
+
+const TICK_MS = 100;
+/** Of a longer handshake, such as one with sign-in, the strip shows the end. Details has it all. */
+const MOST_STEPS = 6;
+
+export const STEP_STATES: Record<StepState, { word: string; icon: LucideIcon; className: string }> = {
+  waiting: { word: 'waiting', icon: Ellipsis, className: 'dim' },
+  ok: { word: 'done', icon: Check, className: 'tone-ok' },
+  neutral: { word: 'not used', icon: Minus, className: 'dim' },
+  failed: { word: 'failed', icon: X, className: 'tone-error' },
+};
+
+function Elapsed({ since }: { since: number }): string {
+  const [waited, setWaited] = useState(0);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new `since` includes the wait so far
+  useEffect(() => {
+    const start = performance.now();
+    setWaited(0);
+    const timer = setInterval(() => setWaited(performance.now() - start), TICK_MS);
+    return () => clearInterval(timer);
+  }, [since]);
+  return formatDuration(since + waited);
+}
+
+function revisionAt({ name, state }: Step, { asked, agreed }: Handshake): string | undefined {
+  if ((name !== 'initialize' && name !== 'server/discover') || state === 'neutral') return undefined;
+  return agreed === undefined || agreed === asked ? asked : `${asked} → ${agreed}`;
+}
+
+export function Steps({ tab, handshake, live }: { tab: number; handshake: Handshake; live: boolean }): ReactElement {
+  const { steps, state, now, manual, tap } = handshake;
+  const { word, className } = RUN_STATES[state];
+  const awaitsUser = manual && state === 'connecting' && steps.every((step) => step.state !== 'waiting');
+  const recorded = !live && !tap && (state === 'ready' || state === 'connecting');
+  return (
+    <ol className="steps" aria-label="Steps">
+      {steps.length > MOST_STEPS && <li className="dim">{steps.length - MOST_STEPS} earlier</li>}
+      {steps.slice(-MOST_STEPS).map((step) => {
+        const { icon: Icon, ...look } = STEP_STATES[step.state];
+        return (
+          <li key={step.frame}>
+            <button type="button" className={step.state === 'neutral' ? 'dim' : ''} title={step.detail} onClick={() => selectFrame(tab, step.frame)}>
+              <Icon className={look.className} role="img" aria-label={look.word} />
+              <span>{step.name.replace('notifications/', '')}</span>
+              <span className="mono">{revisionAt(step, handshake)}</span>
+              <span className="dim step-time">
+                {step.state === 'waiting' && live ? <Elapsed since={now - step.start} /> : step.ms ? formatDuration(step.ms) : null}
+              </span>
+            </button>
+          </li>
+        );
+      })}
+      <li className={recorded ? 'dim' : className} aria-live="polite">
+        <strong>{recorded ? 'Recorded' : awaitsUser ? 'Manual: send each step from the console' : word}</strong>
+      </li>
+    </ol>
+  );
+}
