@@ -33,7 +33,9 @@ export function App(): ReactElement {
     <div className="fill">
       <TabBar />
       <main className="fill">
-        <Boundary key={`${active} ${layout}`}>{active === undefined ? loaded && <Home /> : <Workspace tab={active} />}</Boundary>
+        <Boundary key={`${active} ${layout}`}>
+          {active === undefined ? loaded && <Home /> : <Workspace tab={active} />}
+        </Boundary>
       </main>
       <Boundary>
         <FilesFeature tab={active} />

@@ -5,11 +5,18 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { describeKeys, runCommand, useCommandList } from './commands.ts';
 
 const matchesWords = (title: string, search: string): number =>
-  search.toLowerCase().split(/\s+/).every((word) => title.toLowerCase().includes(word)) ? 1 : 0;
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => title.toLowerCase().includes(word))
+    ? 1
+    : 0;
 
 export default function Palette({ onClose }: { onClose(): void }): ReactElement {
   const { commands } = useCommandList();
-  const offered = commands.filter(({ id, disabled }) => !disabled && id !== 'palette.open').sort((a, b) => a.id.localeCompare(b.id));
+  const offered = commands
+    .filter(({ id, disabled }) => !disabled && id !== 'palette.open')
+    .sort((a, b) => a.id.localeCompare(b.id));
   const run = (id: string): void => {
     // The dialog hands the focus back first, so that the command can take it.
     flushSync(onClose);

@@ -12,6 +12,10 @@ export const RUN_STATES: Record<RunState, { word: string; icon: LucideIcon; clas
 };
 
 export function RunStateIcon({ state, live }: { state: RunState; live: boolean }): ReactElement {
-  const { word, icon: Icon, className } = live ? RUN_STATES[state] : { word: 'Trace', icon: FileText, className: 'dim' };
+  const {
+    word,
+    icon: Icon,
+    className,
+  } = live ? RUN_STATES[state] : { word: 'Trace', icon: FileText, className: 'dim' };
   return <Icon className={className} role="img" aria-label={word} />;
 }

@@ -13,7 +13,14 @@ function CommandButtons(): ReactElement {
   return (
     <>
       {withButtons.map(({ id, title, keys, button, disabled }) => (
-        <Button key={id} variant="quiet" icon={button?.icon} title={keys ? `${title} (${describeKeys(keys)})` : title} disabled={disabled} onClick={() => runCommand(id)}>
+        <Button
+          key={id}
+          variant="quiet"
+          icon={button?.icon}
+          title={keys ? `${title} (${describeKeys(keys)})` : title}
+          disabled={disabled}
+          onClick={() => runCommand(id)}
+        >
           {button?.label}
         </Button>
       ))}
@@ -27,10 +34,17 @@ function CommandButtons(): ReactElement {
 export function TabBar(): ReactElement {
   const { tabs = [], active } = useTabs();
   const close = (tab: number): Promise<void> => attempt(() => engine.closeTab({ tab }));
-  const step = (by: number): void => showTab(tabs.at((tabs.findIndex(({ id }) => id === active) + by) % tabs.length)?.id);
+  const step = (by: number): void =>
+    showTab(tabs.at((tabs.findIndex(({ id }) => id === active) + by) % tabs.length)?.id);
   useCommands([
     { id: 'tab.new', title: 'New connection', keys: 'Mod+T', run: () => showTab(undefined) },
-    { id: 'tab.close', title: 'Close this tab', keys: 'Mod+W', disabled: active === undefined, run: () => close(active as number) },
+    {
+      id: 'tab.close',
+      title: 'Close this tab',
+      keys: 'Mod+W',
+      disabled: active === undefined,
+      run: () => close(active as number),
+    },
     { id: 'tab.next', title: 'Next tab', keys: 'Mod+PageDown', disabled: tabs.length === 0, run: () => step(1) },
     { id: 'tab.previous', title: 'Previous tab', keys: 'Mod+PageUp', disabled: tabs.length === 0, run: () => step(-1) },
   ]);
@@ -39,7 +53,13 @@ export function TabBar(): ReactElement {
       <nav aria-label="Connections">
         {tabs.map(({ id, name, state, live }) => (
           <div key={id} className={`tab ${id === active ? 'active' : ''}`}>
-            <button type="button" title={name} aria-current={id === active} onClick={() => showTab(id)} onAuxClick={({ button }) => button === 1 && close(id)}>
+            <button
+              type="button"
+              title={name}
+              aria-current={id === active}
+              onClick={() => showTab(id)}
+              onAuxClick={({ button }) => button === 1 && close(id)}
+            >
               <RunStateIcon state={state} live={live} />
               <span className="clip">{name}</span>
             </button>

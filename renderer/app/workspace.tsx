@@ -22,12 +22,21 @@ const FEATURES = { AuthBanner, InputRequests, ConsoleFeature, CompareFeature, Ch
 
 function focusPane(name: string): void {
   const pane = document.querySelector<HTMLElement>(`section[aria-label="${name}"]`);
-  (pane?.querySelector<HTMLElement>('[data-pane-focus]') ?? pane?.querySelector<HTMLElement>('.virtual-list') ?? pane)?.focus();
+  (
+    pane?.querySelector<HTMLElement>('[data-pane-focus]') ??
+    pane?.querySelector<HTMLElement>('.virtual-list') ??
+    pane
+  )?.focus();
 }
 
 export const Workspace = memo(function Workspace({ tab }: { tab: number }): ReactElement {
   useCommands(
-    PANES.map((name, position) => ({ id: `pane.${position + 1}`, title: `Go to ${name}`, keys: `Mod+${position + 1}`, run: () => focusPane(name) })),
+    PANES.map((name, position) => ({
+      id: `pane.${position + 1}`,
+      title: `Go to ${name}`,
+      keys: `Mod+${position + 1}`,
+      run: () => focusPane(name),
+    })),
   );
   const upper = [
     { id: 'catalogue', share: 21, content: <CataloguePane tab={tab} /> },

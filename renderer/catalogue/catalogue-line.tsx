@@ -1,4 +1,14 @@
-import { Braces, ChevronDown, ChevronRight, Eye, EyeOff, File, type LucideIcon, MessageSquareText, Wrench } from 'lucide-react';
+import {
+  Braces,
+  ChevronDown,
+  ChevronRight,
+  Eye,
+  EyeOff,
+  File,
+  type LucideIcon,
+  MessageSquareText,
+  Wrench,
+} from 'lucide-react';
 import type { HTMLAttributes, ReactNode } from 'react';
 import type { CatalogueRow, EntryRow } from '#core/contract/catalogue.ts';
 import type { ListName } from '#core/protocol/catalogue.ts';
@@ -7,7 +17,12 @@ import { TONE_ICONS } from '#renderer/ui/notice.tsx';
 
 const INDENT = 14;
 
-export const LIST_ICONS: Record<ListName, LucideIcon> = { resources: File, resourceTemplates: Braces, tools: Wrench, prompts: MessageSquareText };
+export const LIST_ICONS: Record<ListName, LucideIcon> = {
+  resources: File,
+  resourceTemplates: Braces,
+  tools: Wrench,
+  prompts: MessageSquareText,
+};
 
 const CHANGE_TONES = { added: 'ok', changed: 'warning', removed: 'error' };
 

@@ -33,11 +33,16 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
   const canSend = useCanSend(tab);
   const searchField = useRef<HTMLInputElement>(null);
   const version = useVersion(tab, 'catalogue', 'findings');
-  const rows = usePagedRows((range) => engine.catalogueRows({ tab, range, search, tree, open }), JSON.stringify([search, tree, open]), version);
+  const rows = usePagedRows(
+    (range) => engine.catalogueRows({ tab, range, search, tree, open }),
+    JSON.stringify([search, tree, open]),
+    version,
+  );
 
   // The selection keeps to its entry when the list changes around it.
   const page = rows.data;
-  const stayed = cursor && (!cursor.identity || [cursor.identity, undefined].includes(identityOf(rows.rowAt(cursor.position))));
+  const stayed =
+    cursor && (!cursor.identity || [cursor.identity, undefined].includes(identityOf(rows.rowAt(cursor.position))));
   const moved = cursor && !stayed && page ? page.rows.findIndex((row) => identityOf(row) === cursor.identity) : -1;
   const selected = stayed ? cursor.position : page && moved >= 0 ? page.from + moved : undefined;
 
@@ -65,7 +70,8 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
     const row = selected === undefined ? undefined : rows.rowAt(selected);
     const isBranch = row?.kind === 'group' || row?.kind === 'folder';
     if (event.key === 'Enter' || event.key === ' ') activate(row);
-    else if (isBranch && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) setOpen(row.id, event.key === 'ArrowRight');
+    else if (isBranch && (event.key === 'ArrowLeft' || event.key === 'ArrowRight'))
+      setOpen(row.id, event.key === 'ArrowRight');
     else return;
     event.preventDefault();
   }
@@ -73,7 +79,11 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
   useCommands([
     { id: 'catalogue.search', title: 'Search the catalogue', keys: 'Mod+P', run: () => searchField.current?.select() },
     { id: 'catalogue.refresh', title: 'List everything again', disabled: !canSend, run: refresh },
-    { id: 'catalogue.tree', title: tree ? 'Show resources as a flat list' : 'Show resources as a tree', run: () => view.set(tab, { tree: !tree }) },
+    {
+      id: 'catalogue.tree',
+      title: tree ? 'Show resources as a flat list' : 'Show resources as a tree',
+      run: () => view.set(tab, { tree: !tree }),
+    },
     {
       id: 'request.repeat',
       title: 'Repeat the last request',
@@ -88,7 +98,12 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
       title="Catalogue"
       tools={
         <>
-          <Button icon={ListTree} label="Group resources by URI" aria-pressed={tree} onClick={() => view.set(tab, { tree: !tree })} />
+          <Button
+            icon={ListTree}
+            label="Group resources by URI"
+            aria-pressed={tree}
+            onClick={() => view.set(tab, { tree: !tree })}
+          />
           <Button icon={RefreshCw} label="List everything again" disabled={!canSend} onClick={refresh} />
         </>
       }
@@ -102,7 +117,10 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
           placeholder="Search names and URIs"
           value={search}
           onChange={(event) => view.set(tab, { search: event.target.value })}
-          onKeyDown={({ key, currentTarget }) => key === 'ArrowDown' && currentTarget.closest('section')?.querySelector<HTMLElement>('.virtual-list')?.focus()}
+          onKeyDown={({ key, currentTarget }) =>
+            key === 'ArrowDown' &&
+            currentTarget.closest('section')?.querySelector<HTMLElement>('.virtual-list')?.focus()
+          }
         />
       </div>
       <VirtualList

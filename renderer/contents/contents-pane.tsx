@@ -35,7 +35,9 @@ function EntryContents({ tab, subject }: { tab: number; subject: Extract<Subject
     return (
       <>
         {descriptor}
-        <Empty title="This entry cannot be used">It needs a string in "{LISTS[list].key}". Hosts may reject the whole list over it.</Empty>
+        <Empty title="This entry cannot be used">
+          It needs a string in "{LISTS[list].key}". Hosts may reject the whole list over it.
+        </Empty>
       </>
     );
   }
@@ -60,7 +62,9 @@ export function ContentsPane({ tab }: { tab: number }): ReactElement {
         {!subject && (
           <>
             <UriBar tab={tab} />
-            <Empty title="Nothing selected">Choose a resource, template, tool or prompt in the catalogue, or type any URI above.</Empty>
+            <Empty title="Nothing selected">
+              Choose a resource, template, tool or prompt in the catalogue, or type any URI above.
+            </Empty>
           </>
         )}
       </Boundary>

@@ -24,11 +24,21 @@ const inlineIcon = (entry: unknown): string | undefined =>
     .find((src) => src?.startsWith('data:image/') && src.length < LARGEST_ICON);
 
 /** What the list says of an entry. */
-export function Descriptor({ tab, list, view: { entry, frame, path, problems } }: { tab: number; list: ListName; view: EntryView }): ReactElement {
+export function Descriptor({
+  tab,
+  list,
+  view: { entry, frame, path, problems },
+}: {
+  tab: number;
+  list: ListName;
+  view: EntryView;
+}): ReactElement {
   const { expanded } = view.use(tab);
   const Icon = LIST_ICONS[list];
   const icon = inlineIcon(entry);
-  const [name, title, description, mimeType] = ['name', 'title', 'description', 'mimeType'].map((key) => stringAt(entry, key));
+  const [name, title, description, mimeType] = ['name', 'title', 'description', 'mimeType'].map((key) =>
+    stringAt(entry, key),
+  );
   const size = numberAt(entry, 'size');
   return (
     <div className="descriptor">
@@ -36,20 +46,33 @@ export function Descriptor({ tab, list, view: { entry, frame, path, problems } }
         {icon ? <img src={icon} alt="" width={16} height={16} /> : <Icon className="dim" aria-hidden />}
         <h3 className="clip">{oneLine(title ?? name ?? 'Unnamed')}</h3>
         <span className="clip dim grow">
-          {oneLine([title && name, mimeType, size === undefined ? undefined : formatSize(size)].filter(Boolean).join(' · '))}
+          {oneLine(
+            [title && name, mimeType, size === undefined ? undefined : formatSize(size)].filter(Boolean).join(' · '),
+          )}
         </span>
-        <Button variant="quiet" icon={expanded ? ChevronUp : ChevronDown} aria-expanded={expanded} onClick={() => view.set(tab, { expanded: !expanded })}>
+        <Button
+          variant="quiet"
+          icon={expanded ? ChevronUp : ChevronDown}
+          aria-expanded={expanded}
+          onClick={() => view.set(tab, { expanded: !expanded })}
+        >
           All fields
         </Button>
       </div>
-      {description && !expanded && <p className="descriptor-text dim">{visible(description.slice(0, LONGEST_DESCRIPTION))}</p>}
+      {description && !expanded && (
+        <p className="descriptor-text dim">{visible(description.slice(0, LONGEST_DESCRIPTION))}</p>
+      )}
       {expanded && (
         <div className="descriptor-fields">
           <JsonView source={{ tab, frame, as: 'json', path: [...path] }} />
         </div>
       )}
       {problems.slice(0, MOST_PROBLEMS).map(({ level, message }) => (
-        <Notice key={message} tone={level === 'hint' ? 'info' : level} actions={<Button onClick={() => selectFrame(tab, frame)}>Show frame</Button>}>
+        <Notice
+          key={message}
+          tone={level === 'hint' ? 'info' : level}
+          actions={<Button onClick={() => selectFrame(tab, frame)}>Show frame</Button>}
+        >
           {message}
         </Notice>
       ))}

@@ -21,7 +21,10 @@ interface Props {
 
 function describeLimits({ limits }: ExchangeView): string | undefined {
   if (!limits) return undefined;
-  const parts = [limits.idle && `${formatDuration(limits.idle)} without progress`, limits.total && `${formatDuration(limits.total)} in all`].filter(Boolean);
+  const parts = [
+    limits.idle && `${formatDuration(limits.idle)} without progress`,
+    limits.total && `${formatDuration(limits.total)} in all`,
+  ].filter(Boolean);
   return parts.length > 0 ? `Gives up after ${parts.join(', or ')}.` : 'There is no time limit.';
 }
 
@@ -36,7 +39,11 @@ function Pending({ tab, exchange }: Props): ReactElement {
       <Empty title={`Waiting for the reply to ${method}`} actions={canSend && <Button onClick={cancel}>Cancel</Button>}>
         {progress && (
           <p>
-            <progress aria-label="Progress" value={progress.total ? progress.progress : undefined} max={progress.total} />
+            <progress
+              aria-label="Progress"
+              value={progress.total ? progress.progress : undefined}
+              max={progress.total}
+            />
             <br />
             {progress.progress}
             {progress.total !== undefined && ` of ${progress.total}`} {oneLine(progress.message ?? '')}
@@ -50,7 +57,8 @@ function Pending({ tab, exchange }: Props): ReactElement {
 
 function Failed({ tab, exchange, aside }: Props): ReactElement {
   const { state, code, meaning, cause, response, responsePath } = exchange;
-  const title = state === 'error' ? `${code ?? ''} ${meaning?.name}`.trim() : state === 'lost' ? 'No reply' : 'Cancelled';
+  const title =
+    state === 'error' ? `${code ?? ''} ${meaning?.name}`.trim() : state === 'lost' ? 'No reply' : 'Cancelled';
   return (
     <div className="fill">
       <Notice tone={state === 'cancelled' ? 'info' : 'error'}>
@@ -59,7 +67,9 @@ function Failed({ tab, exchange, aside }: Props): ReactElement {
         {meaning && <p className="dim">{meaning.meaning}</p>}
         {state === 'error' && aside}
       </Notice>
-      {state === 'error' && <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'error'] }} />}
+      {state === 'error' && (
+        <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'error'] }} />
+      )}
     </div>
   );
 }
@@ -69,7 +79,8 @@ function Outcome({ tab, exchange, aside }: Props): ReactElement {
   if (state === 'pending' || state === 'resent') return <Pending tab={tab} exchange={exchange} />;
   if (state !== 'ok') return <Failed tab={tab} exchange={exchange} aside={aside} />;
   if (!interim && method === 'resources/read') return <ReadResult tab={tab} exchange={exchange} />;
-  if (!interim && (method === 'tools/call' || method === 'prompts/get')) return <CallResult tab={tab} exchange={exchange} />;
+  if (!interim && (method === 'tools/call' || method === 'prompts/get'))
+    return <CallResult tab={tab} exchange={exchange} />;
   return (
     <div className="fill">
       {interim && <Notice>The server asks for input before it answers.</Notice>}

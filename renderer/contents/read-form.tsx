@@ -58,7 +58,12 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
     });
   useCommands([
     { id: 'resource.read', title: 'Read this resource', disabled: blocked, run: read },
-    { id: 'resource.watch', title: watched ? 'Stop watching this resource' : 'Watch this resource', disabled: blocked, run: () => setWatched(!watched) },
+    {
+      id: 'resource.watch',
+      title: watched ? 'Stop watching this resource' : 'Watch this resource',
+      disabled: blocked,
+      run: () => setWatched(!watched),
+    },
     { id: 'resource.meta', title: 'Attach _meta to reads', run: () => metaField.set(tab, { shown: !field.shown }) },
   ]);
 
@@ -73,13 +78,25 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
       {fields}
       <div className="toolbar">
         {children}
-        <Button variant="quiet" className="mono" title="Attach _meta to the read" aria-pressed={field.shown} onClick={() => metaField.set(tab, { shown: !field.shown })}>
+        <Button
+          variant="quiet"
+          className="mono"
+          title="Attach _meta to the read"
+          aria-pressed={field.shown}
+          onClick={() => metaField.set(tab, { shown: !field.shown })}
+        >
           _meta
         </Button>
         <Button type="submit" variant="primary" disabled={blocked}>
           Read
         </Button>
-        <Button icon={Eye} aria-pressed={watched} disabled={blocked} title={obstacle && `${obstacle} You can subscribe anyway.`} onClick={() => setWatched(!watched)}>
+        <Button
+          icon={Eye}
+          aria-pressed={watched}
+          disabled={blocked}
+          title={obstacle && `${obstacle} You can subscribe anyway.`}
+          onClick={() => setWatched(!watched)}
+        >
           Watch
         </Button>
       </div>
@@ -106,7 +123,8 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
             </Button>
           }
         >
-          The subscription {watch.state === 'dropped' ? 'has dropped' : 'was refused'}. {watch.cause} {watch.state === 'refused' && obstacle}
+          The subscription {watch.state === 'dropped' ? 'has dropped' : 'was refused'}. {watch.cause}{' '}
+          {watch.state === 'refused' && obstacle}
         </Notice>
       )}
     </form>

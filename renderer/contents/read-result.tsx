@@ -8,7 +8,11 @@ import { ContentViewer, JsonView } from '#renderer/viewers/index.ts';
 
 const MOST_PARTS_IN_VIEW = 4;
 
-const partOf = (tab: number, { response, responsePath }: { response: number; responsePath: JsonPath }, part: number): ContentSource => ({
+const partOf = (
+  tab: number,
+  { response, responsePath }: { response: number; responsePath: JsonPath },
+  part: number,
+): ContentSource => ({
   tab,
   frame: response,
   as: 'item',
@@ -21,14 +25,19 @@ export function ReadResult({ tab, exchange }: { tab: number; exchange: ExchangeV
   if (!items?.length) {
     return (
       <div className="fill">
-        <Notice tone="warning">{items ? 'The read succeeded with no contents.' : 'The result has no "contents" array, so it is shown as sent.'}</Notice>
+        <Notice tone="warning">
+          {items
+            ? 'The read succeeded with no contents.'
+            : 'The result has no "contents" array, so it is shown as sent.'}
+        </Notice>
         <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'result'] }} />
       </div>
     );
   }
   const part = chosen < items.length ? chosen : 0;
   const uri = items[part]?.uri;
-  const before = earlier?.items[part]?.uri === uri ? part : (earlier?.items.findIndex((item) => item.uri === uri) ?? -1);
+  const before =
+    earlier?.items[part]?.uri === uri ? part : (earlier?.items.findIndex((item) => item.uri === uri) ?? -1);
   return (
     <div className="fill">
       {items.length > 1 && (
@@ -50,7 +59,10 @@ export function ReadResult({ tab, exchange }: { tab: number; exchange: ExchangeV
           />
         </div>
       )}
-      <ContentViewer source={partOf(tab, exchange, part)} previous={earlier && before >= 0 ? partOf(tab, earlier, before) : undefined} />
+      <ContentViewer
+        source={partOf(tab, exchange, part)}
+        previous={earlier && before >= 0 ? partOf(tab, earlier, before) : undefined}
+      />
     </div>
   );
 }

@@ -34,7 +34,12 @@ function variableValue(text: string | undefined): string | string[] | Record<str
 
 function expansionOf(template: string, { values }: Draft): { uri?: string; problem?: string } {
   try {
-    return { uri: expandTemplate(template, Object.fromEntries(Object.entries(values).map(([name, text]) => [name, variableValue(text)]))) };
+    return {
+      uri: expandTemplate(
+        template,
+        Object.fromEntries(Object.entries(values).map(([name, text]) => [name, variableValue(text)])),
+      ),
+    };
   } catch (error) {
     return { problem: messageOf(error) };
   }
@@ -53,8 +58,13 @@ function VariableField({ tab, template, name, explode, values, onChange }: Field
   const id = useId();
   const [focused, setFocused] = useState(false);
   const value = Object.hasOwn(values, name) ? values[name] : undefined;
-  const others = Object.fromEntries(Object.entries(values).filter((pair): pair is [string, string] => pair[0] !== name && pair[1] !== undefined));
-  const suggestions = useCompletions({ tab, ref: { type: 'ref/resource', uri: template }, name, value: value ?? '', others }, focused);
+  const others = Object.fromEntries(
+    Object.entries(values).filter((pair): pair is [string, string] => pair[0] !== name && pair[1] !== undefined),
+  );
+  const suggestions = useCompletions(
+    { tab, ref: { type: 'ref/resource', uri: template }, name, value: value ?? '', others },
+    focused,
+  );
   const unset = explode ? 'unset; text, ["a","list"] or {"a":"map"}' : 'unset';
   return (
     <>
@@ -72,19 +82,34 @@ function VariableField({ tab, template, name, explode, values, onChange }: Field
         onFocus={() => setFocused(true)}
         onBlur={() => setFocused(false)}
       />
-      <Button variant="quiet" className="mono" label={`Set ${name} to the empty string`} aria-pressed={value === ''} onClick={() => onChange(value === '' ? undefined : '')}>
+      <Button
+        variant="quiet"
+        className="mono"
+        label={`Set ${name} to the empty string`}
+        aria-pressed={value === ''}
+        onClick={() => onChange(value === '' ? undefined : '')}
+      >
         ""
       </Button>
     </>
   );
 }
 
-export function TemplatePanel({ tab, template, descriptor }: { tab: number; template: string; descriptor: ReactNode }): ReactElement {
+export function TemplatePanel({
+  tab,
+  template,
+  descriptor,
+}: {
+  tab: number;
+  template: string;
+  descriptor: ReactNode;
+}): ReactElement {
   const key = ` ${template}`;
   const draft = drafts.use(tab)[key] ?? { values: {} };
   const change = (part: Partial<Draft>): void => drafts.set(tab, { [key]: { ...draft, ...part } });
   const parsed = parseTemplate(template);
-  const variables = 'error' in parsed ? [] : [...new Map(parsed.variables.map((variable) => [variable.name, variable])).values()];
+  const variables =
+    'error' in parsed ? [] : [...new Map(parsed.variables.map((variable) => [variable.name, variable])).values()];
   const expansion = expansionOf(template, draft);
   const uri = draft.edited ?? expansion.uri ?? template;
   const usesOperators = variables.some(({ operator, explode, prefix }) => operator || explode || prefix);
@@ -103,14 +128,22 @@ export function TemplatePanel({ tab, template, descriptor }: { tab: number; temp
     </div>
   );
   const miss = usesOperators && draft.edited === undefined && (
-    <p className="dim">This URI is the right RFC 6570 expansion. Some servers match only plain {'{name}'} variables: try editing the URI by hand.</p>
+    <p className="dim">
+      This URI is the right RFC 6570 expansion. Some servers match only plain {'{name}'} variables: try editing the URI
+      by hand.
+    </p>
   );
   return (
     <>
       {descriptor}
       {expansion.problem && <Notice tone="error">{expansion.problem} You can still type the URI by hand.</Notice>}
       <ReadForm tab={tab} uri={uri} fields={fields} onRead={(read) => change({ read })}>
-        <input className="grow mono" aria-label="URI" value={uri} onChange={(event) => change({ edited: event.target.value })} />
+        <input
+          className="grow mono"
+          aria-label="URI"
+          value={uri}
+          onChange={(event) => change({ edited: event.target.value })}
+        />
       </ReadForm>
       {draft.read === undefined ? (
         <Empty>Fill in the variables and press Read. The URI above follows as you type.</Empty>

@@ -8,7 +8,12 @@ import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { Clock } from './clock.tsx';
 import { useFeed } from './use-feed.ts';
 
-const KIND_LABELS: Record<ErrorRow['kind'], string> = { rpc: 'no code', tool: 'isError', lost: 'lost', connection: 'failed' };
+const KIND_LABELS: Record<ErrorRow['kind'], string> = {
+  rpc: 'no code',
+  tool: 'isError',
+  lost: 'lost',
+  connection: 'failed',
+};
 
 export function ErrorsPane({ tab }: { tab: number }): ReactElement {
   const { rows, chosen, list } = useFeed<ErrorRow>(tab, 'errors', engine.errorRows);
@@ -19,7 +24,9 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
     return (
       <>
         <Clock tab={tab} time={row.time} />
-        <span className={`badge mono ${row.kind === 'tool' ? 'warning' : 'error'}`}>{row.code ?? KIND_LABELS[row.kind]}</span>
+        <span className={`badge mono ${row.kind === 'tool' ? 'warning' : 'error'}`}>
+          {row.code ?? KIND_LABELS[row.kind]}
+        </span>
         <span className="feed-label">{row.name}</span>
         <span className="mono clip dim">{row.request ?? row.text.split('\n')[0]}</span>
       </>

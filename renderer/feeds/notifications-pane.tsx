@@ -17,12 +17,23 @@ function LevelControl({ tab }: { tab: number }): ReactNode {
   const logs = handshake?.capabilities.some(({ name }) => name === 'logging') === true;
   const disabled = !useCanSend(tab) || !logs;
   const set = (level: LogLevel): Promise<void> => attempt(() => engine.setLogLevel({ tab, level }));
-  useCommands(LOG_LEVELS.map((level, rank) => ({ id: `zlog.${rank}`, title: `Set the log level to ${level}`, disabled, run: () => set(level) })));
+  useCommands(
+    LOG_LEVELS.map((level, rank) => ({
+      id: `zlog.${rank}`,
+      title: `Set the log level to ${level}`,
+      disabled,
+      run: () => set(level),
+    })),
+  );
   if (!logs) return null;
   return (
     <label className="level-control dim">
       Log level
-      <select disabled={disabled} value={handshake?.logLevel ?? ''} onChange={(event) => set(event.target.value as LogLevel)}>
+      <select
+        disabled={disabled}
+        value={handshake?.logLevel ?? ''}
+        onChange={(event) => set(event.target.value as LogLevel)}
+      >
         {handshake?.logLevel === undefined && <option value="">default</option>}
         {LOG_LEVELS.map((level) => (
           <option key={level}>{level}</option>
@@ -43,7 +54,11 @@ export function NotificationsPane({ tab }: { tab: number }): ReactElement {
         <Clock tab={tab} time={row.time} />
         <span className={`feed-label ${row.tone ? `tone-${row.tone}` : ''}`}>{row.label}</span>
         {/* biome-ignore lint/a11y: Enter on the row does the same */}
-        <span className={`mono clip ${row.uri === undefined ? '' : 'followable'}`} title={row.text} onClick={() => follow(row.uri)}>
+        <span
+          className={`mono clip ${row.uri === undefined ? '' : 'followable'}`}
+          title={row.text}
+          onClick={() => follow(row.uri)}
+        >
           {row.text}
         </span>
       </>
@@ -52,9 +67,16 @@ export function NotificationsPane({ tab }: { tab: number }): ReactElement {
   return (
     <Pane title="Notifications" count={rows.total} tools={<LevelControl tab={tab} />}>
       {rows.total > 0 ? (
-        <VirtualList label="Received notifications" {...list} renderRow={renderRow} onKeyDown={({ key }) => key === 'Enter' && follow(chosen?.uri)} />
+        <VirtualList
+          label="Received notifications"
+          {...list}
+          renderRow={renderRow}
+          onKeyDown={({ key }) => key === 'Enter' && follow(chosen?.uri)}
+        />
       ) : (
-        <Empty>Updates, list changes, progress and log messages appear here. Watch a resource to get its updates.</Empty>
+        <Empty>
+          Updates, list changes, progress and log messages appear here. Watch a resource to get its updates.
+        </Empty>
       )}
     </Pane>
   );

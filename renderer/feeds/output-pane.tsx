@@ -28,7 +28,11 @@ export function OutputPane({ tab }: { tab: number }): ReactElement {
       {rows.total > 0 ? (
         <VirtualList label="Lines of output" {...list} wide rowHeight={18} renderRow={renderRow} />
       ) : (
-        <Empty>{isProcess ? 'What the server writes to stderr appears here.' : 'An HTTP server logs where it runs; look at its own terminal.'}</Empty>
+        <Empty>
+          {isProcess
+            ? 'What the server writes to stderr appears here.'
+            : 'An HTTP server logs where it runs; look at its own terminal.'}
+        </Empty>
       )}
     </Pane>
   );

@@ -15,7 +15,11 @@ export interface FeedView<Row> {
 }
 
 /** A list that keeps to its newest row until the user scrolls, and whose rows select their frames. */
-export function useFeed<Row extends { frame: number }>(tab: number, topic: Topic, load: (input: { tab: number; range: RowRange }) => Promise<Feed<Row>>): FeedView<Row> {
+export function useFeed<Row extends { frame: number }>(
+  tab: number,
+  topic: Topic,
+  load: (input: { tab: number; range: RowRange }) => Promise<Feed<Row>>,
+): FeedView<Row> {
   const [follow, onFollow] = useState(true);
   const [choice, setChoice] = useState<{ position: number; cleared: number }>();
   const rows = usePagedRows((range) => load({ tab, range }), topic, useVersion(tab, topic), follow);

@@ -14,10 +14,15 @@ const STOPS: Record<string, string> = {
 };
 
 function factsOf(handshake: Handshake): [name: string, value: string | undefined][] {
-  const { transport, target, process, asked, agreed, sessionId, instructions, stoppedBy, capabilities, steps } = handshake;
+  const { transport, target, process, asked, agreed, sessionId, instructions, stoppedBy, capabilities, steps } =
+    handshake;
   const declared = capabilities.map(({ name, flags }) => (flags.length > 0 ? `${name} (${flags.join(', ')})` : name));
   const stepLines = steps.map(({ name, state, ms, detail }) =>
-    [`${name}: ${STEP_STATES[state].word}`, ms ? `, ${formatDuration(ms)}` : '', detail ? `. ${detail.split('\n')[0]}` : ''].join(''),
+    [
+      `${name}: ${STEP_STATES[state].word}`,
+      ms ? `, ${formatDuration(ms)}` : '',
+      detail ? `. ${detail.split('\n')[0]}` : '',
+    ].join(''),
   );
   return [
     ['Server', `${target} (${TRANSPORTS[transport]})`],
@@ -36,7 +41,6 @@ export function HandshakeDetails({ tab, handshake }: { tab: number; handshake: H
   const { greeting } = handshake;
   return (
     <div className="handshake-details">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <dl className="facts" tabIndex={0}>
         {factsOf(handshake).map(
           ([name, value]) =>

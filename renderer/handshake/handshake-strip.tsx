@@ -23,7 +23,10 @@ const REASONS: Partial<Record<Handshake['reason'], string>> = {
   expired: 'New session: the last one ended',
 };
 
-function streamActions(tab: number, { getStream, transport, state, revision }: Handshake): (MenuItem & { id: string })[] {
+function streamActions(
+  tab: number,
+  { getStream, transport, state, revision }: Handshake,
+): (MenuItem & { id: string })[] {
   if (transport !== 'http' || state !== 'ready' || !revision || revision > '2025-11-25') return [];
   const set = (next: 'closed' | 'open' | 'resumed') => () => engine.setGetStream({ tab, state: next });
   const open = getStream === 'open';
@@ -73,7 +76,12 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
     { id: 'server.restart', title: 'Restart or reconnect', keys: 'Mod+Shift+R', disabled: !live, run: () => restart() },
     { id: 'server.stop', title: 'Stop or disconnect', disabled: !live || !running, run: stop },
     { id: 'server.settings', title: 'Server settings', keys: 'Mod+,', disabled: !live, run: edit },
-    { id: 'server.details', title: 'Show or hide the handshake details', keys: 'Mod+I', run: () => setExpanded(!expanded) },
+    {
+      id: 'server.details',
+      title: 'Show or hide the handshake details',
+      keys: 'Mod+I',
+      run: () => setExpanded(!expanded),
+    },
     ...streams.map(({ id, label, disabled, run }) => ({ id, title: label, disabled, run })),
   ]);
 
@@ -83,7 +91,9 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
     <section className="handshake" aria-label="Handshake">
       <div className="handshake-line">
         {handshake && <Steps tab={tab} handshake={handshake} live={live} />}
-        {handshake?.state === 'ready' && REASONS[handshake.reason] && <span className="badge">{REASONS[handshake.reason]}</span>}
+        {handshake?.state === 'ready' && REASONS[handshake.reason] && (
+          <span className="badge">{REASONS[handshake.reason]}</span>
+        )}
         {handshake && <Server handshake={handshake} />}
         <span className="handshake-actions">
           {streams.length > 0 && (
@@ -91,12 +101,21 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
               GET stream {handshake?.getStream ?? 'closed'}
             </Menu>
           )}
-          <Button variant="quiet" icon={expanded ? ChevronUp : ChevronDown} aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+          <Button
+            variant="quiet"
+            icon={expanded ? ChevronUp : ChevronDown}
+            aria-expanded={expanded}
+            onClick={() => setExpanded(!expanded)}
+          >
             Details
           </Button>
           {live && (
             <>
-              <Button variant={running ? 'quiet' : 'primary'} icon={running ? RotateCw : Play} onClick={() => restart()}>
+              <Button
+                variant={running ? 'quiet' : 'primary'}
+                icon={running ? RotateCw : Play}
+                onClick={() => restart()}
+              >
                 {isProcess ? (running ? 'Restart' : 'Start') : running ? 'Reconnect' : 'Connect'}
               </Button>
               <Button variant="quiet" icon={Square} disabled={!running} onClick={stop}>

@@ -47,12 +47,21 @@ export function Steps({ tab, handshake, live }: { tab: number; handshake: Handsh
         const { icon: Icon, ...look } = STEP_STATES[step.state];
         return (
           <li key={step.frame}>
-            <button type="button" className={step.state === 'neutral' ? 'dim' : ''} title={step.detail} onClick={() => selectFrame(tab, step.frame)}>
+            <button
+              type="button"
+              className={step.state === 'neutral' ? 'dim' : ''}
+              title={step.detail}
+              onClick={() => selectFrame(tab, step.frame)}
+            >
               <Icon className={look.className} role="img" aria-label={look.word} />
               <span>{step.name.replace('notifications/', '')}</span>
               <span className="mono">{revisionAt(step, handshake)}</span>
               <span className="dim step-time">
-                {step.state === 'waiting' && live ? <Elapsed since={now - step.start} /> : step.ms ? formatDuration(step.ms) : null}
+                {step.state === 'waiting' && live ? (
+                  <Elapsed since={now - step.start} />
+                ) : step.ms ? (
+                  formatDuration(step.ms)
+                ) : null}
               </span>
             </button>
           </li>

@@ -9,7 +9,13 @@ export { expect };
 /** The real window, started with the arguments of `sonde open`. `home` is both SONDE_HOME's parent and the user's home. */
 export async function launch(home: string, args: string[] = [], env: Record<string, string | undefined> = {}) {
   const runtime = findRuntime();
-  const isolated = { HOME: home, XDG_CONFIG_HOME: join(home, '.config'), SONDE_HOME: join(home, 'sonde'), SONDE_KEYCHAIN: 'off', TERM: 'dumb' };
+  const isolated = {
+    HOME: home,
+    XDG_CONFIG_HOME: join(home, '.config'),
+    SONDE_HOME: join(home, 'sonde'),
+    SONDE_KEYCHAIN: 'off',
+    TERM: 'dumb',
+  };
   const given = Object.entries({ ...runtime.env, ...isolated, ...env }).filter(([, value]) => value !== undefined);
   const app = await electron.launch({
     executablePath: runtime.executable,
@@ -34,7 +40,8 @@ function drive(app: ElectronApplication, page: Page, sondeHome: string) {
     output: region('Server output'),
     ready: () => expect(region('Handshake').getByText('Ready', { exact: true })).toBeVisible({ timeout: 30_000 }),
     /** Clicks the first catalogue row that has this text. */
-    choose: (text: string | RegExp) => region('Catalogue').getByRole('treeitem').filter({ hasText: text }).first().click(),
+    choose: (text: string | RegExp) =>
+      region('Catalogue').getByRole('treeitem').filter({ hasText: text }).first().click(),
     /** Runs a command of the palette. */
     async command(title: string) {
       await page.keyboard.press('ControlOrMeta+K');
@@ -49,14 +56,20 @@ function drive(app: ElectronApplication, page: Page, sondeHome: string) {
       }, path),
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
     resize: (width: number, height: number) =>
-      app.evaluate(({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0]?.setContentSize(size.width, size.height), { width, height }),
+      app.evaluate(
+        ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0]?.setContentSize(size.width, size.height),
+        { width, height },
+      ),
   };
 }
 
 export type Sonde = ReturnType<typeof drive>;
 
 /** `open(args, env)` starts the window. It is closed after the test, which fails if the page threw. */
-export const test = base.extend<{ home: string; open: (args?: string[], env?: Record<string, string | undefined>) => Promise<Sonde> }>({
+export const test = base.extend<{
+  home: string;
+  open: (args?: string[], env?: Record<string, string | undefined>) => Promise<Sonde>;
+}>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads the fixtures to inject from this pattern
   home: async ({}, use) => {
     const home = mkdtempSync(join(tmpdir(), 'sonde-e2e-'));

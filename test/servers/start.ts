@@ -10,7 +10,11 @@ export const MODERN_DESK = join(root, 'test/servers/modern-desk.ts');
 export const EVERYTHING = join(root, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js');
 
 /** The settings of a stdio server that is a Node script. */
-export const nodeServer = (script: string, ...args: string[]) => ({ transport: 'stdio' as const, command: process.execPath, args: [script, ...args] });
+export const nodeServer = (script: string, ...args: string[]) => ({
+  transport: 'stdio' as const,
+  command: process.execPath,
+  args: [script, ...args],
+});
 
 async function running(args: string[], ready: 'stdout' | 'stderr', pattern: RegExp, env = {}) {
   const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -44,7 +48,12 @@ export async function freePort() {
 /** server-everything has no setting for its address, so a preloaded module keeps it to loopback. */
 export async function startEverything(transport: 'http' | 'sse') {
   const port = await freePort();
-  const args = ['--import', new URL('./loopback-only.ts', import.meta.url).href, EVERYTHING, transport === 'http' ? 'streamableHttp' : 'sse'];
+  const args = [
+    '--import',
+    new URL('./loopback-only.ts', import.meta.url).href,
+    EVERYTHING,
+    transport === 'http' ? 'streamableHttp' : 'sse',
+  ];
   const { stop } = await running(args, 'stderr', new RegExp(`port ${port}`), { PORT: String(port) });
   return { url: `http://127.0.0.1:${port}/${transport === 'http' ? 'mcp' : 'sse'}`, stop, [Symbol.asyncDispose]: stop };
 }
