@@ -119,7 +119,7 @@ export class Findings {
     const { transport } = run.target;
     const last = this.#lastDispatch;
     if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
-    const revision = agreed ?? (transport === 'http' ? '2025-03-26' : '2024-11-05');
+    const revision = agreed ?? (transport === 'stdio' ? '2024-11-05' : '2025-03-26');
     const key = `${agreed} ${transport}`;
     const applies = (rule: Rule): boolean =>
       !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision);

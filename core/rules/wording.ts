@@ -15,14 +15,18 @@ export function quote(value: unknown): string {
 /** The start of a line or body. */
 export const excerpt = (bytes: Uint8Array): string => oneLine(toText(bytes.subarray(0, 800)).trimEnd(), 200);
 
-/** Names the place that a check has reached, and the list entry that it lies in. */
+/** Names the place that a check has reached, and the list entry or message that it lies in. */
 export function placeOf(check: Check, ...further: JsonPath): string {
   const path = [...check.path, ...further];
   const list = listOfMethod(check.seen.method);
   const key = list && path[1] === list ? keyOf(list, at(check.seen.message, ...path.slice(0, 3))) : undefined;
   if (key !== undefined && path.length === 3) return `The entry ${quote(key)}`;
   const place = oneLine(formatPath(path.slice(key === undefined ? Number(path.length > 1) : 3)), 150);
-  return key === undefined ? place : `${place} of ${quote(key)}`;
+  const { method, kind, exchange } = check.seen;
+  const owner = key ?? (kind === 'result' ? exchange?.subject : undefined);
+  if (owner !== undefined) return `${place} of ${quote(owner)}`;
+  if (method === undefined) return place;
+  return `${place} in ${kind === 'result' || kind === 'error' ? `the ${oneLine(method, 80)} ${kind}` : oneLine(method, 80)}`;
 }
 
 /** A saved trace holds a placeholder for each secret, which is no fault of the server's. */

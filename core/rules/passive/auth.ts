@@ -118,7 +118,7 @@ function placeIn(url: unknown): string | undefined {
   return host + pathname.replace(/\/$/, '');
 }
 
-const withOAuth = { over: ['http', 'sse'], uses: [signIns] } satisfies Partial<Rule>;
+const withOAuth = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns] } satisfies Partial<Rule>;
 
 export const authRules: Rule[] = [
   {
