@@ -1,6 +1,7 @@
 import { inBackground } from '#core/client/live.ts';
 import type { Handlers } from '#core/contract/call.ts';
 import type { findingCalls } from '#core/contract/findings.ts';
+import { Recording } from '#core/trace/recording.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
 
@@ -41,11 +42,16 @@ function watchHosts({ trace, findings, onClose }: Tab): void {
 }
 
 export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
-  engine.onTab.add(watchHosts);
+  engine.onTab.add((tab) => {
+    tab.findings.validator = async () => (await import('#core/schema/validate.ts')).validate;
+    watchHosts(tab);
+  });
   return {
     findings({ tab, frame }) {
-      const { findings } = engine.tab(tab);
-      return frame === undefined ? findings.list() : findings.ofFrame(frame);
+      const { findings, trace } = engine.tab(tab);
+      const found = frame === undefined ? findings.list() : findings.ofFrame(frame);
+      if (!(trace instanceof Recording)) return found;
+      return found.map((finding) => ({ ...finding, message: trace.redactor.redactText(finding.message) }));
     },
   };
 }

@@ -53,7 +53,11 @@ export class Backlog {
 
   /** Resolves once the slices have left nothing to do. */
   drained(): Promise<void> {
-    return this.isEmpty ? Promise.resolve() : new Promise((resolve) => this.#waiting.push(resolve));
+    if (this.isEmpty) return Promise.resolve();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#wake(0);
+    return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
   clear(): void {

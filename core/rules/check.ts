@@ -1,10 +1,12 @@
+import type { Validate } from '#core/json/schema-check.ts';
 import { isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import type { Job } from './backlog.ts';
 import type { Dispatch } from './dispatch.ts';
-import type { Lazy, Ledger, Report } from './ledger.ts';
+import { type Lazy, type Ledger, type Report, resolve } from './ledger.ts';
 import type { NodeName, Rule } from './rule.ts';
 import type { Session } from './session.ts';
 
@@ -12,6 +14,8 @@ import type { Session } from './session.ts';
 export interface Scope {
   model: TraceModel;
   ledger: Ledger;
+  /** Runs a job once the JSON Schema validator is loaded. `bytes` is what the job holds meanwhile. */
+  withValidator(job: (validate: Validate) => Job, bytes: number): void;
 }
 
 /** `path` goes on from the node being visited, and `frame` is by default the one under examination. */
@@ -19,6 +23,9 @@ export type Details = Partial<Pick<Report, 'path' | 'frame' | 'cause' | 'level' 
 
 const HERE: JsonPath = [];
 const NO_DETAILS: Details = {};
+
+/** A secret that an excerpt cuts short could no longer be found and masked. */
+const withoutCutWords = (message: Lazy<string>): string => resolve(message).replace(/[^\s"=:]*…/g, '…');
 
 /** A frame under examination, with the place in it that has been reached. */
 export class Check {
@@ -73,8 +80,8 @@ export class Check {
       cause,
       level,
       fix,
-      message,
-      path: () => [...seen.path, ...base, ...(typeof path === 'function' ? path() : path)],
+      message: seen.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
+      path: () => [...seen.path, ...base, ...resolve(path)],
       entry: base,
     });
   }

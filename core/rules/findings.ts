@@ -1,3 +1,4 @@
+import type { Validate } from '#core/json/schema-check.ts';
 import type { JsonObject, JsonPath } from '#core/json/value.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
@@ -20,6 +21,8 @@ export interface FindingsOptions {
   off?: readonly string[];
   /** Rules below this level do not run. */
   least?: Level;
+  /** Loads the JSON Schema validator, when a tool result first needs it. Without it, output schemas are not applied. */
+  validator?: () => Promise<Validate>;
 }
 
 /** A message up to this size is checked as it arrives, which takes a fraction of a millisecond. */
@@ -44,6 +47,7 @@ export class Findings {
   version = 0;
   /** Called for every change, so it must be cheap. */
   onChange: (() => void) | undefined;
+  validator: FindingsOptions['validator'];
   readonly #options: FindingsOptions;
   readonly #scope: Scope;
   readonly #sessions = new Sessions();
@@ -51,15 +55,18 @@ export class Findings {
   readonly #backlog = new Backlog();
   readonly #dispatches = new Map<string, Dispatch>();
   #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: Dispatch } | undefined;
+  #validating: Promise<unknown> | undefined;
+  #closed = false;
   readonly #stopObserving: () => void;
 
   constructor(model: TraceModel, options: FindingsOptions = {}) {
     this.#options = options;
-    const ledger = new Ledger(model, () => {
+    const ledger = new Ledger(model, options.least ?? 'hint', () => {
       this.version++;
       this.onChange?.();
     });
-    this.#scope = { model, ledger };
+    this.validator = options.validator;
+    this.#scope = { model, ledger, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
     this.#stopObserving = model.observe((seen) => this.#observe(seen));
   }
 
@@ -93,20 +100,28 @@ export class Findings {
     if (this.runs(id, revision)) this.#scope.ledger.add(ruleOf(id), { ...report, revision });
   }
 
-  /** Finishes now the checks that were put off. */
+  /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
   settle(): void {
     this.#backlog.settle();
   }
 
-  /** Waits for the checks that were put off, without holding up other work. */
+  /** Waits for all the checks that were put off, without holding up other work. */
   async finish(): Promise<void> {
+    await this.#backlog.drained();
+    await this.#validating;
     await this.#backlog.drained();
   }
 
   /** Stops checking, and drops the checks that were put off. */
   close(): void {
+    this.#closed = true;
     this.#stopObserving();
     this.#backlog.clear();
+  }
+
+  #withValidator(job: (validate: Validate) => Job, bytes: number): void {
+    const loading = this.validator?.().then((validate) => this.#closed || this.#backlog.add([job(validate)], bytes));
+    this.#validating = Promise.all([this.#validating, loading]).then(() => {});
   }
 
   #wants(rule: Rule, revision: Revision | undefined): boolean {

@@ -1,7 +1,7 @@
 import type { JsonPath } from '#core/json/value.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
-import { LEVELS, type Level, levelIn, type Rule } from './rule.ts';
+import { isAtLeast, LEVELS, type Level, levelIn, type Rule } from './rule.ts';
 import { specLink } from './spec-link.ts';
 
 export interface Finding {
@@ -67,7 +67,7 @@ function entryPosition(path: JsonPath): number | undefined {
   return path[start] === 'result' && typeof position === 'number' ? position : undefined;
 }
 
-const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
+export const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
   typeof lazy === 'function' ? lazy() : lazy;
 
 const severestFirst = (a: Finding, b: Finding): number =>
@@ -76,19 +76,22 @@ const severestFirst = (a: Finding, b: Finding): number =>
 /** The findings so far: one for each rule and cause, with the frames and entries that it was found in. */
 export class Ledger {
   readonly #model: TraceModel;
+  readonly #least: Level;
   readonly #changed: () => void;
   readonly #byRule = new Map<Rule, Map<string, Account>>();
   readonly #accounts: Account[] = [];
   /** For each frame, 1 more than the position of its level. */
   #levels: Uint8Array = new Uint8Array();
 
-  constructor(model: TraceModel, changed: () => void) {
+  constructor(model: TraceModel, least: Level, changed: () => void) {
+    this.#least = least;
     this.#model = model;
     this.#changed = changed;
   }
 
   add(rule: Rule, report: Report): void {
-    const { frame } = report;
+    const { frame, level } = report;
+    if (level && !isAtLeast(level, this.#least)) return;
     const account = this.#accountFor(rule, report);
     account.finding.count++;
     account.frames = reaching(account.frames, frame >> 3);

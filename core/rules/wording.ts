@@ -5,8 +5,8 @@ import { toText } from '#core/text/utf8.ts';
 import type { Check } from './check.ts';
 
 /** A value from the server, short and inert, as a message shows it. */
-export function quote(value: unknown): string {
-  if (typeof value === 'string') return `"${oneLine(value, 100)}"`;
+export function quote(value: unknown, limit = 100): string {
+  if (typeof value === 'string') return `"${oneLine(value, limit)}"`;
   if (Array.isArray(value)) return 'an array';
   if (value === undefined) return 'missing';
   return isObject(value) ? 'an object' : String(value);

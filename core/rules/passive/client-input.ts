@@ -9,7 +9,7 @@ import { CAPABILITY_FOR } from './lifecycle.ts';
 
 const MAY_ASK = ['tools/call', 'prompts/get', 'resources/read'];
 const ROUNDS = 5;
-const SECRET_FIELD =
+export const SECRET_FIELD =
   /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
 
 /** Nothing when they are not known. */

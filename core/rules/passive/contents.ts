@@ -182,7 +182,8 @@ export const contentsRules: Rule[] = [
         const essence = essenceOf(item);
         if (!essence) return;
         const inList = essenceOf(listedEntry(check, item) ?? {});
-        if (inList && inList !== essence) {
+        // The parts of one resource may each have a type of their own.
+        if (inList && inList !== essence && arrayAt(check.result, 'contents')?.length === 1) {
           check.report(`${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`, {
             path: ['mimeType'],
             cause: 'list',
@@ -217,6 +218,7 @@ export const contentsRules: Rule[] = [
       Contents(check, item) {
         const size = listedEntry(check, item)?.size;
         const { exchange, frame } = check.seen;
+        if (arrayAt(check.result, 'contents')?.length !== 1) return;
         // Later reads are mostly made because the content has changed.
         if (typeof size !== 'number' || size < 0 || exchange?.earlier || frame.flags & FLAG.redacted) return;
         check.later((later) => reportWrongSize(later, item, size));

@@ -18,7 +18,8 @@ const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
 const onCode = (fires: (code: number) => boolean, says: string): Handlers => ({
   error(check, { error }) {
     const code = numberAt(error, 'code');
-    if (code !== undefined && fires(code))
+    // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
+    if (code !== undefined && check.seen.run.state !== 'stopping' && fires(code))
       check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
   },
 });

@@ -1,6 +1,10 @@
-import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
+import type { Validate } from '#core/json/schema-check.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { oneLine } from '#core/text/display.ts';
+import type { Job } from '../backlog.ts';
+import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
-import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
 import type { Rule } from '../rule.ts';
 import { quote } from '../wording.ts';
@@ -10,6 +14,21 @@ import { listed, walksOf } from './listings.ts';
 const calledName = ({ seen }: Check): string => seen.exchange?.subject ?? '';
 const calledTool = (check: Check): JsonObject | undefined =>
   walksOf(check.session).tools?.entries.get(calledName(check));
+
+function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
+  yield;
+  const cause = calledName(check);
+  const { problems, unchecked } = validate(schema, value);
+  const [first] = problems;
+  if (unchecked) {
+    const fix = 'Hosts that apply the schema may fail in the same way. Simplify it.';
+    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, { cause, level: 'hint', fix });
+  } else if (first) {
+    const path = ['structuredContent', ...first.path];
+    const more = problems.length > 1 ? ', among other faults' : '';
+    check.report(`${quote(cause)} breaks its outputSchema: ${oneLine(formatPath(path), 150)} ${first.message}${more}.`, { cause, path });
+  }
+}
 
 export const toolResultRules: Rule[] = [
   {
@@ -33,8 +52,14 @@ export const toolResultRules: Rule[] = [
         const outputSchema = objectAt(calledTool(check), 'outputSchema');
         const cause = calledName(check);
         if (!outputSchema || isError === true) return;
-        if (structuredContent === undefined)
+        if (structuredContent === undefined) {
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
+        } else if ((isModern(check.revision) || isObject(structuredContent)) && !(check.seen.frame.flags & FLAG.redacted)) {
+          check.later(function* (later) {
+            const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
+            yield later.scope.withValidator(job, later.seen.payload.length);
+          });
+        }
       },
     },
   },

@@ -70,7 +70,7 @@ function isLegal(name: string, value: unknown, keyword: Keyword, { dialect }: Do
 }
 
 function dangles(reference: string, root: JsonObject): boolean {
-  if (!reference.startsWith('#/')) return false;
+  if (!reference.startsWith('#/') || reference.length > 10_000) return false;
   const steps = reference
     .slice(2)
     .split('/')

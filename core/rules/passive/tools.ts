@@ -1,9 +1,22 @@
-import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
-import type { Rule } from '../rule.ts';
+import { headerAnnotations } from '#core/protocol/tool-headers.ts';
+import { SECRET_FIELD } from './client-input.ts';
+import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Handlers, Rule } from '../rule.ts';
 import { quote } from '../wording.ts';
 import { onListRefused } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { toolSchemas } from './tool-schemas.ts';
+
+const mirroredHeaders: Handlers = {
+  Tool(check, { name, inputSchema }) {
+    const { mirrored, problems } = headerAnnotations(inputSchema);
+    for (const { path, message } of problems) {
+      check.reportAs('tools/header-annotation-invalid', `In ${quote(name)}, ${message}`, { path: ['inputSchema', ...path] });
+    }
+    const secret = mirrored.map(({ argument }) => String(argument.at(-1))).find((each) => SECRET_FIELD.test(each));
+    if (secret) check.reportAs('tools/header-annotation-sensitive', `${quote(name)} mirrors ${quote(secret)} into an HTTP header.`);
+  },
+};
 
 export const toolRules: Rule[] = [
   {
@@ -100,5 +113,23 @@ export const toolRules: Rule[] = [
         check.report(() => `The tool ${quote(name)} has no description.`);
       },
     },
+  },
+  {
+    id: 'tools/header-annotation-invalid',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'An `x-mcp-header` is no HTTP token, is repeated, or is not on a string, integer or boolean that `properties` alone leads to.',
+    fix: 'Correct or remove the annotation. Over HTTP, clients must hide the whole tool.',
+    spec: 'server/tools#x-mcp-header',
+    uses: [mirroredHeaders],
+  },
+  {
+    id: 'tools/header-annotation-sensitive',
+    level: 'hint',
+    since: LATEST_MODERN,
+    summary: 'A parameter that is named like a secret is mirrored into a header.',
+    fix: 'Remove its x-mcp-header. Proxies see and log headers.',
+    spec: 'server/tools#x-mcp-header',
+    uses: [mirroredHeaders],
   },
 ];

@@ -1,5 +1,6 @@
 import { dialectOf, isBase64 } from '#core/content/base64.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
+import { oneLine } from '#core/text/display.ts';
 import { stretchesOf } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import { holdsPlaceholder, placeOf, quote } from '../wording.ts';
@@ -30,7 +31,7 @@ const formatted = (name: string, faultOf: (text: string) => string | undefined):
     inside(text: string, check, rule) {
       const fault = faultOf(text);
       if (fault === undefined || holdsPlaceholder(text)) return;
-      check.reportAs(rule, () => `${quote(text)} is not ${name}: ${fault}.`, { cause: fault.replace(/\d+/g, '') });
+      check.reportAs(rule, () => `${quote(text)} is not ${name}: ${oneLine(fault)}.`, { cause: fault.replace(/\d+/g, '') });
     },
   });
 
@@ -48,7 +49,7 @@ function* checkBase64(text: string, check: Check, rule: string): Generator<void>
     left -= stretch.length;
     if (isBase64(stretch) && !(stretch.endsWith('=') && left > 0)) continue;
     if (holdsPlaceholder(text)) return;
-    const fault = dialectOf(stretch) ?? `starts with ${quote(text.slice(0, 40))}`;
+    const fault = dialectOf(stretch) ?? `starts with ${quote(text, 30)}`;
     check.reportAs(rule, `${placeOf(check)} is not standard base64: it ${fault}.`, { cause: fault.split('"')[0] });
     return;
   }

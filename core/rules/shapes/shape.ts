@@ -92,7 +92,7 @@ export const fraction = shape({
 
 export const oneOf = (...values: string[]): Shape =>
   shape({
-    expected: `${values.length > 1 ? 'one of ' : ''}${values.map(quote).join(', ')}`,
+    expected: `${values.length > 1 ? 'one of ' : ''}${values.map((value) => quote(value)).join(', ')}`,
     fits: (value) => values.includes(value as string),
   });
 

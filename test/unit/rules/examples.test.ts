@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { RULES } from '#core/rules/index.ts';
+import { validate } from '#core/schema/validate.ts';
 import { type Example, Script } from './script.ts';
 
 type Examples = Record<string, Example>;
@@ -17,11 +18,12 @@ test('every rule has a passing and a failing example, and every example a rule',
 
 describe.each(here)('%s', (id, example) => {
   const { also = [] } = example;
-  const drawnBy = (play: (script: Script) => unknown) => {
-    const script = new Script(example).start();
+  const drawnBy = async (play: (script: Script) => unknown) => {
+    const script = new Script(example, { validator: async () => validate }).start();
     play(script);
+    await script.findings.finish();
     return script.rules().filter((rule) => !also.includes(rule));
   };
-  test.each([example.fail].flat())('fails %#', (play) => expect(drawnBy(play)).toEqual([id]));
-  test.each([example.pass].flat())('passes %#', (play) => expect(drawnBy(play)).toEqual([]));
+  test.each([example.fail].flat())('fails %#', async (play) => expect(await drawnBy(play)).toEqual([id]));
+  test.each([example.pass].flat())('passes %#', async (play) => expect(await drawnBy(play)).toEqual([]));
 });

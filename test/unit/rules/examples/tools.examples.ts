@@ -93,12 +93,22 @@ export const examples: Record<string, Example> = {
   },
   'tools/name-duplicate': { fail: tools({}, {}), pass: tools({}, { name: 'A' }) },
   'tools/description-missing': { fail: tools({ description: undefined }), pass: tools({}) },
+  'tools/header-annotation-invalid': {
+    ...modern,
+    fail: [taking({ type: 'number', 'x-mcp-header': 'P' }), taking({ type: 'string', 'x-mcp-header': 'a b' })],
+    pass: taking({ type: 'integer', 'x-mcp-header': 'P' }),
+  },
+  'tools/header-annotation-sensitive': {
+    ...modern,
+    fail: taking({}, { properties: { api_key: { type: 'string', 'x-mcp-header': 'Key' } } }),
+    pass: taking({}, { properties: { api_key: { type: 'string' }, region: { type: 'string', 'x-mcp-header': 'Region' } } }),
+  },
   'tools/result-shape': {
     fail: [returns({ content: 'a' }), returns({ isError: 'no' })],
     pass: returns({ content: [] }),
   },
   'tools/structured-mismatch': {
-    fail: returns({}, { outputSchema: OBJECT }),
+    fail: [returns({}, { outputSchema: OBJECT }), returns({ structuredContent: {} }, { outputSchema: { ...OBJECT, required: ['n'] } })],
     pass: [
       returns({ structuredContent: {} }, { outputSchema: OBJECT }),
       returns({ isError: true }, { outputSchema: OBJECT }),
