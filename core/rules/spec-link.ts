@@ -5,7 +5,11 @@ import { holdsIn, type Rule } from './rule.ts';
 const MOVED: [until: Revision, from: RegExp, to: string][] = [
   ['2025-11-25', /^basic\/transports\/stdio#shutdown/, 'basic/lifecycle#shutdown'],
   ['2025-11-25', /^basic\/transports\/stdio.*/, 'basic/transports#stdio'],
-  ['2025-11-25', /^basic\/transports\/streamable-http#\w+ing-messages/, 'basic/transports#sending-messages-to-the-server'],
+  [
+    '2025-11-25',
+    /^basic\/transports\/streamable-http#\w+ing-messages/,
+    'basic/transports#sending-messages-to-the-server',
+  ],
   ['2025-11-25', /^basic\/versioning$/, 'basic/lifecycle#capability-negotiation'],
   ['2025-11-25', /^basic\/patterns\/cancellation#timeouts/, 'basic/lifecycle#timeouts'],
   ['2025-11-25', /^basic\/transports\/streamable-http/, 'basic/transports'],

@@ -1,10 +1,10 @@
 import type { Validate } from '#core/json/schema-check.ts';
-import { FLAG } from '#core/protocol/frame.ts';
-import { oneLine } from '#core/text/display.ts';
-import type { Job } from '../backlog.ts';
 import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import { oneLine } from '#core/text/display.ts';
+import type { Job } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import type { Rule } from '../rule.ts';
 import { quote } from '../wording.ts';
@@ -26,7 +26,10 @@ function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, v
   } else if (first) {
     const path = ['structuredContent', ...first.path];
     const more = problems.length > 1 ? ', among other faults' : '';
-    check.report(`${quote(cause)} breaks its outputSchema: ${oneLine(formatPath(path), 150)} ${first.message}${more}.`, { cause, path });
+    check.report(
+      `${quote(cause)} breaks its outputSchema: ${oneLine(formatPath(path), 150)} ${first.message}${more}.`,
+      { cause, path },
+    );
   }
 }
 
@@ -54,7 +57,10 @@ export const toolResultRules: Rule[] = [
         if (!outputSchema || isError === true) return;
         if (structuredContent === undefined) {
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
-        } else if ((isModern(check.revision) || isObject(structuredContent)) && !(check.seen.frame.flags & FLAG.redacted)) {
+        } else if (
+          (isModern(check.revision) || isObject(structuredContent)) &&
+          !(check.seen.frame.flags & FLAG.redacted)
+        ) {
           check.later(function* (later) {
             const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
             yield later.scope.withValidator(job, later.seen.payload.length);

@@ -1,8 +1,8 @@
-import { headerAnnotations } from '#core/protocol/tool-headers.ts';
-import { SECRET_FIELD } from './client-input.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import { headerAnnotations } from '#core/protocol/tool-headers.ts';
 import type { Handlers, Rule } from '../rule.ts';
 import { quote } from '../wording.ts';
+import { SECRET_FIELD } from './client-input.ts';
 import { onListRefused } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { toolSchemas } from './tool-schemas.ts';
@@ -11,10 +11,16 @@ const mirroredHeaders: Handlers = {
   Tool(check, { name, inputSchema }) {
     const { mirrored, problems } = headerAnnotations(inputSchema);
     for (const { path, message } of problems) {
-      check.reportAs('tools/header-annotation-invalid', `In ${quote(name)}, ${message}`, { path: ['inputSchema', ...path] });
+      check.reportAs('tools/header-annotation-invalid', `In ${quote(name)}, ${message}`, {
+        path: ['inputSchema', ...path],
+      });
     }
     const secret = mirrored.map(({ argument }) => String(argument.at(-1))).find((each) => SECRET_FIELD.test(each));
-    if (secret) check.reportAs('tools/header-annotation-sensitive', `${quote(name)} mirrors ${quote(secret)} into an HTTP header.`);
+    if (secret)
+      check.reportAs(
+        'tools/header-annotation-sensitive',
+        `${quote(name)} mirrors ${quote(secret)} into an HTTP header.`,
+      );
   },
 };
 
@@ -118,7 +124,8 @@ export const toolRules: Rule[] = [
     id: 'tools/header-annotation-invalid',
     level: 'error',
     since: LATEST_MODERN,
-    summary: 'An `x-mcp-header` is no HTTP token, is repeated, or is not on a string, integer or boolean that `properties` alone leads to.',
+    summary:
+      'An `x-mcp-header` is no HTTP token, is repeated, or is not on a string, integer or boolean that `properties` alone leads to.',
     fix: 'Correct or remove the annotation. Over HTTP, clients must hide the whole tool.',
     spec: 'server/tools#x-mcp-header',
     uses: [mirroredHeaders],

@@ -31,7 +31,9 @@ const formatted = (name: string, faultOf: (text: string) => string | undefined):
     inside(text: string, check, rule) {
       const fault = faultOf(text);
       if (fault === undefined || holdsPlaceholder(text)) return;
-      check.reportAs(rule, () => `${quote(text)} is not ${name}: ${oneLine(fault)}.`, { cause: fault.replace(/\d+/g, '') });
+      check.reportAs(rule, () => `${quote(text)} is not ${name}: ${oneLine(fault)}.`, {
+        cause: fault.replace(/\d+/g, ''),
+      });
     },
   });
 

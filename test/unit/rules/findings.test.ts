@@ -5,7 +5,7 @@ import { META, REVISIONS } from '#core/protocol/revisions.ts';
 import { unknownRules } from '#core/rules/findings.ts';
 import { findSyntaxError } from '#core/rules/json-syntax.ts';
 import { validate } from '#core/schema/validate.ts';
-import { JSON_TYPE, MODERN, SERVER_INFO, Script, SSE_TYPE } from './script.ts';
+import { JSON_TYPE, MODERN, Script, SERVER_INFO, SSE_TYPE } from './script.ts';
 
 const entries = (count: number, bad: (position: number) => boolean) =>
   Array.from({ length: count }, (_, n) => ({ uri: `desk://${n}`, name: 'a', title: bad(n) ? null : undefined }));
@@ -26,7 +26,9 @@ describe('a finding', () => {
         spec: 'https://modelcontextprotocol.io/specification/2025-11-25/server/resources#resource',
       },
     ]);
-    const marks = [0, 1, 2, 3].map((position) => script.findings.ofEntry(frame, ['result', 'resources', position]).length);
+    const marks = [0, 1, 2, 3].map(
+      (position) => script.findings.ofEntry(frame, ['result', 'resources', position]).length,
+    );
     expect(marks).toEqual([0, 1, 0, 1]);
     expect([frame - 1, frame].map((each) => script.findings.levelOfFrame(each))).toEqual([undefined, 'error']);
   });
@@ -45,13 +47,17 @@ describe('a finding', () => {
 
   test('is made once for the cache hints that every result lacks', () => {
     const script = new Script({ revision: MODERN }).start();
-    for (const list of ['tools', 'prompts']) script.call(`${list}/list`, {}, { [list]: [], ttlMs: undefined, cacheScope: undefined });
-    expect(script.list()).toMatchObject([{ count: 2, message: 'The tools/list result has no "ttlMs" or "cacheScope".' }]);
+    for (const list of ['tools', 'prompts'])
+      script.call(`${list}/list`, {}, { [list]: [], ttlMs: undefined, cacheScope: undefined });
+    expect(script.list()).toMatchObject([
+      { count: 2, message: 'The tools/list result has no "ttlMs" or "cacheScope".' },
+    ]);
   });
 
   test('names the launcher whose banner is on stdout', () => {
     const script = new Script().connect();
-    for (const line of ['', '> demo@1.0.0 serve', '> node s.js', '', '[dotenv@17.2.1] injecting env (0) from .env']) script.line(line);
+    for (const line of ['', '> demo@1.0.0 serve', '> node s.js', '', '[dotenv@17.2.1] injecting env (0) from .env'])
+      script.line(line);
     expect(script.open().list()).toMatchObject([
       { count: 2, message: expect.stringContaining('from npm'), fix: expect.stringContaining('--silent') },
       { count: 1, message: expect.stringContaining('from dotenv') },
@@ -59,7 +65,9 @@ describe('a finding', () => {
   });
 
   test('shows no control character, nor the start of a secret that it cuts short', () => {
-    const script = new Script().start().line(`\x1b[2J${'a '.repeat(90)}key=sk-0123456789abcdef0123456789`, FLAG.redacted);
+    const script = new Script()
+      .start()
+      .line(`\x1b[2J${'a '.repeat(90)}key=sk-0123456789abcdef0123456789`, FLAG.redacted);
     expect(script.list()[0].message).toMatch(/: \\x1b\[2Ja a .* key=…$/);
   });
 
@@ -72,7 +80,8 @@ describe('a finding', () => {
 });
 
 test('rules can be switched off by id, area or level', () => {
-  const rulesWith = (options: object) => new Script({}, options).start().line('ready').line('').notify('message', {}).rules();
+  const rulesWith = (options: object) =>
+    new Script({}, options).start().line('ready').line('').notify('message', {}).rules();
   expect(rulesWith({})).toEqual(['framing/blank-line', 'framing/stdout-not-json', 'logging/shape']);
   expect(rulesWith({ off: ['framing/stdout-not-json'] })).toEqual(['framing/blank-line', 'logging/shape']);
   expect(rulesWith({ off: ['framing/*'] })).toEqual(['logging/shape']);
@@ -87,7 +96,10 @@ describe('large messages', () => {
     script.call('resources/read', { uri: 'desk://last' }, { contents: [{ uri: 'desk://last', text: 'ab' }] });
     expect(script.findings.version).toBe(0);
     await script.findings.finish();
-    expect(script.findings.list().map(({ rule }) => rule)).toEqual(['resources/entry-invalid', 'resources/size-mismatch']);
+    expect(script.findings.list().map(({ rule }) => rule)).toEqual([
+      'resources/entry-invalid',
+      'resources/size-mismatch',
+    ]);
   });
 
   test('are read to their end for what parsing hides', () => {
@@ -97,7 +109,12 @@ describe('large messages', () => {
     expect(new Script().start().ask('resources/read', { uri: 'desk://a' }).line(reply).rules()).toEqual([]);
     const spoilt = Buffer.from(reply.replace('END', '\\ud83d#').replace('"n":0', '"n":0,"n":9007199254740993'));
     spoilt[spoilt.lastIndexOf('#')] = 0xe9;
-    expect(script.line(spoilt).rules()).toEqual(['framing/duplicate-key', 'framing/invalid-utf8', 'framing/lone-surrogate', 'framing/unsafe-number']);
+    expect(script.line(spoilt).rules()).toEqual([
+      'framing/duplicate-key',
+      'framing/invalid-utf8',
+      'framing/lone-surrogate',
+      'framing/unsafe-number',
+    ]);
   });
 
   test('do not pile up', () => {
@@ -110,8 +127,16 @@ describe('large messages', () => {
   test('a pattern that backtracks leaves a hint, not a hung engine', async () => {
     const outputSchema = { type: 'object', properties: { a: { pattern: '^(a+)+$' } } };
     const script = new Script({}, { validator: async () => validate }).start();
-    script.call('tools/list', {}, { tools: [{ name: 'a', description: 'A', inputSchema: { type: 'object' }, outputSchema }] });
-    script.call('tools/call', { name: 'a' }, { content: [{ type: 'text', text: '' }], structuredContent: { a: `${'a'.repeat(60)}!` } });
+    script.call(
+      'tools/list',
+      {},
+      { tools: [{ name: 'a', description: 'A', inputSchema: { type: 'object' }, outputSchema }] },
+    );
+    script.call(
+      'tools/call',
+      { name: 'a' },
+      { content: [{ type: 'text', text: '' }], structuredContent: { a: `${'a'.repeat(60)}!` } },
+    );
     await script.findings.finish();
     expect(script.list()).toMatchObject([{ level: 'hint', message: expect.stringContaining('could not be checked') }]);
   });
@@ -131,20 +156,28 @@ describe('the server is not blamed', () => {
   });
 
   test('for an HTTP page in reply to the detection probe', () => {
-    const script = discover(new Script({ transport: 'http' })).head(200, { 'Content-Type': 'text/html' }).body('<p>').end();
+    const script = discover(new Script({ transport: 'http' }))
+      .head(200, { 'Content-Type': 'text/html' })
+      .body('<p>')
+      .end();
     expect(script.open().rules()).toEqual([]);
   });
 
   test('but it is for a bad reply to an initialize that was sent to find out', () => {
     const script = new Script().connect();
     script.flags = FLAG.probe;
-    expect(script.ask('initialize').answer({ protocolVersion: '2025-11-25' }).rules()).toEqual(['lifecycle/initialize-shape']);
+    expect(script.ask('initialize').answer({ protocolVersion: '2025-11-25' }).rules()).toEqual([
+      'lifecycle/initialize-shape',
+    ]);
   });
 
   test.each<[string, (script: Script) => Script]>([
     ['composed by hand', (s) => s.irregular().ask('tools/list')],
     ['without jsonrpc', (s) => s.send({ id: ++s.id, method: 'tools/list' })],
-    ['with parameters that are no object', (s) => s.send({ jsonrpc: '2.0', id: ++s.id, method: 'tools/list', params: 1 })],
+    [
+      'with parameters that are no object',
+      (s) => s.send({ jsonrpc: '2.0', id: ++s.id, method: 'tools/list', params: 1 }),
+    ],
     ['in a batch that the revision lacks', (s) => s.send([{ jsonrpc: '2.0', id: ++s.id, method: 'tools/list' }])],
     ['of another era', (s) => s.ask('tools/list', { _meta: { [META.protocolVersion]: MODERN } })],
     ['before the handshake', (s) => s.connect().ask('tools/list')],
@@ -153,8 +186,13 @@ describe('the server is not blamed', () => {
   });
 
   test('for what bare lines do not show, though their shapes are checked', () => {
-    const script = new Script().line({ jsonrpc: '2.0', id: 9, result: {} }).notify('resources/updated', { uri: 'desk://a' });
-    script.notify('progress', { progressToken: 1, progress: 1 }).serverAsks('roots/list').line([{ jsonrpc: '2.0', id: 8, result: {} }]);
+    const script = new Script()
+      .line({ jsonrpc: '2.0', id: 9, result: {} })
+      .notify('resources/updated', { uri: 'desk://a' });
+    script
+      .notify('progress', { progressToken: 1, progress: 1 })
+      .serverAsks('roots/list')
+      .line([{ jsonrpc: '2.0', id: 8, result: {} }]);
     expect(script.rules()).toEqual([]);
     expect(script.call('tools/list', {}, {}).open().notify('resources/updated', { uri: 'desk://a' }).rules()).toEqual([
       'subscriptions/update-unsubscribed',
@@ -165,15 +203,25 @@ describe('the server is not blamed', () => {
   test('for what two sessions of a tapped host have in common', () => {
     const script = new Script({ transport: 'http', tap: true, revision: '2025-06-18' }).connect();
     const inSession = (id: string) => Object.assign(script, { headers: { 'Mcp-Session-Id': id } });
-    for (const [id, capabilities] of [['a', { roots: {} }], ['b', {}]] as const) {
-      Object.assign(script, { id: 0, headers: {} }).ask('initialize', { capabilities }).head(200, { ...JSON_TYPE, 'Mcp-Session-Id': id });
+    for (const [id, capabilities] of [
+      ['a', { roots: {} }],
+      ['b', {}],
+    ] as const) {
+      Object.assign(script, { id: 0, headers: {} })
+        .ask('initialize', { capabilities })
+        .head(200, { ...JSON_TYPE, 'Mcp-Session-Id': id });
       script.body(script.reply({ protocolVersion: '2025-06-18', capabilities: {}, serverInfo: SERVER_INFO })).end();
       inSession(id).send({ jsonrpc: '2.0', method: 'notifications/initialized' }).head(202).end();
     }
-    const request = (id: string, method: string) => inSession(id).request('GET').head(200, SSE_TYPE).sse({ jsonrpc: '2.0', id: 0, method }, 'id: 1\n');
+    const request = (id: string, method: string) =>
+      inSession(id).request('GET').head(200, SSE_TYPE).sse({ jsonrpc: '2.0', id: 0, method }, 'id: 1\n');
     request('a', 'roots/list');
     expect(request('b', 'ping').rules()).toEqual([]);
-    expect(request('b', 'roots/list').rules()).toEqual(['jsonrpc/request-id-reused', 'lifecycle/unnegotiated-feature', 'sse/event-id-reused']);
+    expect(request('b', 'roots/list').rules()).toEqual([
+      'jsonrpc/request-id-reused',
+      'lifecycle/unnegotiated-feature',
+      'sse/event-id-reused',
+    ]);
   });
 });
 
@@ -181,18 +229,44 @@ test('no message makes a rule throw', () => {
   const name = fc.constantFrom(
     ...`uri name text blob mimeType type contents content resources resourceTemplates tools prompts messages inputSchema properties required items $ref
     _meta annotations icons src size nextCursor resultType inputRequests method params notifications resourceSubscriptions level data code message
-    progress progressToken requestId completion values capabilities extensions requestedSchema url mode __proto__ constructor toString`.split(/\s+/),
+    progress progressToken requestId completion values capabilities extensions requestedSchema url mode __proto__ constructor toString`.split(
+      /\s+/,
+    ),
     META.subscriptionId,
   );
-  const leaf = fc.constantFrom(null, true, 2, -1.5, '', 'text', 'resource', 'object', 'input_required', 'desk://a', '#/a', 'roots/list');
-  const { value } = fc.letrec((tie) => ({ value: fc.oneof({ depthSize: 'small' }, leaf, fc.array(tie('value'), { maxLength: 2 }), fc.dictionary(name, tie('value'), { maxKeys: 12, size: 'max' })) }));
+  const leaf = fc.constantFrom(
+    null,
+    true,
+    2,
+    -1.5,
+    '',
+    'text',
+    'resource',
+    'object',
+    'input_required',
+    'desk://a',
+    '#/a',
+    'roots/list',
+  );
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { depthSize: 'small' },
+      leaf,
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(name, tie('value'), { maxKeys: 12, size: 'max' }),
+    ),
+  }));
   const method = fc.constantFrom(
     ...`initialize server/discover resources/list resources/templates/list resources/read tools/list tools/call prompts/list prompts/get completion/complete
     subscriptions/listen elicitation/create sampling/createMessage notifications/message notifications/progress notifications/cancelled
     notifications/resources/updated notifications/subscriptions/acknowledged constructor ?`.split(/\s+/),
   );
   const step = fc.tuple(method, fc.constantFrom('result', 'error', 'params'), value, fc.boolean());
-  const setting = fc.record({ revision: fc.constantFrom(...REVISIONS), transport: fc.constantFrom('stdio', 'http', 'sse'), tap: fc.boolean() });
+  const setting = fc.record({
+    revision: fc.constantFrom(...REVISIONS),
+    transport: fc.constantFrom('stdio', 'http', 'sse'),
+    tap: fc.boolean(),
+  });
   const property = fc.property(setting, fc.array(step, { minLength: 5 }), (given, steps) => {
     const script = new Script(given).start();
     for (const [method, member, value, withId] of steps) {
@@ -207,14 +281,28 @@ test('no message makes a rule throw', () => {
 });
 
 test('the JSON syntax check agrees with JSON.parse', () => {
-  const token = fc.constantFrom(...'{ } [ ] , : "a" "\\n" "\\x" "\\u12" " 0 01 -1.5e3 1. true nul'.split(' '), ' ', '\n', '\0');
-  const edited = fc.tuple(fc.json(), fc.nat(), token, fc.nat(1)).map(([text, at, added, cut]) => text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut));
-  const property = fc.property(fc.oneof(fc.json(), edited, fc.array(token).map((tokens) => tokens.join(''))), (text) => {
-    const steps = findSyntaxError(text);
-    let step = steps.next();
-    while (!step.done) step = steps.next();
-    if (step.value === undefined) expect(() => JSON.parse(text)).not.toThrow();
-    else expect(() => JSON.parse(text)).toThrow();
-  });
+  const token = fc.constantFrom(
+    ...'{ } [ ] , : "a" "\\n" "\\x" "\\u12" " 0 01 -1.5e3 1. true nul'.split(' '),
+    ' ',
+    '\n',
+    '\0',
+  );
+  const edited = fc
+    .tuple(fc.json(), fc.nat(), token, fc.nat(1))
+    .map(([text, at, added, cut]) => text.slice(0, at % text.length) + added + text.slice((at % text.length) + cut));
+  const property = fc.property(
+    fc.oneof(
+      fc.json(),
+      edited,
+      fc.array(token).map((tokens) => tokens.join('')),
+    ),
+    (text) => {
+      const steps = findSyntaxError(text);
+      let step = steps.next();
+      while (!step.done) step = steps.next();
+      if (step.value === undefined) expect(() => JSON.parse(text)).not.toThrow();
+      else expect(() => JSON.parse(text)).toThrow();
+    },
+  );
   fc.assert(property, { seed: 5, numRuns: 3000 });
 });

@@ -101,14 +101,20 @@ export const examples: Record<string, Example> = {
   'tools/header-annotation-sensitive': {
     ...modern,
     fail: taking({}, { properties: { api_key: { type: 'string', 'x-mcp-header': 'Key' } } }),
-    pass: taking({}, { properties: { api_key: { type: 'string' }, region: { type: 'string', 'x-mcp-header': 'Region' } } }),
+    pass: taking(
+      {},
+      { properties: { api_key: { type: 'string' }, region: { type: 'string', 'x-mcp-header': 'Region' } } },
+    ),
   },
   'tools/result-shape': {
     fail: [returns({ content: 'a' }), returns({ isError: 'no' })],
     pass: returns({ content: [] }),
   },
   'tools/structured-mismatch': {
-    fail: [returns({}, { outputSchema: OBJECT }), returns({ structuredContent: {} }, { outputSchema: { ...OBJECT, required: ['n'] } })],
+    fail: [
+      returns({}, { outputSchema: OBJECT }),
+      returns({ structuredContent: {} }, { outputSchema: { ...OBJECT, required: ['n'] } }),
+    ],
     pass: [
       returns({ structuredContent: {} }, { outputSchema: OBJECT }),
       returns({ isError: true }, { outputSchema: OBJECT }),
