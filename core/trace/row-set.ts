@@ -1,0 +1,114 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Grouping } from '#core/contract/trace.ts';
+import { Column } from '#core/protocol/column.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { RowSource } from './describe-row.ts';
+import { type Matcher, matcherFor } from './matcher.ts';
+
+const BLOCK_FRAMES = 4096;
+const SLICE_MS = 8;
+
+/** The frames that have a row under one grouping and filter, kept up to date as the trace grows. */
+export class RowSet {
+  /** Ascending. */
+  readonly rows = new Column();
+  /** How many frames have been looked at. */
+  scanned = 0;
+  readonly #source: RowSource;
+  readonly #grouping: Grouping;
+  readonly #matcher: Matcher;
+  /** The requests that were pending when they were looked at. */
+  readonly #unsettled = new Set<Exchange>();
+  /** Rows that later frames may have brought in or out. */
+  readonly #doubtful = new Set<number>();
+  #findingsVersion: number | undefined;
+  #wasComplete = false;
+
+  /** Throws a FilterError when the filter cannot be read. */
+  constructor(source: RowSource, grouping: Grouping, filter: string) {
+    this.#source = source;
+    this.#grouping = grouping;
+    this.#matcher = matcherFor(source, grouping, filter);
+    this.#findingsVersion = source.findings?.version;
+  }
+
+  /** Works in slices for about `ms` at most. Says whether it has taken in the frames that there were when it began. */
+  async catchUp(ms = Number.POSITIVE_INFINITY): Promise<boolean> {
+    const end = this.#source.trace.length;
+    const deadline = performance.now() + ms;
+    this.#noteChanges();
+    for (let pause = performance.now() + SLICE_MS; this.scanned < end; ) {
+      this.#step(end);
+      if (performance.now() < pause) continue;
+      if (performance.now() > deadline) break;
+      await nextTurn();
+      pause = performance.now() + SLICE_MS;
+    }
+    this.#reconsider();
+    this.#wasComplete = this.scanned >= end;
+    return this.#wasComplete;
+  }
+
+  #noteChanges(): void {
+    for (const exchange of this.#unsettled) {
+      if (exchange.state === 'pending') continue;
+      this.#unsettled.delete(exchange);
+      this.#doubtful.add(exchange.request);
+    }
+    // A finding may be about any earlier frame.
+    const version = this.#source.findings?.version;
+    if (this.#matcher.readsFindings && this.#wasComplete && version !== this.#findingsVersion) {
+      this.#findingsVersion = version;
+      this.#doubtful.clear();
+      this.rows.length = 0;
+      this.scanned = 0;
+    }
+  }
+
+  #has(frame: number): boolean {
+    return this.#source.folding.rowOf(frame, this.#grouping) === frame && this.#matcher.test(frame);
+  }
+
+  #step(end: number): void {
+    const { trace, folding } = this.#source;
+    const from = this.scanned;
+    const to = this.#matcher.prepare(from, Math.min(end, from + BLOCK_FRAMES));
+    folding.advance(to);
+    for (let frame = from; frame < to; frame++) {
+      if (this.#has(frame)) this.rows.push(frame);
+      if (trace.model.frames.exchanges.get(frame) >= 0) {
+        const exchange = trace.model.exchangeOf(frame) as Exchange;
+        if (exchange.state === 'pending') this.#unsettled.add(exchange);
+        else if (exchange.request < from) this.#doubtful.add(exchange.request);
+      }
+      const http = folding.httpOf(frame);
+      if (http && http.head < from) this.#doubtful.add(http.head).add(http.lead);
+    }
+    this.scanned = to;
+  }
+
+  #reconsider(): void {
+    const { rows } = this;
+    const isListed = (frame: number): boolean => {
+      const position = rows.lowerBound(frame);
+      return position < rows.length && rows.get(position) === frame;
+    };
+    const changed = [...this.#doubtful]
+      .filter((frame) => frame < this.scanned && this.#has(frame) !== isListed(frame))
+      .sort((a, b) => a - b);
+    this.#doubtful.clear();
+    if (changed.length === 0) return;
+
+    // Each changed frame is dropped if it is there, and put in if it is not.
+    const start = rows.lowerBound(changed[0] as number);
+    const tail = Uint32Array.from({ length: rows.length - start }, (_, at) => rows.get(start + at));
+    rows.length = start;
+    let at = 0;
+    for (const frame of changed) {
+      while (at < tail.length && (tail[at] as number) < frame) rows.push(tail[at++] as number);
+      if (tail[at] === frame) at++;
+      else rows.push(frame);
+    }
+    while (at < tail.length) rows.push(tail[at++] as number);
+  }
+}

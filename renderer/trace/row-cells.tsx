@@ -1,0 +1,50 @@
+import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+import type { TraceRow } from '#core/contract/trace.ts';
+import type { Level } from '#core/rules/rule.ts';
+import { formatClock, formatDuration, formatSize } from '#core/text/display.ts';
+import { TONE_ICONS } from '#renderer/ui/notice.tsx';
+
+const DIRECTIONS = {
+  out: { Icon: ArrowRight, name: 'to the server' },
+  in: { Icon: ArrowLeft, name: 'from the server' },
+  local: { Icon: Dot, name: 'event' },
+};
+
+export function LevelMark({ level }: { level: Level | undefined }): ReactNode {
+  if (!level) return null;
+  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
+  return <Icon role="img" aria-label={`finding: ${level}`} className={level === 'hint' ? 'dim' : `tone-${level}`} />;
+}
+
+export const Status = ({ row }: { row: TraceRow }): ReactElement => (
+  <span className={`trace-status clip ${row.tone ? `tone-${row.tone}` : 'dim'}`}>{row.status}</span>
+);
+
+/** The number, direction, method, subject and status of a row. */
+export function RowSummary({ row }: { row: TraceRow }): ReactElement {
+  const { Icon, name } = DIRECTIONS[row.direction];
+  return (
+    <>
+      <span className="trace-number dim">{row.frame}</span>
+      <Icon role="img" aria-label={name} className="dim" />
+      <span className={`trace-what grow clip ${row.kind}`} title={`${row.label} ${row.text}`.trim()}>
+        {row.label && <span className="trace-label">{row.label} </span>}
+        <span className={row.label ? 'dim' : undefined}>{row.text}</span>
+      </span>
+      <LevelMark level={row.level} />
+      {row.status && <Status row={row} />}
+    </>
+  );
+}
+
+export function ListCells({ row, startedAt }: { row: TraceRow; startedAt: number }): ReactElement {
+  return (
+    <>
+      <RowSummary row={row} />
+      <span className="trace-ms dim">{row.ms === undefined ? '' : formatDuration(row.ms)}</span>
+      <span className="trace-size dim">{row.kind === 'event' ? '' : formatSize(row.size)}</span>
+      <span className="trace-clock dim">{formatClock(startedAt + row.time)}</span>
+    </>
+  );
+}
