@@ -1,4 +1,4 @@
-import { Component, type ReactNode, Suspense } from 'react';
+import { Component, type ReactNode } from 'react';
 import { messageOf } from '#core/text/display.ts';
 
 interface GuardProps {
@@ -6,7 +6,7 @@ interface GuardProps {
   children: ReactNode;
 }
 
-/** Waits for a view that loads on demand, and reports one that throws. */
+/** Reports a view that throws, so that another can take its place. */
 export class Guard extends Component<GuardProps, { failed: boolean }> {
   override state = { failed: false };
 
@@ -19,6 +19,6 @@ export class Guard extends Component<GuardProps, { failed: boolean }> {
   }
 
   override render(): ReactNode {
-    return !this.state.failed && <Suspense>{this.props.children}</Suspense>;
+    return !this.state.failed && this.props.children;
   }
 }

@@ -1,6 +1,6 @@
-import { lazy } from 'react';
 import type { Format } from '#core/content/format.ts';
 import type { ContentInfo } from '#core/contract/content.ts';
+import { onDemand } from './on-demand.tsx';
 import type { Viewer } from './viewer.ts';
 import { Changes } from './views/changes.tsx';
 import { Hex } from './views/hex.tsx';
@@ -22,14 +22,14 @@ export const viewers: Viewer[] = [
   },
   { label: 'Tree', fits: is('json'), View: Tree, searchable: true },
   { label: 'Indented', fits: is('json'), View: IndentedText, searchable: true },
-  { label: 'Markdown', fits: is('markdown'), View: lazy(() => import('./views/markdown.tsx')) },
+  { label: 'Markdown', fits: is('markdown'), View: onDemand(() => import('./views/markdown.tsx')) },
   { label: 'Table', fits: is('csv'), View: Table, searchable: true },
-  { label: 'HTML', fits: is('html'), View: lazy(() => import('./views/html.tsx')) },
+  { label: 'HTML', fits: is('html'), View: onDemand(() => import('./views/html.tsx')) },
   { label: 'SVG', fits: is('svg'), View: Picture },
   { label: 'Image', fits: is('image'), View: Picture },
   { label: 'Audio', fits: is('audio'), View: Player },
   { label: 'Video', fits: is('video'), View: Player },
-  { label: 'PDF', fits: is('pdf'), View: lazy(() => import('./views/pdf.tsx')) },
+  { label: 'PDF', fits: is('pdf'), View: onDemand(() => import('./views/pdf.tsx')) },
   { label: 'Text', fits: (info) => info.textual, View: PlainText, searchable: true },
   { label: 'Hex', fits: () => true, View: Hex, searchable: true },
   {
