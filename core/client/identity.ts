@@ -1,7 +1,9 @@
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import type { JsonObject } from '#core/json/value.ts';
-import type { Revision } from '#core/protocol/revisions.ts';
+import { isModern, LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
+import { TASKS_EXTENSION } from '#core/protocol/tasks.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { answererOf } from './inputs/answerer.ts';
 
 export const SONDE_VERSION: string = manifest.version;
 
@@ -10,5 +12,27 @@ export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
   version: client?.version ?? SONDE_VERSION,
 });
 
-export const clientCapabilities = ({ client }: ServerConfig, _revision: Revision): JsonObject =>
-  client?.capabilities ?? {};
+const when = (condition: boolean, members: JsonObject): JsonObject => (condition ? members : {});
+
+/** Those of the settings, as they are; or else what the connection's answerer can answer in this revision. */
+export function clientCapabilities({ client }: ServerConfig, revision: Revision, connection: object = {}): JsonObject {
+  if (client?.capabilities) return client.capabilities;
+  const { kinds } = answererOf(connection);
+  const hasModes = revision >= LATEST_LEGACY;
+  const form = kinds.includes('form') && revision >= '2025-06-18';
+  const url = kinds.includes('url') && hasModes;
+  const sampling = kinds.includes('sampling');
+  const requests = {
+    ...when(form || url, { elicitation: { create: {} } }),
+    ...when(sampling, { sampling: { createMessage: {} } }),
+  };
+  return {
+    ...when(kinds.includes('roots') || client?.roots !== undefined, {
+      roots: when(kinds.includes('roots') && !isModern(revision), { listChanged: true }),
+    }),
+    ...when(sampling, { sampling: when(hasModes, { tools: {} }) }),
+    ...when(form || url, { elicitation: { ...when(form && hasModes, { form: {} }), ...when(url, { url: {} }) } }),
+    ...when(revision === LATEST_LEGACY && (form || url || sampling), { tasks: { list: {}, cancel: {}, requests } }),
+    ...when(isModern(revision), { extensions: { [TASKS_EXTENSION]: {} } }),
+  };
+}

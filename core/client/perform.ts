@@ -1,16 +1,38 @@
 import type { JsonObject } from '#core/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { createdTask } from '#core/protocol/tasks.ts';
 import type { Connection } from './connection.ts';
 import type { RequestOptions } from './messenger.ts';
 import type { Reply } from './reply.ts';
+import type { CallOptions } from './tool-call.ts';
 
-/** Carries a read, a call or a prompt through to its final reply. */
-export function perform(
+const MAY_ASK_FOR_INPUT = new Set(['tools/call', 'resources/read', 'prompts/get']);
+
+/**
+ * Carries a read, a call or a prompt through to its final reply: mirrored headers, rounds of input, and a task.
+ * A task's outcome comes as if it were the call's own reply. When the rounds were not finished, the reply is the last
+ * `input_required` one: `exchange.interim` is set, and `exchange.cause` says why. `onSent` is told of every round.
+ */
+export async function perform(
   connection: Connection,
   method: string,
   params: JsonObject | undefined,
-  options?: RequestOptions,
+  options: CallOptions = {},
 ): Promise<Reply> {
-  return requestAcrossExpiry(connection, method, params, options);
+  const tools = method === 'tools/call' ? await import('./tool-call.ts') : undefined;
+  const send = (sent: JsonObject | undefined): Promise<Reply> =>
+    tools ? tools.sendToolCall(connection, sent, options) : requestAcrossExpiry(connection, method, sent, options);
+
+  let reply = await send(params);
+  const { interim, code } = reply.exchange;
+  if (MAY_ASK_FOR_INPUT.has(method) && (interim || code === CODE.urlElicitationRequired)) {
+    const { finishRounds } = await import('./inputs/rounds.ts');
+    reply = await finishRounds(connection, reply, (more) => send({ ...params, ...more }));
+  }
+  const task = tools && createdTask(reply.message?.result);
+  if (!task) return reply;
+  const { followTask } = await import('./tasks/follow-task.ts');
+  return followTask(connection, reply.exchange, task, options.timeoutMs);
 }
 
 const SAFE_TO_REPEAT = new Set(['resources/read', 'prompts/get']);

@@ -1,0 +1,40 @@
+import type { JsonObject, JsonPath } from '#core/json/value.ts';
+
+export type Answer = { result: JsonObject } | { error: { code: number; message: string } };
+
+/** What needs a person, or answers written down beforehand. Roots come from the server's settings. */
+export type QuestionKind = 'form' | 'url' | 'sampling';
+
+export interface Question {
+  kind: QuestionKind;
+  /** With numbers as `parseExact` gives them. */
+  params: JsonObject;
+  /** Where `params` lies in the trace. */
+  frame: number;
+  path: JsonPath;
+  /** It came in error -32042: accepting sends the request again, and nothing else is sent. */
+  precondition: boolean;
+  /** Aborts when no answer is wanted any more. */
+  signal: AbortSignal;
+}
+
+/** How a front end answers what a server asks, in whichever way the revision carries it. */
+export interface Answerer {
+  /** These become the default client capabilities. */
+  kinds: readonly (QuestionKind | 'roots')[];
+  /** A person answers, so no request times out meanwhile. */
+  interactive: boolean;
+  answer(question: Question): Answer | Promise<Answer>;
+}
+
+/** The answer of a user who turns the question away. */
+export const dismissal = (kind: QuestionKind, message = 'User rejected sampling request'): Answer =>
+  kind === 'sampling' ? { error: { code: -1, message } } : { result: { action: 'cancel' } };
+
+const NOBODY: Answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };
+const answerers = new WeakMap<object, Answerer>();
+
+/** Before the connection opens, as the handshake declares what can be answered. */
+export const setAnswerer = (connection: object, answerer: Answerer): void => void answerers.set(connection, answerer);
+
+export const answererOf = (connection: object): Answerer => answerers.get(connection) ?? NOBODY;

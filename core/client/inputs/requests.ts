@@ -1,0 +1,32 @@
+import { at, type JsonObject, type JsonPath, objectAt } from '#core/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { RELATED_TASK } from '#core/protocol/tasks.ts';
+import type { Connection } from '../connection.ts';
+import { answerTaskRequest, relatedTo, startClientTask } from '../tasks/client-tasks.ts';
+import type { Answer } from './answerer.ts';
+import { ask, whileWanted } from './ask.ts';
+
+function pathOfParams({ recording }: Connection, { request, id }: Exchange): JsonPath {
+  const message = recording.message(request);
+  return Array.isArray(message) ? [message.findIndex((part) => at(part, 'id') === id), 'params'] : ['params'];
+}
+
+/** Answers elicitation, sampling and roots as requests of the server's own, and the tasks that they become. */
+export async function answerInputRequest(
+  connection: Connection,
+  exchange: Exchange,
+  params: JsonObject | undefined,
+): Promise<Answer> {
+  const { method } = exchange;
+  const tasks = objectAt(exchange.run.clientCapabilities, 'tasks');
+  if (tasks && method.startsWith('tasks/')) return answerTaskRequest(connection, method, params);
+
+  const request = { method, params, frame: exchange.request, path: pathOfParams(connection, exchange) };
+  if (objectAt(params, 'task') && at(tasks, 'requests', ...method.split('/')))
+    return startClientTask(connection, (signal) => ask(connection, request, signal));
+
+  const isWithdrawn = (): boolean => exchange.state !== 'pending';
+  const answer = await whileWanted(connection, (signal) => ask(connection, request, signal), isWithdrawn);
+  const taskId = at(params, '_meta', RELATED_TASK, 'taskId');
+  return typeof taskId === 'string' ? relatedTo(taskId, answer) : answer;
+}

@@ -1,0 +1,21 @@
+import { at, type JsonObject, objectAt } from '#core/json/value.ts';
+
+/** What the fields of a form elicitation hold before anyone fills them in. */
+export const formDefaults = (requestedSchema: unknown): JsonObject =>
+  Object.fromEntries(
+    Object.entries(objectAt(requestedSchema, 'properties') ?? {}).flatMap(([name, field]) => {
+      const value = at(field, 'default') ?? undefined;
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+
+/** A sampling result in which a person stands in for the model. */
+export const sampledText = (text: string): JsonObject => ({
+  role: 'assistant',
+  content: { type: 'text', text },
+  model: 'sonde-manual',
+  stopReason: 'endTurn',
+});
+
+/** The content blocks of a prompt's or sampling request's message, which may hold one or a list. */
+export const blocksOf = (message: unknown): unknown[] => [at(message, 'content') ?? []].flat();
