@@ -45,7 +45,7 @@ function report(findings: Findings, frame: number, received: Received, offset: n
     const place = oneLine(formatPath(path.slice(inEntry && path.length > 3 ? 3 : Number(path.length > 1))), 150);
     const reason = oneLine(objection.reason.replace(/^Invalid input: /, ''), 200);
     const message = (): string =>
-      `A host on the TypeScript SDK ${[...names].join(' or ')} ${consequenceOf(received, objection)}. ${place ? `${place}: ` : ''}${reason}.`;
+      `The TypeScript SDK ${[...names].join('/')} ${consequenceOf(received, objection)}. ${place ? `${place}: ` : ''}${reason}.`;
     findings.report(RULE, { frame, path, message, cause: `${path.filter((step) => typeof step === 'string')}` });
   }
 }

@@ -70,6 +70,12 @@ function entryPosition(path: JsonPath): number | undefined {
 export const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
   typeof lazy === 'function' ? lazy() : lazy;
 
+/** A message tells of the first place, so at any other it must not pass for that one's own. */
+const asElsewhere = (finding: Finding, where: string): Finding => ({
+  ...finding,
+  message: `As ${where}: ${finding.message}`,
+});
+
 const severestFirst = (a: Finding, b: Finding): number =>
   Number(a.host) - Number(b.host) || LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level) || a.frame - b.frame;
 
@@ -116,13 +122,20 @@ export class Ledger {
 
   ofFrame(frame: number): Finding[] {
     if (!this.levelOfFrame(frame)) return [];
-    return this.#select(({ frames }) => ((frames[frame >> 3] ?? 0) & (1 << (frame & 7))) !== 0);
+    const found = this.#select(({ frames }) => ((frames[frame >> 3] ?? 0) & (1 << (frame & 7))) !== 0);
+    return found.map((finding) =>
+      finding.frame === frame ? finding : asElsewhere(finding, `in frame ${finding.frame}`),
+    );
   }
 
   ofEntry(frame: number, path: JsonPath): Finding[] {
     if (!this.levelOfFrame(frame)) return [];
     const position = entryPosition(path) ?? -1;
-    return this.#select(({ entries }) => entries?.get(frame)?.has(position) === true);
+    const found = this.#select(({ entries }) => entries?.get(frame)?.has(position) === true);
+    return found.map((finding) => {
+      if (finding.frame !== frame) return asElsewhere(finding, `in frame ${finding.frame}`);
+      return entryPosition(finding.path) === position ? finding : asElsewhere(finding, 'for an earlier entry');
+    });
   }
 
   #select(wanted: (account: Account) => boolean): Finding[] {

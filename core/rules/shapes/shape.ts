@@ -134,11 +134,17 @@ function reportAbsent(required: [string, Shape][], value: JsonObject, check: Che
 
 /** Other members are allowed, as in the specification's schemas. Rules that watch `node` then see the object. */
 export function object(shapes: Record<string, Shape | false>, node?: NodeName): Shape {
-  const members = new Map(Object.entries(shapes).filter((entry): entry is [string, Shape] => entry[1] !== false));
-  const required = [...members].filter(([, { presence }]) => !presence);
+  let members: Map<string, Shape> | undefined;
+  let required: [string, Shape][] = [];
   return shape({
-    ...anyObject,
+    expected: anyObject.expected,
+    fits: isObject,
     inside(value: JsonObject, check, rule) {
+      // Filed at first use, as a short run meets few of the shapes.
+      if (!members) {
+        members = new Map(Object.entries(shapes).filter((entry): entry is [string, Shape] => entry[1] !== false));
+        required = [...members].filter(([, { presence }]) => !presence);
+      }
       let found = 0;
       for (const name in value) {
         const member = members.get(name);

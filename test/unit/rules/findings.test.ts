@@ -30,6 +30,7 @@ describe('a finding', () => {
       (position) => script.findings.ofEntry(frame, ['result', 'resources', position]).length,
     );
     expect(marks).toEqual([0, 1, 0, 1]);
+    expect(script.findings.ofEntry(frame, ['result', 'resources', 3])[0].message).toMatch(/^As for an earlier entry: /);
     expect([frame - 1, frame].map((each) => script.findings.levelOfFrame(each))).toEqual([undefined, 'error']);
   });
 

@@ -29,7 +29,7 @@ describe('hosts/sdk-rejects', () => {
     const resources = Array.from({ length: 1000 }, (_, n) => ({ uri: `desk://${n}`, name: n === 777 ? null : 'a' }));
     const { script, hints } = await hintsFor((s) => s.call('resources/list', {}, { resources }));
     expect(hints).toMatchObject([{ path: ['result', 'resources', 777, 'name'] }]);
-    expect(hints[0].message).toContain('SDK 1.x or 2.x rejects the whole of resources/list because of "desk://777"');
+    expect(hints[0].message).toContain('SDK 1.x/2.x rejects the whole of resources/list because of "desk://777"');
     expect(script.findings.ofEntry(hints[0].frame, ['result', 'resources', 777])).toContainEqual(hints[0]);
   });
 });
