@@ -61,6 +61,8 @@ export interface Question {
   name: string;
   /** The settings that need it, as in `env.API_KEY`. */
   places: string[];
+  /** Whether to treat the value as a secret, unless the host's file says. */
+  secret: boolean;
 }
 
 export interface Review {

@@ -24,7 +24,7 @@ const SECRET_WORD =
 // As in TOKEN_URL or KEY_FILE, which say where a secret is.
 const POINTER_WORD = /^(?:url|uri|endpoint|file|path|dir|name|type|mode|method|host|server)$/;
 
-function nameSuggestsSecret(name: string): boolean {
+export function nameSuggestsSecret(name: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()

@@ -1,5 +1,6 @@
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import type { Answer, Question } from '#core/contract/servers.ts';
+import { nameSuggestsSecret } from '#core/secrets/names.ts';
 import { setSecret } from '#core/secrets/store.ts';
 import { unresolved } from './prepare.ts';
 import { literal, mapSettings, substitute } from './references.ts';
@@ -10,7 +11,12 @@ export async function questionsFor(config: ServerConfig, environment: NodeJS.Pro
   const questions = new Map<string, Question>();
   for (const { kind, name, place } of unresolved((await revealSecrets(config)).config, environment)) {
     if (kind === 'file') continue;
-    const question = questions.get(`${kind}:${name}`) ?? { kind, name, places: [] };
+    const question = questions.get(`${kind}:${name}`) ?? {
+      kind,
+      name,
+      places: [],
+      secret: kind !== 'env' || nameSuggestsSecret(name),
+    };
     questions.set(`${kind}:${name}`, { ...question, places: [...new Set([...question.places, place])] });
   }
   return [...questions.values()];

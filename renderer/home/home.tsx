@@ -14,13 +14,13 @@ import './home.css';
 const DEMOS: { title: string; about: string; icon: LucideIcon; config: ServerConfig }[] = [
   {
     title: 'Open the demo',
-    about: 'A small support desk with resources, templates, a prompt and a tool.',
+    about: 'A small support desk that follows the protocol.',
     icon: Play,
     config: { transport: 'demo' },
   },
   {
     title: 'Open the faulty demo',
-    about: 'The same desk with common mistakes. See how Sonde names each one.',
+    about: 'The same desk, with mistakes for Sonde to find.',
     icon: Bug,
     config: { transport: 'demo', faulty: true },
   },

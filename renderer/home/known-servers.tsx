@@ -37,11 +37,18 @@ export function KnownServers(): ReactElement {
   const { data, error } = useLatest(() => engine.knownServers({}), 'known', version);
   const { saved = [], recent = [], trouble } = data ?? {};
   useCommands(
-    saved.map(({ config }) => ({
-      id: `home.saved.${config.name}`,
-      title: `Connect to ${oneLine(config.name ?? '', 60)}`,
-      run: () => connect(config),
-    })),
+    saved.flatMap(({ config, config: { name = '' } }) =>
+      Object.entries({
+        'Connect to': () => connect(config),
+        Edit: () => showDialog({ kind: 'edit', config, savedAs: name }),
+        Export: () => showDialog({ kind: 'export', config }),
+        Delete: () => showDialog({ kind: 'delete', name }),
+      }).map(([verb, run]) => ({
+        id: `home.${verb}.${name}`,
+        title: `${verb} saved server ${oneLine(name, 60)}`,
+        run,
+      })),
+    ),
   );
   return (
     <>

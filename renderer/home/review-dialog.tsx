@@ -1,4 +1,4 @@
-import { type FormEvent, Fragment, type ReactElement, useId, useState } from 'react';
+import { type FormEvent, Fragment, type KeyboardEvent, type ReactElement, useId, useState } from 'react';
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import type { Answer, InputPrompt, Question, Review } from '#core/contract/servers.ts';
 import { joinCommandLine } from '#core/text/command-line.ts';
@@ -37,15 +37,20 @@ function factsOf(config: ServerConfig, { masked, reads }: Review): Record<string
   return 'url' in masked ? { URL: masked.url, Headers: lines(masked.headers, ': '), 'Is sent': reads.join(', ') } : {};
 }
 
-function promptFor({ kind, name, places }: Question, from: Provenance | undefined): InputPrompt & { hint: string } {
+function promptFor(
+  { kind, name, places, secret }: Question,
+  from: Provenance | undefined,
+): InputPrompt & { hint: string } {
   const needs = places.join(', ');
-  if (kind === 'secret') return { id: needs, password: true, hint: 'The keychain does not have this secret.' };
-  if (kind === 'env') {
-    const password = /key|token|secret|pass/i.test(name);
-    return { id: name, password, hint: `This variable is not set, and ${needs} needs it.` };
-  }
-  const declared = from?.file.inputs.find(({ id }) => id === name) ?? { id: name, password: true };
+  if (kind === 'secret') return { id: needs, password: secret, hint: 'The keychain does not have this secret.' };
+  if (kind === 'env') return { id: name, password: secret, hint: `This variable is not set, and ${needs} needs it.` };
+  const declared = from?.file.inputs.find(({ id }) => id === name) ?? { id: name, password: secret };
   return { ...declared, hint: declared.description ?? `For ${needs}.` };
+}
+
+/** The Enter that opened the dialog must not also approve it. */
+function ignoreHeldKey(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
 }
 
 /** Shows what an imported server will run before it does, and asks for the values that it lacks. */
@@ -79,21 +84,15 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
           <Button onClick={() => showDialog({ kind: 'edit', config })}>Edit…</Button>
           <span className="grow" />
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" form={formId} variant="primary" data-autofocus>
+          <Button type="submit" form={formId} variant="primary" data-autofocus onKeyDown={ignoreHeldKey}>
             {verb}
           </Button>
         </>
       }
     >
-      {from && (
-        <p className="dim wrap">
-          {titleOf(from.file)}
-          {from.file.path && `, ${oneLine(from.file.path)}`}.{' '}
-          {verb === 'Run' && 'The command runs on this computer, with your permissions.'}
-        </p>
-      )}
+      {from && verb === 'Run' && <p>This command will run on your computer, with your permissions.</p>}
       <dl className="review">
-        {Object.entries(factsOf(config, review))
+        {Object.entries({ ...factsOf(config, review), From: from && (from.file.path ?? titleOf(from.file)) })
           .filter(([, value]) => value)
           .map(([term, value = '']) => (
             <Fragment key={term}>
@@ -103,7 +102,7 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
           ))}
       </dl>
       {from && <Problems warnings={from.server.warnings} />}
-      <form id={formId} className="server-form" onSubmit={onSubmit}>
+      <form id={formId} className="server-form" onSubmit={onSubmit} onKeyDown={ignoreHeldKey}>
         {asked.map(({ prompt, answer }, index) => (
           <Field key={`${answer.kind} ${answer.name}`} label={oneLine(prompt.id, 60)} hint={oneLine(prompt.hint)}>
             {(control) => {

@@ -6,7 +6,7 @@ import { type Bound, ChoiceField, RowsField, SwitchField, TextField } from './fi
 
 export type Bind = <Key extends keyof Draft>(key: Key) => Bound<Draft[Key]> & { error?: string };
 
-const SECRETS_HINT = '${env:NAME} reads a variable. Saving moves secrets to the keychain and leaves ${secret:…} here.';
+const SECRETS_HINT = '${env:NAME} reads a variable. Saving moves secrets to the keychain, as ${secret:…}.';
 
 /** Folded unless one of its fields has a value. */
 function Group(props: { title: string; bind: Bind; keys: (keyof Draft)[]; children: ReactNode }): ReactElement {

@@ -30,12 +30,23 @@ export const useHome = create<HomeState>(() => ({ dialog: undefined, opened: [],
 export const showDialog = (dialog: HomeDialog | undefined): void => useHome.setState({ dialog });
 export const refreshLists = (): void => useHome.setState(({ version }) => ({ version: version + 1 }));
 
+let isConnecting = false;
+
 /** Connects, unless the server is imported or lacks a value: then the user sees it first. */
 export async function connect(config: ServerConfig, from?: Provenance): Promise<void> {
-  const review = config.transport === 'demo' ? undefined : await engine.reviewServer({ config });
-  if (review && (from || review.questions.length > 0)) return showDialog({ kind: 'review', config, review, from });
-  showDialog(undefined);
-  await openServer(config);
+  // The second half of a double click would start a second server.
+  if (isConnecting) return;
+  isConnecting = true;
+  try {
+    // A review waits for the login shell, so it is skipped where it can find nothing.
+    const needsReview = from !== undefined || JSON.stringify(config).includes('${');
+    const review = needsReview && (await engine.reviewServer({ config }));
+    if (review && (from || review.questions.length > 0)) return showDialog({ kind: 'review', config, review, from });
+    showDialog(undefined);
+    await openServer(config);
+  } finally {
+    isConnecting = false;
+  }
 }
 
 export const closeConfig = (path: string | undefined): void =>

@@ -11,6 +11,7 @@ export type TypedTarget =
 const CONFIG_START = /^(?:[{[]|```|\/[/*]|#|"[^"\n]*"\s*:)/;
 const BARE_LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/\S*)?$/i;
 const SHELL_OPERATOR = /^(?:&&|\|\|?|;|\d?>.*|<)$/;
+const HOME = navigator.platform.startsWith('Win') ? '${env:USERPROFILE}' : '${env:HOME}';
 const LONGEST_COMMAND = 32_000;
 
 function readUrl(url: string): TypedTarget {
@@ -23,7 +24,7 @@ function readUrl(url: string): TypedTarget {
 }
 
 function readCommand(line: string): TypedTarget {
-  const words = splitCommandLine(line.replace(/^\$ /, ''));
+  const words = splitCommandLine(line.replace(/^\$ /, '')).map((word) => word.replace(/^~(?=$|[\\/])/, HOME));
   const commandAt = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
   const command = words[commandAt];
   if (!command) return { kind: 'invalid', message: 'Add the command that starts the server.' };

@@ -8,6 +8,7 @@ test.each([
   ['$ A=b=c node "s 1.js" X=1', { config: stdio({ args: ['s 1.js', 'X=1'], env: { A: 'b=c' } }) }],
   ['"C:\\Program Files\\s.exe"', { config: { command: 'C:\\Program Files\\s.exe' } }],
   [' localhost:3000/mcp ', { config: { transport: 'auto', url: 'http://localhost:3000/mcp' } }],
+  ['node ~/s.js a~', { config: { args: [expect.stringMatching(/^\$\{env:\w+\}\/s\.js$/), 'a~'] } }],
   ['cd x && node s.js', { caution: expect.stringContaining('&& reaches the command') }],
   ['node s.js $HOME', { caution: expect.stringContaining('${env:HOME}') }],
   ['node s.js ${env:HOME}', { caution: undefined }],
