@@ -1,9 +1,9 @@
-import { type ReactElement, type ReactNode, useState } from 'react';
+import { type ReactElement, type ReactNode, startTransition, useState } from 'react';
 import { formatCount } from '#core/text/display.ts';
 import { Button } from '#renderer/ui/button.tsx';
 
 const FIRST_ROWS = 12;
-const MORE_ROWS = 50;
+const MORE_ROWS = 25;
 
 /** A titled part of the first screen. */
 export function HomeSection(props: { title: string; actions?: ReactNode; children: ReactNode }): ReactElement {
@@ -27,7 +27,12 @@ export function Rows<Item>(props: { items: Item[]; row(item: Item, index: number
       {items.slice(0, shown).map(row)}
       {items.length > shown && (
         <li>
-          <Button variant="quiet" className="dim" data-stop onClick={() => setShown(shown + MORE_ROWS)}>
+          <Button
+            variant="quiet"
+            className="dim"
+            data-stop
+            onClick={() => startTransition(() => setShown(shown + MORE_ROWS))}
+          >
             Show more ({formatCount(items.length - shown)} left)
           </Button>
         </li>

@@ -90,6 +90,13 @@ test('an imported server shows its command and asks for its inputs before it run
   await expect(dialog.getByLabel('SONDE_TEST_UNSET')).toHaveAccessibleDescription(/not set, and headers\.A needs it/);
   await page.keyboard.press('Escape');
 
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [chosen], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await devtools.send('Input.dispatchDragEvent', { type, x: 20, y: 200, data });
+  }
+  await section(page, 'Opened configs').getByRole('button', { name: 'Close this config' }).click();
+
   await answerDialogs(chosen);
   await page.getByRole('button', { name: 'Open a config file…' }).click();
   await section(page, 'Opened configs').getByRole('button', { name: /^kb/ }).click();
