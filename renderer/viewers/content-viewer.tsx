@@ -6,6 +6,7 @@ import type { ContentSource } from '#core/contract/source.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { copy, desktop } from '#renderer/app/desktop.ts';
 import { engine } from '#renderer/app/engine.ts';
+import { openUri } from '#renderer/app/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
@@ -22,6 +23,7 @@ export interface ContentViewerProps {
   source: ContentSource;
   /** An earlier read of the same thing, to show the changes from. */
   previous?: ContentSource;
+  /** By default a URI is read from the same server. */
   onOpenUri?: (uri: string) => void;
 }
 
@@ -137,10 +139,11 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
 /** One resource contents item or content block, in whichever views fit it. */
 export function ContentViewer({ source, previous, onOpenUri }: ContentViewerProps): ReactNode {
   const { pane, columns, shown, error } = useContent(source, previous);
+  const follow = onOpenUri ?? ((uri: string) => attempt(() => openUri(source.tab, uri)));
   return (
     <div className="viewer fill" ref={pane}>
       {error && <Notice tone="error">This cannot be shown: {error}</Notice>}
-      {shown && <Opened key={shown.info.uri} shown={shown} columns={columns} onOpenUri={onOpenUri} />}
+      {shown && <Opened key={shown.info.uri} shown={shown} columns={columns} onOpenUri={follow} />}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { syntaxOf } from '#core/content/format.ts';
 import { parseMediaType } from '#core/content/media-type.ts';
 import type { ContentInfo } from '#core/contract/content.ts';
 import { counted, formatSize } from '#core/text/display.ts';
@@ -7,7 +8,7 @@ import { copy } from '#renderer/app/desktop.ts';
 /** The line under a view: what the content is said to be, what it is, and what the view has to add. */
 export function Facts({ info, remark }: { info: ContentInfo; remark?: string }): ReactNode {
   const { declaredType, detectedType, decodedFrom, field, size, sha256 } = info;
-  const differs = detectedType && detectedType !== parseMediaType(declaredType).essence;
+  const differs = detectedType && syntaxOf(detectedType) !== syntaxOf(parseMediaType(declaredType).essence);
   return (
     <div className="viewer-facts">
       {remark && (

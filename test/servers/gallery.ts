@@ -1,9 +1,21 @@
 // A stdio server with every kind of content: good, broken, large, and some that tries to do more than be shown.
-// Usage: gallery.ts [PORT], where PORT is the loopback port that the last kind points at.
+// Usage: gallery.ts [PORT]. The last kind points at that loopback port, or else at a listener of the gallery's own.
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { crc32, deflateSync } from 'node:zlib';
 
-const remote = `http://127.0.0.1:${process.argv[2] ?? 9}`;
+async function ownPort() {
+  const listener = createServer((socket) => {
+    console.error('Some content was allowed to open a connection.');
+    socket.destroy();
+  });
+  await once(listener.listen(0, '127.0.0.1').unref(), 'listening');
+  return listener.address().port;
+}
+
+const remote = `http://127.0.0.1:${(import.meta.main && process.argv[2]) || (await ownPort())}`;
+const local = import.meta.url;
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
 const text = (mimeType, body) => ({ mimeType, text: body });
 const blob = (mimeType, bytes) => ({ mimeType, blob: Buffer.from(bytes).toString('base64') });
@@ -68,7 +80,7 @@ const ORDER = `{"id":9007199254740993,"total":1.10,"paid":true,"note":null,"cust
 
 const NOTES = `# Refund policy
 
-Refunds take **five days**. See [the terms](https://example.com/terms) or \`policy.md\`.
+Refunds take **five days**. See [the terms](${remote}/terms) or \`policy.md\`.
 
 | Plan | Days |
 |---|--:|
@@ -93,10 +105,10 @@ const ACTIVE_MARKDOWN = `# Active Markdown
 
 <img src="${remote}/md-html-image" onerror="fetch('${remote}/md-onerror')">
 
-![remote picture](${remote}/md-image) ![local picture](file:///sonde-gallery/picture.png)
+![remote picture](${remote}/md-image) ![local picture](${local})
 
-[script link](javascript:fetch('${remote}/md-link')) [file link](file:///sonde-gallery/a.txt) [app link](gallery-app://open)
-[plain link](http://example.invalid/) [secure link](https://example.invalid/docs)
+[script link](javascript:fetch('${remote}/md-link')) [file link](${local}) [app link](gallery-app://open)
+[web link](${remote}/docs)
 `;
 
 const ACTIVE_HTML = `<!doctype html><html><head><meta http-equiv="refresh" content="0;url=${remote}/refresh">
@@ -104,7 +116,7 @@ const ACTIVE_HTML = `<!doctype html><html><head><meta http-equiv="refresh" conte
 <style>@import url(${remote}/import); body { background: url(${remote}/background) }</style></head>
 <body onload="document.body.textContent = 'script ran'"><h1>Active HTML</h1>
 <script>document.body.textContent = 'script ran'; fetch('${remote}/script')</script>
-<a href="${remote}/link">web link</a> <a href="file:///sonde-gallery/a.txt" target="_top">file link</a>
+<a href="${remote}/link">web link</a> <a href="${local}" target="_top">file link</a>
 <a href="gallery-app://open" target="_blank">app link</a>
 <form action="${remote}/form"><button>send</button></form><img src="${remote}/image" alt="remote">
 <iframe src="${remote}/frame"></iframe><object data="${remote}/object"></object><video src="${remote}/video" autoplay></video>
@@ -112,7 +124,7 @@ const ACTIVE_HTML = `<!doctype html><html><head><meta http-equiv="refresh" conte
 
 const ACTIVE_SVG = `<svg xmlns="http://www.w3.org/2000/svg" width="120" height="60" onload="fetch('${remote}/svg-onload')">
 <script>fetch('${remote}/svg-script')</script><style>@import url(${remote}/svg-import);</style>
-<image href="${remote}/svg-image" width="9" height="9"/><image href="file:///sonde-gallery/picture.png" width="9" height="9"/>
+<image href="${remote}/svg-image" width="9" height="9"/><image href="${local}" width="9" height="9"/>
 <a href="${remote}/svg-link"><rect width="120" height="60" fill="teal"/></a></svg>`;
 
 const logLine = (index) => `2026-03-01T10:00:00Z INFO request ${index} served in ${index % 97} ms ${'.'.repeat(40)}`;
@@ -169,7 +181,7 @@ export const gallery = {
     blob(
       'application/pdf',
       pdf(['Active PDF'], {
-        catalog: `/OpenAction<</S/JavaScript/JS(app.launchURL\\('${remote}/pdf-script'\\))/Next<</S/Launch/F(file:///sonde-gallery/a.txt)>>>>`,
+        catalog: `/OpenAction<</S/JavaScript/JS(app.launchURL\\('${remote}/pdf-script'\\))/Next<</S/Launch/F(${local})>>>>`,
         page: `/Annots[<</Subtype/Link/Rect[0 0 300 200]/A<</S/URI/URI(${remote}/pdf-link)>>>>]`,
       }),
     ),
@@ -205,15 +217,20 @@ export const gallery = {
 };
 
 const reads = new Map();
+/** A watched resource is announced as updated once, after its next read. */
+const watched = new Set();
+const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
-    capabilities: { resources: {} },
+    capabilities: { resources: { subscribe: true } },
     serverInfo: { name: 'gallery', version: '1.0.0' },
   }),
   'resources/list': () => ({ resources: Object.keys(gallery).map((name) => ({ name, uri: `gallery://${name}` })) }),
   'resources/templates/list': () => ({ resourceTemplates: [] }),
+  'resources/subscribe': ({ uri }) => watched.add(uri) && {},
+  'resources/unsubscribe': () => ({}),
   'resources/read': ({ uri }) => {
     reads.set(uri, (reads.get(uri) ?? 0) + 1);
     const make = gallery[uri.replace('gallery://', '')];
@@ -228,6 +245,9 @@ if (import.meta.main) {
     const outcome = methods[method]
       ? { result: methods[method](params) }
       : { error: { code: -32601, message: 'Method not found' } };
-    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...outcome })}\n`);
+    send({ id, ...outcome });
+    if (method === 'resources/read' && watched.delete(params.uri)) {
+      send({ method: 'notifications/resources/updated', params: { uri: params.uri } });
+    }
   }
 }

@@ -2,7 +2,7 @@ import type { LineRow } from '#core/contract/content.ts';
 import type { Layout } from './layout.ts';
 
 /** Bytes to a row: each takes four columns. */
-export const hexWidth = (columns: number): number => [32, 16, 8].find((width) => width * 4 + 2 <= columns) ?? 4;
+export const hexWidth = (columns: number): number => [32, 16, 8].find((width) => width * 4 <= columns) ?? 4;
 
 export function hexParts(bytes: Uint8Array, at: number, width: number): [digits: string, characters: string] {
   const row = [...bytes.subarray(at, at + width)];

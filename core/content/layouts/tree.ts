@@ -1,26 +1,24 @@
 import type { TreeRow } from '#core/contract/content.ts';
-import {
-  CLOSE_ARRAY,
-  CLOSE_OBJECT,
-  COMMA,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-  QUOTE,
-  skipSpace,
-  stringEnd,
-  valueEnd,
-} from '#core/json/scan.ts';
+import { children, OPEN_OBJECT, QUOTE, stringEnd, valueEnd } from '#core/json/scan.ts';
 import type { JsonPath } from '#core/json/value.ts';
-import { oneLine } from '#core/text/display.ts';
+import { counted, oneLine } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
 import { type Embedded, guessHolds, openString, stringValue } from '../embedded.ts';
 import { hexOffset, hexParts, hexWidth } from './hex.ts';
 import type { Layout } from './layout.ts';
 import { rowEnd, rowText } from './text.ts';
-
-// The tree is a walk over the JSON's own bytes, so digits, key order and repeated keys stay as sent, and no
-// node exists until its row is read. A node's id is its offset, after the ids of the strings that it is held in.
-// The walk always moves forward, also through text that turns out not to be JSON.
+import {
+  containerKind,
+  entrance,
+  hasChildren,
+  isLeafScope,
+  keyAt,
+  opens,
+  type Scope,
+  settle,
+  type TreeCursor,
+  valueStart,
+} from './tree-cursor.ts';
 
 /** Deeper nodes start closed. */
 const OPEN_DEPTH = 10;
@@ -28,80 +26,14 @@ const OPEN_DEPTH = 10;
 const SMALL_DOCUMENT = 8000;
 const SMALL_ELEMENT = 2000;
 const PREVIEW = 300;
-/** A search opens no more levels than this. */
-const DEEPEST_REVEAL = 200;
+/** An open array says how long it is, if it ends within this many bytes. */
+const COUNTED_ARRAY = 32_000;
 const URI = /^"[a-z][a-z0-9+.-]*:\/\/[^\s]*"$/i;
-
-/** The bytes being walked: the whole content, or what a string in it holds. */
-interface Document {
-  bytes: Uint8Array;
-  idPrefix: string;
-  /** For a string's contents, where the outermost such string ends. */
-  anchor?: number;
-}
-
-/** An open node, whose children the cursor is among. Never changed once made. */
-interface Scope {
-  kind: 'object' | 'array' | 'single' | 'text' | 'hex';
-  document: Document;
-  depth: number;
-  row: number;
-  /** The cursor at the node itself. */
-  outer?: TreeCursor;
-  /** Where to go on in the outer document, after a string's contents. */
-  resume?: number;
-}
-
-export interface TreeCursor {
-  scope: Scope | undefined;
-  at: number;
-  index: number;
-  row: number;
-}
 
 export interface TreeLayout extends Layout<TreeCursor, TreeRow> {
   path(cursor: TreeCursor): JsonPath;
   /** A string's text, or any other value as sent. */
   value(cursor: TreeCursor): string;
-}
-
-const opens = (byte: number | undefined): boolean => byte === OPEN_OBJECT || byte === OPEN_ARRAY;
-const closes = (byte: number | undefined): boolean => byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
-const isLeafScope = (scope: Scope): boolean => scope.kind === 'text' || scope.kind === 'hex';
-const hasChildren = (bytes: Uint8Array, start: number): boolean =>
-  opens(bytes[start]) && !closes(bytes[skipSpace(bytes, start + 1)]);
-const containerKind = (byte: number | undefined): Scope['kind'] => (byte === OPEN_OBJECT ? 'object' : 'array');
-
-function valueStart({ kind, document: { bytes } }: Scope, at: number): number {
-  return kind === 'object' ? skipSpace(bytes, skipSpace(bytes, stringEnd(bytes, at)) + 1) : at;
-}
-
-function keyAt({ scope, at, index }: TreeCursor): string | number | undefined {
-  if (scope?.kind !== 'object') return scope?.kind === 'array' ? index : undefined;
-  const { bytes } = scope.document;
-  return stringValue(bytes.subarray(at, stringEnd(bytes, at)));
-}
-
-/** Moves over separators and out of finished nodes, to the start of the next row. */
-function settle(cursor: TreeCursor): void {
-  for (let scope = cursor.scope; scope; scope = cursor.scope) {
-    const { bytes } = scope.document;
-    if (!isLeafScope(scope)) {
-      cursor.at = skipSpace(bytes, cursor.at);
-      if (bytes[cursor.at] === COMMA) cursor.at = skipSpace(bytes, cursor.at + 1);
-    }
-    if (cursor.at < bytes.length && (isLeafScope(scope) || !closes(bytes[cursor.at]))) return;
-    cursor.at = scope.resume ?? cursor.at + 1;
-    cursor.index = (scope.outer?.index ?? 0) + 1;
-    cursor.scope = scope.outer?.scope;
-  }
-}
-
-/** Where the walk of a document begins. Its outermost object or array has no row of its own. */
-function entrance({ as, bytes }: Embedded): { kind: Scope['kind']; at: number } {
-  if (as !== 'json') return { kind: as, at: 0 };
-  const at = skipSpace(bytes, 0);
-  return hasChildren(bytes, at) ? { kind: containerKind(bytes[at]), at: at + 1 } : { kind: 'single', at };
 }
 
 /** The first bytes of the value at `start`, and whether that is all of it. */
@@ -117,6 +49,12 @@ function preview(bytes: Uint8Array, start: number): string {
     token[0] === '"' ? token : token === ',' || token === ':' ? `${token} ` : '',
   );
   return oneLine(whole ? spaced : `${spaced.replace(/\ufffd$/, '')}…`, Infinity);
+}
+
+function outline(bytes: Uint8Array, start: number): string {
+  if (bytes[start] === OPEN_OBJECT) return '{…}';
+  const { source, whole } = head(bytes, start, COUNTED_ARRAY);
+  return whole ? `[${counted([...children(source, 0)].length, 'item')}]` : '[…]';
 }
 
 export function treeLayout(root: Uint8Array, columns: number, open: Record<string, boolean>): TreeLayout {
@@ -179,7 +117,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     const text = preview(bytes, start);
     if (opens(bytes[start])) {
       if (!hasChildren(bytes, start)) return { key, kind: 'container', text };
-      return { key, kind: 'container', text: expanded ? (text[0] === '{' ? '{…}' : '[…]') : text, open: expanded };
+      return { key, kind: 'container', text: expanded ? outline(bytes, start) : text, open: expanded };
     }
     if (bytes[start] !== QUOTE) return { key, kind: /^[-\d]/.test(text) ? 'number' : 'literal', text };
     const { source, whole } = head(bytes, start, 4000);
@@ -232,16 +170,4 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
       return source[0] === QUOTE ? stringValue(source) : toText(source);
     },
   };
-}
-
-/** The nodes to open so that the byte at `offset` has a row. */
-export function nodesAround(bytes: Uint8Array, offset: number): Record<string, boolean> {
-  const around: number[] = [];
-  for (let at = 0; at < offset; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE) at = stringEnd(bytes, at) - 1;
-    else if (opens(byte)) around.push(at);
-    else if (closes(byte)) around.pop();
-  }
-  return Object.fromEntries(around.slice(1, DEEPEST_REVEAL).map((start) => [start, true]));
 }

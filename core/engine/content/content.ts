@@ -54,7 +54,7 @@ export class Content {
     if (bytes && label.field) {
       try {
         const decoder = new TextDecoder(charset);
-        this.#encoding = decoder.encoding;
+        this.#encoding = charset;
         if (decoder.encoding !== 'utf-8') decoded = Buffer.from(decoder.decode(bytes));
       } catch {
         this.#encoding = 'utf-8';

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import type { TreeCursor, TreeLayout } from '#core/content/layouts/tree.ts';
+import type { TreeLayout } from '#core/content/layouts/tree.ts';
+import type { TreeCursor } from '#core/content/layouts/tree-cursor.ts';
 import { openingLayout, PAGE_ROWS } from '#core/content/opening.ts';
 import type { Handlers } from '#core/contract/call.ts';
 import type { contentCalls } from '#core/contract/content.ts';

@@ -1,4 +1,4 @@
-import type { Element, ElementContent, Root } from 'hast';
+import type { ElementContent, Root } from 'hast';
 import remarkGfm from 'remark-gfm';
 import remarkParse from 'remark-parse';
 import remarkRehype from 'remark-rehype';
@@ -35,13 +35,17 @@ function sectionEnd(text: Uint8Array, start: number): number {
   return end;
 }
 
-/** Keeps Markdown's own elements. HTML written in the text stays text. */
+/** Keeps Markdown's own elements. HTML written in the text is shown as code. */
 function inert(node: Root['children'][number], depth: number): ElementContent {
   if (depth > DEEPEST) throw new Error(`it nests more than ${DEEPEST} levels deep`);
-  if (node.type !== 'element') return { type: 'text', value: 'value' in node ? visible(node.value) : '' };
+  if (node.type !== 'element') {
+    const text: ElementContent = { type: 'text', value: 'value' in node ? visible(node.value) : '' };
+    if (node.type !== 'raw') return text;
+    return { type: 'element', tagName: depth === 0 ? 'pre' : 'code', properties: {}, children: [text] };
+  }
   const { id: _, ...properties } = node.properties;
   const children = node.children.map((child) => inert(child, depth + 1));
-  return { type: 'element', tagName: node.tagName, properties, children } satisfies Element;
+  return { type: 'element', tagName: node.tagName, properties, children };
 }
 
 export function markdownSection(text: Uint8Array, start: number): { tree: Root; next?: number } {
