@@ -2,9 +2,11 @@ import { authRules } from './passive/auth.ts';
 import { clientInputRules } from './passive/client-input.ts';
 import { contentsRules } from './passive/contents.ts';
 import { errorRules } from './passive/errors.ts';
+import { exchangeRules } from './passive/exchanges.ts';
 import { framingRules } from './passive/framing.ts';
 import { hostRules } from './passive/hosts.ts';
 import { httpRules } from './passive/http.ts';
+import { httpWithSseRules } from './passive/http-with-sse.ts';
 import { jsonrpcRules } from './passive/jsonrpc.ts';
 import { lifecycleRules } from './passive/lifecycle.ts';
 import { loggingRules } from './passive/logging.ts';
@@ -25,11 +27,13 @@ export const RULES: readonly Rule[] = [
   ...contentsRules,
   ...framingRules,
   ...jsonrpcRules,
+  ...exchangeRules,
   ...errorRules,
   ...metaRules,
   ...lifecycleRules,
   ...httpRules,
   ...sseRules,
+  ...httpWithSseRules,
   ...paginationRules,
   ...subscriptionRules,
   ...cachingRules,

@@ -7,7 +7,9 @@ import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 import { CAPABILITY_FOR } from './lifecycle.ts';
 
-const MAY_ASK = ['tools/call', 'prompts/get', 'resources/read'];
+/** The other methods of the core protocol. An extension may let its own methods ask. */
+const MAY_NOT_ASK =
+  /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
 const ROUNDS = 5;
 export const SECRET_FIELD =
   /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
@@ -31,10 +33,7 @@ export const clientInputRules: Rule[] = [
     on: {
       result(check) {
         const { method = '', exchange } = check.seen;
-        // An extension may allow it for methods of its own.
-        const isCore =
-          /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
-        if (exchange?.interim && !MAY_ASK.includes(method) && isCore.test(method))
+        if (exchange?.interim && MAY_NOT_ASK.test(method))
           check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
       },
     },

@@ -33,7 +33,7 @@ function listedEntry(check: Check, { uri }: JsonObject): JsonObject | undefined 
 }
 
 /** Whether `uri` is `parent`, or goes on from it after a delimiter. */
-export const isWithin = (uri: string, parent: string): boolean =>
+const isWithin = (uri: string, parent: string): boolean =>
   uri.startsWith(parent) &&
   (uri.length === parent.length || /[/?#:]/.test(uri.slice(parent.length - 1, parent.length + 1)));
 

@@ -5,7 +5,7 @@ import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
 import type { Handler, Rule } from '../rule.ts';
 import { holdsPlaceholder, quote } from '../wording.ts';
-import { isResumption, onReply } from './jsonrpc.ts';
+import { isResumption, onReply } from './exchanges.ts';
 import { passedLimit } from './stdout-lines.ts';
 
 export const STREAMABLE = 'basic/transports/streamable-http';

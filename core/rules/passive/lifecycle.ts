@@ -7,7 +7,7 @@ import type { Check } from '../check.ts';
 import type { Handler, Handlers, Rule } from '../rule.ts';
 import { keptPer } from '../session.ts';
 import { quote } from '../wording.ts';
-import { onRequest } from './jsonrpc.ts';
+import { onRequest } from './exchanges.ts';
 
 /** The client capability that each request for input needs. */
 export const CAPABILITY_FOR = new Map<unknown, string>([

@@ -6,7 +6,7 @@ import { formatCount } from '#core/text/display.ts';
 import type { Check } from '../check.ts';
 import type { Handler, Handlers, Rule } from '../rule.ts';
 import { keptPer } from '../session.ts';
-import { GRACE_MS } from './jsonrpc.ts';
+import { GRACE_MS } from './exchanges.ts';
 
 const LOG = 'notification notifications/message';
 export const FLOOD_PER_SECOND = 1000;

@@ -7,7 +7,7 @@ import type { Handlers, Rule } from '../rule.ts';
 import { keptPer } from '../session.ts';
 import { id } from '../shapes/shape.ts';
 import { quote } from '../wording.ts';
-import { GRACE_MS, isResumption, onReply } from './jsonrpc.ts';
+import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
 import { FLOOD_PER_SECOND, onFlood } from './logging.ts';
 
 const PROGRESS = 'notification notifications/progress';

@@ -3,16 +3,15 @@ import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import { formatDuration } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
 import type { Check } from '../check.ts';
 import type { Handler, Handlers, Rule } from '../rule.ts';
 import { keptPer } from '../session.ts';
 import { excerpt, quote } from '../wording.ts';
+import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
 import { endedInOrder, STREAMABLE, streamable } from './http.ts';
-import { GRACE_MS, isResumption, onReply } from './jsonrpc.ts';
 import { passedLimit } from './stdout-lines.ts';
 
-const OLD_TRANSPORT = '2024-11-05/basic/transports#http-with-sse';
+export const OLD_TRANSPORT = '2024-11-05/basic/transports#http-with-sse';
 const QUIET_MS = 120_000;
 /** A set holds 2^24 values at most. */
 const MOST_EVENT_IDS = 2 ** 23;
@@ -26,9 +25,16 @@ const onEvent = (handler: Handler): Handlers => ({
 });
 
 /** What a stream has had before the frame under examination. */
-const pastOf = keptPer(() => ({ last: -1, data: false, id: false, retry: false, endpoint: false, resumed: false }));
+export const pastOf = keptPer(() => ({
+  last: -1,
+  data: false,
+  id: false,
+  retry: false,
+  endpoint: false,
+  resumed: false,
+}));
 
-const streamEvents: Handlers = {
+export const streamEvents: Handlers = {
   head(check) {
     const { stream, index } = check.seen;
     if (stream) Object.assign(pastOf(stream), { last: index, resumed: isResumption(check) });
@@ -72,9 +78,6 @@ const reportQuiet: Handler = (check) => {
 };
 
 const eventIds = keptPer(() => new Set<string>());
-const endpointOf = ({ seen }: Check): string | undefined =>
-  seen.sse?.event === 'endpoint' ? toText(seen.payload).trim() : undefined;
-const fellBack = keptPer(() => ({ toSse: false }));
 const overHttp = { over: ['http', 'sse'] } satisfies Partial<Rule>;
 const legacy = { ...streamable, until: LATEST_LEGACY, uses: [streamEvents] } satisfies Partial<Rule>;
 const modern = {
@@ -280,61 +283,5 @@ export const sseRules: Rule[] = [
     fix: 'Send a comment line every 15 to 30 seconds, so that proxies keep the stream open.',
     uses: [streamEvents],
     on: { notification: reportQuiet, data: reportQuiet, 'event stream-end': reportQuiet },
-  },
-  {
-    id: 'sse/endpoint-event-missing',
-    level: 'error',
-    over: ['sse'],
-    summary: 'The opening stream of HTTP+SSE ends with no `endpoint` event, or that event is empty.',
-    fix: 'Begin with "event: endpoint", whose data is the address to POST messages to.',
-    spec: OLD_TRANSPORT,
-    uses: [streamEvents],
-    on: {
-      data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
-      'event stream-end'(check) {
-        const { stream } = check.seen;
-        if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
-          return;
-        if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
-          return;
-        check.report('The event stream gave no endpoint event.');
-      },
-    },
-  },
-  {
-    id: 'sse/endpoint-cross-origin',
-    level: 'hint',
-    over: ['sse'],
-    summary: 'The address in the `endpoint` event is on another origin.',
-    fix: 'Announce a relative address. Behind a proxy, an absolute one is often the inner host.',
-    spec: OLD_TRANSPORT,
-    on: {
-      data(check) {
-        const endpoint = endpointOf(check);
-        const { url } = check.seen.run.target;
-        if (!endpoint || !url || !URL.canParse(endpoint, url)) return;
-        const { origin } = new URL(endpoint, url);
-        if (origin !== new URL(url).origin)
-          check.report(`The endpoint is on ${quote(origin)}, another origin, which clients refuse.`);
-      },
-    },
-  },
-  {
-    id: 'sse/deprecated-transport',
-    level: 'warning',
-    over: ['sse'],
-    summary:
-      'The address refuses Streamable HTTP, and speaks only the deprecated HTTP+SSE. This is judged by current guidance, whatever the revision.',
-    fix: 'Offer Streamable HTTP, and give hosts its address.',
-    spec: `${LATEST_MODERN}/${STREAMABLE}#httpsse-transport-2024-11-05`,
-    on: {
-      'event connect'({ seen, session }) {
-        fellBack(session).toSse = at(seen.event, 'reason') === 'fallback';
-      },
-      data(check) {
-        if (fellBack(check.session).toSse && endpointOf(check))
-          check.report('This address speaks only HTTP+SSE, which is deprecated.');
-      },
-    },
   },
 ];

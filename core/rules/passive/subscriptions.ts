@@ -7,7 +7,7 @@ import type { Handler, Handlers, Rule } from '../rule.ts';
 import { keptPer } from '../session.ts';
 import { id } from '../shapes/shape.ts';
 import { quote } from '../wording.ts';
-import { GRACE_MS } from './jsonrpc.ts';
+import { GRACE_MS } from './exchanges.ts';
 import { declares } from './lifecycle.ts';
 
 const LISTEN = 'subscriptions/listen';

@@ -11,6 +11,7 @@ import {
   either,
   fraction,
   integer,
+  type Members,
   mapOf,
   number,
   object,
@@ -19,11 +20,9 @@ import {
   type Shape,
   string,
   tagged,
+  text,
 } from './shape.ts';
 
-type Members = Record<string, Shape | false>;
-
-const text = optional(string);
 const strings = arrayOf(string);
 
 /** The fields that a form may have. */

@@ -12,7 +12,7 @@ const URI_PARTS = /^[a-z][a-z\d+.-]*:(?:\/\/([^/?#]*))?/i;
 const AUTHORITY = /^(?:[^@[\]]*@)?(?:\[(?:[\da-f:.]+|v[\da-f]+\.[^@[\]%]+)\]|[^@:[\]]*)(?::\d*)?$/i;
 
 /** Why a text is no URI by the grammar of RFC 3986. */
-export function uriFault(text: string): string | undefined {
+function uriFault(text: string): string | undefined {
   if (PLAIN_URI.test(text)) return undefined;
   const [start, authority] = URI_PARTS.exec(text) ?? [];
   if (start === undefined) return 'it has no scheme';

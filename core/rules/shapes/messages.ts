@@ -12,10 +12,11 @@ import {
   apply,
   arrayOf,
   blamed,
-  boolean,
   count,
+  flag,
   id,
   integer,
+  type Members,
   mapOf,
   number,
   object,
@@ -25,9 +26,8 @@ import {
   shape,
   string,
   tagged,
+  text,
 } from './shape.ts';
-
-type Members = Record<string, Shape | false>;
 
 /** By method. Each is built when first needed, as a short run needs few. */
 type Table = Record<string, (() => Shape) | false>;
@@ -35,8 +35,6 @@ type Table = Record<string, (() => Shape) | false>;
 const ANY_OTHER = '*';
 const INPUT_REQUIRED = '?';
 const FALLBACK_RULE = 'jsonrpc/schema-violation';
-const text = optional(string);
-const flag = optional(boolean);
 
 const task = {
   taskId: string,

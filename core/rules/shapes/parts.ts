@@ -4,11 +4,12 @@ import {
   anyObject,
   arrayOf,
   blamed,
-  boolean,
   depending,
+  flag,
   fraction,
   fromLaterRevision,
   integer,
+  type Members,
   mapOf,
   object,
   oneOf,
@@ -17,6 +18,7 @@ import {
   shape,
   string,
   tagged,
+  text,
   within,
 } from './shape.ts';
 
@@ -33,13 +35,11 @@ export interface Parts {
   tool: Shape;
   prompt: Shape;
   /** Content blocks by their `type`; false for those that the revision lacks. */
-  media: Record<string, Shape | false>;
+  media: Members;
   block: Shape;
 }
 
 export const meta = object({}, 'Meta');
-const text = optional(string);
-const flag = optional(boolean);
 const present = optional(anyObject);
 
 /** The objects that several messages hold, as one revision has them. */

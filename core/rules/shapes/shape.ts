@@ -18,6 +18,9 @@ export interface Shape {
   absence?: string;
 }
 
+/** `false` stands for a member or kind that the revision does not have. */
+export type Members = Record<string, Shape | false>;
+
 /** Elements that are checked between two chances to pause. */
 const STRIDE = 128;
 
@@ -97,6 +100,8 @@ export const oneOf = (...values: string[]): Shape =>
   });
 
 export const optional = (inner: Shape): Shape => shape({ ...inner, presence: 'optional' });
+export const text = optional(string);
+export const flag = optional(boolean);
 export const blamed = (rule: string, inner: Shape): Shape => shape({ ...inner, rule });
 /** Blames the rule for what is inside a value, but not for its absence or type. */
 export const within = (rule: string, inner: Shape): Shape =>
@@ -133,7 +138,7 @@ function reportAbsent(required: [string, Shape][], value: JsonObject, check: Che
 }
 
 /** Other members are allowed, as in the specification's schemas. Rules that watch `node` then see the object. */
-export function object(shapes: Record<string, Shape | false>, node?: NodeName): Shape {
+export function object(shapes: Members, node?: NodeName): Shape {
   let members: Map<string, Shape> | undefined;
   let required: [string, Shape][] = [];
   return shape({
@@ -166,7 +171,7 @@ export const depending = (outer: Shape, choose: (value: JsonObject) => Shape): S
   shape({ ...outer, inside: (value: JsonObject, check, rule) => apply(choose(value), value, check, rule) });
 
 /** An object of one of several kinds, told apart by the member `tag`. */
-export function tagged(tag: string, kinds: Record<string, Shape | false>): Shape {
+export function tagged(tag: string, kinds: Members): Shape {
   const known = new Map<unknown, Shape | false>(Object.entries(kinds).filter(([, kind]) => kind));
   const unknownKind = object({ [tag]: oneOf(...(known.keys() as Iterable<string>)) });
   return depending(anyObject, (value) => known.get(value[tag]) || unknownKind);
