@@ -1,5 +1,6 @@
-import { openSync } from 'node:fs';
+import { fstatSync, openSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { counted } from '#core/text/display.ts';
 import { looksLikeTrace, parseFirstLine, RecordCursor, TraceFileError } from './format.ts';
 import { Trace } from './trace.ts';
 import { TraceFile } from './trace-file.ts';
@@ -9,17 +10,20 @@ const LONGEST_FIRST_LINE = 4096;
 
 /** A trace file opened for reading. It may be cut short, or still be growing. */
 export class OpenedTrace extends Trace {
-  /** Set when the file goes on with something that is no record. The frames before it stand. */
-  damage: string | undefined;
+  /** The file goes on with something that is no record. The frames before it stand. */
+  #damaged = false;
   /** The file ends within a record. */
-  torn = false;
+  #torn = false;
   /** How far the file has been read. */
-  position = 0;
+  #position = 0;
   #closed = false;
+  readonly #descriptor: number;
 
   /** Throws when the file is no trace, or one of a later version. Attach observers, then call `readOn`. */
   constructor(path: string) {
-    super(new TraceFile(openSync(path, 'r')), path);
+    const descriptor = openSync(path, 'r');
+    super(new TraceFile(descriptor), path);
+    this.#descriptor = descriptor;
     try {
       this.#readFirstLine();
     } catch (error) {
@@ -28,30 +32,49 @@ export class OpenedTrace extends Trace {
     }
   }
 
+  get #fileSize(): number {
+    return this.#closed ? this.#position : fstatSync(this.#descriptor).size;
+  }
+
+  /** How much of the file has been read, from 0 to 1. */
+  get progress(): number {
+    return this.#position / (this.#fileSize || 1);
+  }
+
+  /** What a reader should know about the file itself. */
+  get caveat(): string | undefined {
+    const shown = `It is shown up to there: ${counted(this.length, 'frame')}.`;
+    if (this.#damaged) return `The trace is damaged at byte ${this.#position}. ${shown}`;
+    return this.#torn ? `The trace is cut short at byte ${this.#fileSize}. ${shown}` : undefined;
+  }
+
   #readFirstLine(): void {
     const start = this.file.read(0, LONGEST_FIRST_LINE);
-    if (!looksLikeTrace(start)) throw new TraceFileError('This is not a Sonde trace.');
     const end = start.indexOf('\n');
-    this.torn = end < 0;
+    if (!looksLikeTrace(start) || (end < 0 && start.length === LONGEST_FIRST_LINE)) {
+      throw new TraceFileError('This is not a Sonde trace.');
+    }
+    this.#torn = end < 0;
     if (end < 0) return;
     this.startedAt = parseFirstLine(start.subarray(0, end));
-    this.position = end + 1;
+    this.#position = end + 1;
   }
 
   /** Takes in the whole frames that the file holds by now, letting other work run between stretches. */
   async readOn(): Promise<void> {
-    if (this.position === 0) this.#readFirstLine();
-    for (let length = STRETCH_BYTES; this.position > 0 && !this.damage && !this.#closed; await nextTurn()) {
-      const stretch = this.file.read(this.position, length);
-      const cursor = new RecordCursor(stretch);
+    if (this.#position === 0 && !this.#closed) this.#readFirstLine();
+    // Fixed here, so that the call ends even while a writer outruns it.
+    const size = this.#fileSize;
+    for (let length = STRETCH_BYTES; this.#position > 0 && !this.#damaged && !this.#closed; await nextTurn()) {
+      const start = this.#position;
+      const cursor = new RecordCursor(this.file.read(start, Math.max(0, Math.min(length, size - start))));
       for (let frame = cursor.next(); frame; frame = cursor.next()) {
-        this.take(frame, this.position + cursor.bodyStart, frame.bytes.length);
+        this.take(frame, start + cursor.bodyStart, frame.bytes.length);
       }
-      this.position += cursor.position;
-      if (cursor.damaged)
-        this.damage = `The trace is damaged at byte ${this.position}. The frames before it are shown.`;
-      if (stretch.length < length) {
-        this.torn = cursor.position < stretch.length;
+      this.#position += cursor.position;
+      this.#damaged = cursor.damaged;
+      if (start + length >= size || this.#position + cursor.needed > size) {
+        this.#torn = this.#position < size;
         return;
       }
       length = Math.max(STRETCH_BYTES, cursor.needed);

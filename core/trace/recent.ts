@@ -1,6 +1,19 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { sondeHome } from '#core/home.ts';
+import { heldTraces, isRunning, isSinceBoot } from './holds.ts';
+
+export interface Budget {
+  bytes: number;
+  files: number;
+}
+
+/** For the traces that Sonde named itself. docs/trace-format.md states it. */
+export const TRACE_BUDGET: Budget = { bytes: 2_000_000_000, files: 500 };
+
+const OWN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(\d+)-[a-z\d]*\.sonde$/;
+const KEPT = '.kept';
 
 export const tracesFolder = (): string => join(sondeHome(), 'traces');
 
@@ -9,4 +22,52 @@ export function newTracePath(): string {
   mkdirSync(tracesFolder(), { recursive: true, mode: 0o700 });
   const stamp = new Date().toISOString().replace(/[:.]/g, '-');
   return join(tracesFolder(), `${stamp}-${process.pid}-${Math.random().toString(36).slice(2, 6)}.sonde`);
+}
+
+/** Puts a trace that the user saved beyond pruning, even if it has a name such as Sonde gives. */
+export async function keepTrace(path: string): Promise<void> {
+  if (OWN_NAME.test(basename(path))) await writeFile(path + KEPT, '', { mode: 0o600 });
+}
+
+export interface TraceOnDisk {
+  path: string;
+  size: number;
+  /** Epoch milliseconds. */
+  changedAt: number;
+}
+
+export async function traceOnDisk(path: string): Promise<TraceOnDisk[]> {
+  const found = await stat(path).catch(() => undefined);
+  return found?.isFile() ? [{ path, size: found.size, changedAt: found.mtimeMs }] : [];
+}
+
+/** The traces in the folder, the last changed first. */
+export async function tracesOnDisk(): Promise<(TraceOnDisk & { saved: boolean })[]> {
+  const names = new Set(await readdir(tracesFolder()).catch(() => []));
+  const paths = [...names].filter((name) => name.endsWith('.sonde')).map((name) => join(tracesFolder(), name));
+  const isSaved = (name: string): boolean => !OWN_NAME.test(name) || names.has(name + KEPT);
+  return (await Promise.all(paths.map(traceOnDisk)))
+    .flat()
+    .map((trace) => ({ ...trace, saved: isSaved(basename(trace.path)) }))
+    .sort((a, b) => b.changedAt - a.changedAt);
+}
+
+/** Whether another process began this trace and still runs, so that it may write more. */
+function hasOtherWriter({ path, changedAt }: TraceOnDisk): boolean {
+  const pid = Number(OWN_NAME.exec(basename(path))?.[1]);
+  return pid !== process.pid && isSinceBoot(changedAt) && isRunning(pid);
+}
+
+/** Deletes the oldest traces past the budget, but never the newest, a saved one or one in use. It never rejects. */
+export async function pruneTraces(budget: Budget = TRACE_BUDGET): Promise<void> {
+  const unsaved = (await tracesOnDisk()).filter(({ saved }) => !saved);
+  let bytes = unsaved.reduce((sum, { size }) => sum + size, 0);
+  let files = unsaved.length;
+  for (const trace of unsaved.slice(1).reverse()) {
+    if (bytes <= budget.bytes && files <= budget.files) return;
+    if (heldTraces().has(trace.path) || hasOtherWriter(trace)) continue;
+    await rm(trace.path, { force: true }).catch(() => {});
+    bytes -= trace.size;
+    files--;
+  }
 }

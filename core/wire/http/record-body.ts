@@ -1,19 +1,27 @@
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
-import { type Direction, FLAG } from '#core/protocol/frame.ts';
+import { type Channel, type Direction, FLAG } from '#core/protocol/frame.ts';
 import { type HttpHead, headerOf, isEventStream } from '#core/protocol/http-head.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/seen.ts';
 import { messageOf } from '#core/text/display.ts';
-import type { Recording } from '#core/trace/recording.ts';
+import type { FrameOptions } from '#core/trace/recording.ts';
 import { type Emit, Pieces, type Splitter } from '../pieces.ts';
 import { SseSplitter } from '../sse-splitter.ts';
 
-export interface BodyOptions {
+/** A Recording, or the tap's recorder, which derives nothing from a frame. */
+export interface FrameSink<Added> {
+  append(direction: Direction, channel: Channel, bytes: Uint8Array, options: FrameOptions): Added;
+  now(): number;
+  readonly full: string | undefined;
+}
+
+export interface BodyOptions<Added> {
   direction: Direction;
   stream: number;
   flags: number;
-  onFrame?: (seen: Seen) => void;
+  /** Sees the bytes before they are stored, to learn the secrets in them. */
+  preview?: (bytes: Uint8Array) => void;
+  onFrame?: (added: Added) => void;
 }
 
 function wholeBody(emit: Emit): Splitter {
@@ -38,11 +46,11 @@ function decoded(body: Readable, head: HttpHead): Readable {
 }
 
 /** Records a body, decompressed: whole, or event by event. Gives the reason if it broke off, and destroys it at a limit. */
-export function recordBody(
-  recording: Recording,
+export function recordBody<Added>(
+  recording: FrameSink<Added>,
   body: Readable,
   head: HttpHead,
-  options: BodyOptions,
+  options: BodyOptions<Added>,
 ): Promise<string | undefined> {
   const { direction, stream, onFrame } = options;
   const source = decoded(body, head);
@@ -54,8 +62,9 @@ export function recordBody(
     source.destroy();
   };
   const emit: Emit = (bytes, flags) => {
-    const seen = recording.append(direction, channel, bytes, { stream, time, flags: flags | options.flags });
-    onFrame?.(seen);
+    options.preview?.(bytes);
+    const added = recording.append(direction, channel, bytes, { stream, time, flags: flags | options.flags });
+    onFrame?.(added);
     if (flags & FLAG.truncated) stop(`it passed the limit of ${LIMITS.messageBytes / 2 ** 20} MiB.`);
   };
   const splitter = channel === 'sse' ? new SseSplitter(emit) : wholeBody(emit);

@@ -1,0 +1,53 @@
+import { sourceAt } from '#core/json/scan.ts';
+import { arrayAt, isObject, numberAt, stringAt } from '#core/json/value.ts';
+import { CHANNELS, DIRECTIONS, FLAG, type Frame } from '#core/protocol/frame.ts';
+import { frameLine } from './frame-line.ts';
+import type { Trace } from './trace.ts';
+
+const STRETCH_BYTES = 2 ** 18;
+const LINE_FEED = Buffer.from('\n');
+
+/** The frames so far as JSON Lines, in pieces. They are made of the stored bytes, which hold no credentials. */
+export function* jsonLinesOf(trace: Trace): Generator<Uint8Array> {
+  const { length, offsets, storedSizes, file } = trace;
+  let stretch: Buffer = Buffer.alloc(0);
+  let stretchStart = 0;
+  for (let frame = 0; frame < length; frame++) {
+    const size = storedSizes.get(frame);
+    if (offsets.get(frame) + size > stretchStart + stretch.length) {
+      stretchStart = offsets.get(frame);
+      stretch = file.read(stretchStart, Math.max(size, STRETCH_BYTES));
+    }
+    const start = offsets.get(frame) - stretchStart;
+    yield frameLine(trace, frame, stretch.subarray(start, start + size));
+    yield LINE_FEED;
+  }
+}
+
+function bytesIn(line: Buffer, value: unknown): Uint8Array | undefined {
+  const text = stringAt(value, 'text');
+  const base64 = stringAt(value, 'base64');
+  if (text !== undefined) return Buffer.from(text);
+  if (base64 !== undefined) return Buffer.from(base64, 'base64');
+  return sourceAt(line, ['message']) ?? sourceAt(line, ['event']);
+}
+
+const inRange = (value: number | undefined, most: number): number => Math.min(Math.max(value ?? 0, 0), most);
+
+/** The frame that a line of that export stands for; `value` is the line, parsed. */
+export function readExportedFrame(line: Buffer, value: unknown): Frame | undefined {
+  if (!isObject(value) || value.channel === undefined) return undefined;
+  const direction = DIRECTIONS.find((name) => name === value.direction);
+  const channel = CHANNELS.find((name) => name === value.channel);
+  const bytes = direction && channel && bytesIn(line, value);
+  if (!bytes) return undefined;
+  const named = arrayAt(value, 'flags') ?? [];
+  return {
+    time: inRange(numberAt(value, 'time'), 2 ** 40),
+    direction,
+    channel,
+    stream: Math.floor(inRange(numberAt(value, 'stream'), 2 ** 32 - 1)),
+    flags: Object.entries(FLAG).reduce((flags, [name, bit]) => (named.includes(name) ? flags | bit : flags), 0),
+    bytes,
+  };
+}

@@ -1,0 +1,37 @@
+import { open } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { RecentTrace } from '#core/contract/files.ts';
+import { readEvent } from '#core/protocol/events.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import { oneLine } from '#core/text/display.ts';
+import { RecordCursor } from './format.ts';
+import { heldTraces } from './holds.ts';
+import { traceOnDisk, tracesOnDisk } from './recent.ts';
+
+const START_BYTES = 16 * 1024;
+
+/** What the `connect` event at the start of a trace says. */
+async function describe(path: string): Promise<Pick<RecentTrace, 'name' | 'address' | 'tap'>> {
+  const file = await open(path).catch(() => undefined);
+  const read = await file?.read(Buffer.alloc(START_BYTES)).finally(() => file.close());
+  const start = read?.buffer.subarray(0, read.bytesRead) ?? Buffer.alloc(0);
+  const first = new RecordCursor(start.subarray(start.indexOf('\n') + 1)).next();
+  const event = first && readEvent(parsePayload(first.bytes).value);
+  if (event?.type !== 'connect') return { name: basename(path), address: '', tap: false };
+  const { name, url, command, args } = event.target;
+  const address = url ?? [command, args].flat().join(' ').trim();
+  return { name: oneLine(name, 80), address: oneLine(address), tap: event.tap === true };
+}
+
+/** Every trace that is being written, wherever it is, and then the latest in the traces folder. */
+export async function recentTraces(count: number): Promise<RecentTrace[]> {
+  const written = [...heldTraces()].flatMap(([path, use]) => (use === 'writing' ? [path] : []));
+  const running = (await Promise.all(written.sort().reverse().map(traceOnDisk))).flat();
+  const finished = (await tracesOnDisk()).filter(({ path }) => !written.includes(path)).slice(0, count);
+  return Promise.all(
+    [...running, ...finished].map(async ({ path, size, changedAt }) => ({
+      ...{ path, size, changedAt, running: written.includes(path) },
+      ...(await describe(path)),
+    })),
+  );
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { messageOf } from '#core/text/display.ts';
+import { formatFirstLine } from './format.ts';
+import { heldTraces } from './holds.ts';
+import { keepTrace } from './recent.ts';
+import type { Trace } from './trace.ts';
+
+const BATCH_BYTES = 2 ** 20;
+
+type Pieces = Iterable<string | Uint8Array>;
+
+/** Joins small pieces, since a write costs far more than a line does. */
+function* batched(pieces: Pieces, signal?: AbortSignal): Generator<Uint8Array> {
+  let batch: Uint8Array[] = [];
+  let size = 0;
+  signal?.throwIfAborted();
+  for (const piece of pieces) {
+    batch.push(typeof piece === 'string' ? Buffer.from(piece) : piece);
+    size += piece.length;
+    if (size < BATCH_BYTES) continue;
+    yield Buffer.concat(batch);
+    signal?.throwIfAborted();
+    batch = [];
+    size = 0;
+  }
+  yield Buffer.concat(batch);
+}
+
+const realPathOf = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+async function isAmong(path: string, others: (string | undefined)[]): Promise<boolean> {
+  const real = await Promise.all(others.flatMap((other) => (other === undefined ? [] : realPathOf(other))));
+  return real.includes(await realPathOf(path));
+}
+
+/** Writes a private file that takes the place of `path` only once it is whole, so that a failure damages nothing. */
+export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSignal): Promise<void> {
+  const target = await realPathOf(path);
+  const partial = join(dirname(target), `.sonde-${randomUUID()}.partial`);
+  try {
+    if (await isAmong(target, [...heldTraces().keys()])) throw new Error('It is a trace that Sonde is using.');
+    if ((await stat(target).catch(() => undefined))?.isFile() === false) throw new Error('It is not a regular file.');
+    const file = createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true });
+    await pipeline(batched(pieces, signal), file);
+    await rename(partial, target);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    // A system error goes on to name the partial file, which the user never chose.
+    throw new Error(`Cannot write ${path}. ${messageOf(error).replace(/, \w+ '.*$/s, '.')}`, { cause: error });
+  }
+}
+
+function* storedBytes({ file, offsets, storedSizes, length, startedAt }: Trace): Generator<string | Uint8Array> {
+  yield formatFirstLine(startedAt);
+  if (length === 0) return;
+  const end = offsets.get(length - 1) + storedSizes.get(length - 1) + 1;
+  for (let at = file.read(0, offsets.get(0)).indexOf('\n') + 1; at < end; at += BATCH_BYTES) {
+    const wanted = Math.min(BATCH_BYTES, end - at);
+    const bytes = file.read(at, wanted);
+    if (bytes.length < wanted) throw new Error('The trace has become shorter since it was opened.');
+    yield bytes;
+  }
+}
+
+/** Saves the frames so far as they are stored, with placeholders for secrets. Abort `signal` before closing the trace. */
+export async function saveTrace(trace: Trace, path: string, signal?: AbortSignal): Promise<void> {
+  if (await isAmong(path, [trace.path])) trace.file.flush();
+  else await writeWhole(path, storedBytes(trace), signal);
+  await keepTrace(await realPathOf(path));
+}
