@@ -91,9 +91,9 @@ export interface FrameText {
 }
 
 export interface Activity extends TimeSpan {
-  /** For each equal stretch of the span, how many rows begin in it, and how many failures fall in it. */
+  /** For each equal stretch of the span, how many rows begin in it, and whether any of those failed. */
   rows: number[];
-  failures: number[];
+  failed: boolean[];
 }
 
 export interface MethodStats {
@@ -106,6 +106,9 @@ export interface MethodStats {
   latency?: { p50: number; p95: number; p99: number; max: number };
 }
 
+const statsOrder = z.enum(['method', 'count', 'errors', 'bytes', 'p50', 'p95', 'p99', 'max']);
+export type StatsOrder = z.infer<typeof statsOrder>;
+
 export interface FilterCompletion {
   /** The whole filter once it is taken. */
   value: string;
@@ -116,6 +119,11 @@ export interface FilterCompletion {
 export const traceCalls = {
   /** On a large trace it gives what has been found so far, and reports a change of `frames` until it is done. */
   traceRows: call(view.extend({ range: rowRange, selected: frameIndex.optional() })).returns<TracePage>(),
+  traceActivity: call(view.extend({ stretches: z.number().int().min(1).max(2000) })).returns<Activity>(),
+  traceMethods: call(view.extend({ range: rowRange, order: statsOrder })).returns<Page<MethodStats>>(),
+  /** The listed messages, or only those of `frames`. Refuses more than Mermaid draws. */
+  traceMermaid: call(view.extend({ frames: z.array(frameIndex).optional() })).returns<string>(),
+  traceCompletions: call(z.object({ tab, text: z.string(), cursor: z.number().int() })).returns<FilterCompletion[]>(),
   traceDetail: call(z.object({ tab, frame: frameIndex, grouping })).returns<TraceDetail>(),
   /** The start of a frame as text, with placeholders for credentials unless `reveal` is set. */
   traceText: call(z.object({ tab, frame: frameIndex, reveal: z.boolean() })).returns<FrameText>(),

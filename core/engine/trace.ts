@@ -1,31 +1,75 @@
 import type { Handlers } from '#core/contract/call.ts';
-import type { traceCalls } from '#core/contract/trace.ts';
+import type { MethodStats, StatsOrder, TraceView, traceCalls } from '#core/contract/trace.ts';
+import { completeFilter } from '#core/filter/complete.ts';
+import { formatCount } from '#core/text/display.ts';
 import { describeRow } from '#core/trace/describe-row.ts';
+import { filterSourceOf } from '#core/trace/matcher.ts';
+import { toMermaid } from '#core/trace/mermaid.ts';
+import { inSlices } from './content/slices.ts';
 import type { Engine } from './engine.ts';
 import { pageOf } from './page.ts';
+import { activityOf } from './trace/activity.ts';
 import { detailOf, textOf } from './trace/detail.ts';
 import { Listing, rowSetOf, sourceOf } from './trace/listing.ts';
+import { methodStats } from './trace/method-stats.ts';
 
 /** How long a call filters before it answers with what it has, so that the next keystroke never waits longer. */
 const PATIENCE_MS = 40;
+/** By default, Mermaid refuses a diagram of more than 50,000 characters. */
+const MOST_MERMAID_MESSAGES = 500;
 
-export const traceHandlers = (engine: Engine): Handlers<typeof traceCalls> => ({
-  async traceRows({ range, selected, ...view }) {
+function inOrder(stats: MethodStats[], order: StatsOrder): MethodStats[] {
+  if (order === 'method') return stats.sort((a, b) => (a.method < b.method ? -1 : 1));
+  const figure = (each: MethodStats): number =>
+    order === 'count' || order === 'errors' || order === 'bytes' ? each[order] : (each.latency?.[order] ?? -1);
+  return stats.sort((a, b) => figure(b) - figure(a));
+}
+
+export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
+  async function list(view: TraceView, patience = PATIENCE_MS) {
     const tab = engine.tab(view.tab);
     const set = rowSetOf(tab, view.grouping, view.filter);
-    const complete = await set.catchUp(PATIENCE_MS);
+    const complete = await set.catchUp(patience);
     // The window then asks again, unless it has moved on to another filter.
     if (!complete) tab.touch('frames');
-    const listing = new Listing(tab, set, view);
-    return {
-      ...pageOf(listing.length, range, (at) => describeRow(sourceOf(tab), listing.frameAt(at), view.grouping)),
-      frames: tab.trace.length,
-      cleared: tab.clearedBefore,
-      searched: complete ? undefined : set.scanned / tab.trace.length,
-      selected: selected === undefined ? undefined : listing.positionOf(selected),
-      pinned: listing.pinned,
-    };
-  },
-  traceDetail: ({ tab, frame, grouping }) => detailOf(sourceOf(engine.tab(tab)), frame, grouping),
-  traceText: ({ tab, frame, reveal }) => textOf(engine.tab(tab).trace, frame, reveal),
-});
+    const searched = complete ? undefined : set.scanned / tab.trace.length;
+    return { tab, source: sourceOf(tab), listing: new Listing(tab, set, view), searched };
+  }
+
+  return {
+    async traceRows({ range, selected, ...view }) {
+      const { tab, source, listing, searched } = await list(view);
+      return {
+        ...pageOf(listing.length, range, (at) => describeRow(source, listing.frameAt(at), view.grouping)),
+        frames: tab.trace.length,
+        cleared: tab.clearedBefore,
+        searched,
+        selected: selected === undefined ? undefined : listing.positionOf(selected),
+        pinned: listing.pinned,
+      };
+    },
+    async traceActivity({ stretches, ...view }) {
+      const { tab, listing } = await list({ ...view, span: undefined, pinned: undefined });
+      return activityOf(tab, listing, stretches);
+    },
+    async traceMethods({ range, order, ...view }) {
+      const { source, listing } = await list({ ...view, grouping: 'paired', pinned: undefined });
+      const stats = inOrder(await inSlices(methodStats(source, listing)), order);
+      return pageOf(stats.length, range, (at) => stats[at] as MethodStats);
+    },
+    async traceMermaid({ frames, ...view }) {
+      const { tab, source, listing } = await list({ ...view, grouping: 'messages' }, Number.POSITIVE_INFINITY);
+      const length = frames?.length ?? listing.length;
+      if (length > MOST_MERMAID_MESSAGES) {
+        throw new Error(
+          `${formatCount(length)} messages are more than the ${MOST_MERMAID_MESSAGES} that a diagram can have. Filter them, or select some rows.`,
+        );
+      }
+      const listed = frames?.filter((frame) => frame < tab.trace.length) ?? Array.from({ length }, (_, at) => listing.frameAt(at));
+      return toMermaid(listed.map((frame) => describeRow(source, frame, 'messages')));
+    },
+    traceCompletions: ({ tab, text, cursor }) => completeFilter(text, cursor, filterSourceOf(sourceOf(engine.tab(tab)))),
+    traceDetail: ({ tab, frame, grouping }) => detailOf(sourceOf(engine.tab(tab)), frame, grouping),
+    traceText: ({ tab, frame, reveal }) => textOf(engine.tab(tab).trace, frame, reveal),
+  };
+}

@@ -11,6 +11,7 @@ import { describeEvent } from './describe-event.ts';
 import { describeNotification } from './describe-notification.ts';
 import type { Folding } from './folding.ts';
 import { isFault, latencyOf } from './outcome.ts';
+import { Recording } from './recording.ts';
 import type { Trace } from './trace.ts';
 
 /** What rows are made from. */
@@ -72,7 +73,9 @@ function wordsOf(source: RowSource, frame: number): Words {
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const method = frames.methods.get(frame);
-  const subject = line(frames.subjects.get(frame));
+  const named = frames.subjects.get(frame);
+  // The index holds what was sent, credentials and all.
+  const subject = line(named && trace instanceof Recording ? trace.redactor.redactText(named) : named);
   const start = (): string => toText(trace.stored(frame, LONGEST_TEXT * 4));
   const isSmall = frames.sizes.get(frame) <= LARGEST_PARSED;
   switch (kind) {
@@ -128,7 +131,7 @@ export function describeRow(source: RowSource, frame: number, grouping: Grouping
     outcome = outcomeOf(source, exchange);
     ms = latencyOf(trace.model, exchange);
     if (exchange.flags & FLAG.probe && outcome.tone === undefined) words.text = `${words.text} (probe)`.trim();
-  } else if (exchange?.request !== frame && frame === (grouping === 'frames' ? http?.responseHead : http?.lead)) {
+  } else if (frame === http?.responseHead || (frame === http?.lead && exchange?.request !== frame)) {
     outcome = httpOutcome(source, frame);
     if (http && reply >= 0) ms = frames.times.get(http.responseHead) - frames.times.get(frame);
   }

@@ -67,12 +67,13 @@ export class Folding {
 
   /** The frame that answers this one, or -1: a JSON-RPC reply, or else the HTTP response. */
   replyOf(frame: number): number {
-    const exchange = this.#trace.model.exchangeOf(frame);
+    const { model } = this.#trace;
+    const exchange = model.frames.exchanges.get(frame) < 0 ? undefined : model.exchangeOf(frame);
     if (exchange?.request === frame && exchange.response >= 0) return exchange.response;
     const http = this.httpOf(frame);
     if (http?.lead !== frame) return -1;
     const { responseBody, responseHead } = http;
-    return responseBody >= 0 && this.#trace.model.frames.kind(responseBody) === 'data' ? responseBody : responseHead;
+    return responseBody >= 0 && model.frames.kind(responseBody) === 'data' ? responseBody : responseHead;
   }
 
   /** The frame in whose row this one is shown, or -1 when only the list of all frames has it. */

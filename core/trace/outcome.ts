@@ -11,6 +11,10 @@ export function latencyOf({ frames }: TraceModel, { request, response, end }: Ex
   return last < 0 ? undefined : frames.times.get(last) - frames.times.get(request);
 }
 
+/** Unlike the Errors pane, this also counts the server's requests that the client refused. */
+export const hasFailed = ({ flags, state, toolError }: Exchange): boolean =>
+  !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);
+
 /** Whether a frame shows that something went wrong. A probe that is refused has only been answered. */
 export function isFault({ trace, folding }: { trace: Trace; folding: Folding }, frame: number): boolean {
   const { model } = trace;

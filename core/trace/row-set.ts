@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Grouping } from '#core/contract/trace.ts';
 import { Column } from '#core/protocol/column.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { RowSource } from './describe-row.ts';
-import { type Matcher, matcherFor } from './matcher.ts';
+import type { Matcher } from './matcher.ts';
 
 const BLOCK_FRAMES = 4096;
 const SLICE_MS = 8;
@@ -14,9 +13,8 @@ export class RowSet {
   readonly rows = new Column();
   /** How many frames have been looked at. */
   scanned = 0;
+  readonly matcher: Matcher;
   readonly #source: RowSource;
-  readonly #grouping: Grouping;
-  readonly #matcher: Matcher;
   /** The requests that were pending when they were looked at. */
   readonly #unsettled = new Set<Exchange>();
   /** Rows that later frames may have brought in or out. */
@@ -24,11 +22,9 @@ export class RowSet {
   #findingsVersion: number | undefined;
   #wasComplete = false;
 
-  /** Throws a FilterError when the filter cannot be read. */
-  constructor(source: RowSource, grouping: Grouping, filter: string) {
+  constructor(source: RowSource, matcher: Matcher) {
     this.#source = source;
-    this.#grouping = grouping;
-    this.#matcher = matcherFor(source, grouping, filter);
+    this.matcher = matcher;
     this.#findingsVersion = source.findings?.version;
   }
 
@@ -49,6 +45,11 @@ export class RowSet {
     return this.#wasComplete;
   }
 
+  has(frame: number): boolean {
+    const position = this.rows.lowerBound(frame);
+    return position < this.rows.length && this.rows.get(position) === frame;
+  }
+
   #noteChanges(): void {
     for (const exchange of this.#unsettled) {
       if (exchange.state === 'pending') continue;
@@ -57,7 +58,7 @@ export class RowSet {
     }
     // A finding may be about any earlier frame.
     const version = this.#source.findings?.version;
-    if (this.#matcher.readsFindings && this.#wasComplete && version !== this.#findingsVersion) {
+    if (this.matcher.readsFindings && this.#wasComplete && version !== this.#findingsVersion) {
       this.#findingsVersion = version;
       this.#doubtful.clear();
       this.rows.length = 0;
@@ -65,36 +66,36 @@ export class RowSet {
     }
   }
 
-  #has(frame: number): boolean {
-    return this.#source.folding.rowOf(frame, this.#grouping) === frame && this.#matcher.test(frame);
-  }
-
   #step(end: number): void {
     const { trace, folding } = this.#source;
     const from = this.scanned;
-    const to = this.#matcher.prepare(from, Math.min(end, from + BLOCK_FRAMES));
+    let to = Math.min(end, from + BLOCK_FRAMES);
+    for (const search of this.matcher.searches.values()) {
+      if (search.hits.length <= from) {
+        search.step();
+        return;
+      }
+      to = Math.min(to, search.hits.length);
+    }
     folding.advance(to);
     for (let frame = from; frame < to; frame++) {
-      if (this.#has(frame)) this.rows.push(frame);
+      if (this.matcher.hasRow(frame)) this.rows.push(frame);
       if (trace.model.frames.exchanges.get(frame) >= 0) {
         const exchange = trace.model.exchangeOf(frame) as Exchange;
         if (exchange.state === 'pending') this.#unsettled.add(exchange);
         else if (exchange.request < from) this.#doubtful.add(exchange.request);
       }
       const http = folding.httpOf(frame);
-      if (http && http.head < from) this.#doubtful.add(http.head).add(http.lead);
+      if (!http || http.head >= from) continue;
+      for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#doubtful.add(part);
     }
     this.scanned = to;
   }
 
   #reconsider(): void {
     const { rows } = this;
-    const isListed = (frame: number): boolean => {
-      const position = rows.lowerBound(frame);
-      return position < rows.length && rows.get(position) === frame;
-    };
     const changed = [...this.#doubtful]
-      .filter((frame) => frame < this.scanned && this.#has(frame) !== isListed(frame))
+      .filter((frame) => frame < this.scanned && this.matcher.hasRow(frame) !== this.has(frame))
       .sort((a, b) => a - b);
     this.#doubtful.clear();
     if (changed.length === 0) return;

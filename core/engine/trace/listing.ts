@@ -1,7 +1,9 @@
 import type { Grouping, TraceView } from '#core/contract/trace.ts';
+import { parseFilter } from '#core/filter/parse.ts';
 import type { Column } from '#core/protocol/column.ts';
 import type { RowSource } from '#core/trace/describe-row.ts';
 import { Folding } from '#core/trace/folding.ts';
+import { Matcher } from '#core/trace/matcher.ts';
 import { RowSet } from '#core/trace/row-set.ts';
 import type { Tab } from '../tab.ts';
 
@@ -22,7 +24,8 @@ export const sourceOf = (tab: Tab): RowSource => stateOf(tab).source;
 export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
   const { source, sets } = stateOf(tab);
   const key = `${grouping} ${filter.trim()}`;
-  const set = sets.get(key) ?? new RowSet(source, grouping, filter);
+  const set = 
+ sets.get(key) ?? new RowSet(source, new Matcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
   sets.delete(key);
   sets.set(key, set);
   if (sets.size > KEPT_ROW_SETS) sets.delete(sets.keys().next().value as string);
@@ -40,11 +43,13 @@ export class Listing {
   readonly #pinnedFrame: number = -1;
   readonly #rowOf: (frame: number) => number;
 
-  constructor(tab: Tab, { rows }: RowSet, { grouping, span, pinned }: TraceView) {
+  constructor(tab: Tab, set: RowSet, { grouping, span, pinned }: TraceView) {
+    const { rows } = set;
     const { times } = tab.trace.model.frames;
     const { folding } = sourceOf(tab);
     this.#rowOf = (frame) => {
       if (frame >= times.length) return -1;
+      if (set.has(frame)) return frame;
       folding.advance(frame + 1);
       const row = folding.rowOf(frame, grouping);
       return row < 0 ? frame : row;

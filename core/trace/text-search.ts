@@ -1,0 +1,83 @@
+import { Column } from '#core/protocol/column.ts';
+import type { Trace } from './trace.ts';
+
+const STRETCH_BYTES = 96 * 1024;
+/** The most bytes that one UTF-16 unit takes in any spelling: `\u00e9`. */
+const LONGEST_UNIT = 6;
+
+const hex = (code: number, width: number): string => code.toString(16).padStart(width, '0');
+
+/** A pattern for these bytes in a Latin-1 string, with ASCII letters in either case. */
+const bytesPattern = (text: string): string =>
+  Array.from(Buffer.from(text), (byte) => {
+    const character = String.fromCharCode(byte);
+    return /[a-z]/i.test(character) ? `[${character.toLowerCase()}${character.toUpperCase()}]` : `\\x${hex(byte, 2)}`;
+  }).join('');
+
+const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+const asEscapes = (text: string): string =>
+  text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
+
+/** The ways in which JSON writers spell a character: as it is, in a string, and as escapes where some prefer them. */
+function spellingsOf(character: string, inString: boolean): string[] {
+  if (!inString) return [character];
+  if (character === '/') return ['/', '\\/'];
+  return [inJson(character), ...(/[^ -~]|[<>&'=]/.test(character) ? [asEscapes(character)] : [])];
+}
+
+/**
+ * No spelling of a character begins with another, so the pattern never tries a byte twice from one starting point.
+ * It holds no line feed, so a match lies wholly in a frame or wholly between two.
+ */
+function patternFor(text: string): RegExp {
+  const spelt = (inString: boolean): string =>
+    Array.from(text, (character) => {
+      const cases = [character, character.toLowerCase(), character.toUpperCase()].filter(
+        (each) => each.length === character.length && (each > '\x7f') === (character > '\x7f'),
+      );
+      const ways = new Set(cases.flatMap((each) => spellingsOf(each, inString)).map(bytesPattern));
+      return ways.size === 1 ? [...ways].join('') : `(?:${[...ways].join('|')})`;
+    }).join('');
+  const needsBoth = inJson(text) !== text && !text.includes('\n');
+  return new RegExp(needsBoth ? `${spelt(true)}|${spelt(false)}` : spelt(true), 'g');
+}
+
+/** Which frames hold a text, in any letter case, as the file stores them. It reads the file once, in stretches. */
+export class TextSearch {
+  /** 1 or 0 for each frame that has been searched. */
+  readonly hits = new Column(Uint8Array);
+  readonly #trace: Trace;
+  readonly #pattern: RegExp;
+  readonly #overlap: number;
+  /** How far the search has come within a frame that is longer than a stretch. */
+  #position = 0;
+
+  constructor(trace: Trace, text: string) {
+    this.#trace = trace;
+    this.#pattern = patternFor(text);
+    this.#overlap = text.length * LONGEST_UNIT;
+  }
+
+  /** Searches one more stretch. There must be a frame left to search. */
+  step(): void {
+    const { hits } = this;
+    const { offsets, storedSizes, file, length } = this.#trace;
+    const pattern = this.#pattern;
+    const start = Math.max(this.#position, offsets.get(hits.length));
+    const stretch = file.read(start, STRETCH_BYTES).toString('latin1');
+    const isLast = stretch.length < STRETCH_BYTES;
+    // Where the next match ends, from the start of the stretch.
+    let matchEnd = 0;
+    while (hits.length < length) {
+      const from = offsets.get(hits.length) - start;
+      const to = from + storedSizes.get(hits.length);
+      if (matchEnd <= Math.max(0, from)) {
+        pattern.lastIndex = Math.max(0, from);
+        matchEnd = pattern.test(stretch) ? pattern.lastIndex : Number.POSITIVE_INFINITY;
+      }
+      if (matchEnd > to && to > stretch.length && !isLast) break;
+      hits.push(matchEnd <= to ? 1 : 0);
+    }
+    this.#position = start + stretch.length - this.#overlap;
+  }
+}
