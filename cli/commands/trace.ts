@@ -1,5 +1,121 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
+import type { TraceRow } from '#core/contract/trace.ts';
+import { FIELDS, FILTER_SYNTAX } from '#core/filter/fields.ts';
+import { faultIn, parseFilter } from '#core/filter/parse.ts';
+import { counted, formatDuration, formatSize } from '#core/text/display.ts';
+import { describeRow, type RowSource } from '#core/trace/describe-row.ts';
+import { Folding } from '#core/trace/folding.ts';
+import { frameLine } from '#core/trace/frame-line.ts';
+import { Matcher } from '#core/trace/matcher.ts';
+import { openTraceFile } from '#core/trace/open-file.ts';
+import { RowSet } from '#core/trace/row-set.ts';
+import { examples } from '../command.ts';
+import { UsageError } from '../exit.ts';
+import { print, printJson, styled, tell } from '../output.ts';
+
+interface TraceOptions {
+  filter?: string;
+  paired?: boolean;
+  json?: boolean;
+}
+
+const ARROWS = { out: '->', in: '<-', local: '--' };
+const COLOURS = { ok: 'green', pending: 'cyan', warning: 'yellow', error: 'red' } as const;
+const LINE_FEED = Buffer.from('\n');
+const BATCH_BYTES = 64 * 1024;
+
+const FILTER_HELP = `\nFilter:\n${[...FILTER_SYNTAX, ...FIELDS].map(({ example, about }) => `  ${example.padEnd(26)}${about}`).join('\n')}`;
+
+function checkFilter(text: string): void {
+  const fault = faultIn(text);
+  if (!fault) return;
+  const pointer = ' '.repeat(fault.start) + '^'.repeat(Math.max(1, fault.end - fault.start));
+  throw new UsageError(
+    `The filter cannot be read at column ${fault.start + 1}. ${fault.message}\n  ${text.replace(/\s/g, ' ')}\n  ${pointer}`,
+  );
+}
+
+function formatRow(row: TraceRow, digits: number): string {
+  const { frame, time, direction, kind, method, label, text, status, tone, ms, size } = row;
+  const place = `${String(frame).padStart(digits)} ${(time / 1000).toFixed(3).padStart(8)}s`;
+  const cost = [ms !== undefined && formatDuration(ms), kind !== 'event' && formatSize(size)]
+    .filter(Boolean)
+    .join(', ');
+  const parts = [
+    kind === 'notification' && method?.startsWith('notifications/') ? `notifications/${label}` : label,
+    text,
+    status && styled(tone ? COLOURS[tone] : 'dim', status),
+    cost && styled('dim', `(${cost})`),
+  ];
+  return `${styled('dim', place)} ${ARROWS[direction]} ${parts.filter(Boolean).join('  ')}`;
+}
+
+/** Writes in batches, and waits for a slow reader, so that memory does not grow with the output. */
+async function printLines(count: number, lineAt: (position: number) => Buffer): Promise<void> {
+  for (let position = 0; position < count; ) {
+    const batch: Buffer[] = [];
+    for (let size = 0; size < BATCH_BYTES && position < count; ) {
+      const line = lineAt(position++);
+      batch.push(line, LINE_FEED);
+      size += line.length;
+    }
+    print(Buffer.concat(batch));
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+  }
+}
+
+async function show(path: string, { filter = '', paired, json }: TraceOptions): Promise<void> {
+  checkFilter(filter);
+  const trace = openTraceFile(path);
+  const grouping = paired ? 'paired' : 'frames';
+  const source: RowSource = { trace, folding: new Folding(trace) };
+  const matcher = new Matcher(source, grouping, parseFilter(filter));
+  if (matcher.readsFindings) {
+    const { Findings } = await import('#core/rules/findings.ts');
+    source.findings = new Findings(trace.model);
+    source.findings.validator = async () => (await import('#core/schema/validate.ts')).validate;
+  }
+  await trace.readOn();
+  source.findings?.settle();
+  await source.findings?.finish();
+  const set = new RowSet(source, matcher);
+  await set.catchUp();
+
+  let frames = set.rows.slice(0, set.rows.length);
+  if (json && paired) {
+    const withReplies = new Set(frames.flatMap((frame) => [frame, source.folding.replyOf(frame)]));
+    frames = [...withReplies].filter((frame) => frame >= 0).sort((a, b) => a - b);
+  }
+  const digits = String(trace.length).length;
+  // On a terminal, JSON has its controls escaped.
+  if (json && process.stdout.isTTY) for (const frame of frames) printJson(frameLine(trace, frame), 0);
+  else {
+    await printLines(frames.length, (position) => {
+      const frame = frames[position] as number;
+      return json ? frameLine(trace, frame) : Buffer.from(formatRow(describeRow(source, frame, grouping), digits));
+    });
+  }
+  if (trace.caveat) tell(trace.caveat);
+  if (frames.length === 0)
+    tell(`${filter ? 'Nothing matches the filter among' : 'The trace has'} ${counted(trace.length, 'frame')}.`);
+  trace.close();
+}
 
 export function define(command: Command): void {
-  command.description('not built yet');
+  command
+    .description('print the frames of a trace, or those that a filter leaves')
+    .argument('<file>', 'a .sonde trace, or JSON-RPC messages one to a line')
+    .option('--filter <query>', 'the filter language of the window; see below')
+    .option('--paired', 'each request on one row with its reply, as the window lists them')
+    .option('--json', 'one frame a line, exactly as stored')
+    .addHelpText('after', FILTER_HELP)
+    .addHelpText(
+      'after',
+      examples(
+        'sonde trace run.sonde --paired --filter is:error',
+        "sonde trace run.sonde --json --filter 'method:resources/* ms>100'",
+      ),
+    )
+    .action(show);
 }

@@ -85,8 +85,7 @@ export interface TraceDetail {
 
 export interface FrameText {
   text: string;
-  /** It has placeholders for credentials, and whether the originals are still known. */
-  masked: boolean;
+  /** It is stored with placeholders for credentials, and the originals are still known. */
   revealable: boolean;
 }
 

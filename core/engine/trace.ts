@@ -65,10 +65,12 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
           `${formatCount(length)} messages are more than the ${MOST_MERMAID_MESSAGES} that a diagram can have. Filter them, or select some rows.`,
         );
       }
-      const listed = frames?.filter((frame) => frame < tab.trace.length) ?? Array.from({ length }, (_, at) => listing.frameAt(at));
+      const listed =
+        frames?.filter((frame) => frame < tab.trace.length) ?? Array.from({ length }, (_, at) => listing.frameAt(at));
       return toMermaid(listed.map((frame) => describeRow(source, frame, 'messages')));
     },
-    traceCompletions: ({ tab, text, cursor }) => completeFilter(text, cursor, filterSourceOf(sourceOf(engine.tab(tab)))),
+    traceCompletions: ({ tab, text, cursor }) =>
+      completeFilter(text, cursor, filterSourceOf(sourceOf(engine.tab(tab)))),
     traceDetail: ({ tab, frame, grouping }) => detailOf(sourceOf(engine.tab(tab)), frame, grouping),
     traceText: ({ tab, frame, reveal }) => textOf(engine.tab(tab).trace, frame, reveal),
   };

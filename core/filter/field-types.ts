@@ -19,7 +19,10 @@ export const choiceType = (choices: Record<string, Choice>): FieldType => ({
     const value = typed.toLowerCase();
     const names = Object.keys(choices);
     if (names.includes(value)) return (choices[value] as Choice).holds;
-    return { message: `Expected one of ${names.join(', ')}.`, unfinished: names.some((name) => name.startsWith(value)) };
+    return {
+      message: `Expected one of ${names.join(', ')}.`,
+      unfinished: names.some((name) => name.startsWith(value)),
+    };
   },
 });
 

@@ -3,7 +3,16 @@ import { CHANNELS, DIRECTIONS, FLAG, KINDS, type Kind } from '#core/protocol/fra
 import type { TraceModel } from '#core/protocol/model.ts';
 import { isAtLeast, LEVELS } from '#core/rules/rule.ts';
 import type { Condition, Field, FieldType, FilterSource } from './field.ts';
-import { anywhere, type Choice, choiceType, columnTest, listType, numberType, textType, wholeSegments } from './field-types.ts';
+import {
+  anywhere,
+  type Choice,
+  choiceType,
+  columnTest,
+  listType,
+  numberType,
+  textType,
+  wholeSegments,
+} from './field-types.ts';
 import { wildcard } from './wildcard.ts';
 
 const TIME_UNITS = { us: 0.001, ms: 1, s: 1000, min: 60_000 };
@@ -101,6 +110,16 @@ const findingOf = (least: (typeof LEVELS)[number]): Choice => ({
   },
 });
 
+/** The rest of the language, as the help shows it. */
+export const FILTER_SYNTAX: readonly Pick<Field, 'example' | 'about'>[] = [
+  { example: 'timeout', about: 'Frames that hold this text, in any letter case' },
+  { example: '"not found"', about: 'Quotes keep spaces, colons and parentheses as text' },
+  { example: 'is:error ms>100', about: 'Both must hold' },
+  { example: 'is:error or is:pending', about: 'Either may hold. Parentheses group' },
+  { example: '-method:ping', about: 'Leaves frames out' },
+  { example: 'uri=desk://tickets', about: 'With = a value is exact. With : case is ignored, and * is any text' },
+];
+
 /** The fields of the filter language. Parsing, completion and help all come from here. */
 export const FIELDS: readonly Field[] = [
   {
@@ -165,13 +184,23 @@ export const FIELDS: readonly Field[] = [
     name: 'size',
     about: 'The bytes in a frame',
     example: 'size>1mb',
-    type: numberType(({ model }) => (frame) => model.frames.sizes.get(frame), { units: SIZE_UNITS, operator: '>' }),
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.sizes.get(frame),
+      { units: SIZE_UNITS, operator: '>' },
+    ),
   },
   {
     name: 'time',
     about: 'The time since the trace began',
     example: 'time:2s..5s',
-    type: numberType(({ model }) => (frame) => model.frames.times.get(frame), { units: TIME_UNITS, operator: '>' }),
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.times.get(frame),
+      { units: TIME_UNITS, operator: '>' },
+    ),
   },
   { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType(() => (frame) => frame) },
   {
@@ -201,7 +230,11 @@ export const FIELDS: readonly Field[] = [
     name: 'stream',
     about: 'The number of an HTTP request and its response',
     example: 'stream:3',
-    type: numberType(({ model }) => (frame) => model.frames.streams.get(frame) || undefined),
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.streams.get(frame) || undefined,
+    ),
     unfolds: true,
   },
   {
@@ -226,4 +259,5 @@ export const FIELDS: readonly Field[] = [
   },
 ];
 
-export const fieldNamed = (name: string): Field | undefined => FIELDS.find((field) => field.name === name.toLowerCase());
+export const fieldNamed = (name: string): Field | undefined =>
+  FIELDS.find((field) => field.name === name.toLowerCase());

@@ -28,7 +28,8 @@ function termOf(word: Word, text: string): Filter {
   }
   if (value === '') throw new FilterError(`A value must follow, as in ${field.example}.`, word, isLast);
   const holds = field.type.read(value, operator === '!=' ? '=' : operator);
-  if (typeof holds !== 'function') throw new FilterError(holds.message, { start: valueStart, end }, isLast && holds.unfinished);
+  if (typeof holds !== 'function')
+    throw new FilterError(holds.message, { start: valueStart, end }, isLast && holds.unfinished);
   const term: Term = { type: 'field', field, holds };
   return operator === '!=' ? { type: 'not', part: term } : term;
 }
@@ -42,7 +43,8 @@ export function parseFilter(text: string): Filter {
   const tokens = tokenize(text);
   let at = 0;
   const takes = (type: Token['type']): boolean => tokens[at]?.type === type && ++at > 0;
-  const joined = (type: 'and' | 'or', parts: Filter[]): Filter => (parts.length === 1 ? (parts[0] as Filter) : { type, parts });
+  const joined = (type: 'and' | 'or', parts: Filter[]): Filter =>
+    parts.length === 1 ? (parts[0] as Filter) : { type, parts };
 
   function single(depth: number): Filter {
     const token = tokens[at++];

@@ -35,7 +35,13 @@ export type Token = Word | (Place & { type: '(' | ')' | 'not' | 'or' | 'and' });
 
 // A minus before a digit is a sign, so that an error code can be searched for.
 const SYMBOL = /[()]|(?:-(?!\d)|!)|\|\|?|&&|(?:or|and|not)(?=[\s(]|$)/iy;
-const SYMBOLS: Record<string, Exclude<Token['type'], 'word'>> = { '-': 'not', '!': 'not', '|': 'or', '||': 'or', '&&': 'and' };
+const SYMBOLS: Record<string, Exclude<Token['type'], 'word'>> = {
+  '-': 'not',
+  '!': 'not',
+  '|': 'or',
+  '||': 'or',
+  '&&': 'and',
+};
 // `name://` begins a URI.
 const FIELD_START = /([a-z]+)(?::?(!=|[<>]=?|=)|:(?!\/\/))/iy;
 
@@ -84,7 +90,14 @@ export function tokenize(text: string): Token[] {
     else {
       const [opening = '', name, operator = name && ':'] = matchAt(FIELD_START, text, start) ?? [];
       const valueStart = start + opening.length;
-      tokens.push({ type: 'word', start, name, operator: operator as Word['operator'], valueStart, ...readValue(text, valueStart) });
+      tokens.push({
+        type: 'word',
+        start,
+        name,
+        operator: operator as Word['operator'],
+        valueStart,
+        ...readValue(text, valueStart),
+      });
     }
     start = (tokens.at(-1) as Token).end;
   }

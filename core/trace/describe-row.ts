@@ -30,6 +30,10 @@ const LARGEST_PARSED = 256 * 1024;
 
 const line = (text: string | undefined): string => oneLine(text ?? '', LONGEST_TEXT);
 
+/** For text from the model of a live trace, which holds what was sent, credentials and all. */
+export const masked = (trace: Trace, text: string): string =>
+  trace instanceof Recording ? trace.redactor.redactText(text) : text;
+
 function progressOf({ progress }: Exchange): string {
   if (!progress) return 'pending';
   return progress.total ? `${Math.floor((100 * progress.progress) / progress.total)}%` : `at ${progress.progress}`;
@@ -73,9 +77,7 @@ function wordsOf(source: RowSource, frame: number): Words {
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const method = frames.methods.get(frame);
-  const named = frames.subjects.get(frame);
-  // The index holds what was sent, credentials and all.
-  const subject = line(named && trace instanceof Recording ? trace.redactor.redactText(named) : named);
+  const subject = line(masked(trace, frames.subjects.get(frame) ?? ''));
   const start = (): string => toText(trace.stored(frame, LONGEST_TEXT * 4));
   const isSmall = frames.sizes.get(frame) <= LARGEST_PARSED;
   switch (kind) {
@@ -85,7 +87,12 @@ function wordsOf(source: RowSource, frame: number): Words {
       const label = line(method?.replace(/^notifications\//, ''));
       if (!isSmall || frames.flags.get(frame) & FLAG.redacted) return { label, text: subject };
       const said = describeNotification(trace, frame);
-      return { label, text: said.text, status: method === 'notifications/message' ? said.label : '', tone: said.tone };
+      return {
+        label,
+        text: masked(trace, said.text),
+        status: method === 'notifications/message' ? said.label : '',
+        tone: said.tone,
+      };
     }
     case 'result':
     case 'error':

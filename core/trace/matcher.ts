@@ -21,7 +21,8 @@ export function filterSourceOf(source: RowSource): FilterSource {
     codeOf: (frame) => numberAt(trace.message(frame), 'error', 'code'),
     statusOf: (frame) => folding.statusOf(frame),
     levelOf: (frame) => findings?.levelOfFrame(frame),
-    rulesOf: (frame) => (frame === undefined ? findings?.list() : findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
+    rulesOf: (frame) =>
+      (frame === undefined ? findings?.list() : findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
   };
 }
 

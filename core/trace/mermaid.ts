@@ -16,7 +16,9 @@ function asText(text: string): string {
 export function toMermaid(rows: readonly TraceRow[]): string {
   const lines = rows.map(({ frame, direction, kind, label, text, status, tone, ms }) => {
     const isReply = kind === 'result' || kind === 'error';
-    const words = isReply ? [status, label, ms !== undefined && `(${formatDuration(ms)})`] : [label, text, status && `(${status})`];
+    const words = isReply
+      ? [status, label, ms !== undefined && `(${formatDuration(ms)})`]
+      : [label, text, status && `(${status})`];
     // The number also keeps a server's text from the start, where Mermaid reads `wrap:`.
     const said = asText([frame, ...words.filter(Boolean)].join(' '));
     if (direction === 'local') return `Note over Client,Server: ${said}`;

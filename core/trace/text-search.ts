@@ -15,8 +15,7 @@ const bytesPattern = (text: string): string =>
   }).join('');
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-const asEscapes = (text: string): string =>
-  text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
+const asEscapes = (text: string): string => text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
 
 /** The ways in which JSON writers spell a character: as it is, in a string, and as escapes where some prefer them. */
 function spellingsOf(character: string, inString: boolean): string[] {
@@ -33,7 +32,7 @@ function patternFor(text: string): RegExp {
   const spelt = (inString: boolean): string =>
     Array.from(text, (character) => {
       const cases = [character, character.toLowerCase(), character.toUpperCase()].filter(
-        (each) => each.length === character.length && (each > '\x7f') === (character > '\x7f'),
+        (each) => each.length === character.length && each > '\x7f' === character > '\x7f',
       );
       const ways = new Set(cases.flatMap((each) => spellingsOf(each, inString)).map(bytesPattern));
       return ways.size === 1 ? [...ways].join('') : `(?:${[...ways].join('|')})`;

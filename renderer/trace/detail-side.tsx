@@ -3,11 +3,11 @@ import { type ReactElement, type ReactNode, useState } from 'react';
 import type { DetailSide } from '#core/contract/trace.ts';
 import { formatSize } from '#core/text/display.ts';
 import { useQuery } from '#renderer/app/engine.ts';
-import { openUri } from '#renderer/app/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { JsonView, RawView } from '#renderer/viewers/index.ts';
+import { followUri } from './use-row-actions.ts';
 import { viewState } from './view-state.ts';
 
 const WireText = ({ text }: { text: string }): ReactElement => (
@@ -53,7 +53,7 @@ export function Side({ tab, side }: { tab: number; side: DetailSide }): ReactEle
     content = <RawView source={{ tab, frame: body.frame, as: 'raw', path: [] }} />;
   else if (body) {
     const source = { tab, frame: body.frame, as: 'json' as const, path: [...body.path] };
-    content = <JsonView source={source} onOpenUri={(uri) => attempt(() => openUri(tab, uri))} />;
+    content = <JsonView source={source} onOpenUri={(uri) => attempt(() => followUri(tab, uri))} />;
   }
   return (
     <fieldset className="trace-side fill" aria-label={title}>

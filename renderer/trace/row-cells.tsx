@@ -2,10 +2,9 @@ import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import type { TraceRow } from '#core/contract/trace.ts';
 import type { Level } from '#core/rules/rule.ts';
-import { formatClock, formatDuration, formatSize } from '#core/text/display.ts';
 import { TONE_ICONS } from '#renderer/ui/notice.tsx';
 
-const DIRECTIONS = {
+export const DIRECTIONS = {
   out: { Icon: ArrowRight, name: 'to the server' },
   in: { Icon: ArrowLeft, name: 'from the server' },
   local: { Icon: Dot, name: 'event' },
@@ -34,17 +33,6 @@ export function RowSummary({ row }: { row: TraceRow }): ReactElement {
       </span>
       <LevelMark level={row.level} />
       {row.status && <Status row={row} />}
-    </>
-  );
-}
-
-export function ListCells({ row, startedAt }: { row: TraceRow; startedAt: number }): ReactElement {
-  return (
-    <>
-      <RowSummary row={row} />
-      <span className="trace-ms dim">{row.ms === undefined ? '' : formatDuration(row.ms)}</span>
-      <span className="trace-size dim">{row.kind === 'event' ? '' : formatSize(row.size)}</span>
-      <span className="trace-clock dim">{formatClock(startedAt + row.time)}</span>
     </>
   );
 }

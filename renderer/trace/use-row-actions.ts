@@ -1,8 +1,13 @@
 import type { TraceRow } from '#core/contract/trace.ts';
+import { quoteValue } from '#core/filter/tokens.ts';
 import { describeKeys, useCommands } from '#renderer/app/commands.ts';
+import { copy } from '#renderer/app/desktop.ts';
+import { engine } from '#renderer/app/engine.ts';
 import { openContents, openUri } from '#renderer/app/selection.ts';
 import type { MenuItem } from '#renderer/ui/menu.tsx';
+import { narrowFilter, setFilter } from './filter-bar.tsx';
 import { type FrameAction, useFrameActionList } from './frame-actions.ts';
+import { viewOf, viewState } from './view-state.ts';
 
 /** An action on one row, which is offered when `argumentOf` finds what it needs there. */
 function onOneRow<Argument>(
@@ -19,9 +24,44 @@ function onOneRow<Argument>(
   };
 }
 
-const OWN_ACTIONS = [
-  onOneRow('open-contents', 'Show in Contents', (row) => (row.request < 0 ? undefined : row.frame), openContents),
-  onOneRow('open-uri', 'Open the resource', (row) => row.uri, openUri),
+export function showInContents(tab: number, frame: number): void {
+  viewState.set(tab, { enlarged: false });
+  openContents(tab, frame);
+}
+
+export function followUri(tab: number, uri: string): Promise<void> {
+  viewState.set(tab, { enlarged: false });
+  return openUri(tab, uri);
+}
+
+/** Copies the messages that the view lists, or else those of some rows. */
+export async function copyMermaid(tab: number, rows?: TraceRow[]): Promise<void> {
+  const answers = ({ request, frame, reply }: TraceRow): number[] => (request === frame && reply >= 0 ? [reply] : []);
+  const frames = rows?.flatMap((row) => [row.frame, ...answers(row)]).sort((a, b) => a - b);
+  await copy(await engine.traceMermaid({ ...viewOf(tab, viewState.get(tab)), frames }), 'Copied as Mermaid');
+}
+
+const OWN_ACTIONS: FrameAction[] = [
+  onOneRow('open-contents', 'Show in Contents', (row) => (row.request < 0 ? undefined : row.frame), showInContents),
+  onOneRow('open-uri', 'Open the resource', (row) => row.uri, followUri),
+  onOneRow(
+    'only-method',
+    'Show only this method',
+    (row) => row.method,
+    (tab, method) => setFilter(tab, `method=${quoteValue(method)}`),
+  ),
+  onOneRow(
+    'hide-method',
+    'Hide this method',
+    (row) => row.method,
+    (tab, method) => narrowFilter(tab, `-method=${quoteValue(method)}`),
+  ),
+  {
+    id: 'mermaid',
+    label: 'Copy as Mermaid',
+    appliesTo: (rows) => rows.length > 1,
+    run: (rows, tab) => copyMermaid(tab, rows),
+  },
 ];
 
 /** Puts every action on the selected rows into the palette, and gives those that apply as menu items. */

@@ -8,7 +8,7 @@ import { parsePayload } from '#core/protocol/message.ts';
 import { oneLine, visible } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
 import { describeEvent } from '#core/trace/describe-event.ts';
-import { describeRow, type RowSource } from '#core/trace/describe-row.ts';
+import { describeRow, masked, type RowSource } from '#core/trace/describe-row.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { linksBack, linksFrom } from './links.ts';
 
@@ -115,9 +115,9 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
   const found = new Map(shown.flatMap((each) => findings?.ofFrame(each) ?? []).map((each) => [each.id, each]));
   return {
     row: describeRow(source, rowFrame(grouping), grouping),
-    remark: remark ? visible(remark.slice(0, LONGEST_REMARK)) : undefined,
+    remark: remark ? visible(masked(trace, remark).slice(0, LONGEST_REMARK)) : undefined,
     sides,
-    findings: [...found.values()],
+    findings: [...found.values()].map((finding) => ({ ...finding, message: masked(trace, finding.message) })),
     links: (exchange ? linksFrom(model, exchange) : linksBack(model, lead))
       .slice(0, MOST_LINKS)
       .map((link) => ({ ...link, label: oneLine(link.label, 60) })),
@@ -126,12 +126,11 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
 
 export function textOf(trace: Trace, frame: number, reveal: boolean): FrameText {
   const stored = trace.stored(frame, LONGEST_TEXT);
-  const masked = (trace.model.frames.flags.get(frame) & FLAG.redacted) !== 0;
-  const original = masked ? trace.bytes(frame, LONGEST_TEXT) : stored;
+  const isMasked = (trace.model.frames.flags.get(frame) & FLAG.redacted) !== 0;
+  const original = isMasked ? trace.bytes(frame, LONGEST_TEXT) : stored;
   const isCut = trace.storedSizes.get(frame) > LONGEST_TEXT;
   return {
     text: visible(toText(reveal ? original : stored)).trimEnd() + (isCut ? '…' : ''),
-    masked,
     revealable: !stored.equals(original),
   };
 }

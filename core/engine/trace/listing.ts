@@ -24,8 +24,9 @@ export const sourceOf = (tab: Tab): RowSource => stateOf(tab).source;
 export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
   const { source, sets } = stateOf(tab);
   const key = `${grouping} ${filter.trim()}`;
-  const set = 
- sets.get(key) ?? new RowSet(source, new Matcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
+  const set =
+    sets.get(key) ??
+    new RowSet(source, new Matcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
   sets.delete(key);
   sets.set(key, set);
   if (sets.size > KEPT_ROW_SETS) sets.delete(sets.keys().next().value as string);

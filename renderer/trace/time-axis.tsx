@@ -1,0 +1,32 @@
+import type { ReactElement } from 'react';
+import type { TimeSpan } from '#core/contract/trace.ts';
+
+export const percentIn = ({ from, to }: TimeSpan, time: number): number =>
+  Math.max(0, Math.min(100, (100 * (time - from)) / (to - from)));
+
+/** A time since the trace began, with the digits that tell it from one that is `step` later. */
+export function formatTime(ms: number, step: number): string {
+  const [scale, unit] = ms < 1000 && step < 1000 ? [1, 'ms'] : [1000, 's'];
+  return `${(ms / scale).toFixed(Math.max(0, Math.min(6, -Math.floor(Math.log10(step / scale)))))} ${unit}`;
+}
+
+export const formatSpan = ({ from, to }: TimeSpan): string =>
+  [from, to].map((time) => formatTime(time, (to - from) / 10)).join(' to ');
+
+/** Labelled marks at round times: at most `most` of them. */
+export function Ticks({ span, most = 6 }: { span: TimeSpan; most?: number }): ReactElement {
+  const rough = (span.to - span.from) / most;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const first = Math.ceil(span.from / step);
+  const times = Array.from({ length: most }, (_, at) => (first + at) * step).filter((time) => time < span.to);
+  return (
+    <div className="trace-ticks" aria-hidden>
+      {times.map((time) => (
+        <span key={time} style={{ left: `${percentIn(span, time)}%` }}>
+          {percentIn(span, time) < 100 - 60 / most && formatTime(time, step)}
+        </span>
+      ))}
+    </div>
+  );
+}
