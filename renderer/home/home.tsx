@@ -3,6 +3,8 @@ import { type DragEvent, type KeyboardEvent, type ReactElement, useEffect, useSt
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { desktop } from '#renderer/app/desktop.ts';
+import { isTraceFileName } from '#renderer/files/actions.ts';
+import { RecentTraces } from '#renderer/files/recent-traces.tsx';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { DiscoveredServers, OpenedConfigs } from './config-files.tsx';
@@ -68,7 +70,7 @@ export function Home(): ReactElement {
 
   function onDrop(event: DragEvent): void {
     setDropTarget(false);
-    const configs = [...event.dataTransfer.files].filter(({ name }) => !/\.sonde$/i.test(name));
+    const configs = [...event.dataTransfer.files].filter(({ name }) => !isTraceFileName(name));
     if (configs.length === 0) return;
     event.preventDefault();
     for (const file of configs) void attempt(() => openConfig({ path: desktop.pathOf(file) }));
@@ -101,6 +103,7 @@ export function Home(): ReactElement {
             ))}
           </div>
           <KnownServers />
+          <RecentTraces />
           <DiscoveredServers />
         </div>
       </section>

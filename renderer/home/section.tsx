@@ -2,7 +2,7 @@ import { type ReactElement, type ReactNode, startTransition, useState } from 're
 import { formatCount } from '#core/text/display.ts';
 import { Button } from '#renderer/ui/button.tsx';
 
-const FIRST_ROWS = 12;
+const FIRST_ROWS = 8;
 const MORE_ROWS = 25;
 
 /** A titled part of the first screen. */

@@ -35,6 +35,7 @@ function Words({ config }: { config: StdioConfig | HttpConfig }): ReactElement {
 
 function Reading({ target }: { target: TypedTarget }): ReactElement | null {
   if (target.kind === 'config') return null;
+  if (target.kind === 'messages') return <p className="dim">These JSON-RPC messages open as a trace.</p>;
   if (target.kind === 'empty') {
     return (
       <p className="dim">
@@ -78,6 +79,7 @@ export function TargetField(): ReactElement {
 
   async function submit(): Promise<void> {
     if (target.kind === 'server') return connect(target.config);
+    if (target.kind === 'messages') return void (await engine.openTraceText({ text: target.text }));
     if (target.kind !== 'config') return document.getElementById('home-target')?.focus();
     const file = await engine.importServers({ text: target.text });
     const [server, another] = file.servers;
@@ -96,7 +98,8 @@ export function TargetField(): ReactElement {
     const long = event.clipboardData.getData('text/plain');
     if (long.length <= LONGEST_PASTE) return;
     event.preventDefault();
-    void attempt(() => openConfig({ text: long }));
+    const open = readTypedTarget(long).kind === 'messages' ? engine.openTraceText : openConfig;
+    void attempt(() => open({ text: long }));
   }
 
   return (
@@ -118,11 +121,11 @@ export function TargetField(): ReactElement {
           onKeyDown={onKeyDown}
           onPaste={onPaste}
         />
-        <Button icon={SlidersHorizontal} disabled={target.kind === 'config'} onClick={showOptions}>
+        <Button icon={SlidersHorizontal} disabled={'text' in target} onClick={showOptions}>
           Options
         </Button>
         <Button variant="primary" onClick={() => attempt(submit)}>
-          Connect
+          {target.kind === 'messages' ? 'Open' : 'Connect'}
         </Button>
       </div>
       <div id={readingId} className="home-reading">

@@ -5,6 +5,7 @@ import { messageOf } from '#core/text/display.ts';
 export type TypedTarget =
   | { kind: 'empty' }
   | { kind: 'config'; text: string }
+  | { kind: 'messages'; text: string }
   | { kind: 'invalid'; message: string }
   | { kind: 'server'; config: StdioConfig | HttpConfig; caution?: string };
 
@@ -46,6 +47,7 @@ function shellCaution(words: string[]): string | undefined {
 export function readTypedTarget(typed: string): TypedTarget {
   const text = typed.trim();
   if (!text) return { kind: 'empty' };
+  if (/"jsonrpc"\s*:/.test(text)) return { kind: 'messages', text };
   if (BARE_LOOPBACK.test(text)) return readUrl(`http://${text}`);
   if (CONFIG_START.test(text) || text.includes('[mcp_servers.')) return { kind: 'config', text: typed };
   if (/^[a-z][a-z\d+]*:\/\//i.test(text)) return readUrl(text);

@@ -14,6 +14,7 @@ test.each([
   ['node s.js ${env:HOME}', { caution: undefined }],
   ['"kb": { "command": "x" }', { kind: 'config' }],
   ['model = "x"\n[mcp_servers.kb]', { kind: 'config' }],
+  ['{"jsonrpc": "2.0", "method": "ping"}', { kind: 'messages' }],
   ['ws://127.0.0.1', { kind: 'invalid' }],
   ['http://', { kind: 'invalid' }],
   ["node 's.js", { kind: 'invalid', message: "The ' at column 6 is never closed." }],
