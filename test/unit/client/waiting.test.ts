@@ -1,0 +1,40 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Waiting } from '#core/client/waiting.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { newRun } from '#core/protocol/run.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+function waitFor(limits: { idleMs: number; totalMs: number }) {
+  const causes: string[] = [];
+  const waiting = new Waiting((_, cause) => causes.push(cause));
+  const exchange = { method: 'tools/call', run: { ...newRun(0, { name: '', transport: 'stdio' }), initializedSent: true } } as Exchange;
+  void waiting.wait(exchange, { frame: 0, delivered: Promise.resolve() }, limits);
+  const progressFor = (ms: number) => {
+    for (let passed = 0; passed < ms; passed += 500) {
+      vi.advanceTimersByTime(500);
+      waiting.observe({ method: 'notifications/progress', exchange, settled: [] } as unknown as Seen);
+    }
+  };
+  return { causes, waiting, progressFor };
+}
+
+test('progress extends the idle limit, and not the total one', () => {
+  const { causes, progressFor } = waitFor({ idleMs: 1000, totalMs: 5000 });
+  progressFor(3000);
+  expect(causes).toEqual([]);
+  progressFor(2000);
+  expect(causes).toEqual(['No reply within the total limit of 5.00 s on tools/call.']);
+});
+
+test('nothing times out while the user is being asked', () => {
+  const { causes, waiting } = waitFor({ idleMs: 1000, totalMs: 0 });
+  waiting.holds++;
+  vi.advanceTimersByTime(10_000);
+  expect(causes).toEqual([]);
+  waiting.holds--;
+  vi.advanceTimersByTime(1000);
+  expect(causes).toEqual(['No reply or progress for 1.00 s on tools/call.']);
+});
