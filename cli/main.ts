@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { SONDE_VERSION } from '#core/client/identity.ts';
-import { ConnectionError } from '#core/client/reply.ts';
+import { ConnectionError, SettingsError } from '#core/client/reply.ts';
 import { messageOf } from '#core/text/display.ts';
 import { examples } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
@@ -54,6 +54,7 @@ main(process.argv.slice(2)).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else if (!isLeaving()) {
     complain(messageOf(error));
-    process.exitCode = error instanceof ConnectionError ? EXIT.noConnection : EXIT.usage;
+    process.exitCode =
+      error instanceof ConnectionError && !(error instanceof SettingsError) ? EXIT.noConnection : EXIT.usage;
   }
 });

@@ -81,7 +81,10 @@ export async function inSession(
   { prepare, run, ...more }: Session,
 ): Promise<number> {
   const recording = startRecording(options.trace);
-  const findings = new Findings(recording.model, { least: 'warning' });
+  const findings = new Findings(recording.model, {
+    least: 'warning',
+    validator: async () => (await import('#core/schema/validate.ts')).validate,
+  });
   const printFindings = findingsPrinter(findings, recording);
   if (options.verbose) recording.model.observe((seen) => passOnStderr(seen, recording));
   const connection = await newConnection(config, recording, options, more);
@@ -101,6 +104,7 @@ export async function inSession(
     showProgress('');
     await connection.close();
     findings.settle();
+    await findings.finish();
     printFindings();
     recording.close();
   }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { app, Menu, session } from 'electron';
+import startedByInstaller from 'electron-squirrel-startup';
 import { sondeHome } from '#core/home.ts';
 import { EngineProcess } from './engine-process.ts';
 import { installMenu } from './menu.ts';
@@ -22,7 +23,7 @@ app.setPath('userData', join(sondeHome(), 'window'));
 Menu.setApplicationMenu(null);
 registerPageScheme();
 
-const started = app.whenReady().then(() => {
+function start(): EngineProcess {
   const engine = new EngineProcess(ownArguments(), opening);
   servePage(session.defaultSession);
   installMenu(createWindow(engine));
@@ -34,10 +35,13 @@ const started = app.whenReady().then(() => {
   });
   process.on('exit', () => engine.killServers());
   return engine;
-});
+}
+
+// The Windows installer runs the app only to have its shortcuts made, and the library then quits it.
+const started = startedByInstaller ? undefined : app.whenReady().then(start);
 
 app.on('open-file', (event, file) => {
   event.preventDefault();
-  void started.then((engine) => engine.send({ type: 'open', file }));
+  void started?.then((engine) => engine.send({ type: 'open', file }));
 });
 app.on('window-all-closed', () => app.quit());

@@ -9,6 +9,7 @@ export function createWindow(engine: EngineProcess): BrowserWindow {
   const room = screen.getPrimaryDisplay().workAreaSize;
   const window = new BrowserWindow({
     title: 'Sonde',
+    icon: join(import.meta.dirname, 'icon.png'),
     width: Math.min(1440, room.width),
     height: Math.min(900, room.height),
     useContentSize: true,

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type InlineConfig } from 'vite';
 import { BUNDLED_SOURCES } from '#core/bundled-file.ts';
@@ -25,6 +25,7 @@ function forNode(
       emptyOutDir,
       target: 'node20',
       minify: true,
+      license: { fileName: `${Object.keys(input)[0]}.licenses.md` },
       rolldownOptions: {
         input,
         external: UNBUNDLED,
@@ -52,6 +53,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
     await build(forNode('dist/electron', { main: 'electron/main.ts' }));
     // A sandboxed preload cannot be a module.
     await build(forNode('dist/electron', { preload: 'electron/preload.ts' }, 'cjs', false));
+    copyFileSync(join(root, 'assets/icon.png'), join(root, 'dist/electron/icon.png'));
   },
   renderer: () =>
     build({
@@ -63,6 +65,9 @@ const PARTS: Record<string, () => Promise<unknown>> = {
         emptyOutDir: true,
         target: 'chrome146',
         modulePreload: { polyfill: false },
+        license: { fileName: 'licenses.md' },
+        // React's server directives in libraries mean nothing here.
+        rolldownOptions: { checks: { moduleLevelDirective: false } },
         chunkSizeWarningLimit: 2000,
       },
     }),

@@ -12,7 +12,7 @@ import { type StdioOptions, StdioWire } from '#core/wire/stdio/stdio-wire.ts';
 import type { Wire } from '#core/wire/wire.ts';
 import { Messenger } from './messenger.ts';
 import { type Era, handshake, type Opened } from './opening.ts';
-import { ConnectionError } from './reply.ts';
+import { ConnectionError, SettingsError } from './reply.ts';
 import { answerServerRequest } from './server-requests.ts';
 import { describeTarget } from './target.ts';
 
@@ -108,7 +108,8 @@ export class Connection extends Messenger {
         : messageOf(error);
       if (!signal.aborted && this.run.state !== 'failed') this.recording.note({ type: 'failure', cause });
       await this.#closeWire();
-      throw new ConnectionError(signal.aborted ? 'The connection was called off.' : (this.run.failure?.cause ?? cause));
+      const Failure = error instanceof SettingsError ? SettingsError : ConnectionError;
+      throw new Failure(this.run.failure?.cause ?? (signal.aborted ? 'The connection was called off.' : cause));
     }
     for (const listener of this.onReady) listener();
   }
@@ -122,7 +123,9 @@ export class Connection extends Messenger {
     recording.flush();
 
     const environment = (await this.options.environment?.(config)) ?? process.env;
-    const prepared = await prepareConfig(config, environment);
+    const prepared = await prepareConfig(config, environment).catch((error: unknown) => {
+      throw new SettingsError(messageOf(error));
+    });
     for (const { name, value } of prepared.secrets) recording.redactor.add(name, value);
     this.streamable = undefined;
     const wire =

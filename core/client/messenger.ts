@@ -87,7 +87,7 @@ export class Messenger {
     if (revision && isModern(revision)) {
       meta[META.protocolVersion] = revision;
       meta[META.clientInfo] = clientInfo(this.config);
-      meta[META.clientCapabilities] = clientCapabilities(this.config, revision);
+      meta[META.clientCapabilities] = clientCapabilities(this.config, revision, this);
       if (this.run.capabilities?.logging && method !== 'subscriptions/listen') meta[META.logLevel] = this.logLevel;
     }
     if (REPORTS_PROGRESS.has(method)) meta.progressToken = id;
@@ -99,7 +99,10 @@ export class Messenger {
     const id = this.nextId();
     const params = options.verbatim ? given : this.withMeta(method, id, given, options.revision);
     const sent = this.#sendMessage({ jsonrpc: '2.0', id, method, params }, options);
-    return this.#await(sent, options) as Promise<Reply>;
+    const reply = (await this.#await(sent, options)) as Reply;
+    // By then the wire has judged whether the session has ended.
+    if (reply.exchange.status === 404) await sent.delivered;
+    return reply;
   }
 
   notify(method: string, params?: JsonObject, options?: SendOptions): Sent {

@@ -2,7 +2,7 @@ import { arrayAt, at } from '#core/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { describeRefusal, noCommonRevision } from '#core/protocol/lifecycle.ts';
+import { describeOpeningRefusal, noCommonRevision } from '#core/protocol/lifecycle.ts';
 import { isModern, LATEST_LEGACY, LATEST_MODERN, newestOf, type Revision } from '#core/protocol/revisions.ts';
 import { within } from '#core/wire/within.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
@@ -49,7 +49,7 @@ const initialize = (
     'initialize',
     {
       protocolVersion,
-      capabilities: clientCapabilities(client.config, protocolVersion),
+      capabilities: clientCapabilities(client.config, protocolVersion, client),
       clientInfo: clientInfo(client.config),
     },
     { verbatim: true, flags, onSent },
@@ -61,11 +61,8 @@ const versionsIn = ({ exchange, message }: Reply): unknown[] | undefined =>
     ? arrayAt(message, 'error', 'data', 'supported')
     : arrayAt(message, 'result', 'supportedVersions');
 
-function refusal(reply: Reply): ConnectionError {
-  const offered = versionsIn(reply) ?? arrayAt(reply.message, 'error', 'data', 'supported');
-  const advice = offered ? `\nThe server speaks ${offered.join(', ')}.` : '';
-  return new ConnectionError(describeRefusal(reply.exchange) + advice);
-}
+const refusal = ({ exchange, message }: Reply): ConnectionError =>
+  new ConnectionError(describeOpeningRefusal(exchange, message));
 
 async function finishLegacy(client: Messenger, reply: Reply, plan: OpeningPlan): Promise<Opened> {
   const { exchange, message } = reply;

@@ -16,3 +16,6 @@ export const replySource = (trace: Trace, exchange: Exchange, ...path: JsonPath)
 
 /** There is no connection to send on. */
 export class ConnectionError extends Error {}
+
+/** No connection was tried, since a variable or file that the settings name is missing. */
+export class SettingsError extends ConnectionError {}

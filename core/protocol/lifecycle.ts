@@ -41,6 +41,12 @@ export const describeRefusal = (exchange: Exchange): string =>
     ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}`
     : (exchange.cause ?? 'Cancelled.');
 
+/** With the versions that the server names, if it does. */
+export function describeOpeningRefusal(exchange: Exchange, reply: unknown): string {
+  const offered = arrayAt(reply, 'error', 'data', 'supported')?.filter((version) => typeof version === 'string');
+  return describeRefusal(exchange) + (offered?.length ? `\nThe server speaks ${oneLine(offered.join(', '))}.` : '');
+}
+
 /** The run that a `connect` event begins. */
 export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: number, last: Run | undefined): Run {
   const run = newRun(index, event.target, event.reason);
@@ -70,7 +76,7 @@ function onOpeningSettled(seen: Seen, exchange: Exchange): void {
   const result = seen.message?.result;
   if (exchange.state !== 'ok') {
     const neutral = exchange.flags & FLAG.probe || exchange.state === 'resent' || exchange.state === 'cancelled';
-    const detail = exchange.state === 'resent' ? 'Sent again.' : describeRefusal(exchange);
+    const detail = exchange.state === 'resent' ? 'Sent again.' : describeOpeningRefusal(exchange, seen.message);
     finish(seen, step, neutral ? 'neutral' : 'failed', detail);
     if (!neutral && !run.manual && !run.tap && isLive(run)) fail(seen, detail);
   } else if (exchange.method === 'initialize') {

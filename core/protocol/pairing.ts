@@ -1,6 +1,7 @@
 import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/json/value.ts';
 import { oneLine } from '#core/text/display.ts';
 import { describeExit, exitCause, streamEndCause } from './causes.ts';
+import { CODE } from './error-codes.ts';
 import type { TraceEvent } from './events.ts';
 import type { Exchange, ExchangeState } from './exchange.ts';
 import { FLAG } from './frame.ts';
@@ -10,6 +11,7 @@ import { META } from './revisions.ts';
 import type { Seen } from './seen.ts';
 
 const WHOLE_FRAME = [] as const;
+const GIVES_TOOL_RESULT = new Set(['tools/call', 'tasks/result']);
 const topicOf = (method: string, subject: string | undefined): string => `${method} ${subject ?? ''}`;
 
 /** Pairs replies with requests, by direction and typed id, and ends the requests that can get none. */
@@ -103,7 +105,10 @@ export class Pairing {
     if (sameId?.state === 'pending' && sameId.flags & FLAG.aside) {
       exchange.continues = sameId;
       this.#settle(seen, sameId, 'resent');
-    } else if (last?.interim && (exchange.params?.requestState ?? exchange.params?.inputResponses) !== undefined) {
+    } else if (
+      last?.code === CODE.urlElicitationRequired ||
+      (last?.interim && (exchange.params?.requestState ?? exchange.params?.inputResponses) !== undefined)
+    ) {
       exchange.continues = last;
     }
     const token = at(exchange.params, '_meta', 'progressToken');
@@ -153,7 +158,7 @@ export class Pairing {
       const text = stringAt(message.error, 'message') ?? JSON.stringify(message.error);
       this.#settle(seen, exchange, 'error', oneLine(text, 1000));
     } else {
-      exchange.toolError = exchange.method === 'tools/call' && at(message.result, 'isError') === true;
+      exchange.toolError = GIVES_TOOL_RESULT.has(exchange.method) && at(message.result, 'isError') === true;
       exchange.interim = at(message.result, 'resultType') === 'input_required';
       this.#settle(seen, exchange, 'ok');
     }

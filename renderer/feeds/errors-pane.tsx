@@ -1,6 +1,6 @@
 import type { ReactElement, ReactNode } from 'react';
 import type { ErrorRow } from '#core/contract/feeds.ts';
-import { engine } from '#renderer/app/engine.ts';
+import { engine, useQuery } from '#renderer/app/engine.ts';
 import { FindingsList } from '#renderer/findings/findings-list.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
@@ -17,6 +17,8 @@ const KIND_LABELS: Record<ErrorRow['kind'], string> = {
 
 export function ErrorsPane({ tab }: { tab: number }): ReactElement {
   const { rows, chosen, list } = useFeed<ErrorRow>(tab, 'errors', engine.errorRows);
+  const { data: findings = [] } = useQuery('findings', { tab }, 'findings');
+  const violations = findings.filter(({ level }) => level !== 'hint').length;
   const explained = chosen ?? rows.rowAt(rows.total - 1);
   const renderRow = (position: number): ReactNode => {
     const row = rows.rowAt(position);
@@ -33,7 +35,7 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
     );
   };
   return (
-    <Pane title="Errors" count={rows.total} tone="error">
+    <Pane title="Errors" count={rows.total + violations} tone="error">
       <FindingsList tab={tab} />
       {rows.total > 0 ? (
         <div className="fill error-feed">
@@ -47,7 +49,9 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
           )}
         </div>
       ) : (
-        <Empty>No request has failed.</Empty>
+        findings.length === 0 && (
+          <Empty>No request has failed, and no rule of the specification is broken so far.</Empty>
+        )
       )}
     </Pane>
   );

@@ -147,6 +147,7 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
         {editing && (
           <ServerDialog
             config={editing}
+            submitLabel="Restart"
             onClose={() => setEditing(undefined)}
             onSubmit={(config: ServerConfig) => {
               setEditing(undefined);

@@ -70,9 +70,12 @@ export class StreamableWire implements Wire {
     let call = this.#sender.send(request, { overrides, continues: resumable });
     const { frame } = call;
 
+    const delivered = call.done.then((end) => {
+      // The 404 that a made-up session id earns says nothing of the real one.
+      if (!Object.keys(overrides ?? {}).some((name) => /^mcp-session-id$/i.test(name))) this.#judge(end, headers);
+    });
     const follow = async (): Promise<void> => {
       let end = await call.done;
-      if (!overrides) this.#judge(end, headers);
       if (end.aborted || !resumable(end)) return;
       for (let place = advance({}, end); await this.#pause(place, this.#closed.signal); place = advance(place, end)) {
         const exchange = unanswered();
@@ -83,7 +86,7 @@ export class StreamableWire implements Wire {
       }
     };
     void follow();
-    return { frame, delivered: call.done.then(() => {}), abort: () => call.abort() };
+    return { frame, delivered, abort: () => call.abort() };
   }
 
   #get({ lastEventId }: Place, { resumes, onHead }: { resumes?: number; onHead?: () => void }): Call {

@@ -19,21 +19,37 @@ const replying = (result: string) =>
   );
 
 test('list prints everything, readably or as sent', async () => {
-  expect(await sonde(['list', '--demo'])).toMatchObject({ code: 0, stderr: '', stdout: expect.stringMatching(/Resources \(3\).*desk:\/\/tickets\/\{id\}.*add_comment.*draft_reply/s) });
+  expect(await sonde(['list', '--demo'])).toMatchObject({
+    code: 0,
+    stderr: '',
+    stdout: expect.stringMatching(/Resources \(3\).*desk:\/\/tickets\/\{id\}.*add_comment.*draft_reply/s),
+  });
   const paged = scripted((s) => {
     s.on['resources/list'] = ({ cursor }, id) =>
-      void s.write(`{"jsonrpc":"2.0","id":${id},"result":${{ a: '{"resources":[ ],"nextCursor":"b"}', b: '{"resources":[{"uri":"kb://b","name":"b"}]}' }[cursor as string] ?? '{"resources":[{"uri":"kb://a","name":"a","size":9007199254740993}],"nextCursor":"a"}'}}\n`);
+      void s.write(
+        `{"jsonrpc":"2.0","id":${id},"result":${{ a: '{"resources":[ ],"nextCursor":"b"}', b: '{"resources":[{"uri":"kb://b","name":"b"}]}' }[cursor as string] ?? '{"resources":[{"uri":"kb://a","name":"a","size":9007199254740993}],"nextCursor":"a"}'}}\n`,
+      );
   });
   const { stdout } = await sonde(['list', '--json', ...target(paged)]);
   expect(stdout).toContain('"size": 9007199254740993');
-  expect(JSON.parse(stdout)).toMatchObject({ server: { name: 'scripted', version: '1', revision: '2025-11-25' }, resources: [{ name: 'a' }, { name: 'b' }], resourceTemplates: [], tools: [], prompts: [] });
+  expect(JSON.parse(stdout)).toMatchObject({
+    server: { name: 'scripted', version: '1', revision: '2025-11-25' },
+    resources: [{ name: 'a' }, { name: 'b' }],
+    resourceTemplates: [],
+    tools: [],
+    prompts: [],
+  });
 });
 
 test('a list that cannot be finished exits 1 with what there is', async () => {
   const looping = scripted((s) => {
     s.on['resources/list'] = () => ({ resources: [{ uri: 'kb://a', name: 'a' }], nextCursor: 'p2' });
   });
-  expect(await sonde(['list', ...target(looping)])).toMatchObject({ code: 1, stdout: expect.stringContaining('kb://a'), stderr: expect.stringContaining('resources/list is incomplete') });
+  expect(await sonde(['list', ...target(looping)])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('kb://a'),
+    stderr: expect.stringContaining('resources/list is incomplete'),
+  });
 });
 
 test('read fills a template, and saves exact bytes', async () => {
@@ -41,34 +57,59 @@ test('read fills a template, and saves exact bytes', async () => {
   const out = join(scratch(), 'out.bin');
   const bytes = Buffer.alloc(8 * 2 ** 20, Buffer.from([0, 1, 2, 255]));
   const blob = scripted((s) => {
-    s.on['resources/read'] = ({ uri }) => ({ contents: [{ uri, blob: Buffer.alloc(8 * 2 ** 20, Buffer.from([0, 1, 2, 255])).toString('base64') }] });
+    s.on['resources/read'] = ({ uri }) => ({
+      contents: [{ uri, blob: Buffer.alloc(8 * 2 ** 20, Buffer.from([0, 1, 2, 255])).toString('base64') }],
+    });
   });
   expect((await sonde(['read', 'kb://a', '--out', out, ...target(blob)])).code).toBe(0);
   expect(readFileSync(out).equals(bytes)).toBe(true);
-  expect(await sonde(['read', 'desk://handover', '--out', out, '--demo'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--part 1 to 3') });
+  expect(await sonde(['read', 'desk://handover', '--out', out, '--demo'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--part 1 to 3'),
+  });
 });
 
 test('text sent as a blob is shown, in its charset', async () => {
-  const contents = '"result":{"contents":[{"uri":"kb://a","mimeType":"text/plain; charset=ISO-8859-1","blob":"Y2Fm6Q=="}]}';
+  const contents =
+    '"result":{"contents":[{"uri":"kb://a","mimeType":"text/plain; charset=ISO-8859-1","blob":"Y2Fm6Q=="}]}';
   expect((await sonde(['read', 'kb://a', ...replying(contents)])).stdout).toBe('café\n');
 });
 
 test('--json keeps every digit and code', async () => {
-  expect((await sonde(['send', 'x/y', '--json', ...replying('"result":{"n":9007199254740993,"x":1.10}')])).stdout).toBe('{\n  "n": 9007199254740993,\n  "x": 1.10\n}\n');
-  const failed = await sonde(['read', 'kb://a', '--json', ...replying('"error":{"code":0,"message":"gone","data":{"uri":"kb://a"}}')]);
+  expect((await sonde(['send', 'x/y', '--json', ...replying('"result":{"n":9007199254740993,"x":1.10}')])).stdout).toBe(
+    '{\n  "n": 9007199254740993,\n  "x": 1.10\n}\n',
+  );
+  const failed = await sonde([
+    'read',
+    'kb://a',
+    '--json',
+    ...replying('"error":{"code":0,"message":"gone","data":{"uri":"kb://a"}}'),
+  ]);
   expect(failed.code).toBe(1);
   expect(JSON.parse(failed.stdout)).toEqual({ error: { code: 0, message: 'gone', data: { uri: 'kb://a' } } });
 });
 
 test("the user's own digits and _meta are sent as typed", async () => {
   const trace = join(scratch(), 't.sonde');
-  await sonde(['send', 'x/y', '--params', '{"n":9007199254740993}', '--meta', '{"k":1.0}', '--trace', trace, ...replying('"result":{}')]);
+  await sonde([
+    'send',
+    'x/y',
+    '--params',
+    '{"n":9007199254740993}',
+    '--meta',
+    '{"k":1.0}',
+    '--trace',
+    trace,
+    ...replying('"result":{}'),
+  ]);
   expect(readFileSync(trace, 'utf8')).toContain('"params":{"n":9007199254740993,"_meta":{"k":1.0}}');
 });
 
 test("a tool's isError exits 1", async () => {
   expect((await sonde(['call', 'add_comment', '--args', '{"ticket":"T-2","text":"On it"}', '--demo'])).code).toBe(0);
-  expect(await sonde(['call', 't', ...replying('"result":{"content":[{"type":"text","text":"No"}],"isError":true}')])).toMatchObject({ code: 1, stdout: 'No\n' });
+  expect(
+    await sonde(['call', 't', ...replying('"result":{"content":[{"type":"text","text":"No"}],"isError":true}')]),
+  ).toMatchObject({ code: 1, stdout: 'No\n' });
 });
 
 test('terminal escape codes from a server are printed as text', async () => {
@@ -77,9 +118,21 @@ test('terminal escape codes from a server are printed as text', async () => {
     s.write(`${text}\n`);
     console.error(text);
     s.on['resources/list'] = () => ({ resources: [{ uri: text, name: text }] });
-    s.on['resources/read'] = ({ uri }, id) => (uri === 'kb://a' ? { contents: [{ uri: text, text }, { uri, text }] } : s.fail(id, text, text));
+    s.on['resources/read'] = ({ uri }, id) =>
+      uri === 'kb://a'
+        ? {
+            contents: [
+              { uri: text, text },
+              { uri, text },
+            ],
+          }
+        : s.fail(id, text, text);
   });
-  for (const args of [['list', '--verbose'], ['read', 'kb://a'], ['read', 'kb://b']]) {
+  for (const args of [
+    ['list', '--verbose'],
+    ['read', 'kb://a'],
+    ['read', 'kb://b'],
+  ]) {
     const { stdout, stderr } = await sonde([...args, ...target(noisy)]);
     expect(stdout + stderr).toContain('\\x1b]0;title\\x07\\x9b2J\\rover');
     expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
@@ -94,7 +147,7 @@ test.each([
   [['list', '--demo', '--revision', '2020-01-01'], 2, /Allowed choices/],
   [['list', '--demo', '--timeout', 'soon'], 2, /number of seconds/],
   [['list', '--demo', '--header', 'A: b'], 2, /--header is only for a server with a URL/],
-  [['list', '--env-file', 'no/such.env', '--', 'node'], 2, /such\.env/],
+  [['list', '--env', 'K=${env:SONDE_UNSET}', '--', 'node'], 2, /SONDE_UNSET is not set/],
   [['call', 't', '--args', '{"n":', '--demo'], 2, /must be a JSON object.*position 5/],
   [['read', 'kb://{k}', '--demo'], 2, /--var k=VALUE/],
   [['read', 'kb://{k}', '--var', 'kk=1', '--demo'], 2, /no variable "kk"/],
@@ -110,7 +163,10 @@ test('watch prints updates as they come', async () => {
   const printed = text(watcher.stdout);
   await once(createInterface({ input: watcher.stderr }), 'line');
   await sonde(['call', 'add_comment', '--args', '{"ticket":"T-2","text":"On it"}', server.url]);
-  expect(JSON.parse(await printed)).toMatchObject({ method: 'notifications/resources/updated', params: { uri: 'desk://tickets/T-2' } });
+  expect(JSON.parse(await printed)).toMatchObject({
+    method: 'notifications/resources/updated',
+    params: { uri: 'desk://tickets/T-2' },
+  });
 });
 
 test('credentials reach no trace and no message, also when the server echoes them', async () => {
@@ -118,13 +174,26 @@ test('credentials reach no trace and no message, also when the server echoes the
   await using server = await scriptedHttp(({ request, response, message }) => {
     response.setHeader('Set-Cookie', 'sid=cookie-secret-1; Path=/');
     const echo = `${request.url} ${request.headers.authorization} ${request.headers['x-api-key']} cookie-secret-1`;
-    return message.method === 'ping' && response.writeHead(200, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id: message.id, error: { code: 1, message: echo } }));
+    return (
+      message.method === 'ping' &&
+      response
+        .writeHead(200, JSON_TYPE)
+        .end(JSON.stringify({ jsonrpc: '2.0', id: message.id, error: { code: 1, message: echo } }))
+    );
   });
   const headers = ['--header', 'Authorization: Bearer bearer-secret-1', '--header', 'X-Api-Key: key-"secret"-1'];
   const overHttp = await sonde(['send', 'ping', `${server.url}?token=query-secret-1`, ...headers, '--trace', trace]);
   const httpTrace = readFileSync(trace, 'utf8');
   const leaky = scripted(() => console.error(process.env.API_TOKEN, process.argv.at(-1)) ?? process.exit(1));
-  const overStdio = await sonde(['list', '--env', 'API_TOKEN=env-secret-1', '--trace', trace, ...target(leaky), '--password=arg-secret-1']);
+  const overStdio = await sonde([
+    'list',
+    '--env',
+    'API_TOKEN=env-secret-1',
+    '--trace',
+    trace,
+    ...target(leaky),
+    '--password=arg-secret-1',
+  ]);
   for (const written of [httpTrace, overHttp.stderr, readFileSync(trace, 'utf8'), overStdio.stderr]) {
     expect(written).toContain('[redacted:');
     expect(written).not.toMatch(/secret\W*-1/);
@@ -153,5 +222,8 @@ test.skipIf(process.platform === 'win32').each([
 });
 
 test.skipIf(process.platform !== 'linux')('a full disk stops the connection with its cause', async () => {
-  expect(await sonde(['list', '--demo', '--trace', '/dev/full'])).toMatchObject({ code: 3, stderr: expect.stringContaining('The trace cannot be written: ENOSPC') });
+  expect(await sonde(['list', '--demo', '--trace', '/dev/full'])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('The trace cannot be written: ENOSPC'),
+  });
 });
