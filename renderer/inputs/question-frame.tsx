@@ -1,0 +1,87 @@
+import './inputs.css';
+import { MessageCircleQuestion } from 'lucide-react';
+import { type ReactElement, type ReactNode, useEffect, useId, useRef } from 'react';
+import type { QuestionView } from '#core/contract/tools.ts';
+import { stringifyExact } from '#core/json/exact.ts';
+import type { JsonObject } from '#core/json/value.ts';
+import { useCommands } from '#renderer/app/commands.ts';
+import { engine } from '#renderer/app/engine.ts';
+import { selectFrame } from '#renderer/app/selection.ts';
+import { useTabSummary } from '#renderer/app/tabs.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+
+export interface QuestionProps {
+  tab: number;
+  question: QuestionView;
+  /** How many await an answer, this one included. */
+  count: number;
+}
+
+export const give = ({ tab, question }: QuestionProps, answer: JsonObject): Promise<void> =>
+  attempt(() => engine.answerQuestion({ tab, question: question.id, answer: stringifyExact(answer) }));
+
+export function Refusals(props: QuestionProps): ReactElement {
+  return (
+    <>
+      <Button title="Dismiss it without a choice" onClick={() => give(props, { result: { action: 'cancel' } })}>
+        Cancel
+      </Button>
+      <Button title="Say no" onClick={() => give(props, { result: { action: 'decline' } })}>
+        Decline
+      </Button>
+    </>
+  );
+}
+
+interface FrameProps extends QuestionProps {
+  /** Follows the server's name. */
+  title: string;
+  footer: ReactNode;
+  onSubmit(): void;
+  children: ReactNode;
+}
+
+/** Not modal, so that the trace can be read while a question waits. */
+export function QuestionFrame({ tab, question, count, title, footer, onSubmit, children }: FrameProps): ReactElement {
+  const titleId = useId();
+  const frame = useRef<HTMLDivElement>(null);
+  // The frame takes the focus, not a control, so that a key meant for something else answers nothing.
+  useEffect(() => {
+    const before = document.activeElement;
+    frame.current?.focus();
+    return () => {
+      if (before instanceof HTMLElement && document.activeElement === document.body) before.focus();
+    };
+  }, []);
+  useCommands([{ id: 'question.focus', title: 'Go to the server’s question', run: () => frame.current?.focus() }]);
+  return (
+    <div ref={frame} role="dialog" aria-labelledby={titleId} tabIndex={-1} className="question">
+      <form
+        className="dialog"
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+          event.preventDefault();
+          onSubmit();
+        }}
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit();
+        }}
+      >
+        <header>
+          <MessageCircleQuestion aria-hidden className="dim" />
+          <h2 id={titleId} className="grow clip">
+            {useTabSummary(tab)?.name} {title}
+          </h2>
+          {count > 1 && <span className="badge">1 of {count}</span>}
+          <Button variant="link" onClick={() => selectFrame(tab, question.frame)}>
+            Frame {question.frame}
+          </Button>
+        </header>
+        <div className="dialog-body">{children}</div>
+        <footer>{footer}</footer>
+      </form>
+    </div>
+  );
+}
