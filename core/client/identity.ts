@@ -15,7 +15,7 @@ export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
 const when = (condition: boolean, members: JsonObject): JsonObject => (condition ? members : {});
 
 /** Those of the settings, as they are; or else what the connection's answerer can answer in this revision. */
-export function clientCapabilities({ client }: ServerConfig, revision: Revision, connection: object = {}): JsonObject {
+export function clientCapabilities({ client }: ServerConfig, revision: Revision, connection: object): JsonObject {
   if (client?.capabilities) return client.capabilities;
   const { kinds } = answererOf(connection);
   const hasModes = revision >= LATEST_LEGACY;

@@ -6,6 +6,7 @@ import { engine } from '#renderer/app/engine.ts';
 import { selectFrame } from '#renderer/app/selection.ts';
 import { useCanSend } from '#renderer/app/tabs.ts';
 import { CallResult } from '#renderer/tools/call-result.tsx';
+import { Rounds } from '#renderer/tools/rounds.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { attempt } from '#renderer/ui/toast.tsx';
@@ -83,7 +84,6 @@ function Outcome({ tab, exchange, aside }: Props): ReactElement {
     return <CallResult tab={tab} exchange={exchange} />;
   return (
     <div className="fill">
-      {interim && <Notice>The server asks for input before it answers.</Notice>}
       <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'result'] }} />
     </div>
   );
@@ -101,6 +101,7 @@ export function ExchangeResult({ tab, exchange, aside }: Props): ReactElement {
   ];
   return (
     <div className="fill">
+      <Rounds tab={tab} exchange={exchange} />
       <Outcome tab={tab} exchange={exchange} aside={aside} />
       <footer className="exchange-facts">
         <span className="clip grow dim">{facts.filter(Boolean).join(' · ')}</span>

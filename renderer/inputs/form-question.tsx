@@ -12,7 +12,10 @@ export function FormQuestion(props: QuestionProps): ReactElement {
   const [text, setText] = useState(() => stringifyExact(formDefaults(schema), 2));
   const reading = useReading(text);
   const isReadable = reading.value !== undefined;
-  const { data: verdict } = useQuery('checkAnswer', isReadable ? { tab, question: question.id, content: text } : undefined);
+  const { data: verdict } = useQuery(
+    'checkAnswer',
+    isReadable ? { tab, question: question.id, content: text } : undefined,
+  );
   const problems = verdict && describeProblems(verdict, 'The answer');
   const blocker = reading.long ? 'The answer is too long.' : reading.fault?.message;
   const remark = blocker ?? (problems ? `${problems}. You can send it anyway.` : verdict?.unchecked);

@@ -9,10 +9,14 @@ import { attempt } from '#renderer/ui/toast.tsx';
 export function RootsDialog({ tab, roots, onClose }: { tab: number; roots: string[]; onClose(): void }): ReactElement {
   const [text, setText] = useState(roots.join('\n'));
   const [problem, setProblem] = useState<string>();
-  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   const addFolders = async (): Promise<void> =>
     setText([...lines, ...(await desktop.chooseOpenPaths({ folder: true, many: true }))].join('\n'));
-  const apply = (): Promise<void> => engine.setRoots({ tab, roots: lines }).then(onClose, (error) => setProblem(messageOf(error)));
+  const apply = (): Promise<void> =>
+    engine.setRoots({ tab, roots: lines }).then(onClose, (error) => setProblem(messageOf(error)));
   return (
     <Dialog
       title="Roots"
@@ -29,7 +33,14 @@ export function RootsDialog({ tab, roots, onClose }: { tab: number; roots: strin
       }
     >
       <p>What Sonde answers when the server asks for its roots: one folder or file: URI a line.</p>
-      <textarea data-autofocus aria-label="Roots" className="mono" rows={6} value={text} onChange={({ target }) => setText(target.value)} />
+      <textarea
+        data-autofocus
+        aria-label="Roots"
+        className="mono"
+        rows={6}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
       {problem && (
         <p role="alert" className="tone-error">
           {problem}

@@ -33,18 +33,28 @@ export function SamplingQuestion(props: QuestionProps): ReactElement {
       onSubmit={send}
       footer={
         <>
-          <Button aria-pressed={json !== undefined} onClick={() => setJson(json === undefined ? stringifyExact(result, 2) : undefined)}>
+          <Button
+            aria-pressed={json !== undefined}
+            onClick={() => setJson(json === undefined ? stringifyExact(result, 2) : undefined)}
+          >
             As JSON
           </Button>
           {tools.length > 0 && (
-            <Menu items={[...new Set(tools)].map((name) => ({ label: oneLine(name, 80), run: () => setJson(stringifyExact(toolUse(name), 2)) }))}>
+            <Menu
+              items={[...new Set(tools)].map((name) => ({
+                label: oneLine(name, 80),
+                run: () => setJson(stringifyExact(toolUse(name), 2)),
+              }))}
+            >
               Use a tool
             </Menu>
           )}
           <span role="status" className="grow clip tone-error" title={fault?.message}>
             {fault?.message}
           </span>
-          <Button onClick={() => give(props, { error: { code: -1, message: 'User rejected sampling request' } })}>Reject</Button>
+          <Button onClick={() => give(props, { error: { code: -1, message: 'User rejected sampling request' } })}>
+            Reject
+          </Button>
           <Button type="submit" variant="primary" disabled={result === undefined}>
             Send
           </Button>
@@ -63,7 +73,13 @@ export function SamplingQuestion(props: QuestionProps): ReactElement {
       <div className="question-text question-stack">
         <p className="mono dim wrap">{settings}</p>
         {json === undefined ? (
-          <textarea aria-label="Reply" rows={3} placeholder="What the model would say" value={text} onChange={({ target }) => setText(target.value)} />
+          <textarea
+            aria-label="Reply"
+            rows={3}
+            placeholder="What the model would say"
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+          />
         ) : (
           <JsonEditor label="Reply" value={json} fault={fault} onChange={setJson} onSubmit={send} />
         )}

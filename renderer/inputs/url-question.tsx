@@ -22,7 +22,11 @@ export function UrlQuestion(props: QuestionProps): ReactElement {
       onSubmit={() => give(props, { result: { action: 'accept' } })}
       footer={
         <>
-          <Button icon={ExternalLink} disabled={!address} onClick={() => attempt(() => address && desktop.openLink(address))}>
+          <Button
+            icon={ExternalLink}
+            disabled={!address}
+            onClick={() => attempt(() => address && desktop.openLink(address))}
+          >
             Open in browser
           </Button>
           <Button onClick={() => attempt(() => copy(url, 'Copied the address'))}>Copy</Button>
@@ -35,7 +39,9 @@ export function UrlQuestion(props: QuestionProps): ReactElement {
       }
     >
       {!address && <Notice tone="warning">Sonde opens only https: addresses, and http: ones on this machine.</Notice>}
-      {host?.includes('xn--') && <Notice tone="warning">This host name is in Punycode, and may imitate another.</Notice>}
+      {host?.includes('xn--') && (
+        <Notice tone="warning">This host name is in Punycode, and may imitate another.</Notice>
+      )}
       <div className="question-text question-stack">
         <p className="wrap">{message}</p>
         {host && (

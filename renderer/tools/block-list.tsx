@@ -35,7 +35,12 @@ function Block({ tab, block, startsOpen }: { tab: number; block: BlockView; star
         {role && <strong>{role}</strong>}
         <span className="dim">{type}</span>
         {uri !== undefined && (
-          <Button variant="link" className="mono" title="Read this resource" onClick={() => attempt(() => openUri(tab, uri))}>
+          <Button
+            variant="link"
+            className="mono"
+            title="Read this resource"
+            onClick={() => attempt(() => openUri(tab, uri))}
+          >
             <span className="clip">{oneLine(uri)}</span>
           </Button>
         )}

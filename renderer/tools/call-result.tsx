@@ -20,7 +20,10 @@ const MOST_PROBLEMS = 5;
 
 function Json({ tab, place: { frame, path } }: { tab: number; place: Place }): ReactElement {
   return (
-    <JsonView source={{ tab, frame, as: 'json', path: [...path] }} onOpenUri={(uri) => attempt(() => openUri(tab, uri))} />
+    <JsonView
+      source={{ tab, frame, as: 'json', path: [...path] }}
+      onOpenUri={(uri) => attempt(() => openUri(tab, uri))}
+    />
   );
 }
 
@@ -35,7 +38,8 @@ function Content({ tab, isPrompt, blocks, onMore }: ResultProps & { blocks: Bloc
   const { shown, count } = blocks;
   const [first] = shown;
   if (!first) return <Empty>The result holds no {isPrompt ? 'messages' : 'content'}.</Empty>;
-  if (!isPrompt && count === 1 && hasBody(first) && first.uri === undefined) return <BlockViewer tab={tab} block={first} />;
+  if (!isPrompt && count === 1 && hasBody(first) && first.uri === undefined)
+    return <BlockViewer tab={tab} block={first} />;
   return (
     <div className="block-scroll">
       <BlockList tab={tab} label={isPrompt ? 'Conversation' : 'Content'} blocks={shown} />
@@ -65,29 +69,36 @@ function Result(props: ResultProps): ReactElement {
   const { frame, path, blocks, hasStructured, isError, verdict, description } = result;
   const [chosen, setChosen] = useState<string>();
   const content = isPrompt ? 'Messages' : 'Content';
-  const views = [blocks && (blocks.count > 0 || !hasStructured) && content, hasStructured && 'Structured', 'As sent'].filter(
-    (each) => typeof each === 'string',
-  );
+  const views = [
+    blocks && (blocks.count > 0 || !hasStructured) && content,
+    hasStructured && 'Structured',
+    'As sent',
+  ].filter((each) => typeof each === 'string');
   const view = views.find((each) => each === chosen) ?? (views[0] as string);
   const next = (): void => setChosen(views[(views.indexOf(view) + 1) % views.length]);
   useCommands([{ id: 'result.part', title: 'Result: show the next part', run: next }]);
   return (
     <>
       <div className="toolbar result-bar">
-        <Segmented label="Part of the result" options={views.map((value) => ({ value, label: value }))} value={view} onChange={setChosen} />
+        <Segmented
+          label="Part of the result"
+          options={views.map((value) => ({ value, label: value }))}
+          value={view}
+          onChange={setChosen}
+        />
         <span className="clip grow dim" title={description}>
           {description ?? (blocks && blocks.count > 1 && counted(blocks.count, 'block'))}
         </span>
-        {verdict && !verdict.unchecked && verdict.problems.length === 0 && <span className="badge ok">fits the output schema</span>}
+        {verdict && !verdict.unchecked && verdict.problems.length === 0 && (
+          <span className="badge ok">fits the output schema</span>
+        )}
       </div>
       {isError && (
         <Notice tone="warning">
           <strong>Tool error.</strong> The tool ran and set <code>isError</code>; this is no JSON-RPC error.
         </Notice>
       )}
-      {!blocks && (
-        <Notice tone="warning">The result has no "{isPrompt ? 'messages' : 'content'}" array.</Notice>
-      )}
+      {!blocks && <Notice tone="warning">The result has no "{isPrompt ? 'messages' : 'content'}" array.</Notice>}
       <Verdict result={result} />
       {view === content && blocks ? (
         <Content {...props} blocks={blocks} />
@@ -114,7 +125,11 @@ function TaskWithoutResult({ tab, view: { task, error, stopped } }: { tab: numbe
   }
   if (stopped) return <Notice tone="error">{stopped}</Notice>;
   if (task?.status === 'cancelled') return <Empty>The task was cancelled, so it has no result.</Empty>;
-  return <Empty>{task?.running ? 'The server works on the task. Its result will show here.' : 'No result of this task has come.'}</Empty>;
+  return (
+    <Empty>
+      {task?.running ? 'The server works on the task. Its result will show here.' : 'No result of this task has come.'}
+    </Empty>
+  );
 }
 
 /** The result of a call or a prompt, or the task that stands in for it. */
@@ -122,7 +137,11 @@ export function CallResult({ tab, exchange }: { tab: number; exchange: ExchangeV
   const [blocks, setBlocks] = useState(BLOCKS_AT_A_TIME);
   const [isTask, setIsTask] = useState(false);
   // Only a task changes after its reply, and a large result should not be read again for every frame.
-  const { data: view, error } = useQuery('callView', { tab, frame: exchange.request, blocks }, isTask ? 'state' : 'catalogue');
+  const { data: view, error } = useQuery(
+    'callView',
+    { tab, frame: exchange.request, blocks },
+    isTask ? 'state' : 'catalogue',
+  );
   const awaitsResult = view?.task !== undefined && !view.result && !view.error;
   if (awaitsResult !== isTask) setIsTask(awaitsResult);
   return (
@@ -130,7 +149,12 @@ export function CallResult({ tab, exchange }: { tab: number; exchange: ExchangeV
       {error && <Notice tone="error">This cannot be shown: {error}</Notice>}
       {view?.task && <TaskBar tab={tab} call={exchange.request} task={view.task} />}
       {view?.result && (
-        <Result tab={tab} isPrompt={exchange.method === 'prompts/get'} result={view.result} onMore={() => setBlocks(blocks + BLOCKS_AT_A_TIME)} />
+        <Result
+          tab={tab}
+          isPrompt={exchange.method === 'prompts/get'}
+          result={view.result}
+          onMore={() => setBlocks(blocks + BLOCKS_AT_A_TIME)}
+        />
       )}
       {view && !view.result && <TaskWithoutResult tab={tab} view={view} />}
     </div>

@@ -13,9 +13,17 @@ const Prompt = createContext({ tab: 0, prompt: '', given: {} as JsonObject });
 function ArgumentControl({ name, ...control }: ControlProps & { name: string }): ReactElement {
   const { tab, prompt, given } = useContext(Prompt);
   const [focused, setFocused] = useState(false);
-  const others = Object.entries(given).filter((pair): pair is [string, string] => pair[0] !== name && typeof pair[1] === 'string');
+  const others = Object.entries(given).filter(
+    (pair): pair is [string, string] => pair[0] !== name && typeof pair[1] === 'string',
+  );
   const value = stringAt(control.value) ?? '';
-  const question = { tab, ref: { type: 'ref/prompt', name: prompt } as const, name, value, others: Object.fromEntries(others) };
+  const question = {
+    tab,
+    ref: { type: 'ref/prompt', name: prompt } as const,
+    name,
+    value,
+    others: Object.fromEntries(others),
+  };
   const suggestions = useCompletions(question, focused);
   // A one-line field would drop the line breaks.
   if (value.includes('\n')) return <TextControl {...control} />;
@@ -45,8 +53,12 @@ export function PromptPanel({ tab, name, entry }: { tab: number; name: string; e
   const { value } = useReading(draft[0].text);
   const given = isRecord(value) ? value : {};
   const problems = [
-    ...schema.required.filter((each) => !Object.hasOwn(given, each)).map((each) => ({ path: [each], message: 'is missing' })),
-    ...Object.keys(given).filter((each) => typeof given[each] !== 'string').map((each) => ({ path: [each], message: 'must be a string' })),
+    ...schema.required
+      .filter((each) => !Object.hasOwn(given, each))
+      .map((each) => ({ path: [each], message: 'is missing' })),
+    ...Object.keys(given)
+      .filter((each) => typeof given[each] !== 'string')
+      .map((each) => ({ path: [each], message: 'must be a string' })),
   ];
   return (
     <Prompt value={{ tab, prompt: name, given }}>
@@ -55,7 +67,11 @@ export function PromptPanel({ tab, name, entry }: { tab: number; name: string; e
         method="prompts/get"
         verdict={{ problems }}
         Text={ArgumentControl}
-        words={{ action: 'Get', command: 'Get this prompt', empty: 'Fill in the arguments and press Get to see the messages.' }}
+        words={{
+          action: 'Get',
+          command: 'Get this prompt',
+          empty: 'Fill in the arguments and press Get to see the messages.',
+        }}
       />
     </Prompt>
   );

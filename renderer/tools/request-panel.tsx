@@ -121,8 +121,18 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
   const earlier = history.find(({ frame }) => frame < (exchange?.request ?? 0));
   useCommands([
     { id: 'request.send', title: words.command, keys: 'Mod+Enter', disabled: blocked, run: submit },
-    { id: 'request.earlier', title: 'Arguments: recall the request before', disabled: !earlier, run: () => earlier && recall(earlier) },
-    { id: 'request.reset', title: 'Arguments: start again', disabled: isRecorded, run: () => change({ text: undefined }) },
+    {
+      id: 'request.earlier',
+      title: 'Arguments: recall the request before',
+      disabled: !earlier,
+      run: () => earlier && recall(earlier),
+    },
+    {
+      id: 'request.reset',
+      title: 'Arguments: start again',
+      disabled: isRecorded,
+      run: () => change({ text: undefined }),
+    },
     { id: 'request.meta', title: 'Arguments: attach _meta', disabled: isRecorded, run: toggleMeta },
   ]);
 
@@ -151,7 +161,13 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
           </Menu>
           {!isRecorded && (
             <>
-              <Button variant="quiet" className="mono" title="Attach _meta" aria-pressed={meta !== undefined} onClick={toggleMeta}>
+              <Button
+                variant="quiet"
+                className="mono"
+                title="Attach _meta"
+                aria-pressed={meta !== undefined}
+                onClick={toggleMeta}
+              >
                 _meta
               </Button>
               <Button type="submit" variant="primary" disabled={blocked} data-pane-focus>

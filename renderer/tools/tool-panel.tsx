@@ -19,7 +19,8 @@ function Annotations({ annotations }: { annotations: unknown }): ReactNode {
   return Object.entries(HINTS).map(([hint, [yes, no]]) => {
     const value = at(annotations, hint);
     // These two mean nothing for a tool that only reads.
-    if (typeof value !== 'boolean' || (isReadOnly && (hint === 'destructiveHint' || hint === 'idempotentHint'))) return null;
+    if (typeof value !== 'boolean' || (isReadOnly && (hint === 'destructiveHint' || hint === 'idempotentHint')))
+      return null;
     const tone = hint === 'destructiveHint' && value ? 'warning' : '';
     return (
       <span key={hint} className={`badge ${tone}`} title={`${hint}: ${value}. This is the server's own claim.`}>
@@ -33,10 +34,15 @@ export function ToolPanel({ tab, name, entry }: { tab: number; name: string; ent
   const { data: tool } = useQuery('toolView', { tab, name }, 'catalogue');
   const schema = useSchema(tool?.schema);
   const draft = useDraft(tab, `tool ${name}`, schema);
-  const { data: verdict } = useQuery('checkArguments', tool && { tab, name, args: draft[0].text.trim() ? draft[0].text : '{}' }, 'catalogue');
+  const { data: verdict } = useQuery(
+    'checkArguments',
+    tool && { tab, name, args: draft[0].text.trim() ? draft[0].text : '{}' },
+    'catalogue',
+  );
   const [asTask, setAsTask] = useState(false);
   if (!tool) return null;
-  const insist = async (params: string): Promise<void> => selectFrame(tab, await engine.callInvalidTool({ tab, params }));
+  const insist = async (params: string): Promise<void> =>
+    selectFrame(tab, await engine.callInvalidTool({ tab, params }));
   return (
     <>
       {tool.invalid && <Notice tone="error">Over HTTP, hosts must drop this tool: {tool.invalid}</Notice>}

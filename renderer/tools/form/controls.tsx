@@ -83,12 +83,13 @@ export function ChoiceControl({ options, ...props }: ControlProps & { options: O
   if (options.length > MOST_LISTED_OPTIONS) {
     if (typeof options[0]?.value !== 'string') return <LiteralControl {...props} />;
     const start = typeof value === 'string' ? value.toLowerCase() : '';
-    const suggestions = options
-      .values()
-      .filter((option) => typeof option.value === 'string' && `${option.value} ${option.label}`.toLowerCase().includes(start))
-      .take(MOST_LISTED_OPTIONS)
-      .map((option) => ({ value: option.value as string, label: oneLine(option.label, 80) }));
-    return <SuggestingControl {...props} suggestions={[...suggestions]} />;
+    const suggestions: Suggestion[] = [];
+    for (const option of options) {
+      if (typeof option.value !== 'string' || !`${option.value} ${option.label}`.toLowerCase().includes(start))
+        continue;
+      if (suggestions.push({ value: option.value, label: oneLine(option.label, 80) }) === MOST_LISTED_OPTIONS) break;
+    }
+    return <SuggestingControl {...props} suggestions={suggestions} />;
   }
   const { placeholder, ...rest } = field;
   const position = options.findIndex((option) => isSame(option.value, value));

@@ -34,7 +34,9 @@ function Container({ row, root, control }: { row: Row; root: unknown; control: C
   const grow = (): void => {
     const item = shapeOf(itemSchema(variant, items.length), root);
     control.onChange(
-      isArray ? [...items, item.default ?? startingValue(item.variants[0] as Variant, root)] : startingValue(variant, root),
+      isArray
+        ? [...items, item.default ?? startingValue(item.variants[0] as Variant, root)]
+        : startingValue(variant, root),
     );
   };
   return (
@@ -43,7 +45,11 @@ function Container({ row, root, control }: { row: Row; root: unknown; control: C
         {isSet ? (isArray ? counted(items.length, 'item') : 'object') : control.field.placeholder}
       </span>
       {(isArray || !isSet) && (
-        <Button icon={Plus} label={`${isArray ? 'Add an item to' : 'Set'} ${control.field['aria-label']}`} onClick={grow} />
+        <Button
+          icon={Plus}
+          label={`${isArray ? 'Add an item to' : 'Set'} ${control.field['aria-label']}`}
+          onClick={grow}
+        />
       )}
     </>
   );
@@ -60,7 +66,15 @@ function Control({ row, root, Text, control }: FieldProps & { control: ControlPr
   return Text ? <Text {...control} name={String(path[0])} /> : <TextControl {...control} />;
 }
 
-export function VariantPicker({ row, name, onPick }: { row: Row; name: string; onPick(variant: number): void }): ReactElement {
+export function VariantPicker({
+  row,
+  name,
+  onPick,
+}: {
+  row: Row;
+  name: string;
+  onPick(variant: number): void;
+}): ReactElement {
   const { variants } = row.shape;
   return (
     <select
@@ -99,7 +113,8 @@ export function Field(props: FieldProps): ReactElement {
       {JSON.stringify(special)}
     </Button>
   );
-  const isTitleNew = shape.title !== undefined && shape.title.replaceAll(' ', '_').toLowerCase() !== String(step).toLowerCase();
+  const isTitleNew =
+    shape.title !== undefined && shape.title.replaceAll(' ', '_').toLowerCase() !== String(step).toLowerCase();
   const about = [isTitleNew && shape.title, shape.description].filter(Boolean).join(': ').slice(0, 1000);
   const field = {
     id,

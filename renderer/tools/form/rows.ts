@@ -70,7 +70,14 @@ function* rowsBelow(parent: Pick<Row, 'path' | 'variant' | 'value'>, root: unkno
   const rowsAt = function* (step: string | number, schema: unknown, required: boolean): Generator<Row> {
     const [place, given, shape] = [[...path, step], at(value, step), shapeOf(schema, root)];
     const key = JSON.stringify(place);
-    const row: Row = { key, path: place, required, shape, value: given, variant: variantFor(shape, given, picked[key]) };
+    const row: Row = {
+      key,
+      path: place,
+      required,
+      shape,
+      value: given,
+      variant: variantFor(shape, given, picked[key]),
+    };
     if (row.variant.kind === 'array') row.ticks = ticksOf(row.variant, given, root);
     yield row;
     if (!row.ticks && place.length < DEEPEST) yield* rowsBelow(row, root, picked);
@@ -93,9 +100,12 @@ export function rootRow(schema: unknown, value: unknown, picked: Picked): Row {
   return { key: '[]', path: [], required: true, shape, value, variant: variantFor(shape, value, picked['[]']) };
 }
 
-/** Made as they are taken, so a caller that takes few pays for few. */
-export const rowsOf = (schema: unknown, value: unknown, picked: Picked = {}): Generator<Row> =>
-  rowsBelow(rootRow(schema, value, picked), schema, picked);
+/** The first `most` rows. The rest cost nothing. */
+export function rowsOf(schema: unknown, value: unknown, picked: Picked, most: number): Row[] {
+  const rows: Row[] = [];
+  for (const row of rowsBelow(rootRow(schema, value, picked), schema, picked)) if (rows.push(row) === most) break;
+  return rows;
+}
 
 /** What a field starts as. An object gets the required properties that have a default or one possible value. */
 export function startingValue(variant: Variant, root: unknown, budget = { fields: 40 }): unknown {
@@ -118,7 +128,8 @@ export function startingValue(variant: Variant, root: unknown, budget = { fields
 export function withValue(whole: unknown, [step, ...rest]: JsonPath, value: unknown): unknown {
   if (step === undefined) return value;
   const child = withValue(at(whole, step), rest, value);
-  if (typeof step === 'number') return (arrayAt(whole) ?? []).toSpliced(step, 1, ...(child === undefined ? [] : [child]));
+  if (typeof step === 'number')
+    return (arrayAt(whole) ?? []).toSpliced(step, 1, ...(child === undefined ? [] : [child]));
   const members = Object.entries({ ...(isRecord(whole) ? whole : {}), [step]: child });
   return Object.fromEntries(members.filter(([, member]) => member !== undefined));
 }

@@ -101,7 +101,8 @@ function optionsOf(schema: JsonObject): Option[] {
   const listed = schema.const === undefined ? arrayAt(schema, 'enum') : [schema.const];
   return (listed ?? (schema.type === 'boolean' ? [true, false] : [])).map((value, position) => ({
     value,
-    label: stringAt(schema, 'enumNames', position) ?? (typeof value === 'string' && value ? value : stringifyExact(value)),
+    label:
+      stringAt(schema, 'enumNames', position) ?? (typeof value === 'string' && value ? value : stringifyExact(value)),
   }));
 }
 

@@ -61,14 +61,17 @@ export function ValueEditor(props: ValueEditorProps): ReactElement {
   const whole = lastGood.current;
 
   const hasForm = schema !== undefined && !reading.long && !readOnly;
-  const rows = hasForm ? [...rowsOf(schema, whole, picked).take(most + 1)] : [];
+  const rows = hasForm ? rowsOf(schema, whole, picked, most + 1) : [];
   const root = rootRow(schema, whole, picked);
   const problems = new Map(verdict?.problems.map(({ path, message }) => [JSON.stringify(path), message]));
   const change = ({ path }: Row, value: unknown): void => onChange(stringifyExact(withValue(whole, path, value), 2));
   const pick = (row: Row, position: number): void => {
     const variant = row.shape.variants[position] ?? row.variant;
     setPicked({ ...picked, [row.key]: position });
-    change(row, variant.kind === 'object' || typeof row.path.at(-1) !== 'string' ? startingValue(variant, schema) : undefined);
+    change(
+      row,
+      variant.kind === 'object' || typeof row.path.at(-1) !== 'string' ? startingValue(variant, schema) : undefined,
+    );
   };
   return (
     <div className="value-editor">
