@@ -24,7 +24,7 @@ function choicesOf(field: unknown): string[] {
   return (arrayAt(holder, 'enum') ?? titled?.map((choice) => at(choice, 'const')) ?? []).map(String);
 }
 
-function valueOf(line: string, type: unknown): unknown {
+function typedValue(line: string, type: unknown): unknown {
   if (line === '""') return '';
   if (type === 'array') return line.split(',').flatMap((item) => item.trim() || []);
   if (type === 'boolean' && /^(?:y|yes|n|no)$/i.test(line)) return /^y/i.test(line);
@@ -41,7 +41,7 @@ async function askField(readLine: ReadLine, name: string, field: unknown, requir
   for (;;) {
     const line = await readLine(`${oneLine(`${name} (${kind}${fallback})`, 200)}: `);
     if (line === '' && (usual !== undefined || !required)) return usual;
-    const value = valueOf(line, type);
+    const value = typedValue(line, type);
     const [plainField, plainValue] = JSON.parse(stringifyExact([field, value]));
     const problem =
       line === '' ? 'is required' : validate(plainField, plainValue, { formats: true }).problems[0]?.message;

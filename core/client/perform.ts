@@ -4,7 +4,7 @@ import { createdTask } from '#core/protocol/tasks.ts';
 import type { Connection } from './connection.ts';
 import type { RequestOptions } from './messenger.ts';
 import type { Reply } from './reply.ts';
-import type { CallOptions } from './tool-call.ts';
+import { type CallOptions, sendToolCall } from './tool-call.ts';
 
 const MAY_ASK_FOR_INPUT = new Set(['tools/call', 'resources/read', 'prompts/get']);
 
@@ -19,9 +19,9 @@ export async function perform(
   params: JsonObject | undefined,
   options: CallOptions = {},
 ): Promise<Reply> {
-  const tools = method === 'tools/call' ? await import('./tool-call.ts') : undefined;
+  const isCall = method === 'tools/call';
   const send = (sent: JsonObject | undefined): Promise<Reply> =>
-    tools ? tools.sendToolCall(connection, sent, options) : requestAcrossExpiry(connection, method, sent, options);
+    isCall ? sendToolCall(connection, sent, options) : requestAcrossExpiry(connection, method, sent, options);
 
   let reply = await send(params);
   const { interim, code } = reply.exchange;
@@ -29,7 +29,7 @@ export async function perform(
     const { finishRounds } = await import('./inputs/rounds.ts');
     reply = await finishRounds(connection, reply, (more) => send({ ...params, ...more }));
   }
-  const task = tools && createdTask(reply.message?.result);
+  const task = isCall && createdTask(reply.message?.result);
   if (!task) return reply;
   const { followTask } = await import('./tasks/follow-task.ts');
   return followTask(connection, reply.exchange, task, options.timeoutMs);
