@@ -1,11 +1,12 @@
 import type { Root } from 'hast';
 import { z } from 'zod';
 import type { Format } from '#core/content/format.ts';
+import { WIDEST_ROW } from '#core/content/opening.ts';
 import { call } from './call.ts';
 import { contentSource as source } from './source.ts';
 
 const position = z.number().int().nonnegative();
-const columns = z.number().int().min(8).max(1000);
+const columns = z.number().int().min(8).max(WIDEST_ROW);
 
 /** One way to cut content into rows. `columns` is the width in characters. */
 const layout = z.discriminatedUnion('kind', [
@@ -23,6 +24,11 @@ const layout = z.discriminatedUnion('kind', [
 ]);
 
 export type LayoutSpec = z.infer<typeof layout>;
+
+/** `lead` reopens the code fence or table that the section before ended in. */
+const section = z.object({ start: position, lead: z.string().max(10_000) });
+
+export type MarkdownSection = z.infer<typeof section>;
 
 export interface ContentInfo {
   /** Of the exact bytes. */
@@ -114,6 +120,6 @@ export const contentCalls = {
   /** The text, or base64 for binary content. Without a `limit` in bytes, refuses more than a clipboard takes. */
   contentText: call(z.object({ source, limit: position.optional() })).returns<string>(),
   /** One section of Markdown as inert elements, and where the next starts. */
-  contentMarkdown: call(z.object({ source, start: position })).returns<{ tree: Root; next?: number }>(),
+  contentMarkdown: call(z.object({ source, section })).returns<{ tree: Root; next?: MarkdownSection }>(),
   contentSave: call(z.object({ source, path: z.string().min(1) })).returns(),
 };

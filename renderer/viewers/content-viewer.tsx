@@ -1,6 +1,7 @@
-import { Copy, Download } from 'lucide-react';
+import { Copy, Download, TextWrap } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
 import { suggestFileName } from '#core/content/file-name.ts';
+import { WIDEST_ROW } from '#core/content/opening.ts';
 import type { Found } from '#core/contract/content.ts';
 import type { ContentSource } from '#core/contract/source.ts';
 import { useCommands } from '#renderer/app/commands.ts';
@@ -58,6 +59,7 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
   const key = JSON.stringify([shown.source, shown.previous]);
   const [chosen, setChosen] = useState<string>();
   const [search, setSearch] = useState<Search>({ query: '', hit: 0 });
+  const [wrapped, setWrapped] = useState(true);
   const [found, setFound] = useState<Found>();
   const [reports, setReports] = useState<Reports>({ key, failures: {}, remarks: {} });
   if (reports.key !== key) setReports({ key, failures: {}, remarks: {} });
@@ -92,6 +94,12 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
   useCommands([
     { id: 'content.find', title: 'Contents: find', run: find },
     { id: 'content.view', title: 'Contents: show the next view', run: nextView },
+    {
+      id: 'content.wrap',
+      title: 'Contents: switch line wrapping',
+      disabled: !viewer?.wraps,
+      run: () => setWrapped(!wrapped),
+    },
     { id: 'content.copy', title: 'Contents: copy', run: () => copyContent(shown) },
     { id: 'content.save', title: 'Contents: save the exact bytes…', run: () => saveContent(shown) },
   ]);
@@ -107,6 +115,15 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
           onChange={(value) => choose(fitting.find((each) => each.label === value) as Viewer)}
         />
         <SearchBox ref={field} search={search} found={found} onSearch={setSearch} />
+        {viewer?.wraps && (
+          <Button
+            icon={TextWrap}
+            label="Wrap lines"
+            className="viewer-wrap"
+            aria-pressed={wrapped}
+            onClick={() => setWrapped(!wrapped)}
+          />
+        )}
         <Button
           icon={Copy}
           label={info.textual ? 'Copy text' : 'Copy as base64'}
@@ -128,7 +145,12 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
       </div>
       {viewer && (
         <Guard key={key + label} onFail={onFail}>
-          <viewer.View {...shown} {...{ columns, search, onFail, onRemark, onOpenUri }} onFound={setFound} />
+          <viewer.View
+            {...shown}
+            {...{ search, onFail, onRemark, onOpenUri }}
+            columns={viewer.wraps && !wrapped ? WIDEST_ROW : columns}
+            onFound={setFound}
+          />
         </Guard>
       )}
       <Facts info={info} remark={reports.remarks[label]} />

@@ -19,9 +19,10 @@ export const viewers: Viewer[] = [
     fits: (info, previous) => !!previous && (info.textual || info.format === 'binary'),
     View: Changes,
     searchable: true,
+    wraps: true,
   },
   { label: 'Tree', fits: is('json'), View: Tree, searchable: true },
-  { label: 'Indented', fits: is('json'), View: IndentedText, searchable: true },
+  { label: 'Indented', fits: is('json'), View: IndentedText, searchable: true, wraps: true },
   { label: 'Markdown', fits: is('markdown'), View: onDemand(() => import('./views/markdown.tsx')) },
   { label: 'Table', fits: is('csv'), View: Table, searchable: true },
   { label: 'HTML', fits: is('html'), View: onDemand(() => import('./views/html.tsx')) },
@@ -30,12 +31,14 @@ export const viewers: Viewer[] = [
   { label: 'Audio', fits: is('audio'), View: Player },
   { label: 'Video', fits: is('video'), View: Player },
   { label: 'PDF', fits: is('pdf'), View: onDemand(() => import('./views/pdf.tsx')) },
-  { label: 'Text', fits: (info) => info.textual, View: PlainText, searchable: true },
+  { label: 'Text', fits: (info) => info.textual, View: PlainText, searchable: true, wraps: true },
   { label: 'Hex', fits: () => true, View: Hex, searchable: true },
+  // A new picture or sound says more than the changes to its bytes.
   {
     label: 'Changes',
     fits: (info, previous) => !!previous && !info.textual && info.format !== 'binary',
     View: Changes,
     searchable: true,
+    wraps: true,
   },
 ];

@@ -28,4 +28,6 @@ export interface Viewer {
   View: ComponentType<ViewProps>;
   /** A search from a view that is not searchable moves to one that is. */
   searchable?: boolean;
+  /** Whether it wraps lines, which the user may switch off. */
+  wraps?: boolean;
 }

@@ -53,6 +53,12 @@ test('every kind of content has its view, and a broken one says why it has not',
   await show('latin1.txt', 'Text', 'café crème', 'iso-8859-1 text decoded from blob');
 
   await show('text-in-blob.txt', 'Text', 'Hello, this was never encoded.', '"blob" is not base64');
+  const rows = viewer.locator('.line-text');
+  await show('active.html', 'HTML');
+  await button('Text').click();
+  await expect(rows.first()).toContainText('<!doctype html>');
+  await button('Wrap lines').click();
+  await expect(rows.first()).toContainText('/refresh">');
   await show('controls.txt', 'Text', '\\x1b[31mred');
   await show('broken.json', 'Text', 'does not parse', "{'single': 'quotes'}");
   await show('broken.png', 'Hex', 'do not decode as an image', '89 50 4e 47');

@@ -211,6 +211,17 @@ export const gallery = {
       'text/html',
       `<!doctype html><table>${lines(100_000, (id) => `<tr><td>${id}</td><td>user-${id}</td></tr>`)}</table>`,
     ),
+  'large-table.md': () => text('text/markdown', `|id|a|b|c|\n|-|-|-|-|\n${lines(100_000, (id) => `|${id}|1|2|3|`)}`),
+  'wide.csv': () =>
+    text(
+      'text/csv',
+      lines(2000, (id) => Array.from({ length: 200 }, (_, column) => id * column).join()),
+    ),
+  'large.svg': () =>
+    text(
+      'image/svg+xml',
+      `<svg xmlns="http://www.w3.org/2000/svg" width="600" height="400">${lines(6000, (id) => `<circle cx="${id % 600}" cy="${id % 397}" r="2"/>`)}</svg>`,
+    ),
   'one-line.txt': () => text('text/plain', `${'word '.repeat(2e6)}needle`),
   'million.json': () => text('application/json', JSON.stringify(Array.from({ length: 1e6 }, (_, index) => index))),
   'deep.json': () => text('application/json', `${'['.repeat(1e6)}${']'.repeat(1e6)}`),

@@ -7,7 +7,7 @@ import type { Layout } from './layout.ts';
 import { NEWLINE } from './text.ts';
 
 const LONGEST_RECORD = 20_000;
-const MOST_COLUMNS = 50;
+const MOST_COLUMNS = 250;
 
 /** The position after the record that starts at `start`. A line break inside quotes does not end it (RFC 4180). */
 function recordEnd(bytes: Uint8Array, start: number, delimiter: number): number {

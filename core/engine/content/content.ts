@@ -40,10 +40,13 @@ export class Content {
   readonly #problems: string[];
   readonly #encoding: string | undefined;
   readonly #textual: boolean;
+  readonly #knownToParse: () => boolean;
   #indented: Uint8Array | undefined;
   #checked: Promise<ContentInfo> | undefined;
 
-  constructor({ text, bytes, problem, ...label }: DecodedItem) {
+  /** `knownToParse` spares the check a second parse of a message. */
+  constructor({ text, bytes, problem, ...label }: DecodedItem, knownToParse = (): boolean => false) {
+    this.#knownToParse = knownToParse;
     const { essence, charset = 'utf-8' } = parseMediaType(label.mimeType);
     this.essence = essence;
     this.#label = label;
@@ -94,7 +97,7 @@ export class Content {
       // A signature of two or three letters also starts ordinary words.
       if (found && (!looksLikeText(this.text) || found.ext === 'pdf')) checked.signature = found.mime;
     }
-    if (this.glance().format === 'json') checked.jsonFault = jsonFault(this.text);
+    if (this.glance().format === 'json' && !this.#knownToParse()) checked.jsonFault = jsonFault(this.text);
     return checked;
   }
 

@@ -65,8 +65,8 @@ export function contentHandlers(recordingOf: (tab: number) => FrameReader): Hand
       refuseLargeCopy(bytes.length);
       return textual ? toText(bytes) : Buffer.from(bytes).toString('base64');
     },
-    contentMarkdown: async ({ source, start }) =>
-      (await import('./markdown.ts')).markdownSection(contentOf(source).text, start),
+    contentMarkdown: async ({ source, section }) =>
+      (await import('./markdown.ts')).markdownSection(contentOf(source).text, section),
     contentSave: ({ source, path }) => writeFile(path, contentOf(source).bytes, { mode: 0o600 }),
   };
 }

@@ -15,11 +15,10 @@ export interface FrameReader {
 
 export function loadContent(recording: FrameReader, { as, frame, path }: ContentSource): Content {
   if (as === 'raw') return new Content({ bytes: recording.bytes(frame) });
-  if (as === 'json' && path.length === 0) {
-    return new Content({ bytes: recording.payload(frame), mimeType: 'application/json' });
-  }
+  const json = (bytes: Uint8Array | undefined): Content =>
+    new Content({ bytes, mimeType: 'application/json' }, () => recording.message(frame) !== undefined);
+  if (as === 'json' && path.length === 0) return json(recording.payload(frame));
   const value = at(recording.message(frame), ...path);
   if (value === undefined) throw new Error(`The frame has nothing at ${formatPath(path)}.`);
-  if (as === 'item') return new Content(decodeItem(value));
-  return new Content({ bytes: sourceAt(recording.payload(frame), path), mimeType: 'application/json' });
+  return as === 'item' ? new Content(decodeItem(value)) : json(sourceAt(recording.payload(frame), path));
 }

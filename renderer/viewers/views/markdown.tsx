@@ -11,6 +11,7 @@ import {
   useState,
 } from 'react';
 import { Fragment, jsx, jsxs } from 'react/jsx-runtime';
+import type { MarkdownSection } from '#core/contract/content.ts';
 import { browsableUrl } from '#core/contract/desktop.ts';
 import { messageOf } from '#core/text/display.ts';
 import { desktop } from '#renderer/app/desktop.ts';
@@ -52,18 +53,18 @@ const Tick = ({ checked = false }: ComponentProps<'input'>): ReactNode => (
 const components = { a: Link, img: Picture, input: Tick };
 
 interface SectionProps extends Pick<ViewProps, 'source' | 'onFail'> {
-  start: number;
-  onNext: (start: number) => void;
+  section: MarkdownSection;
+  onNext: (section: MarkdownSection) => void;
 }
 
 /** Holds its elements only while it is near the screen, and its height otherwise. */
-const Section = memo(({ source, start, onNext, onFail }: SectionProps): ReactNode => {
+const Section = memo(({ source, section, onNext, onFail }: SectionProps): ReactNode => {
   const element = useRef<HTMLDivElement>(null);
   const [shown, setShown] = useState<{ tree?: Root; height?: number }>({});
   useEffect(() => {
-    const section = element.current as HTMLDivElement;
+    const box = element.current as HTMLDivElement;
     const load = async (): Promise<void> => {
-      const { tree, next } = await engine.contentMarkdown({ source, start });
+      const { tree, next } = await engine.contentMarkdown({ source, section });
       startTransition(() => {
         setShown({ tree });
         if (next !== undefined) onNext(next);
@@ -75,11 +76,11 @@ const Section = memo(({ source, start, onNext, onFail }: SectionProps): ReactNod
         if (isIntersecting) load().catch((error) => onFail(messageOf(error)));
         else setShown({ height: boundingClientRect.height });
       },
-      { root: section.parentElement, rootMargin: '1000px' },
+      { root: box.parentElement, rootMargin: '1000px' },
     );
-    observer.observe(section);
+    observer.observe(box);
     return () => observer.disconnect();
-  }, [source, start, onNext, onFail]);
+  }, [source, section, onNext, onFail]);
   return (
     <div ref={element} style={{ height: shown.height }}>
       {shown.tree && toJsxRuntime(shown.tree, { Fragment, jsx, jsxs, components })}
@@ -87,16 +88,16 @@ const Section = memo(({ source, start, onNext, onFail }: SectionProps): ReactNod
   );
 });
 
+const withSection = (known: MarkdownSection[], next: MarkdownSection): MarkdownSection[] =>
+  known.some(({ start }) => start === next.start) ? known : [...known, next];
+
 export default function Markdown({ source, onFail }: ViewProps): ReactNode {
-  const [starts, addStart] = useReducer(
-    (known: number[], start: number) => (known.includes(start) ? known : [...known, start]),
-    [0],
-  );
+  const [sections, addSection] = useReducer(withSection, [{ start: 0, lead: '' }]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <article className="markdown" tabIndex={0}>
-      {starts.map((start) => (
-        <Section key={start} source={source} start={start} onNext={addStart} onFail={onFail} />
+      {sections.map((section) => (
+        <Section key={section.start} source={source} section={section} onNext={addSection} onFail={onFail} />
       ))}
     </article>
   );

@@ -1,4 +1,4 @@
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, type UIEvent, useRef, useState } from 'react';
 import type { TableRow } from '#core/contract/content.ts';
 import { formatCount } from '#core/text/display.ts';
 import { Empty } from '#renderer/ui/notice.tsx';
@@ -7,45 +7,63 @@ import { Marked } from '../marked.tsx';
 import { useRows } from '../use-rows.ts';
 import type { ViewProps } from '../viewer.ts';
 
+// Widths are in characters.
 const WIDEST_COLUMN = 40;
+const PADDING = 3;
+const BEYOND_EDGE = 20;
 
-/** The first record heads the columns, and stays in sight. */
+/** The first record heads the columns, and stays in sight. Only the cells near the screen exist. */
 export function Table(props: ViewProps): ReactNode {
   const { count, ready, loaded, rowAt, onRange, hit } = useRows<TableRow>(props, { kind: 'table' });
   const header = useRef<HTMLDivElement>(null);
   const [heading, setHeading] = useState<TableRow>();
+  const [scrolledShare, setScrolledShare] = useState(0);
   // Columns only grow, so that they do not jump about while scrolling.
   const widths = useRef<number[]>([]).current;
   if (!heading && rowAt(0)) setHeading(rowAt(0));
   if (!ready || !heading) return <Empty>{ready && 'Empty: 0 bytes.'}</Empty>;
 
-  for (const row of loaded) {
-    for (const [column, cell] of row.cells.entries()) {
-      widths[column] = Math.min(WIDEST_COLUMN, Math.max(widths[column] ?? 1, cell.length));
+  for (const { cells } of loaded) {
+    for (const [column, cell] of cells.entries()) {
+      widths[column] = Math.min(WIDEST_COLUMN, Math.max(widths[column] ?? 0, cell.length + PADDING));
     }
   }
-  const cells = (label: string, row: TableRow | undefined): ReactNode => (
-    <>
-      <span className="line-label" style={{ width: `${formatCount(count).length}ch` }}>
+  const labelWidth = formatCount(count).length;
+  let total = labelWidth + 2;
+  const placed = widths.map((width, column) => {
+    total += width;
+    return { column, width, left: total - width };
+  });
+  const from = scrolledShare * total - BEYOND_EDGE;
+  const near = placed.filter(({ left, width }) => left + width > from && left < from + props.columns + 2 * BEYOND_EDGE);
+
+  const renderRecord = (label: string, row: TableRow | undefined): ReactNode => (
+    <span className="table-record" style={{ width: `${total}ch` }}>
+      <span className="line-label" style={{ width: `${labelWidth + 1}ch` }}>
         {label}
       </span>
-      {row?.cells.map((cell, column) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a cell is known by its column
-        <span key={column} className="table-cell clip" style={{ width: `${widths[column]}ch` }} title={cell}>
-          <Marked text={cell} query={props.search?.query} />
+      {near.map(({ column, left, width }) => (
+        <span
+          key={column}
+          className="table-cell clip"
+          style={{ left: `${left}ch`, width: `${width}ch` }}
+          title={row?.cells[column]}
+        >
+          <Marked text={row?.cells[column] ?? ''} query={props.search?.query} />
         </span>
       ))}
-    </>
+    </span>
   );
+  const followScroll = ({ target }: UIEvent): void => {
+    if (target === header.current) return;
+    const { scrollLeft, scrollWidth } = target as HTMLElement;
+    header.current?.scrollTo(scrollLeft, 0);
+    setScrolledShare(scrollLeft / scrollWidth);
+  };
   return (
-    <div
-      className="fill table mono"
-      onScrollCapture={({ target }) =>
-        target !== header.current && header.current?.scrollTo((target as HTMLElement).scrollLeft, 0)
-      }
-    >
+    <div className="fill table mono" onScrollCapture={followScroll}>
       <div ref={header} className="virtual-row table-heading">
-        {cells('', heading)}
+        {renderRecord('', heading)}
       </div>
       <VirtualList
         label="Table"
@@ -53,7 +71,7 @@ export function Table(props: ViewProps): ReactNode {
         count={count - 1}
         selected={hit === undefined ? undefined : hit - 1}
         onRange={onRange}
-        renderRow={(position) => cells(formatCount(position + 1), rowAt(position + 1))}
+        renderRow={(position) => renderRecord(formatCount(position + 1), rowAt(position + 1))}
       />
     </div>
   );

@@ -126,22 +126,35 @@ test('a table keeps quoted commas, quotes and line breaks, and finds its delimit
 });
 
 describe('Markdown', () => {
-  test('comes in sections that keep fences whole and links defined', async () => {
-    const text = `[terms][t]\n\n${'```\none\n\ntwo\n```\n\n'.repeat(1000)}[t]: https://example.com/t\n`;
+  async function blocks(text) {
     const { calls, source } = open({ text });
     const nodes = [];
-    for (let start = 0; start !== undefined; ) {
-      const { tree, next } = await calls.contentMarkdown({ source, start });
+    for (let section = { start: 0, lead: '' }; section; ) {
+      const { tree, next } = await calls.contentMarkdown({ source, section });
       nodes.push(...tree.children.filter((node) => node.type === 'element'));
-      start = next;
+      section = next;
     }
+    return nodes;
+  }
+  const words = (node) => node.value ?? node.children.map(words).join('');
+
+  test('comes in sections that keep fences whole and links defined', async () => {
+    const nodes = await blocks(`[terms][t]\n\n${'```\none\n\ntwo\n```\n\n'.repeat(1000)}[t]: https://example.com/t\n`);
     expect(nodes[0].children[0].properties.href).toBe('https://example.com/t');
-    expect(nodes.slice(1).map((node) => node.children[0].children[0].value)).toEqual(Array(1000).fill('one\n\ntwo\n'));
+    expect(nodes.slice(1).map(words)).toEqual(Array(1000).fill('one\n\ntwo\n'));
+  });
+
+  test.each([
+    ['table', '| id | name |\n|---|---|\n', ''],
+    ['pre', '```\n', '```\n'],
+  ])('a long %s carries on in the next section', async (tag, start, end) => {
+    const nodes = await blocks(`${start}${'| 1234567890 | a row of the long block |\n'.repeat(500)}${end}\nlast`);
+    expect(nodes.map((node) => node.tagName).join()).toMatch(new RegExp(`^(${tag},){2,}p$`));
+    expect(nodes.map(words).join('').split('a row')).toHaveLength(501);
   });
 
   test('refuses endless nesting', async () => {
-    const { calls, source } = open({ text: `${'> '.repeat(100)}deep` });
-    await expect(calls.contentMarkdown({ source, start: 0 })).rejects.toThrow('levels deep');
+    await expect(blocks(`${'> '.repeat(100)}deep`)).rejects.toThrow('levels deep');
   });
 });
 

@@ -1,3 +1,4 @@
+import { jsonFault } from '#core/content/embedded.ts';
 import { contentHandlers } from '#core/engine/content/handlers.ts';
 import { gallery } from '#test/servers/gallery.ts';
 
@@ -9,7 +10,7 @@ export function open(...frames) {
   const calls = contentHandlers(() => ({
     bytes: (frame) => bytes[frame],
     payload: (frame) => bytes[frame],
-    message: (frame) => JSON.parse(bytes[frame].toString()),
+    message: (frame) => (jsonFault(bytes[frame]) ? undefined : JSON.parse(bytes[frame].toString())),
   }));
   const sourceOf = (frame) => ({ tab: 1, frame, as: 'item', path: ['item'] });
   const source = sourceOf(frames.length - 1);

@@ -73,3 +73,9 @@ test('a million elements and a million levels', async () => {
   const deep = await open(exhibit('deep.json')).page(tree());
   expect(deep).toMatchObject({ total: 11, complete: true });
 });
+
+test('a frame that is not JSON opens as text', async () => {
+  const { calls } = open(Buffer.from('{"jsonrpc":"2.0",'));
+  const { info } = await calls.contentOpen({ source: { tab: 1, frame: 0, as: 'json', path: [] }, columns: 80 });
+  expect(info.format).toBe('text');
+});
