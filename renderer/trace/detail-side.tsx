@@ -17,8 +17,7 @@ const WireText = ({ text }: { text: string }): ReactElement => (
   </pre>
 );
 
-function Head({ tab, text }: { tab: number; text: string }): ReactElement {
-  const open = viewState.use(tab, (state) => state.heads);
+function Head({ tab, text, open }: { tab: number; text: string; open: boolean }): ReactElement {
   const [startLine, ...headers] = text.split('\r\n');
   return (
     <div className="trace-head mono">
@@ -37,7 +36,7 @@ function Head({ tab, text }: { tab: number; text: string }): ReactElement {
 }
 
 /** A request or a response. Credentials stay masked until they are revealed, for this frame only. */
-export function Side({ tab, side }: { tab: number; side: DetailSide }): ReactElement {
+export function Side({ tab, side, headsOpen }: { tab: number; side: DetailSide; headsOpen: boolean }): ReactElement {
   const { title, head, body, absence } = side;
   const raw = viewState.use(tab, (state) => state.raw);
   const identity = `${head} ${body?.frame}`;
@@ -71,7 +70,7 @@ export function Side({ tab, side }: { tab: number; side: DetailSide }): ReactEle
           />
         )}
       </header>
-      {headText && <Head tab={tab} text={headText.text} />}
+      {headText && <Head tab={tab} text={headText.text} open={headsOpen} />}
       {content}
     </fieldset>
   );

@@ -49,7 +49,7 @@ export interface DetailProps {
 }
 
 export function Detail({ tab, detail, actions }: DetailProps): ReactElement {
-  const { raw, several } = viewState.use(tab);
+  const { raw, heads, several } = viewState.use(tab);
   const { row, sides } = detail;
   return (
     <fieldset className="fill trace-detail" aria-label="Frame detail">
@@ -74,7 +74,7 @@ export function Detail({ tab, detail, actions }: DetailProps): ReactElement {
       <div className="trace-sides">
         {sides.map((side, position) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a side keeps its viewer from one frame to the next
-          <Side key={position} tab={tab} side={side} />
+          <Side key={position} tab={tab} side={side} headsOpen={heads || row.kind === 'head'} />
         ))}
       </div>
     </fieldset>

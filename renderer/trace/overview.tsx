@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type PointerEvent, type ReactElement, useState } from 'react';
+import { type KeyboardEvent, type PointerEvent, type ReactElement } from 'react';
 import type { Activity, TimeSpan } from '#core/contract/trace.ts';
 import { useQuery } from '#renderer/app/engine.ts';
 import { formatSpan, percentIn, Ticks } from './time-axis.tsx';
@@ -7,20 +7,16 @@ import { viewOf, viewState } from './view-state.ts';
 const STRETCHES = 200;
 /** A key moves an edge by this share of the whole. */
 const KEY_STEP = 1 / 20;
-/** A shorter drag, as a share of the width, is a click. */
-const SHORTEST_DRAG = 0.004;
+/** A shorter drag, in pixels, is a click. */
+const SHORTEST_DRAG = 3;
 
 /** One bar for each stretch with rows. The root keeps a lone row visible beside a flood. */
-function barsPath({ rows, failed }: Activity, ofFailures: boolean): string {
+function barsPath({ rows }: Activity): string {
   const most = Math.max(...rows);
-  return rows
-    .map((count, at) => {
-      if (failed[at] !== ofFailures || (count === 0 && !ofFailures)) return '';
-      const height = Math.max(0.15, Math.sqrt(count / most) || 0);
-      return `M${at},1v${-height}h0.8v${height}z`;
-    })
-    .join('');
+  return rows.map((count, at) => (count ? `M${at},1V${1 - Math.max(0.12, 0.8 * Math.sqrt(count / most))}h0.8V1z` : '')).join('');
 }
+
+const failuresPath = ({ failed }: Activity): string => failed.map((is, at) => (is ? `M${at},0h1v0.12h-1z` : '')).join('');
 
 /** The arrow keys move the span, and with Shift its end. Up and down narrow and widen it. */
 function afterKey({ key, shiftKey }: KeyboardEvent, whole: TimeSpan, span: TimeSpan): TimeSpan | undefined {
@@ -40,19 +36,19 @@ export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | 
   const state = viewState.use(tab);
   const asked = { ...viewOf(tab, state), span: undefined, pinned: undefined, stretches: STRETCHES };
   const activity = useQuery('traceActivity', asked, 'frames').data;
-  const [dragFrom, setDragFrom] = useState<number>();
   const whole = activity ?? { from: 0, to: 1 };
   const { span } = state;
   const setSpan = (next: TimeSpan | undefined): void => viewState.set(tab, { span: next, pinned: undefined });
-  const timeAt = ({ currentTarget, clientX }: PointerEvent): number => {
+  const startDrag = ({ currentTarget, clientX: start, button }: PointerEvent): void => {
+    if (button !== 0) return;
     const { left, width } = currentTarget.getBoundingClientRect();
-    return whole.from + Math.max(0, Math.min(1, (clientX - left) / width)) * (whole.to - whole.from);
-  };
-  const drag = (event: PointerEvent): void => {
-    if (dragFrom === undefined) return;
-    const time = timeAt(event);
-    const isClick = Math.abs(time - dragFrom) < SHORTEST_DRAG * (whole.to - whole.from);
-    setSpan(isClick ? undefined : { from: Math.min(time, dragFrom), to: Math.max(time, dragFrom) });
+    const timeAt = (x: number): number => whole.from + Math.max(0, Math.min(1, (x - left) / width)) * (whole.to - whole.from);
+    const dragTo = (x: number): void =>
+      setSpan(Math.abs(x - start) < SHORTEST_DRAG ? undefined : { from: timeAt(Math.min(x, start)), to: timeAt(Math.max(x, start)) });
+    const dragging = new AbortController();
+    window.addEventListener('pointermove', ({ clientX, buttons }) => buttons && dragTo(clientX), dragging);
+    window.addEventListener('pointerup', ({ clientX }) => dragTo(clientX), dragging);
+    for (const end of ['pointerup', 'pointercancel']) window.addEventListener(end, () => dragging.abort(), dragging);
   };
   const across = ({ from, to }: TimeSpan) => ({
     left: `${percentIn(whole, from)}%`,
@@ -69,14 +65,7 @@ export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | 
       aria-valuenow={(span ?? whole).from}
       aria-valuetext={span ? formatSpan(span) : 'the whole trace'}
       title="Drag to select a time range. Up and Down narrow and widen it, Left and Right move it, Escape drops it."
-      onPointerDown={(event) => {
-        if (event.button !== 0) return;
-        event.currentTarget.setPointerCapture(event.pointerId);
-        setDragFrom(timeAt(event));
-      }}
-      onPointerMove={drag}
-      onPointerUp={drag}
-      onLostPointerCapture={() => setDragFrom(undefined)}
+      onPointerDown={startDrag}
       onKeyDown={(event) => {
         const next = afterKey(event, whole, span ?? whole);
         if (!next && !(span && event.key === 'Escape')) return;
@@ -87,8 +76,8 @@ export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | 
       <Ticks span={whole} />
       {activity && (
         <svg viewBox={`0 0 ${STRETCHES} 1`} preserveAspectRatio="none" aria-hidden="true">
-          <path d={barsPath(activity, false)} />
-          <path d={barsPath(activity, true)} className="failed" />
+          <path d={barsPath(activity)} />
+          <path d={failuresPath(activity)} className="failed" />
         </svg>
       )}
       {onScreen && <div className="trace-on-screen" style={across(onScreen)} />}

@@ -73,7 +73,7 @@ export function RowList({
         onKeyDown={({ key }) => key === 'Enter' && open(rows.rowAt(rows.selected ?? -1))}
         rowProps={(position) => {
           const row = rows.rowAt(position);
-          const picked = several?.some(({ frame }) => frame === row?.frame);
+          const picked = position === rows.marked || several?.some(({ frame }) => frame === row?.frame);
           return {
             className: `${picked ? 'selected' : ''} ${position === rows.data?.pinned ? 'pinned' : ''}`,
             ...(picked && { 'aria-selected': true }),

@@ -1,4 +1,4 @@
-import { useLayoutEffect } from 'react';
+import { useCallback, useLayoutEffect, useState } from 'react';
 import type { TracePage, TraceRow } from '#core/contract/trace.ts';
 import { engine, useVersion } from '#renderer/app/engine.ts';
 import { selection } from '#renderer/app/selection.ts';
@@ -10,6 +10,8 @@ const MOST_SELECTED = 500;
 
 export interface TraceRows extends PagedRows<TracePage> {
   /** The position of the selected frame's row. */
+  marked: number | undefined;
+  /** The same, when the list should keep it in view. */
   selected: number | undefined;
   select(position: number, how?: 'only' | 'range' | 'toggle'): Promise<void>;
 }
@@ -41,6 +43,15 @@ export function useTraceRows(tab: number): TraceRows {
     `${JSON.stringify(view)} ${state.reveals}`,
     `${useVersion(tab, 'frames', 'findings')} ${frame}`,
     state.follow,
+  );
+  const [visible, setVisible] = useState(0);
+  const tellRange = paged.onRange;
+  const onRange = useCallback(
+    (from: number, count: number): void => {
+      setVisible(count);
+      tellRange(from, count);
+    },
+    [tellRange],
   );
   const page = paged.data;
   const near = page?.rows.findIndex((row) => row.frame === frame) ?? -1;
@@ -74,6 +85,8 @@ export function useTraceRows(tab: number): TraceRows {
     selection.set(tab, { frame: chosen.frame });
   }
 
-  // Without a selection for a moment, the list scrolls again to a row that is asked for twice.
-  return { ...paged, selected: paged.stale ? undefined : selected, select };
+  // The list scrolls to a selection when it gets one. So it gets one anew when a row is asked for twice, and none that
+  // would take it away from the tail that it follows.
+  const isWithheld = paged.stale || (state.follow && paged.total > visible && (selected ?? 0) <= paged.total - visible + 1);
+  return { ...paged, onRange, selected: isWithheld ? undefined : selected, marked: selected, select };
 }

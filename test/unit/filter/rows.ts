@@ -1,0 +1,19 @@
+import type { Grouping } from '#core/contract/trace.ts';
+import { parseFilter } from '#core/filter/parse.ts';
+import type { RowSource } from '#core/trace/describe-row.ts';
+import { Folding } from '#core/trace/folding.ts';
+import { Matcher } from '#core/trace/matcher.ts';
+import { RowSet } from '#core/trace/row-set.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+export const sourceOf = (trace: Trace): RowSource => ({ trace, folding: new Folding(trace) });
+
+export const rowSet = (source: RowSource, filter: string, grouping: Grouping = 'frames') =>
+  new RowSet(source, new Matcher(source, grouping, parseFilter(filter)));
+
+export async function framesOf(set: RowSet) {
+  await set.catchUp();
+  return set.rows.slice(0, set.rows.length);
+}
+
+export const matching = (trace: Trace, filter: string, grouping?: Grouping) => framesOf(rowSet(sourceOf(trace), filter, grouping));
