@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from 'react';
+import { type CSSProperties, type ReactElement, useState } from 'react';
 import type { MethodStats, StatsOrder } from '#core/contract/trace.ts';
 import { quoteValue } from '#core/filter/tokens.ts';
 import { formatCount, formatDuration, formatSize, oneLine } from '#core/text/display.ts';
@@ -44,9 +44,10 @@ export function Methods({ tab }: { tab: number }): ReactElement {
     narrowFilter(tab, `method=${quoteValue(stats.method)}`);
     viewState.set(tab, { picture: 'list' });
   };
+  const widest = Math.max(0, ...(data?.rows ?? []).map(({ count }) => formatCount(count).length));
   if (error || data?.total === 0) return <Empty>{error ?? 'There are no requests or notifications to count.'}</Empty>;
   return (
-    <div className="fill trace-rows trace-methods mono">
+    <div className="fill trace-rows mono" style={{ '--digits': widest } as CSSProperties}>
       <div className="trace-heading">
         {COLUMNS.map((column) => (
           <button

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type PointerEvent, type ReactElement } from 'react';
+import type { KeyboardEvent, PointerEvent, ReactElement } from 'react';
 import type { Activity, TimeSpan } from '#core/contract/trace.ts';
 import { useQuery } from '#renderer/app/engine.ts';
 import { formatSpan, percentIn, Ticks } from './time-axis.tsx';
@@ -13,10 +13,13 @@ const SHORTEST_DRAG = 3;
 /** One bar for each stretch with rows. The root keeps a lone row visible beside a flood. */
 function barsPath({ rows }: Activity): string {
   const most = Math.max(...rows);
-  return rows.map((count, at) => (count ? `M${at},1V${1 - Math.max(0.12, 0.8 * Math.sqrt(count / most))}h0.8V1z` : '')).join('');
+  return rows
+    .map((count, at) => (count ? `M${at},1V${1 - Math.max(0.12, 0.8 * Math.sqrt(count / most))}h0.8V1z` : ''))
+    .join('');
 }
 
-const failuresPath = ({ failed }: Activity): string => failed.map((is, at) => (is ? `M${at},0h1v0.12h-1z` : '')).join('');
+const failuresPath = ({ failed }: Activity): string =>
+  failed.map((is, at) => (is ? `M${at},0h1v0.12h-1z` : '')).join('');
 
 /** The arrow keys move the span, and with Shift its end. Up and down narrow and widen it. */
 function afterKey({ key, shiftKey }: KeyboardEvent, whole: TimeSpan, span: TimeSpan): TimeSpan | undefined {
@@ -42,9 +45,14 @@ export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | 
   const startDrag = ({ currentTarget, clientX: start, button }: PointerEvent): void => {
     if (button !== 0) return;
     const { left, width } = currentTarget.getBoundingClientRect();
-    const timeAt = (x: number): number => whole.from + Math.max(0, Math.min(1, (x - left) / width)) * (whole.to - whole.from);
+    const timeAt = (x: number): number =>
+      whole.from + Math.max(0, Math.min(1, (x - left) / width)) * (whole.to - whole.from);
     const dragTo = (x: number): void =>
-      setSpan(Math.abs(x - start) < SHORTEST_DRAG ? undefined : { from: timeAt(Math.min(x, start)), to: timeAt(Math.max(x, start)) });
+      setSpan(
+        Math.abs(x - start) < SHORTEST_DRAG
+          ? undefined
+          : { from: timeAt(Math.min(x, start)), to: timeAt(Math.max(x, start)) },
+      );
     const dragging = new AbortController();
     window.addEventListener('pointermove', ({ clientX, buttons }) => buttons && dragTo(clientX), dragging);
     window.addEventListener('pointerup', ({ clientX }) => dragTo(clientX), dragging);

@@ -86,7 +86,7 @@ export function RowList({
           return row && renderRow(row);
         }}
       />
-      <Menu ref={menu} className="trace-menu-anchor" label="Actions on the rows" tabIndex={-1} items={actions} />
+      <Menu ref={menu} className="trace-menu-anchor" aria-hidden tabIndex={-1} items={actions} />
     </div>
   );
 }

@@ -13,18 +13,22 @@ export function formatTime(ms: number, step: number): string {
 export const formatSpan = ({ from, to }: TimeSpan): string =>
   [from, to].map((time) => formatTime(time, (to - from) / 10)).join(' to ');
 
-/** Labelled marks at round times: at most `most` of them. */
-export function Ticks({ span, most = 6 }: { span: TimeSpan; most?: number }): ReactElement {
-  const rough = (span.to - span.from) / most;
+const MOST_TICKS = 8;
+/** The share of the width, in percent, that a label needs. */
+const LABEL_ROOM = 10;
+
+/** Labelled marks at round times. */
+export function Ticks({ span }: { span: TimeSpan }): ReactElement {
+  const rough = (span.to - span.from) / MOST_TICKS;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.ceil(span.from / step);
-  const times = Array.from({ length: most }, (_, at) => (first + at) * step).filter((time) => time < span.to);
+  const times = Array.from({ length: MOST_TICKS }, (_, at) => (first + at) * step).filter((time) => time < span.to);
   return (
     <div className="trace-ticks" aria-hidden>
       {times.map((time) => (
         <span key={time} style={{ left: `${percentIn(span, time)}%` }}>
-          {percentIn(span, time) < 100 - 60 / most && formatTime(time, step)}
+          {percentIn(span, time) < 100 - LABEL_ROOM && formatTime(time, step)}
         </span>
       ))}
     </div>

@@ -4,9 +4,9 @@ import { formatDuration } from '#core/text/display.ts';
 import { Overview } from './overview.tsx';
 import { RowSummary } from './row-cells.tsx';
 import { type PictureProps, RowList } from './row-list.tsx';
-import { percentIn, Ticks } from './time-axis.tsx';
+import { formatTime, percentIn } from './time-axis.tsx';
 
-const SHORTEST_AXIS_MS = 0.01;
+const SHORTEST_AXIS_MS = 0.1;
 
 function spanOf(rows: TraceRow[]): TimeSpan | undefined {
   const [first] = rows;
@@ -49,7 +49,12 @@ export function Timeline({ rows, ...list }: PictureProps): ReactElement {
         heading={
           <>
             <span className="grow">Rows on screen</span>
-            <span className="trace-track">{axis && <Ticks span={axis} most={3} />}</span>
+            {axis && (
+              <span className="trace-track trace-axis">
+                <span>{formatTime(axis.from, (axis.to - axis.from) / 10)}</span>
+                <span>+{formatDuration(axis.to - axis.from)}</span>
+              </span>
+            )}
           </>
         }
         renderRow={(row) => (

@@ -87,6 +87,7 @@ export function useTraceRows(tab: number): TraceRows {
 
   // The list scrolls to a selection when it gets one. So it gets one anew when a row is asked for twice, and none that
   // would take it away from the tail that it follows.
-  const isWithheld = paged.stale || (state.follow && paged.total > visible && (selected ?? 0) <= paged.total - visible + 1);
+  const isWithheld =
+    paged.stale || (state.follow && paged.total > visible && (selected ?? 0) <= paged.total - visible + 1);
   return { ...paged, onRange, selected: isWithheld ? undefined : selected, marked: selected, select };
 }

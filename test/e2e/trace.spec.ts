@@ -82,7 +82,10 @@ test('a busy trace scrolls, links, and shows as a timeline, a sequence and a tab
   await expect(selected).toContainText('1 of 2');
   await press('tools/call #7');
   await expect(response).toContainText('Done');
-  await rows.filter({ hasText: 'gone/1' }).first().click({ modifiers: ['Shift'] });
+  await rows
+    .filter({ hasText: 'gone/1' })
+    .first()
+    .click({ modifiers: ['Shift'] });
   await expect(selected).toHaveCount(3);
   await selected.first().click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Copy as Mermaid' }).click();

@@ -106,9 +106,13 @@ test('any text is read, or refused at a place within it', () => {
 
 test('a quoted value reads back unchanged', () => {
   fc.assert(
-    fc.property(fc.string({ unit: fc.constantFrom(...'()"\'\\!:=<>/ a') }), fc.constantFrom(':', '='), (value, operator) => {
-      expect(tokenize(`uri${operator}${quoteValue(value)}`)).toMatchObject([{ name: 'uri', operator, value }]);
-    }),
+    fc.property(
+      fc.string({ unit: fc.constantFrom(...'()"\'\\!:=<>/ a') }),
+      fc.constantFrom(':', '='),
+      (value, operator) => {
+        expect(tokenize(`uri${operator}${quoteValue(value)}`)).toMatchObject([{ name: 'uri', operator, value }]);
+      },
+    ),
     { seed, numRuns: 2000 },
   );
 });
@@ -116,7 +120,11 @@ test('a quoted value reads back unchanged', () => {
 test('a wildcard agrees with the regular expression that it stands for', () => {
   const over = (letters: string) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });
   fc.assert(
-    fc.property(over('ab*'), over('ab'), (pattern, text) => wildcard(pattern)(text) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text)),
+    fc.property(
+      over('ab*'),
+      over('ab'),
+      (pattern, text) => wildcard(pattern)(text) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text),
+    ),
     { seed, numRuns: 5000 },
   );
   expect(wildcard(`${'*a'.repeat(500)}*b*`)('a'.repeat(2000))).toBe(false);

@@ -20,7 +20,19 @@ const MOVES: ((traffic: Traffic, id: number, stream: number) => unknown)[] = [
   (traffic, _, stream) => traffic.raw('out', 'head', 'GET /mcp HTTP/1.1\r\n\r\n', { stream }),
 ];
 
-const term = fc.constantFrom('is:pending', 'is:error', 'is:ok', 'is:cancelled', 'code:-32002', 'ms>5', 'needle', 'status:500', 'dir:in', 'channel:head', 'size>40');
+const term = fc.constantFrom(
+  'is:pending',
+  'is:error',
+  'is:ok',
+  'is:cancelled',
+  'code:-32002',
+  'ms>5',
+  'needle',
+  'status:500',
+  'dir:in',
+  'channel:head',
+  'size>40',
+);
 const filter = fc
   .array(fc.tuple(fc.constantFrom('', '-'), term, fc.constantFrom(' ', ' or ')), { minLength: 1, maxLength: 3 })
   .map((terms) => terms.flat().slice(0, -1).join(''));
@@ -29,20 +41,26 @@ const step = fc.record({ move: fc.nat(MOVES.length), id: fc.integer({ min: 1, ma
 test('rows kept up to date as frames come are those of a fresh look at the end', async () => {
   const grouping = fc.constantFrom('paired' as const, 'messages' as const, 'frames' as const);
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { maxLength: 25, size: 'max' }), filter, grouping, async (steps, query, grouped) => {
-      const traffic = new Traffic();
-      const live = rowSet(sourceOf(traffic.trace), query, grouped);
-      let [opened, answered] = [0, 0];
-      for (const { move, id, look } of steps) {
-        traffic.after(2);
-        if (move < MOVES.length) MOVES[move]?.(traffic, id, move >= 6 ? ++opened : 0);
-        else if (answered < opened) traffic.raw('in', 'head', `HTTP/1.1 ${id === 1 ? 500 : 202} X\r\n\r\n`, { stream: ++answered });
-        if (look) await live.catchUp();
-      }
-      const [kept, fresh] = [await framesOf(live), await matching(traffic.trace, query, grouped)];
-      traffic.trace.close();
-      expect(kept).toEqual(fresh);
-    }),
+    fc.asyncProperty(
+      fc.array(step, { maxLength: 25, size: 'max' }),
+      filter,
+      grouping,
+      async (steps, query, grouped) => {
+        const traffic = new Traffic();
+        const live = rowSet(sourceOf(traffic.trace), query, grouped);
+        let [opened, answered] = [0, 0];
+        for (const { move, id, look } of steps) {
+          traffic.after(2);
+          if (move < MOVES.length) MOVES[move]?.(traffic, id, move >= 6 ? ++opened : 0);
+          else if (answered < opened)
+            traffic.raw('in', 'head', `HTTP/1.1 ${id === 1 ? 500 : 202} X\r\n\r\n`, { stream: ++answered });
+          if (look) await live.catchUp();
+        }
+        const [kept, fresh] = [await framesOf(live), await matching(traffic.trace, query, grouped)];
+        traffic.trace.close();
+        expect(kept).toEqual(fresh);
+      },
+    ),
     { seed: 11, numRuns: 1500 },
   );
 });

@@ -16,4 +16,5 @@ export async function framesOf(set: RowSet) {
   return set.rows.slice(0, set.rows.length);
 }
 
-export const matching = (trace: Trace, filter: string, grouping?: Grouping) => framesOf(rowSet(sourceOf(trace), filter, grouping));
+export const matching = (trace: Trace, filter: string, grouping?: Grouping) =>
+  framesOf(rowSet(sourceOf(trace), filter, grouping));

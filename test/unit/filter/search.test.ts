@@ -14,8 +14,13 @@ function hitsIn(frames: string[], text: string) {
 
 test('finds exactly the frames that hold the text, wherever stretches of the file end', () => {
   // Digits, spaces and `<e` are also what the file has between frames.
-  const text = (minLength: number) => fc.string({ unit: fc.constantFrom(...'aAé0 e'), minLength, maxLength: minLength ? 3 : 12 });
-  const padding = fc.oneof(fc.constant(0), fc.integer({ min: 98_280, max: 98_310 }), fc.integer({ min: 0, max: 250_000 }));
+  const text = (minLength: number) =>
+    fc.string({ unit: fc.constantFrom(...'aAé0 e'), minLength, maxLength: minLength ? 3 : 12 });
+  const padding = fc.oneof(
+    fc.constant(0),
+    fc.integer({ min: 98_280, max: 98_310 }),
+    fc.integer({ min: 0, max: 250_000 }),
+  );
   const frame = fc.tuple(text(0), padding, text(0)).map(([start, length, end]) => start + '.'.repeat(length) + end);
   fc.assert(
     fc.property(fc.array(frame, { minLength: 1, maxLength: 6 }), text(1), (frames, sought) => {

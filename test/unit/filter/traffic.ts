@@ -15,7 +15,12 @@ export class Traffic {
   }
 
   send(direction: Direction, message: object, options: FrameOptions = {}) {
-    return this.raw(direction, options.stream ? 'body' : 'stdio', JSON.stringify({ jsonrpc: '2.0', ...message }), options);
+    return this.raw(
+      direction,
+      options.stream ? 'body' : 'stdio',
+      JSON.stringify({ jsonrpc: '2.0', ...message }),
+      options,
+    );
   }
 
   request(id: number, method: string, params?: object, options?: FrameOptions) {
@@ -45,8 +50,15 @@ export class Traffic {
 
   handshake() {
     const info = { name: 'desk', version: '1' };
-    const agreed = { protocolVersion: '2025-11-25', capabilities: { resources: { subscribe: true }, tools: {}, logging: {} } };
-    this.event({ type: 'connect', reason: 'open', target: { name: 'desk', transport: 'stdio', command: 'node', args: ['desk.js'] } });
+    const agreed = {
+      protocolVersion: '2025-11-25',
+      capabilities: { resources: { subscribe: true }, tools: {}, logging: {} },
+    };
+    this.event({
+      type: 'connect',
+      reason: 'open',
+      target: { name: 'desk', transport: 'stdio', command: 'node', args: ['desk.js'] },
+    });
     this.after(3).event({ type: 'spawn', pid: 4242, file: '/usr/bin/node', envNames: [] });
     this.after(1).request(-2, 'server/discover');
     this.after(40).error(-2, -32601, 'Method not found');

@@ -22,7 +22,8 @@ beforeEach(() => {
 });
 afterEach(() => engine.close());
 
-const page = async (change: Partial<TraceView> & { selected?: number } = {}) => calls.traceRows({ ...view, range, ...change });
+const page = async (change: Partial<TraceView> & { selected?: number } = {}) =>
+  calls.traceRows({ ...view, range, ...change });
 const detail = async (frame: number) => calls.traceDetail({ ...view, frame });
 
 test('rows say in words what happened, and a refused probe is no error', async () => {
@@ -41,7 +42,12 @@ test('rows say in words what happened, and a refused probe is no error', async (
     ['', 'up \\x1b[2J', 'not JSON', 'error'],
   ]);
   const exit = traffic.event({ type: 'exit', code: 3, signal: null });
-  expect((await said()).slice(5)).toMatchObject([['tools/call', 'slow', 'no reply', 'error'], {}, {}, ['Exited', 'The server exited with code 3', 'failed', 'error']]);
+  expect((await said()).slice(5)).toMatchObject([
+    ['tools/call', 'slow', 'no reply', 'error'],
+    {},
+    {},
+    ['Exited', 'The server exited with code 3', 'failed', 'error'],
+  ]);
   expect((await page({ filter: 'is:error is:event' })).rows.map(({ frame }) => frame)).toEqual([exit]);
 });
 
@@ -72,10 +78,20 @@ test('a request links to its progress, cancellation, rounds and updates, and the
   traffic.notify('resources/updated', { uri: 'a:other' });
   const update = traffic.notify('resources/updated', { uri: 'a:b' });
   const links = async (frame: number) => (await detail(frame)).links;
-  expect(await links(call)).toEqual([{ label: 'progress', frame: progress, count: 2 }, { label: 'next round', frame: round }]);
-  expect(await links(round)).toEqual([{ label: 'previous round', frame: call }, { label: 'cancellation', frame: cancel }]);
+  expect(await links(call)).toEqual([
+    { label: 'progress', frame: progress, count: 2 },
+    { label: 'next round', frame: round },
+  ]);
+  expect(await links(round)).toEqual([
+    { label: 'previous round', frame: call },
+    { label: 'cancellation', frame: cancel },
+  ]);
   expect(await links(subscribe)).toEqual([{ label: 'resources/updated', frame: update, count: 1 }]);
-  expect(await Promise.all([progress, cancel, update].map(links))).toMatchObject([[{ frame: call }], [{ frame: round }], [{ frame: subscribe }]]);
+  expect(await Promise.all([progress, cancel, update].map(links))).toMatchObject([
+    [{ frame: call }],
+    [{ frame: round }],
+    [{ frame: subscribe }],
+  ]);
 });
 
 test('methods are counted with nearest-rank percentiles, and the overview counts every row once', async () => {
@@ -87,7 +103,13 @@ test('methods are counted with nearest-rank percentiles, and the overview counts
   const { frames } = traffic.trace.model;
   const bytes = frames.sizes.slice(7, 200).reduce((sum, size) => sum + size);
   const { rows } = await calls.traceMethods({ ...view, range, order: 'count' });
-  expect(rows[0]).toEqual({ method: 'ping', count: 100, errors: 10, bytes, latency: { p50: 50, p95: 95, p99: 99, max: 100 } });
+  expect(rows[0]).toEqual({
+    method: 'ping',
+    count: 100,
+    errors: 10,
+    bytes,
+    latency: { p50: 50, p95: 95, p99: 99, max: 100 },
+  });
   expect(rows.find(({ method }) => method === 'server/discover')?.errors).toBe(0);
   const activity = await calls.traceActivity({ ...view, stretches: 50 });
   expect(activity.rows.reduce((sum, count) => sum + count)).toBe((await page()).total);
@@ -112,13 +134,16 @@ test('a JSON line gives back the bytes of any frame', () => {
   const message = '{"jsonrpc": "2.0","id":9007199254740993,"result":{"a":1.0,"a":"\\u00e9"}}';
   const bytes = fc.oneof(
     fc.uint8Array().map((array) => Buffer.from(array)),
-    fc.constantFrom(message, `${message}\r`, `\ufeff${message}`, `data: ${message}\n\n`, message.replace(',', ',\n')).map((text) => Buffer.from(text)),
+    fc
+      .constantFrom(message, `${message}\r`, `\ufeff${message}`, `data: ${message}\n\n`, message.replace(',', ',\n'))
+      .map((text) => Buffer.from(text)),
   );
   fc.assert(
     fc.property(bytes, fc.constantFrom('stdio' as const, 'sse' as const, 'stderr' as const), (sent, channel) => {
       const line = frameLine(traffic.trace, traffic.raw('in', channel, sent));
       const { text, base64 } = JSON.parse(line.toString());
-      const given = base64 === undefined ? Buffer.from(text ?? sourceAt(line, ['message'])) : Buffer.from(base64, 'base64');
+      const given =
+        base64 === undefined ? Buffer.from(text ?? sourceAt(line, ['message'])) : Buffer.from(base64, 'base64');
       expect([line.includes('\n'), given]).toEqual([false, sent]);
     }),
     { seed: 3, numRuns: 300 },
