@@ -1,1 +1,58 @@
-export const authCalls = {};
+import { z } from 'zod';
+import { call } from './call.ts';
+import { tabId as tab } from './source.ts';
+
+const scope = z.object({ name: z.string(), origin: z.string() });
+
+/** The data of a trace's `signed-in` note. */
+const signedIn = z.object({
+  issuer: z.string(),
+  resource: z.string(),
+  clientId: z.string(),
+  /** As asked for, each with the reason. */
+  scopes: z.array(scope),
+  /** When the authorization server named them. */
+  granted: z.array(z.string()).optional(),
+  /** Epoch milliseconds. */
+  expiresAt: z.number().optional(),
+  refreshable: z.boolean(),
+  kept: z.enum(['keychain', 'memory']),
+});
+
+export type Scope = z.infer<typeof scope>;
+export type SignedIn = z.infer<typeof signedIn>;
+
+/** The data of a trace's `certificate` note: one that was shown and not trusted. */
+export type Certificate = {
+  host: string;
+  subject: string;
+  issuer: string;
+  validTo: string;
+  /** SHA-256. */
+  fingerprint: string;
+};
+
+export interface SignInRequest {
+  /** It has passed `browsableUrl`. */
+  url: string;
+  issuer: string;
+  scopes: Scope[];
+  /** The server wants more scopes than the present token has. */
+  stepUp: boolean;
+}
+
+export interface AuthState {
+  /** A sign-in waits for the user. */
+  request?: SignInRequest & { opened: boolean };
+  signedIn?: SignedIn;
+  untrusted?: Certificate;
+}
+
+export const authCalls = {
+  authState: call(z.object({ tab })).returns<AuthState>(),
+  /** Opens the page of the waiting sign-in in the system browser. */
+  openSignIn: call(z.object({ tab })).returns(),
+  cancelSignIn: call(z.object({ tab })).returns(),
+  /** Closes the connection, and revokes and forgets the server's tokens. Says what was done. */
+  signOut: call(z.object({ tab })).returns<string>(),
+};
