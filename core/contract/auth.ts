@@ -2,25 +2,25 @@ import { z } from 'zod';
 import { call } from './call.ts';
 import { tabId as tab } from './source.ts';
 
-const scope = z.object({ name: z.string(), origin: z.string() });
+export type Scope = {
+  name: string;
+  /** Why it is asked for. */
+  origin: string;
+};
 
-/** The data of a trace's `signed-in` note. */
-const signedIn = z.object({
-  issuer: z.string(),
-  resource: z.string(),
-  clientId: z.string(),
-  /** As asked for, each with the reason. */
-  scopes: z.array(scope),
+/** The data of a trace's `signed in` note. */
+export type SignedIn = {
+  issuer: string;
+  resource: string;
+  clientId: string;
+  scopes: Scope[];
   /** When the authorization server named them. */
-  granted: z.array(z.string()).optional(),
+  granted?: string[];
   /** Epoch milliseconds. */
-  expiresAt: z.number().optional(),
-  refreshable: z.boolean(),
-  kept: z.enum(['keychain', 'memory']),
-});
-
-export type Scope = z.infer<typeof scope>;
-export type SignedIn = z.infer<typeof signedIn>;
+  expiresAt?: number;
+  refreshable: boolean;
+  kept: 'keychain' | 'memory';
+};
 
 /** The data of a trace's `certificate` note: one that was shown and not trusted. */
 export type Certificate = {

@@ -1,8 +1,15 @@
+import { mayStartSignIn, type Refusal } from '#core/auth/challenge.ts';
+import type { Credentials, Renewal } from '#core/auth/credentials.ts';
+import type { Visit } from '#core/auth/visit.ts';
 import type { HttpConfig } from '#core/contract/server-config.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { type Header, type HttpHead, headerOf } from '#core/protocol/http-head.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
+import type { Seen } from '#core/protocol/seen.ts';
+import { messageOf } from '#core/text/display.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import { Network } from './network.ts';
+import { basicAuthorization } from './route.ts';
 import { type HttpEnd, type HttpRequest, type Transmission, type TransmitHooks, transmit } from './transmit.ts';
 
 export interface Call extends Transmission {
@@ -12,6 +19,22 @@ export interface Call extends Transmission {
 export interface CallOptions extends Omit<TransmitHooks, 'signal' | 'supersedes'> {
   /** They win over the usual and the configured headers; null leaves one out. */
   overrides?: Record<string, string | null>;
+}
+
+export interface SenderOptions {
+  /** Where the proxy variables are read. */
+  environment?: NodeJS.ProcessEnv;
+  visit?: Visit;
+  /** Keeps requests from timing out during a sign-in. */
+  hold?: <Result>(work: Promise<Result>) => Promise<Result>;
+}
+
+/** What one request has been through, over its attempts. */
+interface Journey {
+  options: CallOptions;
+  signal: AbortSignal;
+  redirects: number;
+  renewals: Renewal[];
 }
 
 export function parseServerUrl(text: string): URL {
@@ -36,47 +59,105 @@ function redirectOf(request: HttpRequest, head: HttpHead): URL | undefined {
   return url.protocol === 'https:' || url.protocol === request.url.protocol ? url : undefined;
 }
 
-/** Sends requests for one server: adds its configured headers, which stay on its origin, and follows redirects. */
+/** Sends requests for one server: adds its credentials, which stay on its origin, follows redirects and signs in. */
 export class Sender {
   readonly url: URL;
+  readonly network: Network;
+  readonly #config: HttpConfig;
   readonly #configured: Header[];
   readonly #recording: Recording;
-  readonly #network = new Network();
+  readonly #options: SenderOptions;
   readonly #open = new Set<Call>();
+  /** From the first refusal on. */
+  #credentials: Credentials | undefined;
 
-  constructor(config: HttpConfig, recording: Recording) {
+  constructor(config: HttpConfig, recording: Recording, options: SenderOptions = {}) {
     this.url = parseServerUrl(config.url);
+    this.network = new Network({ ...config, environment: options.environment });
+    this.#config = config;
     this.#recording = recording;
-    const { username, password } = this.url;
-    const basic = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
-    const fromUrl: Header[] = username || password ? [['Authorization', `Basic ${basic}`]] : [];
+    this.#options = options;
+    const basic = basicAuthorization(this.url);
+    const fromUrl: Header[] = basic ? [['Authorization', basic]] : [];
     this.#configured = [...fromUrl, ...Object.entries(config.headers ?? {})];
   }
 
-  #headersFor({ url, headers }: HttpRequest, overrides: CallOptions['overrides'] = {}): Header[] {
-    if (url.origin === this.url.origin) return merged([...headers, ...this.#configured, ...Object.entries(overrides)]);
-    return headers.filter(([name]) => name.toLowerCase() !== 'mcp-session-id');
-  }
-
-  send(first: HttpRequest, options: CallOptions = {}): Call {
+  send(request: HttpRequest, options: CallOptions = {}): Call {
     const controller = new AbortController();
-    const attempt = (request: HttpRequest, redirects: number): Transmission => {
-      let next: URL | undefined;
-      const supersedes = (head: HttpHead): boolean => {
-        next = redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
-        return next !== undefined;
-      };
-      const headers = this.#headersFor(request, options.overrides);
-      const hooks = { ...options, supersedes, signal: controller.signal };
-      const { frame, done } = transmit(this.#recording, this.#network, { ...request, headers }, hooks);
-      const follow = (end: HttpEnd): HttpEnd | Promise<HttpEnd> =>
-        next && !end.aborted ? attempt({ ...request, url: next }, redirects + 1).done : end;
-      return { frame, done: done.then(follow) };
-    };
-    const call: Call = { ...attempt(first, 0), abort: () => controller.abort() };
+    const journey = { options, signal: controller.signal, redirects: 0, renewals: [] };
+    const call: Call = { ...this.#attempt(request, journey), abort: () => controller.abort() };
     this.#open.add(call);
     void call.done.then(() => this.#open.delete(call));
     return call;
+  }
+
+  /** For sign-in: one request to any origin, with no token and no redirect followed. */
+  sendAside(request: Omit<HttpRequest, 'flags'>, hooks: TransmitHooks): Transmission {
+    const configured = this.#configured.filter(([name]) => name.toLowerCase() !== 'authorization');
+    const headers = merged([...(request.url.origin === this.url.origin ? configured : []), ...request.headers]);
+    return transmit(this.#recording, this.network, { ...request, headers, flags: FLAG.aside }, hooks);
+  }
+
+  #attempt(request: HttpRequest, journey: Journey): Transmission {
+    const { options, signal } = journey;
+    const atHome = request.url.origin === this.url.origin;
+    const given = [...this.#configured, ...Object.entries(options.overrides ?? {})];
+    // Whoever sets or withholds Authorization wants to see what the server makes of that.
+    const usesOAuth = atHome && !given.some(([name]) => name.toLowerCase() === 'authorization');
+    const token = usesOAuth ? this.#credentials?.token : undefined;
+    const headers = atHome
+      ? merged([...request.headers, ['Authorization', token ? `Bearer ${token}` : null], ...given])
+      : request.headers.filter(([name]) => name.toLowerCase() !== 'mcp-session-id');
+
+    let next: URL | undefined;
+    let refusal: Refusal | undefined;
+    const supersedes = (head: HttpHead): boolean => {
+      next = journey.redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
+      // Ending a session is not worth a sign-in.
+      if (usesOAuth && request.method !== 'DELETE' && mayStartSignIn(head)) refusal = { head, token };
+      return next !== undefined || refusal !== undefined;
+    };
+    const onFrame = (seen: Seen): void => {
+      if (refusal) refusal.bodyStart = seen.stream?.bodyStart;
+      options.onFrame?.(seen);
+    };
+    const sent = { ...request, headers, anonymous: !atHome };
+    const { frame, done } = transmit(this.#recording, this.network, sent, { ...options, supersedes, onFrame, signal });
+
+    const follow = async (end: HttpEnd): Promise<HttpEnd> => {
+      if (end.aborted || !(next || refusal)) return end;
+      if (next) journey.redirects++;
+      const cause = refusal && (await this.#signIn(refusal, journey));
+      if (cause === undefined) return this.#attempt({ ...request, url: next ?? request.url }, journey).done;
+      this.#fail(request.resumes ?? frame, cause, signal.aborted);
+      return { ...end, cause, aborted: signal.aborted };
+    };
+    return { frame, done: done.then(follow) };
+  }
+
+  /** Gives the cause if it fails. */
+  async #signIn(refusal: Refusal, { renewals, signal }: Journey): Promise<string | undefined> {
+    const { visit, hold = (work) => work } = this.#options;
+    const renew = async (): Promise<void> => {
+      const { Credentials } = await import('#core/auth/credentials.ts');
+      const send = this.sendAside.bind(this);
+      this.#credentials ??= new Credentials({ config: this.#config, recording: this.#recording, send, visit });
+      renewals.push(await this.#credentials.renew(refusal, renewals, signal));
+    };
+    return hold(renew()).then(
+      () => undefined,
+      (error: unknown) => (signal.aborted ? 'Called off during sign-in.' : messageOf(error)),
+    );
+  }
+
+  /** The refusal was recorded as no answer, so what waits for one must be told. */
+  #fail(request: number, cause: string, calledOff: boolean): void {
+    const { model } = this.#recording;
+    if (model.run.state === 'connecting' && !model.run.manual && !calledOff) {
+      this.#recording.note({ type: 'failure', cause });
+    } else if (model.exchangeOf(request)?.state === 'pending') {
+      this.#recording.note({ type: 'give-up', request, cause });
+    }
   }
 
   async abortAll(): Promise<void> {
@@ -87,6 +168,6 @@ export class Sender {
 
   async close(): Promise<void> {
     await this.abortAll();
-    this.#network.close();
+    this.network.close();
   }
 }

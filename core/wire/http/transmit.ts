@@ -1,12 +1,11 @@
-import type { ClientRequest, IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
+import type { IncomingMessage } from 'node:http';
 import { FLAG } from '#core/protocol/frame.ts';
 import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import { messageOf } from '#core/text/display.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Network } from './network.ts';
-import { describeNetworkFailure, type NetworkFailure, type Reached } from './network-failure.ts';
+import { NetworkFailure, requestFailure, type Stage } from './network-failure.ts';
 import { recordBody } from './record-body.ts';
 
 export interface HttpRequest {
@@ -17,13 +16,15 @@ export interface HttpRequest {
   flags: number;
   /** The frame of the request whose response this one carries on. */
   resumes?: number;
+  /** It was redirected to another origin, which is not shown the client certificate. */
+  anonymous?: boolean;
 }
 
 export interface HttpEnd {
   head?: HttpHead;
   /** Why it failed or broke off. */
   cause?: string;
-  stage?: NetworkFailure['stage'];
+  stage?: Stage;
   aborted: boolean;
   /** The last that an event stream set. */
   lastEventId?: string;
@@ -35,6 +36,8 @@ export interface TransmitHooks {
   /** Whether the request will be sent again after this response, which is then no answer to it. */
   supersedes?: (head: HttpHead) => boolean;
   onHead?: (head: HttpHead) => void;
+  /** Sees the response's body before it is stored, to learn the secrets in it. */
+  preview?: (bytes: Uint8Array) => void;
   onFrame?: (seen: Seen) => void;
   /** Whether a request that this response leaves unanswered will be followed up. */
   continues?: (end: HttpEnd) => boolean;
@@ -48,11 +51,12 @@ export interface Transmission {
 }
 
 /** Node would add these unseen. Set here, the recorded head is the whole of what is sent. */
-function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
+function completeHeaders({ url, headers, body }: HttpRequest, proxyAuthorization: string | undefined): Header[] {
   const implied: Header[] = [
     ['Host', url.host],
     ['Connection', 'keep-alive'],
   ];
+  if (proxyAuthorization) implied.push(['Proxy-Authorization', proxyAuthorization]);
   if (body) implied.push(['Content-Length', String(body.length)]);
   const given = new Set(headers.map(([name]) => name.toLowerCase()));
   return [...implied.filter(([name]) => !given.has(name.toLowerCase())), ...headers];
@@ -67,31 +71,6 @@ export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
     'latin1',
   );
 
-function awaitResponse(
-  outgoing: ClientRequest,
-  url: URL,
-  onConnected: (socket: Socket) => void,
-): Promise<IncomingMessage | NetworkFailure> {
-  let reached: Reached = 'nothing';
-  outgoing.once('socket', (socket) => {
-    const ready = (): void => {
-      reached = 'ready';
-      onConnected(socket);
-    };
-    if (outgoing.reusedSocket) reached = 'ready';
-    else if (url.protocol === 'http:') socket.once('connect', ready);
-    else {
-      socket.once('connect', () => {
-        reached = 'socket';
-      });
-      socket.once('secureConnect', ready);
-    }
-  });
-  return new Promise((resolve) => {
-    outgoing.once('response', resolve).on('error', (error) => resolve(describeNetworkFailure(error, url, reached)));
-  });
-}
-
 /** Sends one HTTP request and records both directions. */
 export function transmit(
   recording: Recording,
@@ -101,8 +80,9 @@ export function transmit(
 ): Transmission {
   const { method, url, body, flags } = request;
   const stream = recording.nextStream();
-  const headers = completeHeaders(request);
-  const head = Buffer.from(formatHead(`${method} ${url.pathname}${url.search} HTTP/1.1`, headers), 'latin1');
+  const { target, proxyAuthorization } = network.addressing(url);
+  const headers = completeHeaders(request, proxyAuthorization);
+  const head = Buffer.from(formatHead(`${method} ${target} HTTP/1.1`, headers), 'latin1');
   let frame = recording.append('out', 'head', head, { stream, flags }).index;
   if (body) frame = recording.append('out', 'body', body, { stream, flags }).index;
   if (request.resumes !== undefined) recording.note({ type: 'resume', stream, request: request.resumes });
@@ -111,20 +91,32 @@ export function transmit(
   let superseded = false;
 
   async function exchange(): Promise<void> {
-    const outgoing = await network.request(url, { method, headers: headers.flat() });
+    const outgoing = network.request(url, {
+      method,
+      headers: headers.flat(),
+      anonymous: request.anonymous,
+      signal: hooks.signal,
+      onConnected(address, detail) {
+        if (recording.model.run.state !== 'connecting') return;
+        recording.note({ type: 'socket', stream, address, detail }, flags & FLAG.aside);
+      },
+    });
     // Not the `signal` option: it would also destroy the socket after it has gone back to the pool.
     const abort = (): void => void outgoing.destroy(new Error('closed by Sonde'));
     hooks.signal.addEventListener('abort', abort);
     outgoing.once('close', () => hooks.signal.removeEventListener('abort', abort));
-    const answer = awaitResponse(outgoing, url, ({ remoteAddress, remotePort }) => {
-      if (recording.model.run.state !== 'connecting') return;
-      recording.note({ type: 'socket', stream, address: `${remoteAddress} port ${remotePort}` }, flags & FLAG.aside);
+    const answer = new Promise<IncomingMessage | NetworkFailure>((resolve) => {
+      outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
     });
     if (hooks.signal.aborted) abort();
     else outgoing.end(body);
 
     const response = await answer;
-    if ('stage' in response) return void Object.assign(end, response);
+    if (response instanceof NetworkFailure) {
+      const { stage, message: cause, certificate: data } = response;
+      if (data) recording.note({ type: 'note', topic: 'certificate', text: `Not trusted: ${data.subject}`, data });
+      return void Object.assign(end, { stage, cause });
+    }
     const startLine = `HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`;
     end.head = { startLine, status: response.statusCode, headers: headersOf(response) };
     superseded = hooks.supersedes?.(end.head) ?? false;
@@ -136,7 +128,8 @@ export function transmit(
       end.retry = seen.sse?.retry ?? end.retry;
       hooks.onFrame?.(seen);
     };
-    end.cause = await recordBody(recording, response, end.head, { direction: 'in', stream, flags: aside, onFrame });
+    const options = { direction: 'in', stream, flags: aside, onFrame, preview: hooks.preview } as const;
+    end.cause = await recordBody(recording, response, end.head, options);
   }
 
   const done = exchange()

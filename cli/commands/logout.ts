@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { visible } from '#core/text/display.ts';
+import { examples, type Invocation } from '../command.ts';
+import { tell } from '../output.ts';
+import { startRecording } from '../session.ts';
+import { requiredTarget, type SessionOptions, withTarget } from '../target.ts';
+
+export function define(command: Command, { serverCommand }: Invocation): void {
+  withTarget(command)
+    .description("revoke and forget a server's OAuth tokens")
+    .usage('TARGET [options]')
+    .argument('[url]')
+    .addHelpText('after', examples('sonde logout http://127.0.0.1:3000/mcp'))
+    .action(async (url: string | undefined, options: SessionOptions) => {
+      const config = await requiredTarget(url, options, serverCommand);
+      const { signOut } = await import('#core/auth/sign-out.ts');
+      const recording = startRecording(undefined);
+      tell(visible(await signOut(config, recording, process.env).finally(() => recording.close())));
+    });
+}

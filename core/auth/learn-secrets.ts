@@ -1,0 +1,18 @@
+import { parsePayload } from '#core/protocol/message.ts';
+import type { Redactor } from '#core/trace/redactor.ts';
+
+const SECRET_NAMES =
+  'code|code_verifier|client_secret|client_assertion|token|(?:access|refresh|id|registration_access)_token';
+const IN_FORM = new RegExp(`^(?:${SECRET_NAMES})$`);
+// Not parsed, so that a document that is cut short or malformed gives up its secrets too.
+const IN_JSON = /"(client_secret|(?:access|refresh|id|registration_access)_token)"\s*:\s*("(?:[^"\\]|\\.)*"?)/g;
+
+/** Tells the redactor of the credentials in a form, a query or a JSON document. */
+export function learnSecrets(redactor: Redactor, text: string): void {
+  for (const [name, value] of new URLSearchParams(text)) if (IN_FORM.test(name)) redactor.add(name, value);
+  for (const [, name = '', source = ''] of text.matchAll(IN_JSON)) {
+    const { value } = parsePayload(Buffer.from(source));
+    if (typeof value === 'string') redactor.add(name, value);
+    redactor.add(name, source.replace(/^"|"$/g, ''));
+  }
+}

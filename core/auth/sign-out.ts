@@ -1,0 +1,66 @@
+import { assertSecureTokenEndpoint, selectClientAuthMethod } from '@modelcontextprotocol/client';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import { prepareConfig } from '#core/servers/prepare.ts';
+import { oneLine } from '#core/text/display.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import { Sender } from '#core/wire/http/sender.ts';
+import { authenticationOf } from './client.ts';
+import { type Flow, resourceOf } from './context.ts';
+import { forgetGrants, type Grant, learnGrant, storedGrants } from './grants.ts';
+import { explain } from './step.ts';
+import { type Tried, tracedFetch } from './traced-fetch.ts';
+
+/** Revokes both tokens (RFC 7009), and says how that went. */
+async function revoke(flow: Flow, grant: Grant): Promise<string> {
+  const { revocation } = grant;
+  const issuer = oneLine(grant.issuer);
+  if (!revocation) return `${issuer} offers no revocation, so its tokens stay valid until they expire.`;
+  learnGrant(flow.recording.redactor, grant);
+  const tried: Tried[] = [];
+  try {
+    const url = assertSecureTokenEndpoint(revocation.endpoint);
+    const { clientInformation, addClientAuthentication } = await authenticationOf(flow.config, grant.client);
+    const { client_id, client_secret } = clientInformation;
+    const method = selectClientAuthMethod(clientInformation, revocation.methods);
+    for (const [hint, token] of Object.entries({
+      refresh_token: grant.refreshToken,
+      access_token: grant.accessToken,
+    })) {
+      if (!token) continue;
+      const headers = new Headers({ 'Content-Type': 'application/x-www-form-urlencoded' });
+      const body = new URLSearchParams({ token, token_type_hint: hint, client_id });
+      if (addClientAuthentication) await addClientAuthentication(headers, body, grant.issuer);
+      else if (method === 'client_secret_post' && client_secret) body.set('client_secret', client_secret);
+      else if (method === 'client_secret_basic')
+        headers.set('Authorization', `Basic ${btoa(`${client_id}:${client_secret}`)}`);
+      const response = await tracedFetch(flow, tried)(url, { method: 'POST', headers, body });
+      if (!response.ok) throw new Error('Refused.');
+    }
+    return `${issuer} has revoked its tokens.`;
+  } catch (error) {
+    return `The tokens of ${issuer} may stay valid until they expire. ${explain(error, tried)}`;
+  }
+}
+
+/** Forgets a server's tokens and registrations, then has them revoked where that is offered. Says what was done. */
+export async function signOut(
+  server: ServerConfig,
+  recording: Recording,
+  environment: NodeJS.ProcessEnv,
+): Promise<string> {
+  const { config, secrets } = await prepareConfig(server, environment);
+  if (!('url' in config)) throw new Error('Only a server with a URL has a sign-in.');
+  for (const { name, value } of secrets) recording.redactor.add(name, value);
+  const sender = new Sender(config, recording, { environment });
+  const grants = await storedGrants(config);
+  await forgetGrants(config);
+  const flow = { config, recording, send: sender.sendAside.bind(sender), signal: new AbortController().signal };
+  const outcomes = await Promise.all(grants.map((grant) => revoke(flow, grant)));
+  await sender.close();
+  const text = [
+    grants.length > 0 ? `Signed out of ${resourceOf(config)}.` : `No sign-in is kept for ${resourceOf(config)}.`,
+    ...outcomes,
+  ].join('\n');
+  recording.note({ type: 'note', topic: 'signed out', text });
+  return recording.redactor.redactText(text);
+}

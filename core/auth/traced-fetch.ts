@@ -1,0 +1,56 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
+import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import { formatDuration, formatSize } from '#core/text/display.ts';
+import { toText, withoutBom } from '#core/text/utf8.ts';
+import { AuthFailure, type Flow } from './context.ts';
+import { learnSecrets } from './learn-secrets.ts';
+
+const LARGEST_DOCUMENT = 1_000_000;
+const WITHOUT_BODY = [204, 205, 304];
+
+export interface Tried {
+  url: string;
+  status: number;
+  text: string;
+}
+
+/** A `fetch` for the SDK that goes through the trace, by the server's route. Each response is added to `tried`. */
+export const tracedFetch =
+  ({ config, recording, send, signal }: Flow, tried: Tried[]): FetchLike =>
+  async (address, init = {}) => {
+    signal.throwIfAborted();
+    const url = new URL(address);
+    if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new AuthFailure(`${url} is no HTTP address.`);
+    const learn = (bytes: Uint8Array): void =>
+      learnSecrets(recording.redactor, toText(bytes.subarray(0, LARGEST_DOCUMENT)));
+    const body = init.body ? Buffer.from(String(init.body)) : undefined;
+    if (body) learn(body);
+
+    const controller = new AbortController();
+    const stop = (why: string): void => controller.abort(new AuthFailure(`${url} ${why}`));
+    const onAbort = (): void => controller.abort(signal.reason);
+    const limitMs = Math.min(config.timeoutMs ?? DEFAULT_TIMEOUT_MS, 2 ** 31 - 1);
+    const timer = limitMs ? setTimeout(stop, limitMs, `gave no answer in ${formatDuration(limitMs)}.`) : undefined;
+    signal.addEventListener('abort', onAbort);
+    let text = '';
+    const { head, cause } = await send(
+      { method: init.method === 'POST' ? 'POST' : 'GET', url, headers: [...new Headers(init.headers)], body },
+      {
+        signal: controller.signal,
+        preview: learn,
+        onFrame({ frame: { bytes } }) {
+          if (text.length + bytes.length <= LARGEST_DOCUMENT) text += toText(withoutBom(bytes));
+          else stop(`sent more than the limit of ${formatSize(LARGEST_DOCUMENT)}.`);
+        },
+      },
+    ).done;
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+    controller.signal.throwIfAborted();
+    if (!head?.status || cause)
+      throw new AuthFailure(head ? `The response of ${url} broke off: ${cause}` : `${url}\n${cause}`);
+
+    const { status, headers } = head;
+    tried.push({ url: url.href, status, text });
+    return new Response(WITHOUT_BODY.includes(status) ? null : text, { status, headers });
+  };
