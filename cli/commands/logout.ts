@@ -15,6 +15,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
       const config = await requiredTarget(url, options, serverCommand);
       const { signOut } = await import('#core/auth/sign-out.ts');
       const recording = startRecording(undefined);
-      tell(visible(await signOut(config, recording, process.env).finally(() => recording.close())));
+      const { text } = await signOut(config, recording, process.env).finally(() => recording.close());
+      tell(visible(text));
     });
 }

@@ -1,4 +1,5 @@
 import { assertSecureTokenEndpoint, selectClientAuthMethod } from '@modelcontextprotocol/client';
+import type { SignedOut } from '#core/contract/auth.ts';
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import { prepareConfig } from '#core/servers/prepare.ts';
 import { oneLine } from '#core/text/display.ts';
@@ -10,11 +11,12 @@ import { forgetGrants, type Grant, learnGrant, storedGrants } from './grants.ts'
 import { explain } from './step.ts';
 import { type Tried, tracedFetch } from './traced-fetch.ts';
 
-/** Revokes both tokens (RFC 7009), and says how that went. */
-async function revoke(flow: Flow, grant: Grant): Promise<string> {
+/** Revokes both tokens (RFC 7009). */
+async function revoke(flow: Flow, grant: Grant): Promise<SignedOut> {
   const { revocation } = grant;
   const issuer = oneLine(grant.issuer);
-  if (!revocation) return `${issuer} offers no revocation, so its tokens stay valid until they expire.`;
+  if (!revocation)
+    return { revoked: false, text: `${issuer} offers no revocation, so its tokens stay valid until they expire.` };
   learnGrant(flow.recording.redactor, grant);
   const tried: Tried[] = [];
   try {
@@ -36,18 +38,21 @@ async function revoke(flow: Flow, grant: Grant): Promise<string> {
       const response = await tracedFetch(flow, tried)(url, { method: 'POST', headers, body });
       if (!response.ok) throw new Error('Refused.');
     }
-    return `${issuer} has revoked its tokens.`;
+    return { revoked: true, text: `${issuer} has revoked its tokens.` };
   } catch (error) {
-    return `The tokens of ${issuer} may stay valid until they expire. ${explain(error, tried)}`;
+    return {
+      revoked: false,
+      text: `The tokens of ${issuer} may stay valid until they expire. ${explain(error, tried)}`,
+    };
   }
 }
 
-/** Forgets a server's tokens and registrations, then has them revoked where that is offered. Says what was done. */
+/** Forgets a server's tokens and registrations, then has them revoked where that is offered. */
 export async function signOut(
   server: ServerConfig,
   recording: Recording,
   environment: NodeJS.ProcessEnv,
-): Promise<string> {
+): Promise<SignedOut> {
   const { config, secrets } = await prepareConfig(server, environment);
   if (!('url' in config)) throw new Error('Only a server with a URL has a sign-in.');
   for (const { name, value } of secrets) recording.redactor.add(name, value);
@@ -57,10 +62,8 @@ export async function signOut(
   const flow = { config, recording, send: sender.sendAside.bind(sender), signal: new AbortController().signal };
   const outcomes = await Promise.all(grants.map((grant) => revoke(flow, grant)));
   await sender.close();
-  const text = [
-    grants.length > 0 ? `Signed out of ${resourceOf(config)}.` : `No sign-in is kept for ${resourceOf(config)}.`,
-    ...outcomes,
-  ].join('\n');
+  const done = grants.length > 0 ? 'Signed out of' : 'No sign-in is kept for';
+  const text = [`${done} ${resourceOf(config)}.`, ...outcomes.map((outcome) => outcome.text)].join('\n');
   recording.note({ type: 'note', topic: 'signed out', text });
-  return recording.redactor.redactText(text);
+  return { text: recording.redactor.redactText(text), revoked: outcomes.every(({ revoked }) => revoked) };
 }

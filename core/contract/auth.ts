@@ -41,7 +41,15 @@ export interface SignInRequest {
   stepUp: boolean;
 }
 
+export interface SignedOut {
+  /** What was done. */
+  text: string;
+  /** False when a token may still be valid. */
+  revoked: boolean;
+}
+
 export interface AuthState {
+  hasUrl?: boolean;
   /** A sign-in waits for the user. */
   request?: SignInRequest & { opened: boolean };
   signedIn?: SignedIn;
@@ -53,6 +61,6 @@ export const authCalls = {
   /** Opens the page of the waiting sign-in in the system browser. */
   openSignIn: call(z.object({ tab })).returns(),
   cancelSignIn: call(z.object({ tab })).returns(),
-  /** Closes the connection, and revokes and forgets the server's tokens. Says what was done. */
-  signOut: call(z.object({ tab })).returns<string>(),
+  /** Closes the connection, and revokes and forgets the server's tokens. */
+  signOut: call(z.object({ tab })).returns<SignedOut>(),
 };

@@ -41,7 +41,7 @@ export function authHandlers(engine: Engine): Handlers<typeof authCalls> {
   engine.onTab.add((tab) => ofTab.set(tab, new TabAuth(tab)));
   const authOf = (tab: number): TabAuth => ofTab.get(engine.tab(tab)) as TabAuth;
   return {
-    authState: ({ tab }) => authOf(tab).state,
+    authState: ({ tab }) => ({ ...authOf(tab).state, hasUrl: 'url' in (engine.tab(tab).connection?.config ?? {}) }),
     openSignIn({ tab }) {
       const auth = authOf(tab);
       const { request } = auth.state;

@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Connection } from '#core/client/connection.ts';
+import { setAnswerer } from '#core/client/inputs/answerer.ts';
+import { answererFrom } from '#core/client/inputs/from-data.ts';
+import { fetchCatalogue } from '#core/client/lists.ts';
+import { Live } from '#core/client/live.ts';
+import { perform } from '#core/client/perform.ts';
+import { InvalidToolError } from '#core/client/tool-call.ts';
+import { describeRefusal } from '#core/protocol/lifecycle.ts';
+import { Recording } from '#core/trace/recording.ts';
+
+// Plays the user: enters the settings that a scenario hands out, clicks through the browser, and uses each tool,
+// resource and prompt once. Everything on the wire is the engine's doing.
+
+const { MCP_CONFORMANCE_SCENARIO: scenario = '', MCP_CONFORMANCE_CONTEXT = '{}', SONDE_HOME = '' } = process.env;
+const context = JSON.parse(MCP_CONFORMANCE_CONTEXT);
+
+const privateKeyFile = context.private_key_pem && join(SONDE_HOME, `key-${process.pid}.pem`);
+if (privateKeyFile) writeFileSync(privateKeyFile, context.private_key_pem, { mode: 0o600 });
+const oauth = {
+  grant: scenario.includes('client-credentials') ? ('client_credentials' as const) : undefined,
+  clientId: context.client_id,
+  clientSecret: context.client_secret,
+  issuer: context.issuer,
+  privateKeyFile,
+  // The suite knows this address and never fetches it.
+  clientMetadataUrl: 'https://conformance-test.local/client-metadata.json',
+};
+
+const connection = new Connection({ transport: 'http', url: process.argv[2], oauth }, new Recording(), {
+  environment: async () => ({}),
+  visit: async ({ url }) => void (await fetch(url)),
+});
+setAnswerer(connection, answererFrom({ elicitation: 'accept', sampling: 'ok' }));
+new Live(connection, { lists: false });
+
+const listed = (list: 'tools' | 'resources' | 'prompts') =>
+  (connection.recording.model.catalogue.lists[list].latest?.entries ?? []).map(({ value }) => value as Entry);
+
+type Entry = { name: string; uri?: string; inputSchema?: { properties?: Record<string, { type?: string }> } };
+
+function argumentsFor({ inputSchema }: Entry) {
+  // One scenario asks for another tool's schema back, as the client has kept it.
+  const samples = { number: 2, integer: 2, string: 'text', boolean: true, object: listed('tools')[0]?.inputSchema };
+  const properties = Object.entries(inputSchema?.properties ?? {});
+  return Object.fromEntries(properties.map(([name, { type }]) => [name, samples[type as keyof typeof samples]]));
+}
+
+async function use(method: string, params: Record<string, unknown>) {
+  try {
+    const { exchange } = await perform(connection, method, params);
+    if (exchange.state !== 'ok') throw new Error(`${method}: ${describeRefusal(exchange)}`);
+  } catch (error) {
+    if (!(error instanceof InvalidToolError)) throw error;
+  }
+}
+
+try {
+  await connection.open();
+  await fetchCatalogue(connection);
+  const calls =
+    context.toolCalls ?? listed('tools').map((tool) => ({ name: tool.name, arguments: argumentsFor(tool) }));
+  for (const call of calls) await use('tools/call', call);
+  for (const { uri } of listed('resources')) await use('resources/read', { uri });
+  for (const { name } of listed('prompts')) await use('prompts/get', { name });
+} catch (error) {
+  console.error((error as Error).message);
+  process.exitCode = 1;
+} finally {
+  await connection.close();
+}
