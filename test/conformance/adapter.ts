@@ -36,7 +36,7 @@ setAnswerer(connection, answererFrom({ elicitation: 'accept', sampling: 'ok' }))
 new Live(connection, { lists: false });
 
 const listed = (list: 'tools' | 'resources' | 'prompts') =>
-  (connection.recording.model.catalogue.lists[list].latest?.entries ?? []).map(({ value }) => value as Entry);
+  (connection.recording.model.catalogue.lists[list].latest?.entries ?? []) as Entry[];
 
 type Entry = { name: string; uri?: string; inputSchema?: { properties?: Record<string, { type?: string }> } };
 
