@@ -12,7 +12,7 @@ import { oneLine } from '#core/text/display.ts';
 import type { Refusal } from './challenge.ts';
 import { AuthFailure, type Flow } from './context.ts';
 import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
-import { type Client, storedGrants } from './grants.ts';
+import type { Client } from './grants.ts';
 import { readPem } from './pem-file.ts';
 import { describeScopes, joinScopes } from './scopes.ts';
 import { type Step, step } from './step.ts';
@@ -40,21 +40,6 @@ export async function authenticationOf({ oauth = {} }: HttpConfig, client: Clien
     alg: oauth.signingAlgorithm || algorithmOf(key),
   });
   return { clientInformation, addClientAuthentication };
-}
-
-/** A pre-registered client belongs to one issuer: the one that the settings name, or else the first it was used with. */
-export async function checkIssuer(config: HttpConfig, { issuer }: Authority): Promise<void> {
-  const { clientId, issuer: set } = config.oauth ?? {};
-  const earlier = clientId
-    ? (await storedGrants(config)).find(({ settings }) => settings.clientId === clientId)
-    : undefined;
-  const expected = set || earlier?.issuer || issuer;
-  if (expected === issuer) return;
-  const advice = set ? 'If that is right, change the issuer in the settings.' : 'If that is right, sign out first.';
-  const values = `Expected: ${oneLine(expected)}\nNow named: ${oneLine(issuer)}`;
-  throw new AuthFailure(
-    `The server names another authorization server, so no credentials were sent. ${advice}\n${values}`,
-  );
 }
 
 interface Wish {
@@ -108,7 +93,6 @@ async function register(
 export const identifyClient = (flow: Flow, authority: Authority, wish: Wish): Promise<Client> =>
   step(flow, 'client', async (current) => {
     const { clientId, clientMetadataUrl } = flow.config.oauth ?? {};
-    await checkIssuer(flow.config, authority);
     if (clientId) {
       current.conclude(`Pre-registered as ${oneLine(clientId)}`);
       return { client_id: clientId };

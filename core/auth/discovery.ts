@@ -6,9 +6,11 @@ import {
   IssuerMismatchError,
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client';
+import type { HttpConfig } from '#core/contract/server-config.ts';
 import { oneLine } from '#core/text/display.ts';
 import { bearerChallenge, describeRefusal, type Refusal } from './challenge.ts';
 import { AuthFailure, type Flow, resourceOf } from './context.ts';
+import { storedGrants } from './grants.ts';
 import { listTried, step } from './step.ts';
 import type { Tried } from './traced-fetch.ts';
 
@@ -64,6 +66,21 @@ const findResource = (
     }
   });
 
+/** A pre-registered client belongs to one issuer: the one that the settings name, or else the first it was used with. */
+async function checkIssuer(config: HttpConfig, issuer: string): Promise<void> {
+  const { clientId, issuer: set } = config.oauth ?? {};
+  const earlier = clientId
+    ? (await storedGrants(config)).find(({ settings }) => settings.clientId === clientId)
+    : undefined;
+  const expected = set || earlier?.issuer || issuer;
+  if (expected === issuer) return;
+  const advice = set ? 'If that is right, change the issuer in the settings.' : 'If that is right, sign out first.';
+  const values = `Expected: ${oneLine(expected)}\nNow named: ${oneLine(issuer)}`;
+  throw new AuthFailure(
+    `The server names another authorization server, so no credentials were sent. ${advice}\n${values}`,
+  );
+}
+
 /** Follows a refusal to the authorization server. Unlike the SDK's own discovery, it goes on past no bad document. */
 export async function discover(flow: Flow, refusal: Refusal): Promise<Authority> {
   const all: Tried[] = [];
@@ -77,6 +94,7 @@ export async function discover(flow: Flow, refusal: Refusal): Promise<Authority>
     });
     all.push(...tried);
     if (!found && document) throw new AuthFailure(`${oneLine(issuer)} publishes no metadata.\n${listTried(tried)}`);
+    await checkIssuer(flow.config, found?.issuer ?? issuer);
     if (found) conclude(listTried(tried));
     else conclude(`No metadata, so the default paths of 2025-03-26 apply.\n${listTried(tried)}`, 'neutral');
     return found;

@@ -1,4 +1,6 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
+import { browsableUrl } from '#core/contract/desktop.ts';
+import type { HttpConfig } from '#core/contract/server-config.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
 import { formatDuration, formatSize } from '#core/text/display.ts';
 import { toText, withoutBom } from '#core/text/utf8.ts';
@@ -14,13 +16,27 @@ export interface Tried {
   text: string;
 }
 
+const isLoopback = ({ host }: URL): boolean => browsableUrl(`http://${host}`) !== undefined;
+
+/** A secure server may lead neither to a plain connection nor, from afar, to a service on this machine that has one. */
+function checkAddress(url: URL, { url: address, oauth }: HttpConfig): void {
+  if (url.protocol === 'https:') return;
+  if (url.protocol !== 'http:') throw new AuthFailure(`${url} is no HTTP address.`);
+  const server = new URL(address);
+  const isChosen = `${oauth?.issuer}/`.startsWith(`${url.origin}/`);
+  if (server.protocol === 'http:' || isChosen || (isLoopback(server) && isLoopback(url))) return;
+  throw new AuthFailure(
+    `The server uses TLS, but leads to ${url}, which does not. If that is your authorization server, set it as the issuer (--issuer).`,
+  );
+}
+
 /** A `fetch` for the SDK that goes through the trace, by the server's route. Each response is added to `tried`. */
 export const tracedFetch =
   ({ config, recording, send, signal }: Flow, tried: Tried[]): FetchLike =>
   async (address, init = {}) => {
     signal.throwIfAborted();
     const url = new URL(address);
-    if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new AuthFailure(`${url} is no HTTP address.`);
+    checkAddress(url, config);
     const learn = (bytes: Uint8Array): void =>
       learnSecrets(recording.redactor, toText(bytes.subarray(0, LARGEST_DOCUMENT)));
     const body = init.body ? Buffer.from(String(init.body)) : undefined;

@@ -28,7 +28,7 @@ class TabAuth {
   }
 
   #observe({ event }: Seen): void {
-    if (event?.type === 'connect') this.change({ untrusted: undefined });
+    if (event?.type === 'connect') this.change({ untrusted: undefined, signedIn: undefined });
     if (event?.type !== 'note') return;
     if (event.topic === 'certificate') this.change({ untrusted: event.data as Certificate });
     else if (event.topic === 'signed in') this.change({ signedIn: event.data as SignedIn });

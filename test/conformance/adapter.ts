@@ -50,7 +50,9 @@ function argumentsFor({ inputSchema }: Entry) {
 async function use(method: string, params: Record<string, unknown>) {
   try {
     const { exchange } = await perform(connection, method, params);
-    if (exchange.state !== 'ok') throw new Error(`${method}: ${describeRefusal(exchange)}`);
+    // A server may list a tool and refuse the call; that is an answer too.
+    if (exchange.state !== 'ok' && exchange.state !== 'error')
+      throw new Error(`${method}: ${describeRefusal(exchange)}`);
   } catch (error) {
     if (!(error instanceof InvalidToolError)) throw error;
   }

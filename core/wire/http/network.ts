@@ -1,6 +1,7 @@
 import http from 'node:http';
 import type { Socket } from 'node:net';
 import type { HttpConfig } from '#core/contract/server-config.ts';
+import type { Header } from '#core/protocol/http-head.ts';
 import { dial, type Patience } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { hostOf, portOf, type Route, routeTo } from './route.ts';
@@ -15,8 +16,10 @@ export interface NetworkSettings extends Partial<Pick<HttpConfig, 'url' | 'tls' 
 }
 
 export interface RequestOptions {
-  method: string;
-  /** Names and values in turn. Nothing is added to them, so they include Host and `route`'s. */
+  method?: string;
+  /** In place of the URL's path and query. */
+  path?: string;
+  /** Names and values in turn, Host among them. Only those of `addressing` are added. */
   headers: string[];
   /** Withholds the client certificate. */
   anonymous?: boolean;
@@ -29,7 +32,7 @@ export interface RequestOptions {
 /** What a request's head must hold on its route. */
 export interface Addressing {
   target: string;
-  proxyAuthorization?: string;
+  headers: Header[];
 }
 
 /** Each request brings the way to open its socket, in case none is idle. */
@@ -60,24 +63,27 @@ export class Network {
   }
 
   /** A proxy is handed a plain request whole; a secure one goes through a tunnel, unchanged. */
-  addressing(url: URL): Addressing {
+  addressing(url: URL, path = url.pathname + url.search): Addressing {
     const proxy = url.protocol === 'http:' ? this.route(url).proxy : undefined;
-    return { target: (proxy ? url.origin : '') + url.pathname + url.search, proxyAuthorization: proxy?.authorization };
+    const headers: Header[] = proxy?.authorization ? [['Proxy-Authorization', proxy.authorization]] : [];
+    return { target: proxy ? url.origin + path : path, headers };
   }
 
   /** If no socket can be had, the request's `error` is a NetworkFailure. */
   request(url: URL, options: RequestOptions): http.ClientRequest {
-    const { method, headers, anonymous = false } = options;
+    const { method, anonymous = false } = options;
+    const { target, headers: added } = this.addressing(url, options.path);
+    const headers = [...options.headers, ...added.flat()];
     const key = `${url.origin} ${anonymous}`;
     const agent = this.#pools.get(key) ?? new Pool({ keepAlive: true, timeout: IDLE_SOCKET_MS });
     this.#pools.set(key, agent);
-    const place = { host: hostOf(url), port: portOf(url), path: this.addressing(url).target };
+    const place = { host: hostOf(url), port: portOf(url), path: target };
     const sent = { ...place, method, headers, agent, open: () => this.open(url, options) };
     return http.request(sent);
   }
 
   /** A socket that is ready for a request to `url`. Rejects with a NetworkFailure. */
-  async open(url: URL, options: Omit<RequestOptions, 'method' | 'headers'>): Promise<Socket> {
+  async open(url: URL, options: Omit<RequestOptions, 'headers'>): Promise<Socket> {
     const { url: server, timeoutMs = STAGE_MS } = this.#settings;
     const patience = { signal: options.signal, limitMs: Math.min(timeoutMs, STAGE_MS) };
     const route = this.route(url);

@@ -43,6 +43,12 @@ export function parseServerUrl(text: string): URL {
   throw new Error(`The server's address must be a URL that starts with http:// or https://, and is: ${text}`);
 }
 
+export function configuredHeaders(config: HttpConfig, url: URL): Header[] {
+  const basic = basicAuthorization(url);
+  const fromUrl: Header[] = basic ? [['Authorization', basic]] : [];
+  return [...fromUrl, ...Object.entries(config.headers ?? {})];
+}
+
 /** Later headers replace earlier ones of the same name. */
 const merged = (headers: [string, string | null][]): Header[] =>
   [...new Map(headers.map((header) => [header[0].toLowerCase(), header])).values()].filter(
@@ -77,9 +83,7 @@ export class Sender {
     this.#config = config;
     this.#recording = recording;
     this.#options = options;
-    const basic = basicAuthorization(this.url);
-    const fromUrl: Header[] = basic ? [['Authorization', basic]] : [];
-    this.#configured = [...fromUrl, ...Object.entries(config.headers ?? {})];
+    this.#configured = configuredHeaders(config, this.url);
   }
 
   send(request: HttpRequest, options: CallOptions = {}): Call {
@@ -113,8 +117,7 @@ export class Sender {
     let refusal: Refusal | undefined;
     const supersedes = (head: HttpHead): boolean => {
       next = journey.redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
-      // Ending a session is not worth a sign-in.
-      if (usesOAuth && request.method !== 'DELETE' && mayStartSignIn(head)) refusal = { head, token };
+      if (usesOAuth && mayStartSignIn(head) && this.#isWorthSignIn(request)) refusal = { head, token };
       return next !== undefined || refusal !== undefined;
     };
     const onFrame = (seen: Seen): void => {
@@ -133,6 +136,12 @@ export class Sender {
       return { ...end, cause, aborted: signal.aborted };
     };
     return { frame, done: done.then(follow) };
+  }
+
+  /** Ending a session is not, nor is the optional GET stream of a server that lets anyone in otherwise. */
+  #isWorthSignIn({ method, resumes }: HttpRequest): boolean {
+    if (method !== 'GET') return method === 'POST';
+    return resumes !== undefined || this.#credentials !== undefined || this.#recording.model.run.state === 'connecting';
   }
 
   /** Gives the cause if it fails. */

@@ -122,19 +122,17 @@ export class Trust {
     const pinned = trusted && isServer;
     if (socket.authorized && !pinned) return `certificate from ${nameOf(shown.issuer)}`;
 
-    const lines = pinned
-      ? [
-          `the certificate of ${url.host} is not the one that is trusted.`,
-          `Trusted: ${trusted}`,
-          `Shown:   ${fingerprint}`,
-        ]
-      : [
-          `the certificate of ${url.host} ${whyUntrusted(String(socket.authorizationError), shown, url)}`,
-          "Give its authority's file (--ca), or trust just this certificate (--trust) by its SHA-256 fingerprint:",
-          fingerprint,
-        ];
+    const why = pinned
+      ? 'is not the one that is trusted.'
+      : whyUntrusted(String(socket.authorizationError), shown, url);
+    const cause = `the certificate of ${url.host} ${why}`;
+    // The one fingerprint that can be trusted is the server's.
+    if (!isServer) throw new NetworkFailure('TLS', `${cause}\nGive it, or its authority's, as the CA file (--ca).`);
+    const advice = pinned
+      ? `Trusted: ${trusted}\nShown:   ${fingerprint}`
+      : `Give its authority as the CA file (--ca), or trust just this certificate (--trust) by its SHA-256 fingerprint:\n${fingerprint}`;
     const names = { subject: nameOf(shown.subject), issuer: nameOf(shown.issuer) };
     const certificate: Certificate = { host: url.host, ...names, validTo, fingerprint };
-    throw new NetworkFailure('TLS', lines.join('\n'), certificate);
+    throw new NetworkFailure('TLS', `${cause}\n${advice}`, certificate);
   }
 }

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import { FLAG } from '#core/protocol/frame.ts';
 import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
 import type { Seen } from '#core/protocol/seen.ts';
@@ -51,12 +51,11 @@ export interface Transmission {
 }
 
 /** Node would add these unseen. Set here, the recorded head is the whole of what is sent. */
-function completeHeaders({ url, headers, body }: HttpRequest, proxyAuthorization: string | undefined): Header[] {
+function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
   const implied: Header[] = [
     ['Host', url.host],
     ['Connection', 'keep-alive'],
   ];
-  if (proxyAuthorization) implied.push(['Proxy-Authorization', proxyAuthorization]);
   if (body) implied.push(['Content-Length', String(body.length)]);
   const given = new Set(headers.map(([name]) => name.toLowerCase()));
   return [...implied.filter(([name]) => !given.has(name.toLowerCase())), ...headers];
@@ -71,6 +70,11 @@ export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
     'latin1',
   );
 
+export const awaitResponse = (outgoing: ClientRequest, url: URL): Promise<IncomingMessage | NetworkFailure> =>
+  new Promise((resolve) => {
+    outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
+  });
+
 /** Sends one HTTP request and records both directions. */
 export function transmit(
   recording: Recording,
@@ -80,9 +84,9 @@ export function transmit(
 ): Transmission {
   const { method, url, body, flags } = request;
   const stream = recording.nextStream();
-  const { target, proxyAuthorization } = network.addressing(url);
-  const headers = completeHeaders(request, proxyAuthorization);
-  const head = Buffer.from(formatHead(`${method} ${target} HTTP/1.1`, headers), 'latin1');
+  const { target, headers: forProxy } = network.addressing(url);
+  const headers = completeHeaders(request);
+  const head = Buffer.from(formatHead(`${method} ${target} HTTP/1.1`, [...headers, ...forProxy]), 'latin1');
   let frame = recording.append('out', 'head', head, { stream, flags }).index;
   if (body) frame = recording.append('out', 'body', body, { stream, flags }).index;
   if (request.resumes !== undefined) recording.note({ type: 'resume', stream, request: request.resumes });
@@ -105,9 +109,7 @@ export function transmit(
     const abort = (): void => void outgoing.destroy(new Error('closed by Sonde'));
     hooks.signal.addEventListener('abort', abort);
     outgoing.once('close', () => hooks.signal.removeEventListener('abort', abort));
-    const answer = new Promise<IncomingMessage | NetworkFailure>((resolve) => {
-      outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
-    });
+    const answer = awaitResponse(outgoing, url);
     if (hooks.signal.aborted) abort();
     else outgoing.end(body);
 

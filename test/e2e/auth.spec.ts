@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { makeCertificates } from '../servers/certificates.ts';
+import { listen } from '../servers/listen.ts';
+import { serveNotes } from '../servers/notes.ts';
+import { startProtectedNotes } from '../servers/protected-notes.ts';
+import { startProxy } from '../servers/proxy.ts';
+import { expect, type Sonde, test } from './app.ts';
+
+const DIRECT = { no_proxy: '*' };
+
+/** Stands in for the system browser. Gives the function that lists what it was handed. */
+async function watchBrowser({ app }: Sonde) {
+  await app.evaluate(({ shell }) => {
+    const opened: string[] = [];
+    Object.assign(globalThis, { opened });
+    shell.openExternal = async (url) => void opened.push(url);
+  });
+  return () => app.evaluate(() => (globalThis as unknown as { opened: string[] }).opened.splice(0));
+}
+
+test('sign in, refresh, step up and sign out', async ({ open }) => {
+  await using notes = await startProtectedNotes();
+  const { authority } = notes;
+  const sonde = await open([notes.url], DIRECT);
+  const access = sonde.page.getByRole('region', { name: 'Access' });
+  const opened = await watchBrowser(sonde);
+  async function signIn() {
+    expect(await opened()).toEqual([]);
+    await access.getByRole('button', { name: 'Sign in' }).click();
+    await expect(access).toContainText('Finish signing in');
+    await expect(async () => fetch((await opened())[0])).toPass();
+  }
+
+  await expect(access).toContainText('notes:readfrom the 401 challenge');
+  await access.getByRole('button', { name: 'Cancel' }).click();
+  await expect(sonde.handshake).toContainText('It was cancelled.');
+  await sonde.handshake.getByRole('button', { name: 'Connect', exact: true }).click();
+  await signIn();
+  await sonde.ready();
+  await expect(access).toContainText(`Signed in at ${authority.issuer}`);
+
+  await expect(sonde.catalogue).toContainText('public');
+  authority.accessTokens.clear();
+  await sonde.choose('public');
+  await expect(sonde.contents).toContainText('The public note.');
+  await expect(sonde.handshake.getByRole('button', { name: /refresh/ })).toBeVisible();
+
+  await sonde.choose('private');
+  await expect(access).toContainText('notes:privatefrom the 403 challenge');
+  await signIn();
+  await expect(sonde.contents).toContainText('The private note.');
+  expect(authority.log.grants).toEqual(['authorization_code', 'refresh_token', 'authorization_code']);
+
+  const valid = authority.accessTokens.size;
+  await sonde.command('Sign out');
+  await expect(sonde.page.getByText('has revoked its tokens').first()).toBeVisible();
+  await expect(access).toBeHidden();
+  expect(authority.accessTokens.size).toBe(valid - 1);
+
+  const files = readdirSync(sonde.sondeHome, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
+  expect(stored).toContain('[redacted:refresh_token]');
+  expect(authority.secrets.filter((secret) => stored.includes(secret.replace('/+=', '')))).toEqual([]);
+});
+
+test('a self-signed server behind a proxy is trusted by its fingerprint', async ({ open }) => {
+  const { selfSigned, remove } = makeCertificates();
+  remove();
+  await using notes = await listen(serveNotes, selfSigned);
+  await using proxy = await startProxy();
+  const sonde = await open([notes.url], { https_proxy: proxy.origin, no_proxy: 'none.test' });
+  await expect(sonde.handshake).toContainText(/TLS: the certificate .* is self-signed/);
+  const access = sonde.page.getByRole('region', { name: 'Access' });
+  await expect(access).toContainText(selfSigned.fingerprint);
+  expect(notes.requests).toEqual([]);
+
+  await access.getByRole('button', { name: 'Trust this certificate' }).click();
+  await sonde.ready();
+  await sonde.handshake.getByRole('button', { name: 'Details' }).click();
+  await expect(sonde.handshake).toContainText(`through the proxy ${proxy.origin} (https_proxy), TLSv1.3`);
+  expect(new Set(proxy.targets)).toEqual(new Set([`CONNECT 127.0.0.1:${notes.port}`]));
+});
+
+test("the system's certificates and a client certificate work in the window's runtime", async ({ open }) => {
+  test.skip(process.platform !== 'linux', 'Only there does a variable name the system store.');
+  const { authority, server, client, remove } = makeCertificates();
+  await using notes = await listen(serveNotes, { ...server, ca: authority.cert, requestCert: true });
+  const args = [notes.url, '--cert', client.certFile, '--key', client.keyFile];
+  const sonde = await open(args, { ...DIRECT, SSL_CERT_FILE: authority.certFile });
+  await sonde.ready().finally(remove);
+});
