@@ -10,6 +10,7 @@ import { UsageError } from './exit.ts';
 import { answerInputs } from './input-options.ts';
 import { showProgress, styled, tell } from './output.ts';
 import { onInterrupt, trackProcess } from './shutdown.ts';
+import { visitFromTerminal } from './sign-in.ts';
 import type { SessionOptions } from './target.ts';
 
 const PROGRESS_MS = 400;
@@ -29,7 +30,8 @@ export async function newConnection(
   options: SessionOptions,
   more: ConnectionOptions = {},
 ): Promise<Connection> {
-  const connection = new Connection({ ...config, manual: undefined }, recording, { onProcess: trackProcess, ...more });
+  const given = { onProcess: trackProcess, visit: visitFromTerminal(options), ...more };
+  const connection = new Connection({ ...config, manual: undefined }, recording, given);
   onInterrupt(() => connection.close().then(() => recording.flush()));
   await answerInputs(connection, options);
   return connection;

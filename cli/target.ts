@@ -5,7 +5,7 @@ import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
 import { messageOf } from '#core/text/display.ts';
 import { UsageError } from './exit.ts';
 import { applyClientOptions, type InputOptions, withInputOptions } from './input-options.ts';
-import { applyNetworkOptions, type NetworkOptions, withNetworkOptions } from './network-options.ts';
+import { applyNetworkOptions, NETWORK_OPTIONS, type NetworkOptions, withNetworkOptions } from './network-options.ts';
 import { jsonObject, type Pair, pairs, seconds } from './options.ts';
 
 export interface TargetOptions extends NetworkOptions, InputOptions {
@@ -120,7 +120,7 @@ export function applyOptions(server: ServerConfig, options: TargetOptions): Serv
   if (config.transport !== 'stdio')
     refuse(options, ['env', 'envFile', 'minimalEnv', 'cwd'], 'a server that is started by a command');
   if (config.transport === 'stdio' || config.transport === 'demo')
-    refuse(options, ['header', 'transport'], 'a server with a URL');
+    refuse(options, ['header', 'transport', ...NETWORK_OPTIONS], 'a server with a URL');
   if (config.transport === 'demo') return config;
   if (config.transport === 'stdio') {
     const { envFile = config.envFile, minimalEnv = config.minimalEnv, cwd = config.cwd } = options;

@@ -15,4 +15,5 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   diff: () => import('./diff.ts'),
   tap: () => import('./tap.ts'),
   servers: () => import('./servers.ts'),
+  logout: () => import('./logout.ts'),
 };

@@ -1,3 +1,4 @@
+import type { Visit } from '#core/auth/visit.ts';
 import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
 import type { ConnectReason } from '#core/protocol/events.ts';
 import { isModern } from '#core/protocol/revisions.ts';
@@ -22,6 +23,8 @@ export interface ConnectionOptions {
   onProcess?: StdioOptions['onProcess'];
   /** Wait for an HTTP server that went away, and connect again. An expired session is renewed either way. */
   reconnect?: boolean;
+  /** Without it, a sign-in that needs a browser fails at once. */
+  visit?: Visit;
 }
 
 interface Attempt {
@@ -131,7 +134,7 @@ export class Connection extends Messenger {
     const wire =
       prepared.config.transport === 'stdio' || prepared.config.transport === 'demo'
         ? new StdioWire(prepared.config, recording, { environment, onProcess: this.options.onProcess })
-        : await this.#httpWire(prepared.config, sse === true);
+        : await this.#httpWire(prepared.config, sse === true, environment);
     signal.throwIfAborted();
     this.wire = wire;
     await wire.open();
@@ -141,9 +144,13 @@ export class Connection extends Messenger {
     return handshake(this, { era: sse ? 'legacy' : era, maybeSse });
   }
 
-  async #httpWire(config: HttpConfig, sse: boolean): Promise<Wire> {
+  async #httpWire(config: HttpConfig, sse: boolean, environment: NodeJS.ProcessEnv): Promise<Wire> {
     const http = await import('#core/wire/http/index.ts');
-    const sender = new http.Sender(config, this.recording);
+    const sender = new http.Sender(config, this.recording, {
+      environment,
+      visit: this.options.visit,
+      hold: (work) => this.holdTimeouts(work),
+    });
     const reopen = (reason: ConnectReason, before?: (signal: AbortSignal) => Promise<void>): void => {
       const change = this.#change(async (signal) => {
         await before?.(signal);
@@ -159,7 +166,7 @@ export class Connection extends Messenger {
       onLost: (cause) => {
         const reconnecting = this.options.reconnect === true && this.run.state === 'ready' && !this.config.manual;
         this.recording.note({ type: 'failure', cause, reconnecting });
-        if (reconnecting) reopen('reconnect', (signal) => http.untilReachable(sender.url, signal));
+        if (reconnecting) reopen('reconnect', (signal) => http.untilReachable(sender.url, signal, sender.network));
       },
     };
     if (sse) return new http.SseWire(sender, this.recording, events);

@@ -27,6 +27,8 @@ const oauthSettings = z.object({
   /** PEM file for `private_key_jwt`. */
   privateKeyFile: z.string().optional(),
   signingAlgorithm: z.string().optional(),
+  /** The only authorization server that may be sent this client's credentials. */
+  issuer: z.string().optional(),
   scope: z.string().optional(),
   callbackPort: z.number().int().min(1).max(65535).optional(),
 });

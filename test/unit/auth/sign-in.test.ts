@@ -1,7 +1,7 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { signOut } from '#core/auth/sign-out.ts';
-import { ROBOT } from '#test/servers/authorization-server.ts';
+import { ROBOT, startAuthorizationServer } from '#test/servers/authorization-server.ts';
 import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';
 import { serveNotes } from '#test/servers/notes.ts';
@@ -153,7 +153,7 @@ test('cancelling one of two waiting requests leaves the sign-in to the other', a
 test('a pre-registered client is not registered, and its secret goes to no other issuer', async () => {
   const { connect, authority, notes } = await setUp({ metadata: { registration_endpoint: undefined } });
   await connect({ oauth: ROBOT }).open();
-  const other = (await setUp()).authority;
+  const other = await started(startAuthorizationServer());
   notes.settings.resource = { authorization_servers: [other.issuer] };
   const cause = await connect({ oauth: { ...ROBOT, issuer: authority.issuer } }).failure();
   expect(cause).toContain(`Expected: ${authority.issuer}\nNow named: ${other.issuer}`);
