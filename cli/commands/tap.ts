@@ -1,5 +1,121 @@
-import type { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
+import { bundledFile } from '#core/bundled-file.ts';
+import { ConnectionError } from '#core/client/reply.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from '#core/contract/server-config.ts';
+import { type Secret, secretsOf } from '#core/secrets/names.ts';
+import { TapRecorder } from '#core/tap/recorder.ts';
+import { endAs, tapCommand } from '#core/tap/stdio-tap.ts';
+import { messageOf } from '#core/text/display.ts';
+import { pruneTraces } from '#core/trace/recent.ts';
+import { examples, type Invocation } from '../command.ts';
+import { UsageError } from '../exit.ts';
+import { withNetworkOptions } from '../network-options.ts';
+import { pairs } from '../options.ts';
+import { complain, print, tell } from '../output.ts';
+import { onInterrupt } from '../shutdown.ts';
+import { requiredTarget, TARGET_HELP, type TargetOptions } from '../target.ts';
 
-export function define(command: Command): void {
-  command.description('not built yet');
+interface TapOptions extends TargetOptions {
+  name?: string;
+  port?: number;
+  trace?: string;
+}
+
+/** After the handshake that the host is waiting for. */
+const PRUNE_AFTER_MS = 10_000;
+/** Names the saved server that a tap has started, so that an entry that taps itself cannot do so for ever. */
+const TAPPED_VARIABLE = 'SONDE_TAPPED_SERVER';
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be a port, 0 to 65535.');
+  return Number(text);
+}
+
+function startRecorder(secrets: Secret[], { trace }: TapOptions): TapRecorder {
+  const onStop = (cause: string): void => complain(`The tap goes on without recording. ${cause}`);
+  setTimeout(() => pruneTraces(), PRUNE_AFTER_MS).unref();
+  return new TapRecorder({ path: trace, secrets, onStop });
+}
+
+async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOptions): Promise<void> {
+  if (options.port !== undefined) throw new UsageError('--port is only for a server with a URL.');
+  const env = { ...(process.env as Record<string, string>), ...config.env };
+  const recorder = startRecorder([...secrets, ...secretsOf({ ...config, env })], options);
+  // Other commands leave when their reader does. Here that is the server's to decide.
+  process.stdout.removeAllListeners('error');
+  const exit = await tapCommand(config, recorder)
+    .catch((error: unknown) => {
+      throw new ConnectionError(messageOf(error));
+    })
+    .finally(() => recorder.close());
+  endAs(exit);
+}
+
+async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions): Promise<void> {
+  const { HttpTap } = await import('#core/tap/http-tap.ts');
+  const recorder = startRecorder([...secrets, ...secretsOf(config)], options);
+  const tap = new HttpTap(config, recorder);
+  onInterrupt(() => tap.close().finally(() => recorder.close()));
+  const url = await tap.listen(options.port ?? 0).catch((error: NodeJS.ErrnoException) => {
+    const taken = `Port ${options.port} is in use. Choose another with --port.`;
+    const cause = error.code === 'EADDRINUSE' ? taken : `The tap cannot listen: ${error.message}`;
+    recorder.note({ type: 'failure', cause });
+    recorder.close();
+    throw new UsageError(cause);
+  });
+  print(`${url}\n`);
+  tell(`Give the host this URL. ${recorder.path ? `Recording to ${recorder.path}. ` : ''}Ctrl+C ends the tap.`);
+}
+
+/** What follows `--` is passed on as it is; only saved settings have references to expand. */
+async function prepared(
+  config: ServerConfig,
+  options: TapOptions,
+): Promise<{ config: ServerConfig; secrets: Secret[] }> {
+  const { server, envFile } = options;
+  if (server !== undefined && process.env[TAPPED_VARIABLE] === server) {
+    throw new UsageError(`The entry "${server}" is this tap itself. Put the server's own command after --.`);
+  }
+  if (server === undefined && envFile === undefined) return { config, secrets: [] };
+  if (server !== undefined) process.env[TAPPED_VARIABLE] = server;
+  const { prepareConfig } = await import('#core/servers/prepare.ts');
+  return prepareConfig(config, process.env);
+}
+
+export function define(command: Command, { serverCommand }: Invocation): void {
+  command
+    .description('stand between a real host and its server, and record')
+    .usage('TARGET [options]')
+    .argument('[url]')
+    .option('--name <name>', 'what the window calls this tap')
+    .option('--port <port>', 'for a URL: where to listen on 127.0.0.1 (default: any free port)', portNumber)
+    .option('--trace <file>', 'record to this file (default: a new one among the recent traces)')
+    .option('--demo', 'the bundled demo server')
+    .option('--faulty', 'with --demo, its faulty variant')
+    .option('--server <name>', "a saved server, or one from a host's config file")
+    .option('--config <file>', 'look for --server in this file only')
+    .option('--input <id=value>', 'a value for ${input:ID} in that file (repeatable)', pairs('='))
+    .option('--header <"K: V">', 'add an HTTP header to each request (repeatable)', pairs(':'))
+    .option('--env <K=V>', 'add an environment variable (repeatable)', pairs('='))
+    .option('--env-file <file>', 'add environment variables from a file')
+    .option('--cwd <dir>', "the server's working folder");
+  // Signing in is the host's business.
+  for (const option of withNetworkOptions(new Command()).options) {
+    if (option.helpGroupHeading === 'TLS:') command.addOption(option);
+  }
+  command
+    .addHelpText('after', `\n${TARGET_HELP}`)
+    .addHelpText('after', examples('sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'))
+    .action(async (url: string | undefined, options: TapOptions) => {
+      const { config: server, secrets } = await prepared(await requiredTarget(url, options, serverCommand), options);
+      const config = { ...server, name: options.name ?? server.name };
+      if (config.transport === 'stdio') return tapStdio(config, secrets, options);
+      if (config.transport !== 'demo') return tapUrl(config, secrets, options);
+      const args = [bundledFile('demo'), ...(config.faulty ? ['--faulty'] : [])];
+      return tapStdio(
+        { transport: 'stdio', name: config.name ?? 'demo', command: process.execPath, args },
+        [],
+        options,
+      );
+    });
 }
