@@ -49,7 +49,7 @@ interface ContentState {
 export function useContent(wanted: ContentSource, wantedPrevious?: ContentSource): ContentState {
   const source = useStable(wanted);
   const previous = useStable(wantedPrevious);
-  const gutter = source.as === 'raw' ? 0 : GUTTER;
+  const gutter = source.as === 'raw' && !previous ? 0 : GUTTER;
   const pane = useRef<HTMLDivElement>(null);
   const [columns, setColumns] = useState(80);
   const [state, setState] = useState<Pick<ContentState, 'shown' | 'error'>>({});
