@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '#test/servers/start.ts';
+import { expect, test } from './app.ts';
+
+const LOAD_SERVER = join(root, '../shared/bench/load-server.mjs');
+
+test('100,000 resources, a 50 MB resource and 100,000 notifications all load, and nothing is dropped', async ({ open }) => {
+  test.skip(!existsSync(LOAD_SERVER), '../shared/bench is absent');
+  const sonde = await open(['--', process.execPath, LOAD_SERVER, '--resources=100000', '--log=50', '--flood=100000']);
+  const { catalogue, contents, notifications } = sonde;
+  await expect(catalogue.getByRole('treeitem', { name: /^Resources/ })).toContainText('100,002');
+
+  await sonde.choose('load-log');
+  await expect(contents).toContainText('CONTENT-START');
+  await contents.getByPlaceholder('Find').fill('CONTENT-END');
+  await expect(contents.locator('mark')).toHaveText('CONTENT-END');
+
+  await sonde.choose('load-flood');
+  await catalogue.getByRole('searchbox').fill('item-099999');
+  await expect(notifications).toContainText('FLOOD-END 100000');
+  await expect(notifications.locator('header')).toContainText('100,000');
+  await notifications.getByRole('listbox').press('Home');
+  await expect(notifications.getByRole('option').first()).toContainText('flood 000001');
+  await sonde.choose('item-099999');
+  await expect(contents).toContainText('item 99999');
+});
