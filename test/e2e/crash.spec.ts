@@ -16,13 +16,15 @@ function flooder(stubborn: boolean) {
     let sent = 0;
     s.on['notifications/initialized'] = () =>
       setInterval(() => {
-        for (let i = 0; i < 100; i++) s.send({ method: 'notifications/message', params: { level: 'info', data: `line-${++sent}-` } });
+        for (let i = 0; i < 100; i++)
+          s.send({ method: 'notifications/message', params: { level: 'info', data: `line-${++sent}-` } });
       }, 10);
   }, stubborn);
   return ['--', command, ...args];
 }
 
-const shownCount = async ({ notifications }: Sonde) => Number((await notifications.locator('header .badge').textContent())?.replaceAll(',', ''));
+const shownCount = async ({ notifications }: Sonde) =>
+  Number((await notifications.locator('header .badge').textContent())?.replaceAll(',', ''));
 
 async function midFlood(sonde: Sonde) {
   await expect.poll(() => shownCount(sonde)).toBeGreaterThan(2000);
@@ -30,7 +32,13 @@ async function midFlood(sonde: Sonde) {
   expect(isRunning(server)).toBe(true);
   const metrics = await sonde.app.evaluate(({ app }) => app.getAppMetrics());
   const pidOf = (fits: (metric: (typeof metrics)[number]) => boolean) => metrics.find(fits)?.pid as number;
-  return { server, engine: pidOf(({ name }) => name === 'Sonde engine'), renderer: pidOf(({ type }) => type === 'Tab'), main: pidOf(({ type }) => type === 'Browser'), shown: await shownCount(sonde) };
+  return {
+    server,
+    engine: pidOf(({ name }) => name === 'Sonde engine'),
+    renderer: pidOf(({ type }) => type === 'Tab'),
+    main: pidOf(({ type }) => type === 'Browser'),
+    shown: await shownCount(sonde),
+  };
 }
 
 test('a server killed in mid-flood is reported, and nothing shown is lost', async ({ open }) => {
@@ -58,14 +66,21 @@ test('after the renderer is killed, the window is back on the same connection', 
   const text = () =>
     sonde.app.evaluate(({ BrowserWindow }) => {
       const page = BrowserWindow.getAllWindows()[0].webContents;
-      return page.isCrashed() || page.isLoading() ? '' : Promise.race([page.executeJavaScript('document.body.innerText'), new Promise((resolve) => setTimeout(resolve, 1000, ''))]);
+      return page.isCrashed() || page.isLoading()
+        ? ''
+        : Promise.race([
+            page.executeJavaScript('document.body.innerText'),
+            new Promise((resolve) => setTimeout(resolve, 1000, '')),
+          ]);
     });
   await expect.poll(text).toMatch(/Ready.*line-\d+.*The window stopped unexpectedly/s);
   expect(Number(/line-(\d+)-(?!.*line-)/s.exec(await text())?.[1])).toBeGreaterThanOrEqual(shown);
   expect(isRunning(server)).toBe(true);
 });
 
-test('after the whole app is killed, the trace holds all that was shown and opens from the first screen', async ({ open }) => {
+test('after the whole app is killed, the trace holds all that was shown and opens from the first screen', async ({
+  open,
+}) => {
   const sonde = await open(flooder(false));
   const { main, engine, server, shown } = await midFlood(sonde);
   for (const pid of [main, engine]) process.kill(pid, 'SIGKILL');
@@ -74,7 +89,13 @@ test('after the whole app is killed, the trace holds all that was shown and open
   const [file] = readdirSync(folder).filter((name) => name.endsWith('.sonde'));
   expect(readFileSync(join(folder, file), 'utf8')).toContain(`line-${shown}-`);
   const again = await open();
-  await again.page.getByRole('region', { name: /traces/i }).getByRole('listitem').first().getByRole('button').first().click();
+  await again.page
+    .getByRole('region', { name: /traces/i })
+    .getByRole('listitem')
+    .first()
+    .getByRole('button')
+    .first()
+    .click();
   await expect.poll(() => shownCount(again)).toBeGreaterThanOrEqual(shown);
 });
 

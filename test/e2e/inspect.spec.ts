@@ -10,14 +10,24 @@ async function readThrough({ choose, contents }: Sonde, template: string, name: 
 
 async function addComment({ choose, contents }: Sonde, text: string) {
   await choose('add_comment');
-  await contents.getByLabel(/^ticket/).first().fill('T-2');
+  await contents
+    .getByLabel(/^ticket/)
+    .first()
+    .fill('T-2');
   await contents.getByLabel(/^text/).first().fill(text);
   await contents.getByRole('button', { name: 'Call', exact: true }).click();
 }
 
 const DESKS = [
   { name: 'the demo', script: DEMO, stdio: ['--demo'], revision: '2025-11-25', step: 'initialize', code: '-32002' },
-  { name: 'a 2026-07-28 server', script: MODERN_DESK, stdio: ['--', process.execPath, MODERN_DESK], revision: '2026-07-28', step: 'server/discover', code: '-32602' },
+  {
+    name: 'a 2026-07-28 server',
+    script: MODERN_DESK,
+    stdio: ['--', process.execPath, MODERN_DESK],
+    revision: '2026-07-28',
+    step: 'server/discover',
+    code: '-32602',
+  },
 ];
 
 for (const desk of DESKS) {
@@ -27,7 +37,9 @@ for (const desk of DESKS) {
       const sonde = await open(server ? [server.url] : desk.stdio);
       const { page, handshake, catalogue, contents, errors, notifications, trace } = sonde;
       await sonde.ready();
-      await expect(handshake.getByRole('button', { name: new RegExp(`done ${desk.step} ${desk.revision}`) })).toBeVisible();
+      await expect(
+        handshake.getByRole('button', { name: new RegExp(`done ${desk.step} ${desk.revision}`) }),
+      ).toBeVisible();
       await expect(handshake).toContainText('support-desk');
       await expect(catalogue).toContainText('desk://policy.md');
       await expect(catalogue).toContainText('desk://tickets/{id}');
@@ -47,7 +59,9 @@ for (const desk of DESKS) {
       await readThrough(sonde, 'desk://tickets/{id}', 'id', 'NOPE');
       await expect(contents.getByRole('alert')).toContainText(`${desk.code} Resource not found`);
       await expect(errors.getByRole('option')).toHaveCount(1);
-      await expect(errors).toContainText(desk.code === '-32002' ? 'the right code up to 2025-11-25' : 'In 2026-07-28 a missing resource is -32602');
+      await expect(errors).toContainText(
+        desk.code === '-32002' ? 'the right code up to 2025-11-25' : 'In 2026-07-28 a missing resource is -32602',
+      );
       await errors.getByRole('option').click();
       await expect(trace.getByRole('option', { selected: true })).toContainText('NOPE');
 
@@ -73,7 +87,11 @@ test('server-everything is listed and read over all three transports, in three t
   await using sse = await startEverything('sse');
   const sonde = await open(['--', process.execPath, EVERYTHING]);
   const { page, contents, handshake } = sonde;
-  for (const [url, transport] of [[undefined, 'stdio'], [http.url, 'Streamable HTTP'], [sse.url, 'HTTP+SSE']]) {
+  for (const [url, transport] of [
+    [undefined, 'stdio'],
+    [http.url, 'Streamable HTTP'],
+    [sse.url, 'HTTP+SSE'],
+  ]) {
     if (url) {
       await page.keyboard.press('ControlOrMeta+T');
       await page.getByRole('region', { name: 'Connect to a server' }).getByRole('textbox').first().fill(url);
@@ -87,7 +105,9 @@ test('server-everything is listed and read over all three transports, in three t
     await handshake.getByRole('button', { name: 'Details' }).click();
     await expect(handshake).toContainText(`(${transport})`);
   }
-  await expect(page.getByRole('navigation', { name: 'Connections' }).getByRole('img', { name: 'Ready' })).toHaveCount(3);
+  await expect(page.getByRole('navigation', { name: 'Connections' }).getByRole('img', { name: 'Ready' })).toHaveCount(
+    3,
+  );
 });
 
 test('a restarted HTTP server is reconnected to, visibly, and the GET stream obeys the user', async ({ open }) => {

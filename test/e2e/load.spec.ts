@@ -5,7 +5,9 @@ import { expect, test } from './app.ts';
 
 const LOAD_SERVER = join(root, '../shared/bench/load-server.mjs');
 
-test('100,000 resources, a 50 MB resource and 100,000 notifications all load, and nothing is dropped', async ({ open }) => {
+test('100,000 resources, a 50 MB resource and 100,000 notifications all load, and nothing is dropped', async ({
+  open,
+}) => {
   test.skip(!existsSync(LOAD_SERVER), '../shared/bench is absent');
   const sonde = await open(['--', process.execPath, LOAD_SERVER, '--resources=100000', '--log=50', '--flood=100000']);
   const { catalogue, contents, notifications } = sonde;
@@ -21,7 +23,7 @@ test('100,000 resources, a 50 MB resource and 100,000 notifications all load, an
   await expect(notifications).toContainText('FLOOD-END 100000');
   await expect(notifications.locator('header')).toContainText('100,000');
   await notifications.getByRole('listbox').press('Home');
-  await expect(notifications.getByRole('option').first()).toContainText('flood 000001');
+  await expect(notifications.getByRole('listbox').getByRole('option').first()).toContainText('flood 000001');
   await sonde.choose('item-099999');
   await expect(contents).toContainText('item 99999');
 });

@@ -7,8 +7,12 @@ test('the page is sandboxed, and may load, open and ask for nothing', async ({ o
   await using listener = await scriptedHttp();
   const { app, page, ready } = await open(['--demo']);
   await ready();
-  expect(await page.evaluate(() => ['require', 'process', 'Buffer', 'ipcRenderer'].filter((name) => name in window))).toEqual([]);
-  expect(await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences())).toMatchObject({
+  expect(
+    await page.evaluate(() => ['require', 'process', 'Buffer', 'ipcRenderer'].filter((name) => name in window)),
+  ).toEqual([]);
+  expect(
+    await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences()),
+  ).toMatchObject({
     sandbox: true,
     contextIsolation: true,
     nodeIntegration: false,
@@ -31,9 +35,18 @@ test('the page is sandboxed, and may load, open and ask for nothing', async ({ o
   expect(Object.entries(outcomes).filter(([, outcome]) => outcome !== 'refused')).toEqual([]);
 
   const refusal = app.evaluate(
-    ({ BrowserWindow }) => new Promise((resolve) => BrowserWindow.getAllWindows()[0].webContents.once('will-frame-navigate', (event) => resolve(event.defaultPrevented))),
+    ({ BrowserWindow }) =>
+      new Promise((resolve) =>
+        BrowserWindow.getAllWindows()[0].webContents.once('will-frame-navigate', (event) =>
+          resolve(event.defaultPrevented),
+        ),
+      ),
   );
-  await app.evaluate(({ BrowserWindow }, url) => void BrowserWindow.getAllWindows()[0].webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`), listener.url);
+  await app.evaluate(
+    ({ BrowserWindow }, url) =>
+      void BrowserWindow.getAllWindows()[0].webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`),
+    listener.url,
+  );
   expect(await refusal).toBe(true);
   expect(listener.hits).toEqual([]);
 });
@@ -45,7 +58,16 @@ test('the main process checks what the page asks of it, and nothing listens on a
     Object.assign(globalThis, { opened: [] });
     shell.openExternal = async (url) => void globalThis.opened.push(url);
   });
-  const addresses = ['javascript:void(0)', 'file:///', 'demo-scheme://x', 'http://example.test/', 'http://127.0.0.1.example.test/', { href: 1 }, 'https://example.test/$(1)', 'http://127.0.0.1:1/'];
+  const addresses = [
+    'javascript:void(0)',
+    'file:///',
+    'demo-scheme://x',
+    'http://example.test/',
+    'http://127.0.0.1.example.test/',
+    { href: 1 },
+    'https://example.test/$(1)',
+    'http://127.0.0.1:1/',
+  ];
   await page.evaluate((all) => Promise.allSettled(all.map((address) => window.desktop.openLink(address))), addresses);
   expect(await app.evaluate(() => globalThis.opened)).toEqual(['https://example.test/$(1)', 'http://127.0.0.1:1/']);
 
@@ -53,7 +75,11 @@ test('the main process checks what the page asks of it, and nothing listens on a
   // The main process has the two ports by which this test drives it.
   const engine = await app.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Sonde engine')?.pid);
   const held = readdirSync(`/proc/${engine}/fd`).map((descriptor) => readlinkSync(`/proc/${engine}/fd/${descriptor}`));
-  const listening = ['tcp', 'tcp6'].flatMap((table) => readFileSync(`/proc/${engine}/net/${table}`, 'utf8').split('\n').map((line) => line.trim().split(/\s+/)));
+  const listening = ['tcp', 'tcp6'].flatMap((table) =>
+    readFileSync(`/proc/${engine}/net/${table}`, 'utf8')
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/)),
+  );
   expect(listening.filter((columns) => columns[3] === '0A' && held.includes(`socket:[${columns[9]}]`))).toEqual([]);
 });
 
@@ -62,9 +88,23 @@ test('markup, script and addresses in names, icons, errors and logs stay text', 
   const markup = `<img src="${listener.url}" onerror="window.ran=1"><b>x</b>`;
   const { command, args } = scripted(
     (s, text, url) => {
-      const icons = [{ src: url }, { src: 'file:///icon.png' }, { src: 'javascript:window.ran=1' }, { src: `data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" onload="top.ran=1"><image href="${url}"/></svg>` }];
-      s.on.initialize = ({ protocolVersion }) => ({ protocolVersion, capabilities: { resources: {} }, instructions: text, serverInfo: { name: text, version: text, icons } });
-      s.on['resources/list'] = () => ({ resources: [{ uri: 'javascript:window.ran=1', name: text, title: text, description: text, icons }] });
+      const icons = [
+        { src: url },
+        { src: 'file:///icon.png' },
+        { src: 'javascript:window.ran=1' },
+        {
+          src: `data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" onload="top.ran=1"><image href="${url}"/></svg>`,
+        },
+      ];
+      s.on.initialize = ({ protocolVersion }) => ({
+        protocolVersion,
+        capabilities: { resources: {} },
+        instructions: text,
+        serverInfo: { name: text, version: text, icons },
+      });
+      s.on['resources/list'] = () => ({
+        resources: [{ uri: 'javascript:window.ran=1', name: text, title: text, description: text, icons }],
+      });
       s.on['resources/read'] = (_, id) => {
         console.error(text);
         s.send({ method: 'notifications/message', params: { level: 'error', data: text } });
@@ -78,8 +118,18 @@ test('markup, script and addresses in names, icons, errors and logs stay text', 
   await sonde.ready();
   await sonde.choose('<img');
   await sonde.handshake.getByRole('button', { name: 'Details' }).click();
-  for (const pane of [sonde.handshake, sonde.catalogue, sonde.contents, sonde.errors, sonde.notifications, sonde.output]) await expect(pane).toContainText('<b>x</b>');
+  for (const pane of [
+    sonde.handshake,
+    sonde.catalogue,
+    sonde.contents,
+    sonde.errors,
+    sonde.notifications,
+    sonde.output,
+  ])
+    await expect(pane).toContainText('<b>x</b>');
   await sonde.contents.locator('.descriptor img').evaluate((icon: HTMLImageElement) => icon.decode());
-  expect(await sonde.page.evaluate(() => ['ran' in window, document.querySelectorAll('b, img:not([src^="data:"])').length])).toEqual([false, 0]);
+  expect(
+    await sonde.page.evaluate(() => ['ran' in window, document.querySelectorAll('b, img:not([src^="data:"])').length]),
+  ).toEqual([false, 0]);
   expect(listener.hits).toEqual([]);
 });

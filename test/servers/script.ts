@@ -7,7 +7,11 @@ type Handler = (params: any, id: any) => unknown;
 export class Script {
   capabilities: object = { resources: {} };
   on: Record<string, Handler> = {
-    initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: this.capabilities, serverInfo: { name: 'scripted', version: '1' } }),
+    initialize: ({ protocolVersion }) => ({
+      protocolVersion,
+      capabilities: this.capabilities,
+      serverInfo: { name: 'scripted', version: '1' },
+    }),
     ping: () => ({}),
     'resources/list': () => ({ resources: [{ uri: 'kb://a', name: 'a' }] }),
     'resources/templates/list': () => ({ resourceTemplates: [] }),
@@ -31,8 +35,15 @@ export class Script {
 
   /** Makes it a server of 2026-07-28 only. */
   modern(supportedVersions = ['2026-07-28']) {
-    this.on['server/discover'] = () => ({ resultType: 'complete', supportedVersions, capabilities: this.capabilities, ttlMs: 0, cacheScope: 'private' });
-    this.on.initialize = (_, id) => this.fail(id, -32022, 'Unsupported protocol version', { supported: supportedVersions });
+    this.on['server/discover'] = () => ({
+      resultType: 'complete',
+      supportedVersions,
+      capabilities: this.capabilities,
+      ttlMs: 0,
+      cacheScope: 'private',
+    });
+    this.on.initialize = (_, id) =>
+      this.fail(id, -32022, 'Unsupported protocol version', { supported: supportedVersions });
   }
 
   async receive(message: any) {
@@ -44,7 +55,10 @@ export class Script {
 }
 
 /** The settings of a stdio server that `define` shapes. It runs in another process, so it can use only its arguments. */
-export const scripted = <Args extends unknown[]>(define: (script: Script, ...args: Args) => unknown, ...args: Args) => ({
+export const scripted = <Args extends unknown[]>(
+  define: (script: Script, ...args: Args) => unknown,
+  ...args: Args
+) => ({
   transport: 'stdio' as const,
   command: process.execPath,
   args: [join(import.meta.dirname, 'scripted.ts'), define.toString(), JSON.stringify(args)],

@@ -12,7 +12,8 @@ export interface Hit {
 
 export const SSE = { 'Content-Type': 'text/event-stream' };
 export const JSON_TYPE = { 'Content-Type': 'application/json' };
-export const event = (message: object, id?: string) => `${id ? `id: ${id}\n` : ''}data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+export const event = (message: object, id?: string) =>
+  `${id ? `id: ${id}\n` : ''}data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
 
 /** A Streamable HTTP server in this process. `intercept` takes a request over by giving anything truthy. */
 export async function scriptedHttp(intercept: (hit: Hit) => unknown = () => false, { session = false, port = 0 } = {}) {
@@ -41,5 +42,13 @@ export async function scriptedHttp(intercept: (hit: Hit) => unknown = () => fals
     await new Promise((resolve) => server.close(resolve));
   };
   const url = `http://127.0.0.1:${bound}/mcp`;
-  return { url, port: bound, config: { transport: 'auto' as const, url }, hits, sessions, stop, [Symbol.asyncDispose]: stop };
+  return {
+    url,
+    port: bound,
+    config: { transport: 'auto' as const, url },
+    hits,
+    sessions,
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
 }

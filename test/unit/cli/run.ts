@@ -12,7 +12,10 @@ export const scratch = () => mkdtempSync(join(tmpdir(), 'sonde-cli-'));
 export const CLI = join(root, 'dist/node/cli.js');
 
 export const startSonde = (args: string[], env = {}) =>
-  spawn(process.execPath, [CLI, ...args], { env: { ...process.env, SONDE_HOME: scratch(), SONDE_KEYCHAIN: 'off', ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  spawn(process.execPath, [CLI, ...args], {
+    env: { ...process.env, SONDE_HOME: scratch(), SONDE_KEYCHAIN: 'off', ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
 
 export async function sonde(args: string[], env = {}) {
   const child = startSonde(args, env);

@@ -6,7 +6,9 @@ import { scripted } from '#test/servers/script.ts';
 import { connect, prepare } from './connect.ts';
 
 test('log lines and launcher banners on stdout are kept whole, and the connection goes on', async () => {
-  const { read, texts, model, rules } = await connect(scripted((s) => s.write('\n> demo@1.0.0 serve\n> node s.js\n\nwarming up\n\x1b[32mINFO\x1b[0m ready\n')));
+  const { read, texts, model, rules } = await connect(
+    scripted((s) => s.write('\n> demo@1.0.0 serve\n> node s.js\n\nwarming up\n\x1b[32mINFO\x1b[0m ready\n')),
+  );
   expect((await read()).exchange.state).toBe('ok');
   expect(texts('junk')).toEqual(['> demo@1.0.0 serve', '> node s.js', 'warming up', '\x1b[32mINFO\x1b[0m ready']);
   expect(texts('blank')).toHaveLength(2);
@@ -25,13 +27,17 @@ test('a broken reply fails its request at once', async () => {
     s.on['resources/read'] = (_, id) => void s.write(`{"jsonrpc":"2.0","id":${id},"result":{\n`);
   });
   const { exchange } = await (await connect({ ...server, timeoutMs: 0 })).read();
-  expect(exchange).toMatchObject({ state: 'lost', cause: expect.stringMatching(/frame \d+ cannot be read.*not valid JSON/) });
+  expect(exchange).toMatchObject({
+    state: 'lost',
+    cause: expect.stringMatching(/frame \d+ cannot be read.*not valid JSON/),
+  });
 });
 
 test('a timeout points to the unreadable frames that came meanwhile', async () => {
   const { connection, until } = await connect(
     scripted((s) => {
-      s.on['resources/read'] = (_, id) => void s.write(`${JSON.stringify({ jsonrpc: '2.0', id, result: {} }, null, 2)}\n`);
+      s.on['resources/read'] = (_, id) =>
+        void s.write(`${JSON.stringify({ jsonrpc: '2.0', id, result: {} }, null, 2)}\n`);
     }),
   );
   const reply = connection.request('resources/read', { uri: 'kb://a' }, { timeoutMs: 3000 });
@@ -57,7 +63,8 @@ test.each([
   ['left out', '', /no id, but the request had 3/],
 ])('a reply whose id was %s fails its request at once', async (_, form, cause) => {
   const server = scripted((s, shape) => {
-    s.on['resources/read'] = (_, id) => void s.write(`{"jsonrpc":"2.0",${shape && `"id":${shape.replace('ID', id)},`}"result":{}}\n`);
+    s.on['resources/read'] = (_, id) =>
+      void s.write(`{"jsonrpc":"2.0",${shape && `"id":${shape.replace('ID', id)},`}"result":{}}\n`);
   }, form);
   const { exchange } = await (await connect({ ...server, timeoutMs: 0, revision: undefined })).read();
   expect(exchange).toMatchObject({ state: 'lost', cause: expect.stringMatching(cause) });
@@ -82,7 +89,8 @@ test('digits, repeated keys, odd members, a BOM and CRLF stay as sent', async ()
   const result = '{"row":1234567890123456789,"a":1.0,"a":2}';
   const { read, trace } = await connect(
     scripted((s, text) => {
-      s.on['resources/read'] = (_, id) => void s.write(`\ufeff{"jsonrpc":"2.0","id":${id},"error":null,"extra":1,"result":${text}}\r\n`);
+      s.on['resources/read'] = (_, id) =>
+        void s.write(`\ufeff{"jsonrpc":"2.0","id":${id},"error":null,"extra":1,"result":${text}}\r\n`);
     }, result),
   );
   const { exchange } = await read();
@@ -94,7 +102,9 @@ test("the server's own requests are told apart by direction, and answered with t
   const { read, texts } = await connect(
     scripted((s) => {
       s.on['resources/read'] = (_, id) => {
-        s.write(`{"jsonrpc":"2.0","id":${id},"method":"ping"}\n{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}\n`);
+        s.write(
+          `{"jsonrpc":"2.0","id":${id},"method":"ping"}\n{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}\n`,
+        );
         s.onResponse = (response) => response.id !== id && s.send({ id, result: { contents: [] } });
       };
     }),
@@ -107,7 +117,12 @@ test('a reply inside a batch is paired', async () => {
   const { read, trace } = await connect({
     ...scripted((s) => {
       s.on['resources/read'] = (_, id) =>
-        void s.write(`${JSON.stringify([{ jsonrpc: '2.0', method: 'notifications/message' }, { jsonrpc: '2.0', id, result: { n: 1 } }])}\n`);
+        void s.write(
+          `${JSON.stringify([
+            { jsonrpc: '2.0', method: 'notifications/message' },
+            { jsonrpc: '2.0', id, result: { n: 1 } },
+          ])}\n`,
+        );
     }),
     revision: '2025-03-26',
   });
@@ -133,7 +148,8 @@ test('an endless line is refused at the limit, and the server is stopped', async
 test('a million nested brackets are refused by name, and the connection goes on', async () => {
   const { read, connection } = await connect(
     scripted((s) => {
-      s.on['resources/read'] = (_, id) => void s.write(`{"result":${'['.repeat(1e6)}${']'.repeat(1e6)},"jsonrpc":"2.0","id":${id}}\n`);
+      s.on['resources/read'] = (_, id) =>
+        void s.write(`{"result":${'['.repeat(1e6)}${']'.repeat(1e6)},"jsonrpc":"2.0","id":${id}}\n`);
     }),
   );
   expect((await read()).exchange.cause).toMatch(/nests deeper than the limit of 500/);

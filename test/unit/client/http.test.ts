@@ -7,7 +7,8 @@ import { event, type Hit, JSON_TYPE, SSE, scriptedHttp } from '#test/servers/scr
 import { freePort, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
 import { connect, prepare } from './connect.ts';
 
-const onRead = (answer: (hit: Hit) => unknown) => (hit: Hit) => hit.message.method === 'resources/read' && (answer(hit) ?? true);
+const onRead = (answer: (hit: Hit) => unknown) => (hit: Hit) =>
+  hit.message.method === 'resources/read' && (answer(hit) ?? true);
 const methods = (hits: Hit[]) => hits.map(({ request, message }) => message.method ?? request.method);
 
 test('the recorded head is what the server got, and the session is carried and ended', async () => {
@@ -15,11 +16,21 @@ test('the recorded head is what the server got, and the session is carried and e
   const { connection, read, seen, model } = await connect({ ...server.config, headers: { 'X-Tenant': 'acme' } });
   await read();
   await connection.close();
-  expect(methods(server.hits)).toEqual(['server/discover', 'initialize', 'notifications/initialized', 'resources/read', 'DELETE']);
+  expect(methods(server.hits)).toEqual([
+    'server/discover',
+    'initialize',
+    'notifications/initialized',
+    'resources/read',
+    'DELETE',
+  ]);
   const recorded = seen.filter(({ head }) => head?.method).map(({ head }) => head?.headers.flat());
   expect(recorded).toEqual(server.hits.map(({ request }) => request.rawHeaders));
   for (const { request } of server.hits.slice(2)) {
-    expect(request.headers).toMatchObject({ 'mcp-session-id': model.run.sessionId, 'mcp-protocol-version': '2025-11-25', 'x-tenant': 'acme' });
+    expect(request.headers).toMatchObject({
+      'mcp-session-id': model.run.sessionId,
+      'mcp-protocol-version': '2025-11-25',
+      'x-tenant': 'acme',
+    });
   }
 });
 
@@ -29,7 +40,9 @@ test('a modern request mirrors its method and name, encoded where a header canno
   expect((await read('desk://tickets')).exchange.state).toBe('ok');
   expect((await read('desk://tickets/世界\r\nX: y')).exchange).toMatchObject({ state: 'error', code: -32602 });
   const [plain, encoded] = texts('head').filter((head) => head.includes('Mcp-Method: resources/read'));
-  expect(plain).toContain('MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: resources/read\r\nMcp-Name: desk://tickets\r\n');
+  expect(plain).toContain(
+    'MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: resources/read\r\nMcp-Name: desk://tickets\r\n',
+  );
   expect(encoded).toContain(`Mcp-Name: =?base64?${Buffer.from('desk://tickets/世界\r\nX: y').toString('base64')}?=`);
 });
 
@@ -40,23 +53,37 @@ test('after a session ends, a read is repeated in a new one and a tool call is n
   expect((await perform(connection, 'resources/read', { uri: 'kb://a' })).exchange.state).toBe('ok');
   expect(model.run.reason).toBe('expired');
   server.sessions.clear();
-  expect((await perform(connection, 'tools/call', { name: 't' })).exchange.cause).toMatch(/HTTP 404.*\nThe session has ended/);
+  expect((await perform(connection, 'tools/call', { name: 't' })).exchange.cause).toMatch(
+    /HTTP 404.*\nThe session has ended/,
+  );
   await connection.settled;
   expect(model.run.state).toBe('ready');
   expect(methods(server.hits).filter((method) => method === 'tools/call')).toHaveLength(1);
-  expect(server.hits.filter(({ message }) => message.method === 'initialize').map(({ request }) => request.headers['mcp-session-id'])).toEqual(Array(3).fill(undefined));
+  expect(
+    server.hits
+      .filter(({ message }) => message.method === 'initialize')
+      .map(({ request }) => request.headers['mcp-session-id']),
+  ).toEqual(Array(3).fill(undefined));
 });
 
 test('400 for an unknown session says that 404 is due', async () => {
-  await using server = await scriptedHttp(onRead(({ response }) => response.writeHead(400).end('Bad session')), { session: true });
-  expect((await (await connect(server.config)).read()).exchange.cause).toMatch(/^HTTP 400 Bad Request: Bad session\n.*404 is due/);
+  await using server = await scriptedHttp(
+    onRead(({ response }) => response.writeHead(400).end('Bad session')),
+    { session: true },
+  );
+  expect((await (await connect(server.config)).read()).exchange.cause).toMatch(
+    /^HTTP 400 Bad Request: Bad session\n.*404 is due/,
+  );
 });
 
 test.each([
   [404, {}, ''],
   [200, JSON_TYPE, '{"up":true}'],
 ])('a GET that gives %i and no stream is left at that', async (status, headers, body) => {
-  await using server = await scriptedHttp(({ request, response }) => request.method === 'GET' && response.writeHead(status, headers).end(body), { session: true });
+  await using server = await scriptedHttp(
+    ({ request, response }) => request.method === 'GET' && response.writeHead(status, headers).end(body),
+    { session: true },
+  );
   const { connection, model, read, until } = await connect(server.config);
   await openServerStream(connection);
   await until(({ event, stream }) => event?.type === 'stream-end' && stream?.request.method === 'GET');
@@ -67,7 +94,10 @@ test.each([
 
 test('an error body for a notification stops nothing', async () => {
   const refusal = '{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"Invalid"}}';
-  await using server = await scriptedHttp(({ message, response }) => message.method === 'notifications/initialized' && response.writeHead(200, JSON_TYPE).end(refusal));
+  await using server = await scriptedHttp(
+    ({ message, response }) =>
+      message.method === 'notifications/initialized' && response.writeHead(200, JSON_TYPE).end(refusal),
+  );
   const { read, rules } = await connect(server.config);
   expect((await read()).exchange.state).toBe('ok');
   expect(rules()).toContain('http/notification-status');
@@ -75,12 +105,16 @@ test('an error body for a notification stops nothing', async () => {
 
 test('a refusal gives the status, the body and the headers sent', async () => {
   await using server = await scriptedHttp(({ response }) => response.writeHead(406).end('<h1>Not for you</h1>'));
-  await expect(connect(server.config)).rejects.toThrow('HTTP 406 Not Acceptable: <h1>Not for you</h1>\nThe request had Accept: application/json, text/event-stream.');
+  await expect(connect(server.config)).rejects.toThrow(
+    'HTTP 406 Not Acceptable: <h1>Not for you</h1>\nThe request had Accept: application/json, text/event-stream.',
+  );
 });
 
 test('a wrong path names the status of the POST, and that HTTP+SSE was tried', async () => {
   await using server = await scriptedHttp(({ response }) => response.writeHead(404).end('Cannot POST'));
-  await expect(connect(server.config)).rejects.toThrow(/^HTTP 404 Not Found: Cannot POST\nCheck the path.*\nHTTP\+SSE was tried too/);
+  await expect(connect(server.config)).rejects.toThrow(
+    /^HTTP 404 Not Found: Cannot POST\nCheck the path.*\nHTTP\+SSE was tried too/,
+  );
 });
 
 test('a refused connection fails in the connect step', async () => {
@@ -90,18 +124,30 @@ test('a refused connection fails in the connect step', async () => {
 });
 
 test('comments are kept in the trace and ignored as messages', async () => {
-  await using server = await scriptedHttp(onRead(({ message, response }) => response.writeHead(200, SSE).end(`: tick\r\n\r\n${event({ id: message.id, result: {} })}`)));
+  await using server = await scriptedHttp(
+    onRead(({ message, response }) =>
+      response.writeHead(200, SSE).end(`: tick\r\n\r\n${event({ id: message.id, result: {} })}`),
+    ),
+  );
   const { read, texts } = await connect(server.config);
   expect((await read()).exchange.state).toBe('ok');
   expect(texts('data')).toEqual([': tick\r\n\r\n']);
 });
 
 test.each([
-  ['a stream that ends', ({ response }: Hit) => response.writeHead(200, SSE).end(': bye\n\n'), /event stream ended without a reply/],
+  [
+    'a stream that ends',
+    ({ response }: Hit) => response.writeHead(200, SSE).end(': bye\n\n'),
+    /event stream ended without a reply/,
+  ],
   ['a cut connection', ({ response }: Hit) => response.destroy(), /closed the connection before any response/],
   ['a bare 202', ({ response }: Hit) => response.writeHead(202).end(), /holds no reply.*202/],
   ['an error page', ({ response }: Hit) => response.writeHead(502).end('Bad gateway'), /^HTTP 502.*Bad gateway/],
-  ['another id', ({ response }: Hit) => response.writeHead(200, JSON_TYPE).end('{"jsonrpc":"2.0","id":99,"result":{}}'), /the id 99/],
+  [
+    'another id',
+    ({ response }: Hit) => response.writeHead(200, JSON_TYPE).end('{"jsonrpc":"2.0","id":99,"result":{}}'),
+    /the id 99/,
+  ],
 ])('%s fails the request at once', async (_, answer, cause) => {
   await using server = await scriptedHttp(onRead(answer));
   const { exchange } = await (await connect({ ...server.config, timeoutMs: 0 })).read();
@@ -110,7 +156,11 @@ test.each([
 
 test('a compressed reply is decoded', async () => {
   await using server = await scriptedHttp(
-    onRead(({ message, response }) => response.writeHead(200, { ...JSON_TYPE, 'Content-Encoding': 'gzip' }).end(gzipSync(`{"jsonrpc":"2.0","id":${message.id},"result":{"n":1}}`))),
+    onRead(({ message, response }) =>
+      response
+        .writeHead(200, { ...JSON_TYPE, 'Content-Encoding': 'gzip' })
+        .end(gzipSync(`{"jsonrpc":"2.0","id":${message.id},"result":{"n":1}}`)),
+    ),
   );
   expect((await (await connect(server.config)).read()).message).toMatchObject({ result: { n: 1 } });
 });
@@ -120,7 +170,9 @@ test('a response stream that closes after an event id is resumed with Last-Event
   await using server = await scriptedHttp(({ request, response, message }) => {
     if (request.method === 'GET') {
       const last = request.headers['last-event-id'];
-      return response.writeHead(200, SSE).end(last === 'e1' ? 'id: e2\ndata:\n\n' : event({ id, result: { after: last } }, 'e3'));
+      return response
+        .writeHead(200, SSE)
+        .end(last === 'e1' ? 'id: e2\ndata:\n\n' : event({ id, result: { after: last } }, 'e3'));
     }
     id = message.id;
     return message.method === 'resources/read' && response.writeHead(200, SSE).end('id: e1\nretry: 10\ndata:\n\n');
@@ -129,13 +181,25 @@ test('a response stream that closes after an event id is resumed with Last-Event
 });
 
 test('a resumption that is refused fails the request', async () => {
-  await using server = await scriptedHttp(onRead(({ response }) => response.writeHead(200, SSE).end('id: e1\nretry: 10\ndata:\n\n')));
+  await using server = await scriptedHttp(
+    onRead(({ response }) => response.writeHead(200, SSE).end('id: e1\nretry: 10\ndata:\n\n')),
+  );
   expect((await (await connect({ ...server.config, timeoutMs: 0 })).read()).exchange.cause).toMatch(/HTTP 405/);
 });
 
 test('the GET stream can be closed, and opened afresh or from its last event', async () => {
   await using server = await scriptedHttp(
-    ({ request, response }) => request.method === 'GET' && [response.writeHead(200, SSE).write(event({ method: 'notifications/message', params: { data: request.headers['last-event-id'] ?? 'fresh' } }, 'g1'))],
+    ({ request, response }) =>
+      request.method === 'GET' && [
+        response
+          .writeHead(200, SSE)
+          .write(
+            event(
+              { method: 'notifications/message', params: { data: request.headers['last-event-id'] ?? 'fresh' } },
+              'g1',
+            ),
+          ),
+      ],
   );
   const { connection, model, until, trace } = await connect(server.config);
   const nextMessage = async (resume: boolean) => {
@@ -147,7 +211,11 @@ test('the GET stream can be closed, and opened afresh or from its last event', a
     await expect.poll(() => model.run.getStream).toBe('closed');
     return message?.params;
   };
-  expect([await nextMessage(false), await nextMessage(true), await nextMessage(false)]).toEqual([{ data: 'fresh' }, { data: 'g1' }, { data: 'fresh' }]);
+  expect([await nextMessage(false), await nextMessage(true), await nextMessage(false)]).toEqual([
+    { data: 'fresh' },
+    { data: 'g1' },
+    { data: 'fresh' },
+  ]);
 });
 
 test('when a server that went away is back, Sonde connects again and restores subscriptions', async () => {
@@ -155,7 +223,8 @@ test('when a server that went away is back, Sonde connects again and restores su
     scriptedHttp(
       ({ request, response, message }) =>
         (request.method === 'GET' && [response.writeHead(200, SSE).write('retry: 10\n\n')]) ||
-        (message.method === 'resources/subscribe' && response.writeHead(200, SSE).end(event({ id: message.id, result: {} }))),
+        (message.method === 'resources/subscribe' &&
+          response.writeHead(200, SSE).end(event({ id: message.id, result: {} }))),
       { session: true, port },
     );
   const first = await serve(0);
@@ -172,7 +241,9 @@ test('when a server that went away is back, Sonde connects again and restores su
 });
 
 test('a redirect that keeps the method is followed, and shows as one request sent again', async () => {
-  await using server = await scriptedHttp(({ request, response }) => request.url === '/mcp' && response.writeHead(307, { Location: '/mcp/' }).end());
+  await using server = await scriptedHttp(
+    ({ request, response }) => request.url === '/mcp' && response.writeHead(307, { Location: '/mcp/' }).end(),
+  );
   const { read, model } = await connect(server.config);
   expect((await read()).exchange).toMatchObject({ state: 'ok', continues: { state: 'resent' } });
   expect(model.failures).toEqual([]);

@@ -14,7 +14,11 @@ const reporter = scripted((s) => {
   s.on.report = () => ({ argv: process.argv.slice(4), env: process.env, cwd: process.cwd() });
 });
 const report = async (...given: Parameters<typeof connect>) =>
-  at((await (await connect(...given)).connection.request('report')).message, 'result') as { argv: string[]; env: Record<string, string>; cwd: string };
+  at((await (await connect(...given)).connection.request('report')).message, 'result') as {
+    argv: string[];
+    env: Record<string, string>;
+    cwd: string;
+  };
 
 test('arguments arrive as an array, unchanged', async () => {
   const args = ['--title', 'two words', '', 'x&y', 'C:\\build\\new\\srv.jar', '$HOME', '"q"'];
@@ -24,14 +28,22 @@ test('arguments arrive as an array, unchanged', async () => {
 test('configured variables are laid over the inherited ones, or over the few that hosts pass', async () => {
   const environment = async () => ({ PATH: process.env.PATH, DEMO_HOME: '/demo' });
   const config = { ...reporter, env: { MODE: 'x' } };
-  expect((await report(config, { environment })).env).toMatchObject({ MODE: 'x', DEMO_HOME: '/demo', PATH: process.env.PATH });
+  expect((await report(config, { environment })).env).toMatchObject({
+    MODE: 'x',
+    DEMO_HOME: '/demo',
+    PATH: process.env.PATH,
+  });
   const minimal = await connect({ ...config, minimalEnv: true }, { environment });
   expect(minimal.model.run.process?.envNames).toEqual(['MODE', 'PATH']);
 });
 
 test('a missing folder and a missing command are told apart', async () => {
-  await expect(connect({ ...reporter, cwd: '/no/such/dir' })).rejects.toThrow(/working folder does not exist: .*no.such.dir/);
-  await expect(connect({ ...reporter, command: 'no-such-command' })).rejects.toThrow(/Command not found: no-such-command\nLooked in PATH/);
+  await expect(connect({ ...reporter, cwd: '/no/such/dir' })).rejects.toThrow(
+    /working folder does not exist: .*no.such.dir/,
+  );
+  await expect(connect({ ...reporter, command: 'no-such-command' })).rejects.toThrow(
+    /Command not found: no-such-command\nLooked in PATH/,
+  );
   await expect(connect({ ...reporter, command: 'node server.js' })).rejects.toThrow(/give them separately/);
 });
 
@@ -42,7 +54,9 @@ test('an exit gives its code and the end of stderr, in the step that failed', as
       process.exit(7);
     }),
   );
-  await expect(connection.open()).rejects.toThrow(/exited with code 7.\nThe end of its stderr:\nCannot find module "left-pad"/);
+  await expect(connection.open()).rejects.toThrow(
+    /exited with code 7.\nThe end of its stderr:\nCannot find module "left-pad"/,
+  );
   expect(steps().at(-1)).toMatch(/failed$/);
 });
 
@@ -75,7 +89,11 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
     ...(process.platform === 'linux' ? [['SIGTERM', false, 'setsid -w '] as const] : []),
   ])('a stop reaches the server behind a wrapper, and says that it needed %s', async (step, ignoresTerm, prefix) => {
     const { command, args } = stubborn(ignoresTerm);
-    const { connection, model } = await connect({ transport: 'stdio', command: 'sh', args: ['-c', `${prefix}"$@"; true`, 'sh', command, ...args] });
+    const { connection, model } = await connect({
+      transport: 'stdio',
+      command: 'sh',
+      args: ['-c', `${prefix}"$@"; true`, 'sh', command, ...args],
+    });
     const pid = at((await connection.request('pid')).message, 'result', 'pid') as number;
     expect(isRunning(pid)).toBe(true);
     await connection.close();
@@ -102,19 +120,41 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
   test('an app started from the desktop finds commands as the login shell does', async () => {
     const home = mkdtempSync(join(tmpdir(), 'sonde-'));
     writeFileSync(join(home, '.bash_profile'), `echo hello; export PATH="${home}:$PATH"\n`);
-    writeFileSync(join(home, 'my-server'), `#!/bin/sh\nexec ${joinCommandLine([process.execPath])} "$@"\n`, { mode: 0o755 });
-    for (const [name, value] of Object.entries({ HOME: home, SHELL: '/bin/bash', PATH: '/usr/bin:/bin', TERM: undefined })) vi.stubEnv(name, value);
+    writeFileSync(join(home, 'my-server'), `#!/bin/sh\nexec ${joinCommandLine([process.execPath])} "$@"\n`, {
+      mode: 0o755,
+    });
+    for (const [name, value] of Object.entries({
+      HOME: home,
+      SHELL: '/bin/bash',
+      PATH: '/usr/bin:/bin',
+      TERM: undefined,
+    }))
+      vi.stubEnv(name, value);
     const environment = await loginEnvironment().finally(vi.unstubAllEnvs);
     const { args } = reporter;
-    const { model } = await connect({ transport: 'stdio', command: 'my-server', args }, { environment: async () => environment });
+    const { model } = await connect(
+      { transport: 'stdio', command: 'my-server', args },
+      { environment: async () => environment },
+    );
     expect(model.run.process?.file).toBe(join(home, 'my-server'));
   });
 });
 
-test.runIf(process.platform === 'win32')('a .cmd shim is found by PATHEXT, and its arguments arrive unchanged', async () => {
-  const tools = folder();
-  writeFileSync(join(tools, 'report.mjs'), `process.argv.splice(2, 0, ...${JSON.stringify(reporter.args.slice(1))}); await import(${JSON.stringify(`file:///${reporter.args[0]}`)});`);
-  writeFileSync(join(tools, 'demo.cmd'), `@"${process.execPath}" "%~dp0report.mjs" %*\r\n`);
-  const config = { ...reporter, command: 'demo', args: ['a b', 'x&y'], env: { PATH: `${tools};${process.env.PATH}` } };
-  expect((await report(config)).argv).toEqual(['a b', 'x&y']);
-});
+test.runIf(process.platform === 'win32')(
+  'a .cmd shim is found by PATHEXT, and its arguments arrive unchanged',
+  async () => {
+    const tools = folder();
+    writeFileSync(
+      join(tools, 'report.mjs'),
+      `process.argv.splice(2, 0, ...${JSON.stringify(reporter.args.slice(1))}); await import(${JSON.stringify(`file:///${reporter.args[0]}`)});`,
+    );
+    writeFileSync(join(tools, 'demo.cmd'), `@"${process.execPath}" "%~dp0report.mjs" %*\r\n`);
+    const config = {
+      ...reporter,
+      command: 'demo',
+      args: ['a b', 'x&y'],
+      env: { PATH: `${tools};${process.env.PATH}` },
+    };
+    expect((await report(config)).argv).toEqual(['a b', 'x&y']);
+  },
+);

@@ -11,16 +11,25 @@ const PLAIN = { search: '', tree: true, open: {} };
 test('an empty cursor is followed, and null ends the list', async () => {
   const { connection } = await connect(
     scripted((s) => {
-      s.on['resources/list'] = ({ cursor }) => ({ resources: [{ uri: `kb://${cursor ?? 'first'}`, name: 'n' }], nextCursor: cursor === '' ? null : '' });
+      s.on['resources/list'] = ({ cursor }) => ({
+        resources: [{ uri: `kb://${cursor ?? 'first'}`, name: 'n' }],
+        nextCursor: cursor === '' ? null : '',
+      });
     }),
   );
-  expect(await fetchList(connection, 'resources')).toMatchObject({ state: 'complete', entries: [{ uri: 'kb://first' }, { uri: 'kb://' }] });
+  expect(await fetchList(connection, 'resources')).toMatchObject({
+    state: 'complete',
+    entries: [{ uri: 'kb://first' }, { uri: 'kb://' }],
+  });
 });
 
 test('a cursor that never advances stops the walk, and the list is marked incomplete', async () => {
   const { connection, rules } = await connect(
     scripted((s) => {
-      s.on['resources/list'] = () => ({ resources: ['a', 'b', 'c'].map((name) => ({ uri: `kb://${name}`, name })), nextCursor: 'p2' });
+      s.on['resources/list'] = () => ({
+        resources: ['a', 'b', 'c'].map((name) => ({ uri: `kb://${name}`, name })),
+        nextCursor: 'p2',
+      });
     }),
   );
   const listing = await fetchList(connection, 'resources');
@@ -35,20 +44,30 @@ test('endless pages are refused at the limit', async () => {
       s.on['resources/list'] = ({ cursor = 0 }) => ({ resources: [], nextCursor: String(Number(cursor) + 1) });
     }),
   );
-  expect((await fetchList(connection, 'resources')).problem?.cause).toBe('The list goes on past the limit of 20,000 pages.');
+  expect((await fetchList(connection, 'resources')).problem?.cause).toBe(
+    'The list goes on past the limit of 20,000 pages.',
+  );
 });
 
 test('bad entries, and a list that fails, hide nothing', async () => {
   const { connection, model } = await connect(
     scripted((s) => {
-      s.on['resources/list'] = () => ({ resources: [null, { name: 'no uri' }, { uri: 'kb://a', name: 'a', title: null }] });
+      s.on['resources/list'] = () => ({
+        resources: [null, { name: 'no uri' }, { uri: 'kb://a', name: 'a', title: null }],
+      });
       delete s.on['resources/templates/list'];
     }),
   );
   await fetchCatalogue(connection);
   expect(outlineOf(model, 'resources', PLAIN).lines).toMatchObject([{ count: 3 }, 0, 1, 2]);
-  expect(outlineOf(model, 'resourceTemplates', PLAIN).lines[1]).toMatchObject({ failed: true, label: expect.stringContaining('-32601') });
-  expect(outlineOf(model, 'tools', PLAIN).lines[1]).toMatchObject({ label: 'No "tools" capability', action: 'Ask anyway' });
+  expect(outlineOf(model, 'resourceTemplates', PLAIN).lines[1]).toMatchObject({
+    failed: true,
+    label: expect.stringContaining('-32601'),
+  });
+  expect(outlineOf(model, 'tools', PLAIN).lines[1]).toMatchObject({
+    label: 'No "tools" capability',
+    action: 'Ask anyway',
+  });
 });
 
 test('a server with only templates has its empty list explained', async () => {
@@ -59,7 +78,9 @@ test('a server with only templates has its empty list explained', async () => {
     }),
   );
   await fetchCatalogue(connection);
-  expect(outlineOf(model, 'resources', PLAIN).lines[1]).toMatchObject({ label: 'No fixed resources; see the templates' });
+  expect(outlineOf(model, 'resources', PLAIN).lines[1]).toMatchObject({
+    label: 'No fixed resources; see the templates',
+  });
 });
 
 test('resources are grouped by URI, and searched by any words', async () => {
@@ -70,7 +91,13 @@ test('resources are grouped by URI, and searched by any words', async () => {
     }, uris),
   );
   await fetchCatalogue(connection);
-  expect(outlineOf(model, 'resources', PLAIN).lines.slice(1)).toMatchObject([{ label: 'file:///p/src/', count: 2 }, { position: 0 }, { position: 2 }, 1, 3]);
+  expect(outlineOf(model, 'resources', PLAIN).lines.slice(1)).toMatchObject([
+    { label: 'file:///p/src/', count: 2 },
+    { position: 0 },
+    { position: 2 },
+    1,
+    3,
+  ]);
   expect(outlineOf(model, 'resources', { ...PLAIN, search: '(1) README' }).lines.slice(1)).toEqual([1]);
 });
 
@@ -79,7 +106,13 @@ test('list_changed refreshes the list and marks what changed', async () => {
     scripted((s) => {
       let names = ['kept', 'edited', 'gone'];
       s.capabilities = { resources: { listChanged: true } };
-      s.on['resources/list'] = () => ({ resources: names.map((name) => ({ uri: `kb://${name}`, name, size: name === 'edited' ? names.indexOf(name) : 0 })) });
+      s.on['resources/list'] = () => ({
+        resources: names.map((name) => ({
+          uri: `kb://${name}`,
+          name,
+          size: name === 'edited' ? names.indexOf(name) : 0,
+        })),
+      });
       s.on.change = () => {
         names = ['edited', 'kept', 'new'];
         s.send({ method: 'notifications/resources/list_changed' });
@@ -92,12 +125,19 @@ test('list_changed refreshes the list and marks what changed', async () => {
   await connection.request('change');
   await until(() => model.catalogue.lists.resources.before);
   const { changes } = outlineOf(model, 'resources', PLAIN);
-  expect([...changes.values()].map(({ key, change }) => `${change} ${key}`)).toEqual(['changed kb://edited', 'added kb://new', 'removed kb://gone']);
+  expect([...changes.values()].map(({ key, change }) => `${change} ${key}`)).toEqual([
+    'changed kb://edited',
+    'added kb://new',
+    'removed kb://gone',
+  ]);
 });
 
 test('a subscription is sent whatever was declared, and a refusal is kept', async () => {
   const { connection } = await connect(scripted(() => {}));
-  expect(await watch(connection, 'kb://a')).toMatchObject({ state: 'refused', cause: 'Error -32601: Method not found' });
+  expect(await watch(connection, 'kb://a')).toMatchObject({
+    state: 'refused',
+    cause: 'Error -32601: Method not found',
+  });
 });
 
 test('a modern subscription is acknowledged, seen to drop, and cancelled', async () => {
@@ -107,14 +147,20 @@ test('a modern subscription is acknowledged, seen to drop, and cancelled', async
       let listen: unknown;
       s.on['subscriptions/listen'] = ({ notifications }, id) => {
         listen = id;
-        s.send({ method: 'notifications/subscriptions/acknowledged', params: { notifications, _meta: { 'io.modelcontextprotocol/subscriptionId': id } } });
+        s.send({
+          method: 'notifications/subscriptions/acknowledged',
+          params: { notifications, _meta: { 'io.modelcontextprotocol/subscriptionId': id } },
+        });
       };
       s.on.drop = () => s.send({ id: listen, result: { resultType: 'complete' } }) ?? {};
     }),
   );
   expect((await watch(connection, 'kb://a')).state).toBe('active');
   await connection.request('drop');
-  expect(model.watches.byUri.get('kb://a')).toMatchObject({ state: 'dropped', cause: 'The server ended the subscription.' });
+  expect(model.watches.byUri.get('kb://a')).toMatchObject({
+    state: 'dropped',
+    cause: 'The server ended the subscription.',
+  });
   await watch(connection, 'kb://a');
   await unwatch(connection, 'kb://a');
   expect(model.watches.byUri.has('kb://a')).toBe(false);
@@ -124,7 +170,8 @@ test('a modern subscription is acknowledged, seen to drop, and cancelled', async
 test('a request carries a progress token, shows its progress, and can be cancelled', async () => {
   const { connection, until, read } = await connect(
     scripted((s) => {
-      s.on['resources/read'] = ({ _meta }) => s.send({ method: 'notifications/progress', params: { ..._meta, progress: 1, total: 4 } });
+      s.on['resources/read'] = ({ _meta }) =>
+        s.send({ method: 'notifications/progress', params: { ..._meta, progress: 1, total: 4 } });
     }),
   );
   const reply = read();

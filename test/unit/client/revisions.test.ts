@@ -83,13 +83,16 @@ test('no common revision is said so, in either era', async () => {
   });
   await expect(connect(legacy)).rejects.toThrow(/No common revision: the server speaks "2023-01-01"/);
   await expect(connect(scripted((s) => s.modern(['2099-01-01'])))).rejects.toThrow(/No common revision.*2099-01-01/);
-  await expect(connect({ ...scripted((s) => s.modern()), revision: '2025-06-18' })).rejects.toThrow(/-32022.*\nThe server speaks 2026-07-28/);
+  await expect(connect({ ...scripted((s) => s.modern()), revision: '2025-06-18' })).rejects.toThrow(
+    /-32022.*\nThe server speaks 2026-07-28/,
+  );
 });
 
 test('-32022 is followed by a try with a version that it lists', async () => {
   const { model } = await connect(
     scripted((s) => {
-      s.on['server/discover'] = (_, id) => s.fail(id, -32022, 'Unsupported', { supported: ['2099-01-01', '2025-06-18'] });
+      s.on['server/discover'] = (_, id) =>
+        s.fail(id, -32022, 'Unsupported', { supported: ['2099-01-01', '2025-06-18'] });
     }),
   );
   expect(model.run).toMatchObject({ asked: '2025-06-18', revision: '2025-06-18' });
@@ -98,7 +101,10 @@ test('-32022 is followed by a try with a version that it lists', async () => {
 test('over HTTP, 400 with -32000 means a legacy server', async () => {
   await using server = await scriptedHttp(
     ({ message, response }) =>
-      message.method === 'server/discover' && response.writeHead(400, JSON_TYPE).end('{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"No session"}}'),
+      message.method === 'server/discover' &&
+      response
+        .writeHead(400, JSON_TYPE)
+        .end('{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"No session"}}'),
   );
   const { model } = await connect(server.config);
   expect(model.run.steps[1]).toMatchObject({ state: 'neutral', detail: 'Error -32000: No session' });
@@ -117,7 +123,11 @@ test('a modern reply without resultType or cache hints is shown, with one findin
   await connection.request('tools/list');
   await connection.request('tools/list');
   expect(model.catalogue.lists.tools.shown?.entries).toHaveLength(1);
-  expect(rules().filter((rule) => /result-type-missing|hints-missing/.test(rule)).sort()).toEqual(['caching/hints-missing', 'jsonrpc/result-type-missing']);
+  expect(
+    rules()
+      .filter((rule) => /result-type-missing|hints-missing/.test(rule))
+      .sort(),
+  ).toEqual(['caching/hints-missing', 'jsonrpc/result-type-missing']);
 });
 
 test('a handshake that gets no reply says what it waited on, and can be called off', async () => {

@@ -10,7 +10,10 @@ afterEach(() => void vi.useRealTimers());
 function waitFor(limits: { idleMs: number; totalMs: number }) {
   const causes: string[] = [];
   const waiting = new Waiting((_, cause) => causes.push(cause));
-  const exchange = { method: 'tools/call', run: { ...newRun(0, { name: '', transport: 'stdio' }), initializedSent: true } } as Exchange;
+  const exchange = {
+    method: 'tools/call',
+    run: { ...newRun(0, { name: '', transport: 'stdio' }), initializedSent: true },
+  } as Exchange;
   void waiting.wait(exchange, { frame: 0, delivered: Promise.resolve() }, limits);
   const progressFor = (ms: number) => {
     for (let passed = 0; passed < ms; passed += 500) {

@@ -12,7 +12,9 @@ const json = fc.oneof(fc.jsonValue(), fc.dictionary(awkward, fc.array(fc.oneof(a
 test('indenting agrees with JSON.stringify', () => {
   fc.assert(
     fc.property(json, fc.constantFrom(0, 2), fc.constantFrom(0, 1), (value, width, given) => {
-      expect(toText(indentJson(toBytes(JSON.stringify(value, null, given)), width))).toBe(JSON.stringify(value, null, width));
+      expect(toText(indentJson(toBytes(JSON.stringify(value, null, given)), width))).toBe(
+        JSON.stringify(value, null, width),
+      );
     }),
     runs(300),
   );

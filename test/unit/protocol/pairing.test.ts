@@ -8,17 +8,34 @@ import { toBytes } from '#core/text/utf8.ts';
 import { runs } from '../runs.ts';
 
 const add = (model: TraceModel, direction: Direction, message: object) =>
-  model.add({ time: 0, direction, channel: 'stdio', stream: 0, flags: 0, bytes: toBytes(JSON.stringify({ jsonrpc: '2.0', ...message })) });
+  model.add({
+    time: 0,
+    direction,
+    channel: 'stdio',
+    stream: 0,
+    flags: 0,
+    bytes: toBytes(JSON.stringify({ jsonrpc: '2.0', ...message })),
+  });
 
 test('replies in any order pair by direction and typed id', () => {
-  const request = fc.record({ from: fc.constantFrom('out', 'in'), id: fc.constantFrom<unknown>(0, 1, 2, '0', '1', '2', ''), order: fc.nat() });
+  const request = fc.record({
+    from: fc.constantFrom('out', 'in'),
+    id: fc.constantFrom<unknown>(0, 1, 2, '0', '1', '2', ''),
+    order: fc.nat(),
+  });
   fc.assert(
     fc.property(fc.uniqueArray(request, { selector: ({ from, id }) => JSON.stringify([from, id]) }), (requests) => {
       const model = new TraceModel();
-      const sent = requests.map((each) => ({ ...each, frame: add(model, each.from, { id: each.id, method: 'ping' }).index }));
+      const sent = requests.map((each) => ({
+        ...each,
+        frame: add(model, each.from, { id: each.id, method: 'ping' }).index,
+      }));
       for (const { from, id, frame } of sent.sort((a, b) => a.order - b.order)) {
         const reply = add(model, from === 'out' ? 'in' : 'out', { id, result: {} });
-        expect(reply).toMatchObject({ pairing: 'answer', exchange: { request: frame, response: reply.index, state: 'ok' } });
+        expect(reply).toMatchObject({
+          pairing: 'answer',
+          exchange: { request: frame, response: reply.index, state: 'ok' },
+        });
       }
       expect(model.pairing.pending.size).toBe(0);
     }),
@@ -30,33 +47,104 @@ test('a second reply and a stray one change nothing', () => {
   const model = new TraceModel();
   add(model, 'out', { id: 1, method: 'ping' });
   add(model, 'in', { id: 1, result: {} });
-  expect(add(model, 'in', { id: 1, error: { code: 1 } })).toMatchObject({ pairing: 'duplicate', exchange: { state: 'ok', response: 1 } });
+  expect(add(model, 'in', { id: 1, error: { code: 1 } })).toMatchObject({
+    pairing: 'duplicate',
+    exchange: { state: 'ok', response: 1 },
+  });
   expect(add(model, 'in', { id: 2, result: {} })).toMatchObject({ pairing: 'unknown-id', exchange: undefined });
 });
 
 test('no sequence of frames breaks the model or the rules', () => {
-  const methods = ['initialize', 'server/discover', 'resources/list', 'tools/list', 'resources/read', 'resources/subscribe', 'subscriptions/listen', 'tools/call'];
-  const notices = ['initialized', 'cancelled', 'progress', 'message', 'resources/updated', 'subscriptions/acknowledged'].map((name) => `notifications/${name}`);
-  const keys = ['_meta', 'uri', 'name', 'resources', 'tools', 'contents', 'nextCursor', 'cursor', 'protocolVersion', 'capabilities', 'notifications', 'requestId', 'code', 'toString', '__proto__'];
+  const methods = [
+    'initialize',
+    'server/discover',
+    'resources/list',
+    'tools/list',
+    'resources/read',
+    'resources/subscribe',
+    'subscriptions/listen',
+    'tools/call',
+  ];
+  const notices = [
+    'initialized',
+    'cancelled',
+    'progress',
+    'message',
+    'resources/updated',
+    'subscriptions/acknowledged',
+  ].map((name) => `notifications/${name}`);
+  const keys = [
+    '_meta',
+    'uri',
+    'name',
+    'resources',
+    'tools',
+    'contents',
+    'nextCursor',
+    'cursor',
+    'protocolVersion',
+    'capabilities',
+    'notifications',
+    'requestId',
+    'code',
+    'toString',
+    '__proto__',
+  ];
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, fc.constantFrom<unknown>(null, 1, '', 'kb://a', '2025-11-25', true), fc.array(tie('value'), { maxLength: 2 }), fc.dictionary(fc.constantFrom(...keys), tie('value'))),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom<unknown>(null, 1, '', 'kb://a', '2025-11-25', true),
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(fc.constantFrom(...keys), tie('value')),
+    ),
   }));
   const message = fc.record(
-    { jsonrpc: fc.constant('2.0'), id: fc.oneof(fc.constantFrom(1, 2, '1'), value), method: fc.constantFrom(...methods, ...notices), params: value, result: value, error: value },
+    {
+      jsonrpc: fc.constant('2.0'),
+      id: fc.oneof(fc.constantFrom(1, 2, '1'), value),
+      method: fc.constantFrom(...methods, ...notices),
+      params: value,
+      result: value,
+      error: value,
+    },
     { requiredKeys: ['jsonrpc'] },
   );
   const event = fc.record(
-    { type: fc.constantFrom('connect', 'exit', 'stream-end', 'give-up', 'resume', 'close', 'stop', 'step', 'failure'), cause: value, target: value, request: value, code: value, signal: value, step: value },
+    {
+      type: fc.constantFrom('connect', 'exit', 'stream-end', 'give-up', 'resume', 'close', 'stop', 'step', 'failure'),
+      cause: value,
+      target: value,
+      request: value,
+      code: value,
+      signal: value,
+      step: value,
+    },
     { requiredKeys: ['type'] },
   );
-  const head = fc.constantFrom('POST / HTTP/1.1\r\n\r\n', 'GET / HTTP/1.1\r\n\r\n', 'HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n', 'HTTP/1.1 404\r\n');
-  const text = fc.oneof(fc.oneof(message, message, fc.array(message, { maxLength: 2 }), event).map((json) => JSON.stringify(json)), head, fc.string());
-  const frame = fc.record({ text, direction: fc.constantFrom(...DIRECTIONS), channel: fc.constantFrom('stdio', 'stdio', ...CHANNELS), stream: fc.nat(2), flags: fc.constantFrom(0, 0, 0, 1, 4, 8, 16, 32) });
+  const head = fc.constantFrom(
+    'POST / HTTP/1.1\r\n\r\n',
+    'GET / HTTP/1.1\r\n\r\n',
+    'HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n',
+    'HTTP/1.1 404\r\n',
+  );
+  const text = fc.oneof(
+    fc.oneof(message, message, fc.array(message, { maxLength: 2 }), event).map((json) => JSON.stringify(json)),
+    head,
+    fc.string(),
+  );
+  const frame = fc.record({
+    text,
+    direction: fc.constantFrom(...DIRECTIONS),
+    channel: fc.constantFrom('stdio', 'stdio', ...CHANNELS),
+    stream: fc.nat(2),
+    flags: fc.constantFrom(0, 0, 0, 1, 4, 8, 16, 32),
+  });
   fc.assert(
     fc.property(fc.array(frame, { maxLength: 30, size: 'max' }), (frames) => {
       const model = new TraceModel();
       const findings = new Findings(model);
-      for (const { text, ...rest } of frames) model.add({ ...rest, time: 0, bytes: toBytes(rest.channel === 'sse' ? `data: ${text}\n\n` : text) });
+      for (const { text, ...rest } of frames)
+        model.add({ ...rest, time: 0, bytes: toBytes(rest.channel === 'sse' ? `data: ${text}\n\n` : text) });
       findings.settle();
       findings.close();
       expect(model.frames.length).toBe(frames.length);

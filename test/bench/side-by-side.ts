@@ -1,0 +1,178 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatCount } from '#core/text/display.ts';
+import { inspectorCommand, openInspector } from './inspector.ts';
+import { type Figures, floorTimes, floorWall } from './measure.ts';
+import { loadTarget, openElectron, openSonde, pane, sondeCommand } from './sonde.ts';
+
+/** Each side gives `value`, and a window also `longestTask`. */
+export interface Comparison {
+  id: string;
+  title: string;
+  unit?: 'MiB' | 'B';
+  sonde(): Promise<Figures>;
+  inspector?(): Promise<Figures>;
+  floor?(): Promise<Figures>;
+  /** So many times less than the Inspector, within so many times the floor, or below a value. */
+  target: { faster: number } | { share: number } | { withinFloor: number } | { below: number };
+  /** How many times the usual number of runs. */
+  repeat?: number;
+}
+
+/** Lets what an app does after start-up finish, so that it is not timed as part of the next thing. */
+const REST_MS = 1500;
+const IDLE_MS = 4000;
+
+type Window = Pick<Awaited<ReturnType<typeof openInspector>>, 'ui' | 'memory'>;
+
+async function timed({ ui }: Window, act: () => Promise<number>) {
+  await sleep(REST_MS);
+  return { value: await act(), longestTask: await ui.settle() };
+}
+
+/** SCALE and SEED vary the sizes and contents, to check figures on inputs that nothing was tuned to. */
+export function comparisons(scale: number, seed: number): Comparison[] {
+  const sized = (amount: number) => (amount < 1000 ? Math.round(amount * scale * 10) / 10 : Math.round(amount * scale));
+  const serverWith = (kind: string, amount: number) => [`--${kind}=${amount}`, `--seed=${seed}`];
+
+  function list(usual: number, faster: number): Comparison {
+    const count = sized(usual);
+    const server = serverWith('resources', count);
+    return {
+      id: `list-${usual}`,
+      title: `connect and list ${formatCount(count)} resources`,
+      target: { faster },
+      async sonde() {
+        await using app = await openSonde(server);
+        return await timed(app, () => app.connect(formatCount(count)));
+      },
+      async inspector() {
+        await using app = await openInspector(server);
+        return await timed(app, app.connect);
+      },
+      floor: async () => ({ value: (await floorTimes('resources/list', '', server)).totalMs }),
+    };
+  }
+
+  function read(kind: string, usual: number, title: (amount: string) => string, target: Comparison['target']): Comparison {
+    const server = serverWith(kind, sized(usual));
+    const [expected, where] = { blob: ['00 01 02 03'], flood: ['FLOOD-END', 'Notifications'] }[kind] ?? ['CONTENT-START'];
+    const inspector = async () => {
+      await using app = await openInspector(server);
+      await app.connect();
+      return await timed(app, () => app.read(`load-${kind}`, kind === 'blob' ? 'Binary content' : expected));
+    };
+    return {
+      id: `${kind}-${usual}`,
+      title: title(formatCount(sized(usual))),
+      target,
+      async sonde() {
+        await using app = await openSonde(server);
+        await app.connect();
+        return await timed(app, () => app.read(`load-${kind}`, expected, where));
+      },
+      inspector: 'faster' in target ? inspector : undefined,
+      floor: async () => ({ value: (await floorTimes('resources/read', `load://${kind}`, server)).requestMs[0] }),
+    };
+  }
+
+  function command(id: string, title: string, kind: string, amount: number): Comparison {
+    const server = serverWith(kind, amount);
+    const isList = kind === 'resources';
+    const expected = isList ? `load://item/${amount - 1}` : 'CONTENT-END';
+    return {
+      id,
+      title,
+      target: { withinFloor: 2 },
+      repeat: 2,
+      sonde: async () => ({ value: await sondeCommand(expected, [...(isList ? ['list'] : ['read', `load://${kind}`]), '--json', ...loadTarget(server)]) }),
+      floor: async () => ({ value: await floorWall(expected, isList ? 'resources/list' : 'resources/read', `load://${kind}`, server) }),
+    };
+  }
+
+  async function memoryAfter(open: typeof openInspector | typeof openSonde, notifications: number) {
+    await using app = await open(serverWith('flood', notifications));
+    await app.connect();
+    if (notifications > 0) await app.read('load-flood', 'FLOOD-END', 'Notifications');
+    else await app.read('item-000000', 'CONTENT-START');
+    await app.ui.settle();
+    await sleep(IDLE_MS);
+    return { value: app.memory() };
+  }
+
+  async function emptyElectron(figure: 'time' | 'memory') {
+    await using app = await openElectron(join(import.meta.dirname, 'empty-app'));
+    await app.ui.see('main', 'CONTENT-START');
+    if (figure === 'time') return { value: performance.now() - app.started };
+    await sleep(IDLE_MS);
+    return { value: app.memory() };
+  }
+
+  return [
+    {
+      id: 'launch',
+      title: 'launch to first content',
+      target: { faster: 2 },
+      async sonde() {
+        await using app = await openSonde(undefined, loadTarget([]));
+        await app.ui.click(pane('Catalogue', '.entry'), 'item-000000');
+        await app.ui.see(pane('Contents'), 'CONTENT-START');
+        return { value: performance.now() - app.started };
+      },
+      async inspector() {
+        await using app = await openInspector([]);
+        await app.connect();
+        await app.read('item-000000', 'CONTENT-START');
+        return { value: performance.now() - app.started };
+      },
+      floor: () => emptyElectron('time'),
+    },
+    list(10_000, 8),
+    list(100_000, 30),
+    read('log', 10, (mb) => `read ${mb} MB of text`, { faster: 10 }),
+    read('json', 5, (mb) => `read ${mb} MB of JSON`, { faster: 6 }),
+    read('blob', 5, (mb) => `read a ${mb} MB blob`, { faster: 3 }),
+    read('flood', 100_000, (count) => `${count} notifications`, { faster: 10 }),
+    read('flood', 1_000_000, (count) => `${count} notifications`, { withinFloor: 2 }),
+    read('log', 100, (mb) => `read ${mb} MB of text`, { withinFloor: 1.5 }),
+    {
+      id: 'cli-read',
+      title: '`sonde read`, whole process',
+      target: { faster: 3.5 },
+      repeat: 4,
+      sonde: async () => ({ value: await sondeCommand('CONTENT-END', ['read', 'load://item/0', ...loadTarget([])]) }),
+      inspector: async () => ({ value: await inspectorCommand('CONTENT-END', ['--method', 'resources/read', '--uri', 'load://item/0']) }),
+      floor: async () => ({ value: await floorWall('CONTENT-END', 'resources/read', 'load://item/0', []) }),
+    },
+    command('cli-list-large', `\`sonde list --json\`, ${formatCount(sized(100_000))} resources`, 'resources', sized(100_000)),
+    command('cli-read-large', `\`sonde read --json\`, ${sized(50)} MB of text`, 'log', sized(50)),
+    {
+      id: 'memory-idle',
+      title: 'memory, idle',
+      unit: 'MiB',
+      target: { share: 0.75 },
+      sonde: () => memoryAfter(openSonde, 0),
+      inspector: () => memoryAfter(openInspector, 0),
+      floor: () => emptyElectron('memory'),
+    },
+    {
+      id: 'memory-flood',
+      title: `memory after ${formatCount(sized(100_000))} notifications`,
+      unit: 'MiB',
+      target: { share: 0.45 },
+      sonde: () => memoryAfter(openSonde, sized(100_000)),
+      inspector: () => memoryAfter(openInspector, sized(100_000)),
+    },
+    {
+      id: 'memory-frame',
+      title: 'memory for each further frame',
+      unit: 'B',
+      target: { below: 150 },
+      async sonde() {
+        const [few, many] = [sized(100_000), sized(1_000_000)];
+        const growth = (await memoryAfter(openSonde, many)).value - (await memoryAfter(openSonde, few)).value;
+        return { value: (growth * 2 ** 20) / (many - few) };
+      },
+    },
+  ];
+}
