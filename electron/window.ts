@@ -42,7 +42,8 @@ export function createWindow(engine: EngineProcess): BrowserWindow {
   // The engine holds the connections, so a new page picks up where the old one was.
   page.on('render-process-gone', (_, { reason }) => {
     // Loading from inside this event would crash the main process too.
-    if (reason !== 'clean-exit') setImmediate(() => window.isDestroyed() || void window.loadURL(`${PAGE_URL}#recovered`));
+    if (reason !== 'clean-exit')
+      setImmediate(() => window.isDestroyed() || void window.loadURL(`${PAGE_URL}#recovered`));
   });
   engine.onRestart = () => page.reload();
   void window.loadURL(PAGE_URL);

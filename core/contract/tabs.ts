@@ -17,6 +17,7 @@ export interface TabSummary {
   startedAt: number;
   /** Something to know about the trace itself, such as that it was cut short. */
   notice?: string;
+  noticeTone: 'info' | 'warning';
 }
 
 export interface Handshake

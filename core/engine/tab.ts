@@ -22,6 +22,7 @@ export class Tab {
   /** In place of the server's. */
   name: string | undefined;
   notice: string | undefined;
+  noticeTone: TabSummary['noticeTone'] = 'warning';
   /** The panes hide the frames before this one. */
   clearedBefore = 0;
   /** Rises whenever a list may have changed. */
@@ -87,6 +88,7 @@ export class Tab {
       live: this.connection !== undefined,
       startedAt: this.trace.startedAt,
       notice: this.notice,
+      noticeTone: this.noticeTone,
     };
   }
 

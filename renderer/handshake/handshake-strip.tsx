@@ -126,7 +126,7 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
           )}
         </span>
       </div>
-      {summary?.notice && <Notice tone="warning">{summary.notice}</Notice>}
+      {summary?.notice && <Notice tone={summary.noticeTone}>{summary.notice}</Notice>}
       {handshake?.hint && handshake.state === 'connecting' && <Notice tone="warning">{handshake.hint}</Notice>}
       {failure && handshake.state !== 'closed' && (
         <Notice

@@ -32,7 +32,8 @@ function receive({ id: answered, result }) {
   }
   requestMs.push(performance.now() - sent);
   if (!folder) console.log(JSON.stringify(result, null, 2));
-  if (result.nextCursor || requestMs.length < Number(repeats)) return request(method, { uri, cursor: result.nextCursor });
+  if (result.nextCursor || requestMs.length < Number(repeats))
+    return request(method, { uri, cursor: result.nextCursor });
   if (folder) console.log(JSON.stringify({ totalMs: performance.now() - spawned, requestMs }));
   if (folder) rmSync(folder, { recursive: true });
   server.stdin.end();
@@ -43,10 +44,17 @@ server.stdout.on('data', (chunk) => {
   if (file) writeSync(file, chunk);
   let start = 0;
   for (let end = chunk.indexOf(10); end >= 0; start = end + 1, end = chunk.indexOf(10, start)) {
-    const line = held.length > 0 ? Buffer.concat([...held, chunk.subarray(start, end)]).toString() : chunk.toString('utf8', start, end);
+    const line =
+      held.length > 0
+        ? Buffer.concat([...held, chunk.subarray(start, end)]).toString()
+        : chunk.toString('utf8', start, end);
     held = [];
     receive(JSON.parse(line));
   }
   if (start < chunk.length) held.push(chunk.subarray(start));
 });
-request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'floor', version: '1.0.0' } });
+request('initialize', {
+  protocolVersion: '2025-11-25',
+  capabilities: {},
+  clientInfo: { name: 'floor', version: '1.0.0' },
+});

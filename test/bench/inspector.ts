@@ -18,7 +18,10 @@ export function installInspector(): string {
   if (!existsSync(PACKAGE)) {
     mkdirSync(PEERS, { recursive: true });
     writeFileSync(join(PEERS, 'package.json'), '{"private":true}');
-    execFileSync('npm', ['install', '--ignore-scripts', '--loglevel=error', '@modelcontextprotocol/inspector@latest'], { cwd: PEERS, stdio: ['ignore', 2, 2] });
+    execFileSync('npm', ['install', '--ignore-scripts', '--loglevel=error', '@modelcontextprotocol/inspector@latest'], {
+      cwd: PEERS,
+      stdio: ['ignore', 2, 2],
+    });
   }
   return manifest().version;
 }
@@ -36,19 +39,28 @@ const environment = async (home: string) => ({
 
 export async function inspectorCommand(expected: string, args: string[]) {
   using home = scratchFolder();
-  return nodeWall(expected, [launcher(), '--cli', process.execPath, LOAD_SERVER, ...args], await environment(home.path));
+  return nodeWall(
+    expected,
+    [launcher(), '--cli', process.execPath, LOAD_SERVER, ...args],
+    await environment(home.path),
+  );
 }
 
 /** A fresh browser and back end with one server configured: the load server with these arguments, or a URL. */
 export async function openInspector(server: string[] | string) {
   const home = scratchFolder();
-  const executablePath = process.env.CHROMIUM ?? which.sync('chromium', { nothrow: true }) ?? which.sync('google-chrome');
+  const executablePath =
+    process.env.CHROMIUM ?? which.sync('chromium', { nothrow: true }) ?? which.sync('google-chrome');
   const browserStart = performance.now();
   const browser = await chromium.launchServer({
     executablePath,
     host: '127.0.0.1',
     env: { PATH: process.env.PATH, HOME: home.path },
-    args: ['--disable-background-networking', '--disable-component-update', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
   });
   const page = await (await chromium.connect(browser.wsEndpoint())).newPage({ viewport: { width: 1440, height: 900 } });
   const browserMs = performance.now() - browserStart;
@@ -56,11 +68,18 @@ export async function openInspector(server: string[] | string) {
   await sleep(1000);
 
   const config = join(home.path, 'servers.json');
-  const load = typeof server === 'string' ? { type: 'http', url: server } : { type: 'stdio', command: process.execPath, args: [LOAD_SERVER, ...server] };
+  const load =
+    typeof server === 'string'
+      ? { type: 'http', url: server }
+      : { type: 'stdio', command: process.execPath, args: [LOAD_SERVER, ...server] };
   writeFileSync(config, JSON.stringify({ mcpServers: { load } }));
   const env = await environment(home.path);
   const started = performance.now() - browserMs;
-  const backend = spawn(process.execPath, [launcher(), '--web', '--config', config], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  const backend = spawn(process.execPath, [launcher(), '--web', '--config', config], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const url = await new Promise<string>((resolve, reject) => {
     let output = '';
     backend.stdout.on('data', (chunk) => {

@@ -10,11 +10,28 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 
-const NUMBERS = { resources: 1, page: 0, log: 0, json: 0, blob: 0, line: 0, markdown: 0, csv: 0, flood: 0, stderr: 0, seed: 0 };
+const NUMBERS = {
+  resources: 1,
+  page: 0,
+  log: 0,
+  json: 0,
+  blob: 0,
+  line: 0,
+  markdown: 0,
+  csv: 0,
+  flood: 0,
+  stderr: 0,
+  seed: 0,
+};
 const { values } = parseArgs({
-  options: { http: { type: 'boolean' }, ...Object.fromEntries(Object.keys(NUMBERS).map((name) => [name, { type: 'string' }])) },
+  options: {
+    http: { type: 'boolean' },
+    ...Object.fromEntries(Object.keys(NUMBERS).map((name) => [name, { type: 'string' }])),
+  },
 });
-const options = Object.fromEntries(Object.entries(NUMBERS).map(([name, usual]) => [name, Number(values[name] ?? usual)]));
+const options = Object.fromEntries(
+  Object.entries(NUMBERS).map(([name, usual]) => [name, Number(values[name] ?? usual)]),
+);
 
 const WORDS = ['alpha', 'beta', 'gamma', 'delta', 'kappa', 'sigma', 'omega'];
 const word = (i) => WORDS[(i + options.seed) % WORDS.length];
@@ -22,7 +39,8 @@ const pad = (n) => String(n).padStart(6, '0');
 
 function rows(megabytes, separator, row) {
   const parts = [];
-  for (let size = 0; size < megabytes * 1e6; size += parts.at(-1).length + separator.length) parts.push(row(parts.length + options.seed));
+  for (let size = 0; size < megabytes * 1e6; size += parts.at(-1).length + separator.length)
+    parts.push(row(parts.length + options.seed));
   return parts.join(separator);
 }
 
@@ -31,28 +49,71 @@ const floodLine = (i, count) => `${i === count ? 'FLOOD-END' : 'flood'} ${pad(i)
 
 let edition = 0;
 const KINDS = {
-  log: ['text/plain', (mb) => marked(rows(mb, '\n', (i) => `2025-01-01T00:00:00.000Z INFO worker-${i % 8} request ${pad(i)} GET /api/${i % 997 ? word(i) : `edition-${edition}`}/${i} status=200 took=${i % 97}ms`))],
+  log: [
+    'text/plain',
+    (mb) =>
+      marked(
+        rows(
+          mb,
+          '\n',
+          (i) =>
+            `2025-01-01T00:00:00.000Z INFO worker-${i % 8} request ${pad(i)} GET /api/${i % 997 ? word(i) : `edition-${edition}`}/${i} status=200 took=${i % 97}ms`,
+        ),
+      ),
+  ],
   json: [
     'application/json',
     (mb) => ({
       text: `{"first":"CONTENT-START","rows":[${rows(mb, ',', (i) => JSON.stringify({ id: i, name: `user-${pad(i)}`, email: `user${i}@example.test`, active: i % 3 > 0, tags: [word(i), word(i + 1)] }))}],"last":"CONTENT-END"}`,
     }),
   ],
-  blob: ['application/octet-stream', (mb) => ({ blob: Buffer.alloc(Math.round(mb * 1e6), Uint8Array.from({ length: 256 }, (_, i) => i)).toString('base64') })],
-  line: ['text/plain', (mb) => marked(rows(mb, ' ', (i) => `${word(i)}-${i}`), ' ')],
-  markdown: ['text/markdown', (mb) => marked(rows(mb, '\n\n', (i) => `## Section ${i}\n\nSome *${word(i)}* text with \`code\`.\n\n- one\n- two`), '\n\n')],
-  csv: ['text/csv', (mb) => ({ text: `CONTENT-START,name,note\n${rows(mb, '\n', (i) => `${i},${word(i)},"a note, number ${i}"`)}\nCONTENT-END,,` })],
+  blob: [
+    'application/octet-stream',
+    (mb) => ({
+      blob: Buffer.alloc(
+        Math.round(mb * 1e6),
+        Uint8Array.from({ length: 256 }, (_, i) => i),
+      ).toString('base64'),
+    }),
+  ],
+  line: [
+    'text/plain',
+    (mb) =>
+      marked(
+        rows(mb, ' ', (i) => `${word(i)}-${i}`),
+        ' ',
+      ),
+  ],
+  markdown: [
+    'text/markdown',
+    (mb) =>
+      marked(
+        rows(mb, '\n\n', (i) => `## Section ${i}\n\nSome *${word(i)}* text with \`code\`.\n\n- one\n- two`),
+        '\n\n',
+      ),
+  ],
+  csv: [
+    'text/csv',
+    (mb) => ({
+      text: `CONTENT-START,name,note\n${rows(mb, '\n', (i) => `${i},${word(i)},"a note, number ${i}"`)}\nCONTENT-END,,`,
+    }),
+  ],
   flood: [
     'text/plain',
     async (count, send) => {
-      for (let i = 1; i <= count; i++) await send({ method: 'notifications/message', params: { level: 'info', logger: 'load', data: floodLine(i, count) } });
+      for (let i = 1; i <= count; i++)
+        await send({
+          method: 'notifications/message',
+          params: { level: 'info', logger: 'load', data: floodLine(i, count) },
+        });
       return marked('flood sent', ' ');
     },
   ],
   stderr: [
     'text/plain',
     async (count) => {
-      for (let i = 1; i <= count; i++) if (!process.stderr.write(`${floodLine(i, count)}\n`)) await once(process.stderr, 'drain');
+      for (let i = 1; i <= count; i++)
+        if (!process.stderr.write(`${floodLine(i, count)}\n`)) await once(process.stderr, 'drain');
       return marked('flood sent', ' ');
     },
   ],
@@ -62,11 +123,17 @@ const offered = Object.keys(KINDS).filter((kind) => options[kind] > 0);
 const entryAt = (position) => {
   const kind = offered[position];
   const i = position - offered.length;
-  return kind ? { uri: `load://${kind}`, name: `load-${kind}`, mimeType: KINDS[kind][0] } : { uri: `load://item/${i}`, name: `item-${pad(i)}`, mimeType: 'text/plain' };
+  return kind
+    ? { uri: `load://${kind}`, name: `load-${kind}`, mimeType: KINDS[kind][0] }
+    : { uri: `load://item/${i}`, name: `item-${pad(i)}`, mimeType: 'text/plain' };
 };
 
 const HANDLERS = {
-  initialize: () => ({ protocolVersion: '2025-11-25', capabilities: { resources: { subscribe: true }, logging: {} }, serverInfo: { name: 'load-server', version: '1.0.0' } }),
+  initialize: () => ({
+    protocolVersion: '2025-11-25',
+    capabilities: { resources: { subscribe: true }, logging: {} },
+    serverInfo: { name: 'load-server', version: '1.0.0' },
+  }),
   ping: () => ({}),
   'logging/setLevel': () => ({}),
   'resources/subscribe': () => ({}),
@@ -82,7 +149,8 @@ const HANDLERS = {
   },
   'resources/read': async ({ uri }, send) => {
     const [, kind, item] = /^load:\/\/(\w+)(?:\/(\d+))?$/.exec(uri) ?? [];
-    if (kind === 'item' && Number(item) < options.resources) return { contents: [{ uri, mimeType: 'text/plain', ...marked(`item ${item}`, ' ') }] };
+    if (kind === 'item' && Number(item) < options.resources)
+      return { contents: [{ uri, mimeType: 'text/plain', ...marked(`item ${item}`, ' ') }] };
     if (!offered.includes(kind)) throw { code: -32002, message: 'Resource not found', data: { uri } };
     edition++;
     return { contents: [{ uri, mimeType: KINDS[kind][0], ...(await KINDS[kind][1](options[kind], send)) }] };
@@ -116,5 +184,6 @@ if (values.http) {
 } else {
   process.stdout.on('error', () => process.exit(0));
   const send = sender(process.stdout, '', '\n');
-  for await (const line of createInterface({ input: process.stdin })) if (line.trim()) await handle(JSON.parse(line), send);
+  for await (const line of createInterface({ input: process.stdin }))
+    if (line.trim()) await handle(JSON.parse(line), send);
 }

@@ -15,7 +15,8 @@ export function median(values: number[]) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-export const medians = (runs: Figures[]): Figures => Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
+export const medians = (runs: Figures[]): Figures =>
+  Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
 
 export function scratchFolder() {
   const path = mkdtempSync(join(tmpdir(), 'sonde-bench-'));
@@ -46,8 +47,15 @@ export async function nodeWall(expected: string, args: string[], env = process.e
 export const floorWall = (expected: string, method: string, uri: string, serverArgs: string[]) =>
   nodeWall(expected, [FLOOR, 'print', method, uri, '1', LOAD_SERVER, ...serverArgs]);
 
-export async function floorTimes(method: string, uri: string, serverArgs: string[], repeats = 1): Promise<{ totalMs: number; requestMs: number[] }> {
-  return JSON.parse((await wall(process.execPath, [FLOOR, 'time', method, uri, String(repeats), LOAD_SERVER, ...serverArgs])).tail);
+export async function floorTimes(
+  method: string,
+  uri: string,
+  serverArgs: string[],
+  repeats = 1,
+): Promise<{ totalMs: number; requestMs: number[] }> {
+  return JSON.parse(
+    (await wall(process.execPath, [FLOOR, 'time', method, uri, String(repeats), LOAD_SERVER, ...serverArgs])).tail,
+  );
 }
 
 /** Ends a process that was spawned detached, with its group. */
@@ -75,5 +83,8 @@ export function memoryOf(...roots: number[]) {
   const tree = [...roots];
   for (const member of tree) tree.push(...parents.filter(([, parent]) => parent === member).map(([pid]) => pid));
   const own = tree.filter((pid) => readProc(`${pid}/cmdline`).split('\0')[1] !== LOAD_SERVER);
-  return own.reduce((total, pid) => total + Number(/^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`))?.[1] ?? 0), 0) / 1024;
+  return (
+    own.reduce((total, pid) => total + Number(/^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`))?.[1] ?? 0), 0) /
+    1024
+  );
 }

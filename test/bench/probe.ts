@@ -5,12 +5,15 @@ function createProbe() {
   new PerformanceObserver((list) => tasks.push(...list.getEntries())).observe({ type: 'longtask' });
   const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
   const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  const find = (selector: string, text: string): HTMLElement => Array.prototype.find.call(document.querySelectorAll(selector), (element) => element.textContent.includes(text));
+  const find = (selector: string, text: string): HTMLElement =>
+    Array.prototype.find.call(document.querySelectorAll(selector), (element) => element.textContent.includes(text));
   let start = 0;
 
   async function present(selector: string, text: string) {
     for (const deadline = performance.now() + 90_000; !find(selector, text); await pause(5)) {
-      const alert = [...document.querySelectorAll<HTMLElement>('[role=alert]')].find(({ textContent }) => /error|couldn't|failed|lost/i.test(textContent));
+      const alert = [...document.querySelectorAll<HTMLElement>('[role=alert]')].find(({ textContent }) =>
+        /error|couldn't|failed|lost/i.test(textContent),
+      );
       if (alert) throw new Error(alert.innerText.replace(/\s+/g, ' '));
       if (performance.now() > deadline) throw new Error(`"${text}" did not appear in ${selector} within 90 s`);
     }
@@ -43,7 +46,10 @@ function createProbe() {
       const called = performance.now();
       do await pause(100);
       while (performance.now() - Math.max(called, ...tasks.map((task) => task.startTime + task.duration)) < 500);
-      return Math.max(0, ...tasks.filter((task) => task.startTime + task.duration > start).map((task) => task.duration));
+      return Math.max(
+        0,
+        ...tasks.filter((task) => task.startTime + task.duration > start).map((task) => task.duration),
+      );
     },
   };
   return probe;
@@ -54,5 +60,8 @@ export type Probe = ReturnType<typeof createProbe>;
 /** Calls the probe through whatever evaluates an expression in the page. */
 export const probeThrough = (evaluate: (expression: string) => Promise<unknown>) =>
   Object.fromEntries(
-    ['see', 'click', 'type', 'settle'].map((name) => [name, (...args: unknown[]) => evaluate(`(window.probe ??= (${createProbe})()).${name}(...${JSON.stringify(args)})`)]),
+    ['see', 'click', 'type', 'settle'].map((name) => [
+      name,
+      (...args: unknown[]) => evaluate(`(window.probe ??= (${createProbe})()).${name}(...${JSON.stringify(args)})`),
+    ]),
   ) as Probe;

@@ -14,9 +14,11 @@ const RUNS = Number(process.env.RUNS ?? 3);
 const SCALE = Number(process.env.SCALE ?? 1);
 const SEED = Number(process.env.SEED ?? 0);
 const withPeers = process.env.PEERS !== '0';
-const chosen = ({ id }: { id: string }) => process.argv.length === 2 || process.argv.slice(2).some((start) => id.startsWith(start));
+const chosen = ({ id }: { id: string }) =>
+  process.argv.length === 2 || process.argv.slice(2).some((start) => id.startsWith(start));
 
-const amount = (value: number, unit = 'ms') => `${value < 10 ? value.toFixed(2) : formatCount(Math.round(value))} ${unit}`;
+const amount = (value: number, unit = 'ms') =>
+  `${value < 10 ? value.toFixed(2) : formatCount(Math.round(value))} ${unit}`;
 const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 const longTask = (ms: number | undefined) => (ms === undefined ? '' : ms === 0 ? 'none' : amount(ms));
 
@@ -28,23 +30,40 @@ function heading(...cells: string[]) {
 
 /** The sides take turns, so that a slow spell of the machine hits them alike. */
 async function inTurns<Side extends string>(sides: Partial<Record<Side, () => Promise<Figures>>>, runs: number) {
-  const measured = (Object.entries(sides) as [Side, () => Promise<Figures>][]).filter(([, measure]) => measure).map(([side, measure]) => ({ side, measure, all: [] as Figures[] }));
+  const measured = (Object.entries(sides) as [Side, () => Promise<Figures>][])
+    .filter(([, measure]) => measure)
+    .map(([side, measure]) => ({ side, measure, all: [] as Figures[] }));
   for (let run = 0; run < runs; run++) for (const { measure, all } of measured) all.push(await measure());
   // The longest task is the worst of all runs, not their median.
-  const summary = (all: Figures[]) => ({ ...medians(all), ...('longestTask' in all[0] && { longestTask: Math.max(...all.map((each) => each.longestTask)) }) });
+  const summary = (all: Figures[]) => ({
+    ...medians(all),
+    ...('longestTask' in all[0] && { longestTask: Math.max(...all.map((each) => each.longestTask)) }),
+  });
   return Object.fromEntries(measured.map(({ side, all }) => [side, summary(all)])) as Partial<Record<Side, Figures>>;
 }
 
-function verdict({ target, unit }: Comparison, sonde: number, inspector = Number.NaN, floor = Number.NaN): [string, string, boolean] {
-  if ('faster' in target) return [`${(inspector / sonde).toFixed(1)}x faster`, `${target.faster}x`, inspector / sonde >= target.faster];
-  if ('share' in target) return [`${(sonde / inspector).toFixed(2)} of the Inspector's`, String(target.share), sonde / inspector <= target.share];
+function verdict(
+  { target, unit }: Comparison,
+  sonde: number,
+  inspector = Number.NaN,
+  floor = Number.NaN,
+): [string, string, boolean] {
+  if ('faster' in target)
+    return [`${(inspector / sonde).toFixed(1)}x faster`, `${target.faster}x`, inspector / sonde >= target.faster];
+  if ('share' in target)
+    return [
+      `${(sonde / inspector).toFixed(2)} of the Inspector's`,
+      String(target.share),
+      sonde / inspector <= target.share,
+    ];
   if ('below' in target) return [amount(sonde, unit), `under ${amount(target.below, unit)}`, sonde < target.below];
   return [`${(sonde / floor).toFixed(2)}x the floor`, `${target.withinFloor}x`, sonde / floor <= target.withinFloor];
 }
 
 async function sideBySide() {
   const rows = comparisons(SCALE, SEED).filter(chosen);
-  if (rows.length > 0) heading('Workload', 'Sonde', 'Inspector', 'Floor', 'Result', 'Target', 'Longest task: Sonde', 'Inspector');
+  if (rows.length > 0)
+    heading('Workload', 'Sonde', 'Inspector', 'Floor', 'Result', 'Target', 'Longest task: Sonde', 'Inspector');
   for (const each of rows) {
     const sides = { sonde: each.sonde, inspector: withPeers ? each.inspector : undefined, floor: each.floor };
     const { sonde, inspector, floor } = await inTurns(sides, RUNS * (each.repeat ?? 1));
@@ -59,10 +78,14 @@ const xvfb = hasDisplay() ? undefined : await startXvfb();
 if (xvfb) process.env.DISPLAY = xvfb.display;
 try {
   const runtime = findRuntime();
-  const electron = execFileSync(runtime.executable, ['-p', 'process.versions.electron'], { env: { ...runtime.env, ELECTRON_RUN_AS_NODE: '1' } });
+  const electron = execFileSync(runtime.executable, ['-p', 'process.versions.electron'], {
+    env: { ...runtime.env, ELECTRON_RUN_AS_NODE: '1' },
+  });
   const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   const peer = withPeers ? `, Inspector ${installInspector()}` : '';
-  console.log(`${machine}; Node ${process.versions.node}, Electron ${String(electron).trim()}${peer}; medians of ${RUNS}; SCALE=${SCALE} SEED=${SEED}`);
+  console.log(
+    `${machine}; Node ${process.versions.node}, Electron ${String(electron).trim()}${peer}; medians of ${RUNS}; SCALE=${SCALE} SEED=${SEED}`,
+  );
   await sideBySide();
 } finally {
   xvfb?.server.kill();

@@ -54,9 +54,16 @@ export function comparisons(scale: number, seed: number): Comparison[] {
     };
   }
 
-  function read(kind: string, usual: number, title: (amount: string) => string, target: Comparison['target']): Comparison {
+  function read(
+    kind: string,
+    usual: number,
+    title: (amount: string) => string,
+    target: Comparison['target'],
+  ): Comparison {
     const server = serverWith(kind, sized(usual));
-    const [expected, where] = { blob: ['00 01 02 03'], flood: ['FLOOD-END', 'Notifications'] }[kind] ?? ['CONTENT-START'];
+    const [expected, where] = { blob: ['00 01 02 03'], flood: ['FLOOD-END', 'Notifications'] }[kind] ?? [
+      'CONTENT-START',
+    ];
     const inspector = async () => {
       await using app = await openInspector(server);
       await app.connect();
@@ -85,8 +92,16 @@ export function comparisons(scale: number, seed: number): Comparison[] {
       title,
       target: { withinFloor: 2 },
       repeat: 2,
-      sonde: async () => ({ value: await sondeCommand(expected, [...(isList ? ['list'] : ['read', `load://${kind}`]), '--json', ...loadTarget(server)]) }),
-      floor: async () => ({ value: await floorWall(expected, isList ? 'resources/list' : 'resources/read', `load://${kind}`, server) }),
+      sonde: async () => ({
+        value: await sondeCommand(expected, [
+          ...(isList ? ['list'] : ['read', `load://${kind}`]),
+          '--json',
+          ...loadTarget(server),
+        ]),
+      }),
+      floor: async () => ({
+        value: await floorWall(expected, isList ? 'resources/list' : 'resources/read', `load://${kind}`, server),
+      }),
     };
   }
 
@@ -141,10 +156,17 @@ export function comparisons(scale: number, seed: number): Comparison[] {
       target: { faster: 3.5 },
       repeat: 4,
       sonde: async () => ({ value: await sondeCommand('CONTENT-END', ['read', 'load://item/0', ...loadTarget([])]) }),
-      inspector: async () => ({ value: await inspectorCommand('CONTENT-END', ['--method', 'resources/read', '--uri', 'load://item/0']) }),
+      inspector: async () => ({
+        value: await inspectorCommand('CONTENT-END', ['--method', 'resources/read', '--uri', 'load://item/0']),
+      }),
       floor: async () => ({ value: await floorWall('CONTENT-END', 'resources/read', 'load://item/0', []) }),
     },
-    command('cli-list-large', `\`sonde list --json\`, ${formatCount(sized(100_000))} resources`, 'resources', sized(100_000)),
+    command(
+      'cli-list-large',
+      `\`sonde list --json\`, ${formatCount(sized(100_000))} resources`,
+      'resources',
+      sized(100_000),
+    ),
     command('cli-read-large', `\`sonde read --json\`, ${sized(50)} MB of text`, 'log', sized(50)),
     {
       id: 'memory-idle',

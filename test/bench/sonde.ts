@@ -12,7 +12,13 @@ export const CLI = join(root, 'dist/node/cli.js');
 export const pane = (name: string, within = '') => `section[aria-label="${name}"] ${within}`.trim();
 export const loadTarget = (serverArgs: string[]) => ['--', process.execPath, LOAD_SERVER, ...serverArgs];
 
-const isolated = (home: string) => ({ HOME: home, XDG_CONFIG_HOME: home, SONDE_HOME: home, SONDE_KEYCHAIN: 'off', TERM: 'dumb' });
+const isolated = (home: string) => ({
+  HOME: home,
+  XDG_CONFIG_HOME: home,
+  SONDE_HOME: home,
+  SONDE_KEYCHAIN: 'off',
+  TERM: 'dumb',
+});
 
 export async function sondeCommand(expected: string, args: string[]) {
   using home = scratchFolder();
@@ -34,7 +40,8 @@ async function attach(browserUrl: string) {
     socket.addEventListener('message', ({ data }) => {
       const { id, params, ...reply } = JSON.parse(data);
       waiting.get(id)?.(reply);
-      if (params?.targetInfo?.type === 'page' && /^(sonde|data):/.test(params.targetInfo.url)) resolve(params.targetInfo.targetId);
+      if (params?.targetInfo?.type === 'page' && /^(sonde|data):/.test(params.targetInfo.url))
+        resolve(params.targetInfo.targetId);
     });
   });
   await once(socket, 'open');
@@ -42,7 +49,11 @@ async function attach(browserUrl: string) {
   const { sessionId } = await send('Target.attachToTarget', { targetId: await loaded, flatten: true });
   const toPage = (method: string, params = {}) => send(method, params, sessionId);
   async function evaluate(expression: string): Promise<unknown> {
-    const { result, exceptionDetails } = await toPage('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+    const { result, exceptionDetails } = await toPage('Runtime.evaluate', {
+      expression,
+      awaitPromise: true,
+      returnByValue: true,
+    });
     if (exceptionDetails) throw new Error(exceptionDetails.exception.description.split('\n')[0]);
     return result.value;
   }
@@ -63,7 +74,10 @@ export async function openElectron(folder: string, args: string[] = []) {
   });
   const page = await attach(
     await new Promise<string>((resolve, reject) => {
-      createInterface({ input: app.stderr }).on('line', (line) => line.startsWith('DevTools listening on ') && resolve(line.split(' ')[3]));
+      createInterface({ input: app.stderr }).on(
+        'line',
+        (line) => line.startsWith('DevTools listening on ') && resolve(line.split(' ')[3]),
+      );
       app.on('exit', (code) => reject(new Error(`Electron exited with ${code}`)));
     }),
   );
@@ -85,7 +99,11 @@ export async function openElectron(folder: string, args: string[] = []) {
 export async function openSonde(server?: string[] | string, args: string[] = []) {
   const app = await openElectron(root, args);
   const { ui } = app;
-  if (server) await ui.type('.home textarea', typeof server === 'string' ? server : joinCommandLine([process.execPath, LOAD_SERVER, ...server]));
+  if (server)
+    await ui.type(
+      '.home textarea',
+      typeof server === 'string' ? server : joinCommandLine([process.execPath, LOAD_SERVER, ...server]),
+    );
   return {
     ...app,
     /** Until the first entries are painted and every page is in. */
