@@ -9,7 +9,7 @@ import { isFault, latencyOf } from './outcome.ts';
 import { TextSearch } from './text-search.ts';
 
 export function filterSourceOf(source: RowSource): FilterSource {
-  const { trace, folding, findings } = source;
+  const { trace, folding } = source;
   const { model } = trace;
   return {
     model,
@@ -20,9 +20,9 @@ export function filterSourceOf(source: RowSource): FilterSource {
     },
     codeOf: (frame) => numberAt(trace.message(frame), 'error', 'code'),
     statusOf: (frame) => folding.statusOf(frame),
-    levelOf: (frame) => findings?.levelOfFrame(frame),
+    levelOf: (frame) => source.findings?.levelOfFrame(frame),
     rulesOf: (frame) =>
-      (frame === undefined ? findings?.list() : findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
+      (frame === undefined ? source.findings?.list() : source.findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
   };
 }
 

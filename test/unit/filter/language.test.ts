@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { completeFilter } from '#core/filter/complete.ts';
@@ -91,6 +92,11 @@ test.each([
 
 test('every example in the help can be read', () => {
   for (const { example } of [...FILTER_SYNTAX, ...FIELDS]) expect(faultIn(example), example).toBeUndefined();
+});
+
+test('the manual has every field', () => {
+  const manual = readFileSync(new URL('../../../docs/filter.md', import.meta.url), 'utf8');
+  for (const { name, example } of FIELDS) expect(manual).toContain(`| \`${name}\` | \`${example}\` |`);
 });
 
 test('any text is read, or refused at a place within it', () => {
