@@ -38,7 +38,8 @@ function claimsOf(token: string): string[] {
   );
 }
 
-function stillRefused(refusal: Refusal, grant: Grant): AuthFailure {
+/** Shows in the strip as a step of its own, since every step before it went well. */
+function stillRefused({ recording }: AuthContext, refusal: Refusal, grant: Grant): AuthFailure {
   const asked = joinScopes(grant.scopes) ?? 'none';
   const lines =
     refusal.head.status === 403
@@ -54,6 +55,7 @@ function stillRefused(refusal: Refusal, grant: Grant): AuthFailure {
           `Asked for: ${oneLine(grant.resource)}`,
           ...claimsOf(grant.accessToken),
         ];
+  recording.note({ type: 'step', name: 'access', state: 'failed', detail: lines.join('\n') });
   return new AuthFailure([describeRefusal(refusal), ...lines].join('\n'));
 }
 
@@ -78,7 +80,7 @@ export class Credentials {
   async renew(refusal: Refusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
     signal.throwIfAborted();
     const grant = this.#grant;
-    if (grant && earlier.length >= MOST_RENEWALS) throw stillRefused(refusal, grant);
+    if (grant && earlier.length >= MOST_RENEWALS) throw stillRefused(this.#context, refusal, grant);
     if (grant && grant.accessToken !== refusal.token && !this.#shared) return { grant, how: 'found' };
 
     this.#shared ??= this.#start(refusal, earlier);
@@ -112,13 +114,14 @@ export class Credentials {
   }
 
   async #obtain(flow: Flow, refusal: Refusal, earlier: Renewal[]): Promise<Renewal> {
+    const wanted = refusal.head.status === 403 ? challengedScopes(refusal) : undefined;
+    const tried = (how: Renewal['how']): Grant[] => earlier.flatMap((each) => (each.how === how ? [each.grant] : []));
+    const steppedUp = wanted && tried('issued').findLast((grant) => askedFor(grant, wanted));
+    if (steppedUp) throw stillRefused(flow, refusal, steppedUp);
     // Each time, since the server may have moved to another authorization server.
     const authority = await discover(flow, refusal);
-    const wanted = refusal.head.status === 403 ? challengedScopes(refusal) : undefined;
-    const tried = (how: Renewal['how']): Grant[] =>
-      earlier.flatMap((each) => (each.how === how && sameKey(each.grant, authority) ? [each.grant] : []));
-    const justIssued = tried('issued').findLast((grant) => askedFor(grant, wanted ?? []));
-    if (justIssued) throw stillRefused(refusal, justIssued);
+    const justIssued = !wanted && tried('issued').findLast((grant) => sameKey(grant, authority));
+    if (justIssued) throw stillRefused(flow, refusal, justIssued);
 
     const known = await this.#known(authority);
     if (known && known.accessToken !== refusal.token && !isExpired(known) && askedFor(known, wanted ?? [])) {

@@ -12,7 +12,7 @@ export const joinScopes = (scopes: Scope[]): string | undefined =>
 export const challengedScopes = ({ head }: Refusal): string[] => splitScope(bearerChallenge(head)?.get('scope'));
 
 export const describeScopes = (scopes: Scope[]): string =>
-  `Scopes: ${scopes.map(({ name, origin }) => `${oneLine(name)} (${origin})`).join(', ') || 'none'}`;
+  `Scopes: ${oneLine(scopes.map(({ name, origin }) => `${name} (${origin})`).join(', ') || 'none', 2000)}`;
 
 const from = (origin: string, names: string[]): Scope[] => names.map((name) => ({ name, origin }));
 

@@ -53,9 +53,10 @@ export const tracedFetch =
       { method: init.method === 'POST' ? 'POST' : 'GET', url, headers: [...new Headers(init.headers)], body },
       {
         signal: controller.signal,
-        preview: learn,
-        onFrame({ frame: { bytes } }) {
-          if (text.length + bytes.length <= LARGEST_DOCUMENT) text += toText(withoutBom(bytes));
+        preview: (bytes) => controller.signal.aborted || learn(bytes),
+        onFrame({ frame: { bytes, channel } }) {
+          if (channel === 'sse') stop('answered with an event stream.');
+          else if (text.length + bytes.length <= LARGEST_DOCUMENT) text += toText(withoutBom(bytes));
           else stop(`sent more than the limit of ${formatSize(LARGEST_DOCUMENT)}.`);
         },
       },

@@ -58,7 +58,8 @@ function SignInNotice({
         <>Finish signing in at {host} in your browser. Requests wait until then.</>
       ) : (
         <>
-          The server wants {stepUp ? 'more scopes' : 'a sign-in'}. Sign in opens {host} in your browser.
+          {stepUp ? 'The server wants more scopes. Sign in again' : 'The server wants you to sign in'} at {host}, in
+          your browser.
         </>
       )}
       <div className="auth-scopes">
@@ -79,10 +80,11 @@ function TrustNotice({ certificate, actions }: { certificate: Certificate; actio
         </Button>
       }
     >
-      Nothing was sent to {oneLine(host)}. Its certificate is for <span className="mono">{subject}</span>, from{' '}
-      <span className="mono">{issuer}</span>, until {validTo}. Trust it for this server only if you know the
+      Nothing was sent to {oneLine(host)}. Trust <span className="mono">{subject}</span> only if you know its
       fingerprint:
-      <div className="mono">{certificate.fingerprint}</div>
+      <div className="mono" title={`For ${subject}\nFrom ${issuer}\nUntil ${validTo}`}>
+        {certificate.fingerprint}
+      </div>
     </Notice>
   );
 }

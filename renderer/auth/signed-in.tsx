@@ -8,7 +8,8 @@ const MOST_SCOPES = 40;
 
 /** Grouped by origin. With `granted`, it marks where the token differs from what was asked for. */
 export function Scopes({ scopes, granted }: { scopes: Scope[]; granted?: string[] }): ReactElement {
-  const unasked = [...new Set(granted)].filter((name) => !scopes.some((scope) => scope.name === name));
+  const asked = new Set(scopes.map(({ name }) => name));
+  const unasked = [...new Set(granted)].filter((name) => !asked.has(name));
   const all = [...scopes, ...unasked.map((name) => ({ name, origin: 'granted unasked' }))];
   const shown = all.slice(0, MOST_SCOPES);
   return (

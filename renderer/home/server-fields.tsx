@@ -65,7 +65,16 @@ export function HttpFields({ bind }: { bind: Bind }): ReactElement {
       <Group
         title="OAuth"
         bind={bind}
-        keys={['grant', 'clientId', 'clientSecret', 'clientMetadataUrl', 'scope', 'callbackPort', 'privateKeyFile']}
+        keys={[
+          'grant',
+          'clientId',
+          'clientSecret',
+          'clientMetadataUrl',
+          'issuer',
+          'scope',
+          'callbackPort',
+          'privateKeyFile',
+        ]}
       >
         <ChoiceField
           label="Grant"
@@ -84,6 +93,12 @@ export function HttpFields({ bind }: { bind: Bind }): ReactElement {
           hint="The address of a client ID metadata document."
           {...bind('clientMetadataUrl')}
         />
+        <TextField
+          label="Issuer"
+          placeholder="Whichever the server names"
+          hint="The only authorization server that credentials are sent to."
+          {...bind('issuer')}
+        />
         <TextField label="Scope" placeholder="What the server asks for" {...bind('scope')} />
         <TextField label="Callback port" look="short" placeholder="Any" {...bind('callbackPort')} />
         <TextField
@@ -92,7 +107,7 @@ export function HttpFields({ bind }: { bind: Bind }): ReactElement {
           hint="A PEM file, for private_key_jwt."
           {...bind('privateKeyFile')}
         />
-        <TextField label="Algorithm" look="short" placeholder="ES256" {...bind('signingAlgorithm')} />
+        <TextField label="Algorithm" look="short" placeholder="By key" {...bind('signingAlgorithm')} />
       </Group>
       <Group title="TLS" bind={bind} keys={['caFile', 'certFile', 'keyFile', 'fingerprint']}>
         <TextField label="CA file" look="file" {...bind('caFile')} />

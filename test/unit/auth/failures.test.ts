@@ -15,7 +15,16 @@ const answering = (path: string, status: number, body: string, headers = {}): Pr
     url?.includes(path) && response.writeHead(status, headers).end(body),
 });
 
+const manyTokens = Array.from({ length: 20_000 }, (_, at) => `data: {"id_token":"token-number-${at}"}\n\n`).join('');
+
 const FAULTS: [string, ProtectedSettings, step: string, cause: RegExp][] = [
+  ['thousands of tokens', answering('token', 200, manyTokens), 'token', /did not answer with JSON/],
+  [
+    'a stream of tokens',
+    answering('token', 200, manyTokens, { 'Content-Type': 'text/event-stream' }),
+    'token',
+    /answered with an event stream/,
+  ],
   [
     'metadata of another port',
     { resource: { resource: 'http://127.0.0.1:1/mcp' } },
@@ -186,7 +195,7 @@ test('a scope that is not granted fails the one request after one step-up, and t
   const connection = connect();
   await connection.open();
   const { state, cause } = await connection.read('notes://private');
-  expect([state, visits.length]).toEqual(['lost', 2]);
+  expect([state, visits.length, connection.step('access')?.state]).toEqual(['lost', 2, 'failed']);
   expect(cause).toMatch(/It wants: notes:private\nAsked for: .*notes:private\nGranted: notes:read offline_access$/);
   expect((await connection.read()).state).toBe('ok');
 });

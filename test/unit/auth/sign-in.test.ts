@@ -1,6 +1,8 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { signOut } from '#core/auth/sign-out.ts';
+import { setSecret } from '#core/secrets/store.ts';
 import { ROBOT, startAuthorizationServer } from '#test/servers/authorization-server.ts';
 import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';
@@ -228,4 +230,24 @@ test('signing out revokes both tokens and forgets them', async () => {
     revoked: false,
     text: expect.stringContaining('TCP:'),
   });
+});
+
+test('a sign-in stored in version 1 of the format is used, and a damaged one is replaced', async () => {
+  const { connect, notes, authority, visits } = await setUp();
+  const stored = readFileSync(new URL('./grants-v1.json', import.meta.url), 'utf8');
+  await setSecret(
+    `OAuth for ${notes.url}`,
+    stored.replace('ISSUER', authority.issuer).replace('RESOURCE', notes.origin),
+  );
+  authority.clients.set('client-0', { client_secret: 'stored-client-secret' });
+  authority.refreshTokens.set('stored-refresh-token', {
+    clientId: 'client-0',
+    scope: 'notes:read',
+    resource: notes.origin,
+  });
+  await connect().open();
+  expect([authority.log.grants, visits.length]).toEqual([['refresh_token'], 0]);
+  await setSecret(`OAuth for ${notes.url}`, stored.slice(0, 40));
+  await connect().open();
+  expect(visits).toHaveLength(1);
 });
