@@ -1,4 +1,5 @@
 import { at, type JsonObject, stringAt } from '#core/json/value.ts';
+import { keyOf, type Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
@@ -23,14 +24,26 @@ export const mirrorsHeaders = (run: Run): boolean => isModern(run.revision) && r
 export const takesTaskRequests = (run: Run): boolean =>
   run.revision === LATEST_LEGACY && at(run.capabilities, 'tasks', 'requests', 'tools', 'call') !== undefined;
 
+const MOST_WALKS = 3;
+const listings = new WeakMap<Connection, Promise<Listing>>();
+
+/** A walk ends early when a newer one takes over, so calls made together share one. */
+function listTools(connection: Connection): Promise<Listing> {
+  const walk = async (left: number): Promise<Listing> => {
+    const listing = await fetchList(connection, 'tools');
+    return listing.state === 'loading' && left > 1 ? walk(left - 1) : listing;
+  };
+  const listing = listings.get(connection) ?? walk(MOST_WALKS).finally(() => listings.delete(connection));
+  listings.set(connection, listing);
+  return listing;
+}
+
 async function definitionOf(connection: Connection, name: string, refresh: boolean): Promise<unknown> {
   const { catalogue } = connection.recording.model;
   const { shown } = catalogue.lists.tools;
   const isCurrent = (shown?.pages[0]?.frame ?? -1) >= connection.run.firstFrame;
   const known = isCurrent && !refresh ? catalogue.find('tools', name) : undefined;
-  if (known) return known;
-  await fetchList(connection, 'tools');
-  return catalogue.find('tools', name);
+  return known ?? (await listTools(connection)).entries.find((entry) => keyOf('tools', entry) === name);
 }
 
 function headersFor(tool: unknown, params: JsonObject | undefined, { insist }: CallOptions): Record<string, string> {

@@ -13,8 +13,12 @@ function driver({ page, contents, catalogue }: Sonde) {
   const json = field(contents, 'Arguments');
   const choose = async (name: string) => {
     await catalogue.getByRole('searchbox').fill(name);
-    await catalogue.getByRole('treeitem').filter({ has: page.getByText(name, { exact: true }) }).click();
-    await expect(contents.locator('.descriptor-title')).toContainText(name);
+    const named = { has: page.getByText(name, { exact: true }) };
+    // The rows may move under the pointer while the search takes effect.
+    await expect(async () => {
+      await catalogue.getByRole('treeitem').filter(named).click();
+      await expect(contents.locator('.descriptor-title').filter(named)).toBeVisible({ timeout: 2000 });
+    }).toPass();
   };
   return {
     json,
@@ -27,7 +31,8 @@ function driver({ page, contents, catalogue }: Sonde) {
       await choose(name);
       for (const [label, value] of Object.entries(values)) {
         const control = field(contents, label);
-        if (await control.evaluate((element) => element.tagName === 'SELECT')) await control.selectOption({ label: value });
+        if (await control.evaluate((element) => element.tagName === 'SELECT'))
+          await control.selectOption({ label: value });
         else await control.fill(value);
         await expect(json).toContainText(value);
       }
@@ -148,7 +153,11 @@ test('a read that asks for input on a 2026-07-28 server shows as one exchange', 
   await field(question, 'name').fill('Ada');
   await sonde.page.keyboard.press('Enter');
   await expect(contents).toContainText('"Ada"');
-  await expect(contents.getByRole('list', { name: 'Rounds' }).getByRole('listitem')).toHaveText([/elicitation/, /roots/, /ok/]);
+  await expect(contents.getByRole('list', { name: 'Rounds' }).getByRole('listitem')).toHaveText([
+    /elicitation/,
+    /roots/,
+    /ok/,
+  ]);
 
   await choose('query');
   await field(contents, 'region').fill('north');
@@ -200,7 +209,9 @@ const FORMS = scripted((server) => {
   ];
   server.on['tools/list'] = () => ({ tools });
   server.on['tools/call'] = (_, id) =>
-    void server.write(`{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":{"row":1234567890123456789}}}\n`);
+    void server.write(
+      `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":{"row":1234567890123456789}}}\n`,
+    );
 });
 
 test('the form and its JSON stay in step, and what is shown is what is sent', async ({ open }) => {

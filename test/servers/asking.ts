@@ -1,6 +1,12 @@
 // A 2026-07-28 server on the official SDK whose read, prompt and tools ask for input. Arguments: [--http]
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { acceptedContent, createMcpHandler, fromJsonSchema, inputRequired, McpServer } from '@modelcontextprotocol/server';
+import {
+  acceptedContent,
+  createMcpHandler,
+  fromJsonSchema,
+  inputRequired,
+  McpServer,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { serveOnLoopback } from '../../demo/loopback.ts';
 
@@ -17,10 +23,16 @@ function createServer() {
       const body = JSON.stringify({ ...JSON.parse(state), roots });
       return { contents: [{ uri: uri.href, mimeType: 'application/json', text: body }] };
     }
-    if (reader) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() }, requestState: JSON.stringify(reader) });
+    if (reader)
+      return inputRequired({
+        inputRequests: { roots: inputRequired.listRoots() },
+        requestState: JSON.stringify(reader),
+      });
     const properties = { name: { type: 'string' }, year: { type: 'integer', default: 2026 } } as const;
     const requestedSchema = { type: 'object' as const, properties, required: ['name'] };
-    return inputRequired({ inputRequests: { reader: inputRequired.elicit({ message: 'Who is reading?', requestedSchema }) } });
+    return inputRequired({
+      inputRequests: { reader: inputRequired.elicit({ message: 'Who is reading?', requestedSchema }) },
+    });
   });
 
   server.registerPrompt('haiku', {}, ({ mcpReq }) => {

@@ -6,7 +6,10 @@ export const MODERN_TASKS = scripted((server) => {
   server.modern();
   const complete = { resultType: 'complete' };
   const time = '2026-07-28T00:00:00Z';
-  const question = { method: 'elicitation/create', params: { message: 'Name?', requestedSchema: { type: 'object', properties: { name: { type: 'string' } } } } };
+  const question = {
+    method: 'elicitation/create',
+    params: { message: 'Name?', requestedSchema: { type: 'object', properties: { name: { type: 'string' } } } },
+  };
   const states: Record<string, object> = {
     asks: { status: 'input_required', inputRequests: { who: question } },
     fails: { status: 'failed', error: { code: -32603, message: 'The disk is full' } },
@@ -14,7 +17,14 @@ export const MODERN_TASKS = scripted((server) => {
     stalls: { statusMessage: 'Still at it' },
     forgets: { status: 'completed' },
   };
-  const task = (taskId: string) => ({ taskId, status: 'working', createdAt: time, lastUpdatedAt: time, ttlMs: null, pollIntervalMs: 50 });
+  const task = (taskId: string) => ({
+    taskId,
+    status: 'working',
+    createdAt: time,
+    lastUpdatedAt: time,
+    ttlMs: null,
+    pollIntervalMs: 50,
+  });
   const tools = Object.keys(states).map((name) => ({ name, inputSchema: { type: 'object' } }));
   server.on['tools/list'] = () => ({ ...complete, tools, ttlMs: 0, cacheScope: 'private' });
   server.on['tools/call'] = ({ name }) => ({ resultType: 'task', ...task(name) });

@@ -4,7 +4,10 @@ import { readJson } from '#core/json/syntax-error.ts';
 import { rootRow, rowsOf, startingValue, withValue } from '#renderer/tools/form/rows.ts';
 
 const outline = (schema: unknown, value: unknown, most = 50) =>
-  rowsOf(schema, value, {}, most).map(({ path, variant, shape, ticks }) => `${path.join('.')} ${ticks ? 'ticks' : variant.kind}${shape.nullable ? '?' : ''}`);
+  rowsOf(schema, value, {}, most).map(
+    ({ path, variant, shape, ticks }) =>
+      `${path.join('.')} ${ticks ? 'ticks' : variant.kind}${shape.nullable ? '?' : ''}`,
+  );
 const start = (schema: unknown) => startingValue(rootRow(schema, undefined, {}).variant, schema);
 
 const PYDANTIC = {
@@ -36,12 +39,21 @@ test('an untouched optional field is left out: not null, not [] and not its defa
 test('references, nullable types and alternatives become plain fields', () => {
   expect(outline(PYDANTIC, { address: {}, tags: ['a'], pet: { kind: 'dog' }, extra: 1 })).toEqual([
     ...['query string', 'mode string', 'note string?', 'limit number?', 'tags array', 'tags.0 string', 'colours ticks'],
-    ...['address object', 'address.city string', 'pet object', 'pet.kind choice', 'pet.good choice', 'any json', 'extra json'],
+    ...[
+      'address object',
+      'address.city string',
+      'pet object',
+      'pet.kind choice',
+      'pet.good choice',
+      'any json',
+      'extra json',
+    ],
   ]);
 });
 
 test('an edit keeps the digits and order of the rest, and unset, null and empty apart', () => {
-  const edited = (path: (string | number)[], value: unknown) => stringifyExact(withValue(parseExact('{"a":"x","row":9007199254740993,"l":[1.0,2]}'), path, value));
+  const edited = (path: (string | number)[], value: unknown) =>
+    stringifyExact(withValue(parseExact('{"a":"x","row":9007199254740993,"l":[1.0,2]}'), path, value));
   expect(edited(['a'], undefined)).toBe('{"row":9007199254740993,"l":[1.0,2]}');
   expect(edited(['a'], null)).toBe('{"a":null,"row":9007199254740993,"l":[1.0,2]}');
   expect(edited(['a'], '')).toBe('{"a":"","row":9007199254740993,"l":[1.0,2]}');
@@ -49,7 +61,10 @@ test('an edit keeps the digits and order of the rest, and unset, null and empty 
 });
 
 test('broken JSON is located', () => {
-  expect(readJson('{\n  "n":').fault).toMatchObject({ offset: 8, message: expect.stringMatching(/^Line 2, column 7: /) });
+  expect(readJson('{\n  "n":').fault).toMatchObject({
+    offset: 8,
+    message: expect.stringMatching(/^Line 2, column 7: /),
+  });
 });
 
 const many = <Item>(count: number, make: (n: number) => Item) => Array.from({ length: count }, (_, n) => make(n));
@@ -59,7 +74,13 @@ test.each([
   ['requires itself', { type: 'object', required: ['a', 'b'], properties: { a: { $ref: '#' }, b: { $ref: '#' } } }],
   ['refers in a circle', { properties: { a: next(0) }, $defs: { 1: next(1), 2: next(0) } }],
   ['is its own alternative', { properties: { a: next(0) }, $defs: { 1: { anyOf: [next(0), next(0)] } } }],
-  ['doubles at each level', { properties: { a: next(0) }, $defs: { ...many(60, (n) => ({ allOf: [next(n), next(n)], anyOf: [next(n), next(n)] })) } }],
+  [
+    'doubles at each level',
+    {
+      properties: { a: next(0) },
+      $defs: { ...many(60, (n) => ({ allOf: [next(n), next(n)], anyOf: [next(n), next(n)] })) },
+    },
+  ],
   ['has a huge enum', { properties: { a: { enum: many(30_000, String) } } }],
   ['has endless fields', { properties: { ...many(10_000, () => ({ type: 'string', pattern: '(' })) } }],
   ['is nonsense', { properties: { a: { $ref: '#/%', type: 5, enum: 1, anyOf: [null, 3], items: 'x' } }, required: 7 }],

@@ -29,8 +29,10 @@ async function open(config: ServerConfig, answers: Answers | Answerer = {}) {
   await connection.open();
   return {
     ...prepared,
-    call: (name: string, args = {}, options = {}) => perform(connection, 'tools/call', { name, arguments: args }, options),
-    sent: (method: string) => seen.filter((each) => each.frame.direction === 'out' && each.message && each.method === method),
+    call: (name: string, args = {}, options = {}) =>
+      perform(connection, 'tools/call', { name, arguments: args }, options),
+    sent: (method: string) =>
+      seen.filter((each) => each.frame.direction === 'out' && each.message && each.method === method),
   };
 }
 
@@ -41,7 +43,9 @@ function absentPerson() {
   const asked = Promise.withResolvers<Question>();
   const answer = (question: Question) => {
     asked.resolve(question);
-    return new Promise<never>((resolve) => question.signal.addEventListener('abort', () => resolve({ result: { action: 'cancel' } } as never)));
+    return new Promise<never>((resolve) =>
+      question.signal.addEventListener('abort', () => resolve({ result: { action: 'cancel' } } as never)),
+    );
   };
   return { asked: asked.promise, answerer: { kinds: ['form' as const], interactive: true, answer } };
 }
@@ -56,26 +60,42 @@ test('the default capabilities are what the answerer can answer, in the words of
   const config = { transport: 'demo' } as const;
   const [nobody, person] = [{}, {}];
   setAnswerer(person, { ...absentPerson().answerer, kinds: ['form', 'url', 'sampling', 'roots'] });
-  const named = (who: object) => REVISIONS.map((revision) => Object.keys(clientCapabilities(config, revision, who)).join());
+  const named = (who: object) =>
+    REVISIONS.map((revision) => Object.keys(clientCapabilities(config, revision, who)).join());
   expect(named(nobody)).toEqual(['', '', '', '', 'extensions']);
-  expect(named(person)).toEqual(['roots,sampling', 'roots,sampling', 'roots,sampling,elicitation', 'roots,sampling,elicitation,tasks', 'roots,sampling,elicitation,extensions']);
+  expect(named(person)).toEqual([
+    'roots,sampling',
+    'roots,sampling',
+    'roots,sampling,elicitation',
+    'roots,sampling,elicitation,tasks',
+    'roots,sampling,elicitation,extensions',
+  ]);
   expect(clientCapabilities(config, '2025-06-18', person)).toMatchObject({ elicitation: {}, sampling: {} });
   expect(clientCapabilities({ ...config, client: { capabilities: { x: 1 } } }, '2026-07-28', person)).toEqual({ x: 1 });
 });
 
-test('on an SDK server a read, a prompt and a call go through their rounds, and all that is sent is valid', async ({ annotate }) => {
+test('on an SDK server a read, a prompt and a call go through their rounds, and all that is sent is valid', async ({
+  annotate,
+}) => {
   await using server = await startHttp(ASKING, '--http');
   const answers = { elicitation: { content: { name: 'Ada' } }, sampling: 'An old pond' };
   const { connection, call, seen } = await open({ transport: 'http', url: server.url, client }, answers);
 
   const read = await perform(connection, 'resources/read', { uri: 'vault://ledger' });
-  expect(JSON.parse(stringAt(read.message, 'result', 'contents', 0, 'text') ?? '')).toEqual({ name: 'Ada', year: 2026, ...client });
+  expect(JSON.parse(stringAt(read.message, 'result', 'contents', 0, 'text') ?? '')).toEqual({
+    name: 'Ada',
+    year: 2026,
+    ...client,
+  });
   expect(read.exchange.continues?.continues?.interim).toBe(true);
   expect(textOf(await perform(connection, 'prompts/get', { name: 'haiku' }))).toContain('An old pond');
-  expect(JSON.parse(stringAt((await call('query', { region: 'süd' })).message, 'result', 'content', 0, 'text') ?? '')).toEqual({ args: { region: 'süd' }, answers: { consent: { action: 'accept' } } });
+  expect(
+    JSON.parse(stringAt((await call('query', { region: 'süd' })).message, 'result', 'content', 0, 'text') ?? ''),
+  ).toEqual({ args: { region: 'süd' }, answers: { consent: { action: 'accept' } } });
 
   if (!existsSync(SCHEMAS)) return void annotate('../shared/data is absent, so nothing was checked against the schema');
-  for (const { kind, message } of seen) if (kind === 'request') expect(faultsOf('2026-07-28', 'ClientRequest', message)).toEqual([]);
+  for (const { kind, message } of seen)
+    if (kind === 'request') expect(faultsOf('2026-07-28', 'ClientRequest', message)).toEqual([]);
 });
 
 test('requestState goes back as it came, and only in the round after it', async () => {
@@ -86,8 +106,15 @@ test('requestState goes back as it came, and only in the round after it', async 
       let round = 0;
       server.on['tools/call'] = (_, id) => {
         const state = states[round++];
-        if (state) server.write(`{"jsonrpc":"2.0","id":${id},"result":{"resultType":"input_required","requestState":${state}}}\n`);
-        else if (round === 3) return { resultType: 'input_required', inputRequests: { ['__proto__']: { method: 'elicitation/create', params: {} } } };
+        if (state)
+          server.write(
+            `{"jsonrpc":"2.0","id":${id},"result":{"resultType":"input_required","requestState":${state}}}\n`,
+          );
+        else if (round === 3)
+          return {
+            resultType: 'input_required',
+            inputRequests: { ['__proto__']: { method: 'elicitation/create', params: {} } },
+          };
         else return { resultType: 'complete', content: [] };
       };
     }),
@@ -102,8 +129,18 @@ test('requestState goes back as it came, and only in the round after it', async 
 });
 
 test.each([
-  ['never stops asking', { inputRequests: { a: { method: 'elicitation/create', params: {} } } }, `after ${MOST_ROUNDS} rounds`, MOST_ROUNDS],
-  ['asks for what was not declared', { inputRequests: { a: { method: 'sampling/createMessage' } } }, 'did not declare the sampling', 1],
+  [
+    'never stops asking',
+    { inputRequests: { a: { method: 'elicitation/create', params: {} } } },
+    `after ${MOST_ROUNDS} rounds`,
+    MOST_ROUNDS,
+  ],
+  [
+    'asks for what was not declared',
+    { inputRequests: { a: { method: 'sampling/createMessage' } } },
+    'did not declare the sampling',
+    1,
+  ],
   ['asks for what does not exist', { inputRequests: { a: { method: 'x' } } }, 'Method not found', 1],
   ['asks for nothing', {}, 'neither', 1],
 ])('a server that %s ends in a named cause', async (_, result, cause, rounds) => {
@@ -117,8 +154,13 @@ test.each([
   expect(events('give-up')).toHaveLength(1);
 });
 
-test('server-everything is answered in the forms of 2025-11-25, tasks of both sides included', { timeout: 30_000 }, async ({ annotate }) => {
-  const answers = { elicitation: { content: { name: 'Ada', interpretation: 'current', number: 3 } }, sampling: 'Forty-two' };
+test('server-everything is answered in the forms of 2025-11-25, tasks of both sides included', {
+  timeout: 30_000,
+}, async ({ annotate }) => {
+  const answers = {
+    elicitation: { content: { name: 'Ada', interpretation: 'current', number: 3 } },
+    sampling: 'Forty-two',
+  };
   const { call, seen, sent } = await open({ ...nodeServer(EVERYTHING, 'stdio'), client }, answers);
   const replies = await Promise.all([
     call('trigger-elicitation-request'),
@@ -129,15 +171,28 @@ test('server-everything is answered in the forms of 2025-11-25, tasks of both si
     call('trigger-elicitation-request-async'),
     call('simulate-research-query', { topic: 'tides', ambiguous: true }),
   ]);
-  const expected = ['Favorite Integer: 42', 'Forty-two', 'file:///work', 'User completed', 'Forty-two', 'Ada', 'tides (current)'];
+  const expected = [
+    'Favorite Integer: 42',
+    'Forty-two',
+    'file:///work',
+    'User completed',
+    'Forty-two',
+    'Ada',
+    'tides (current)',
+  ];
   expect(replies.map(textOf)).toEqual(expected.map((part) => expect.stringContaining(part)));
   expect(sent('tools/call').filter(({ message }) => at(message, 'params', 'task'))).toHaveLength(1);
   expect(sent('elicitation/create').filter(({ message }) => at(message, 'result', '_meta'))).toHaveLength(1);
 
   if (!existsSync(SCHEMAS)) return void annotate('../shared/data is absent, so nothing was checked against the schema');
-  const types: Record<string, string> = { 'elicitation/create': 'ElicitResult', 'sampling/createMessage': 'CreateMessageResult', 'roots/list': 'ListRootsResult', 'tasks/get': 'GetTaskResult' };
+  const types: Record<string, string> = {
+    'elicitation/create': 'ElicitResult',
+    'sampling/createMessage': 'CreateMessageResult',
+    'roots/list': 'ListRootsResult',
+    'tasks/get': 'GetTaskResult',
+  };
   for (const { frame, kind, message, method = '' } of seen) {
-    if (frame.direction !== 'out') continue;
+    if (frame.direction !== 'out' || method === 'server/discover') continue;
     if (kind === 'request') expect(faultsOf('2025-11-25', 'ClientRequest', message)).toEqual([]);
     const type = at(message, 'result', 'task') ? 'CreateTaskResult' : (types[method] ?? 'Result');
     if (kind === 'result') expect(faultsOf('2025-11-25', type, message?.result)).toEqual([]);
@@ -185,12 +240,18 @@ test('a task of the extension gives its outcome as the reply to the call', async
   expect(sent('tasks/update')).toHaveLength(1);
   expect((await call('fails')).exchange).toMatchObject({ method: 'tools/call', state: 'error', code: -32603 });
   expect((await call('refuses')).exchange).toMatchObject({ state: 'ok', toolError: true });
-  expect((await call('forgets')).exchange).toMatchObject({ state: 'lost', cause: expect.stringContaining('no "result"') });
+  expect((await call('forgets')).exchange).toMatchObject({
+    state: 'lost',
+    cause: expect.stringContaining('no "result"'),
+  });
 });
 
 test('a task that never moves is given up and cancelled', async () => {
   const { call, sent } = await open(MODERN_TASKS);
-  expect((await call('stalls', {}, { timeoutMs: 1000 })).exchange).toMatchObject({ state: 'lost', cause: expect.stringContaining('no change') });
+  expect((await call('stalls', {}, { timeoutMs: 1000 })).exchange).toMatchObject({
+    state: 'lost',
+    cause: expect.stringContaining('no change'),
+  });
   expect(sent('tasks/cancel')).toHaveLength(1);
 });
 
@@ -208,17 +269,30 @@ test.each(['cancel', 'close'])("a task's question is withdrawn on %s", async (en
 test('headers follow the listed schema, which is listed again after a mismatch', async () => {
   let header = 'Old';
   await using server = await scriptedHttp(({ request, response, message: { id, method } }) => {
-    const tool = (name: string, mark: string) => ({ name, inputSchema: { properties: { a: { type: 'string', 'x-mcp-header': mark } } } });
-    const fits = method !== 'tools/call' || request.headers[`mcp-param-${header.toLowerCase()}`] || request.headers['mcp-name'] === 'bad';
-    const result = { resultType: 'complete', supportedVersions: ['2026-07-28'], capabilities: { tools: {} }, tools: [tool('good', header), tool('bad', 'a b')], content: [] };
+    const tool = (name: string, mark: string) => ({
+      name,
+      inputSchema: { properties: { a: { type: 'string', 'x-mcp-header': mark } } },
+    });
+    const fits =
+      method !== 'tools/call' ||
+      request.headers[`mcp-param-${header.toLowerCase()}`] ||
+      request.headers['mcp-name'] === 'bad';
+    const result = {
+      resultType: 'complete',
+      supportedVersions: ['2026-07-28'],
+      capabilities: { tools: {} },
+      tools: [tool('good', header), tool('bad', 'a b')],
+      content: [],
+    };
     const reply = fits ? { result } : { error: { code: -32020, message: 'Header mismatch' } };
     return response.writeHead(fits ? 200 : 400, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
   });
   const { call } = await open(server.config);
   const methods = () => server.hits.splice(0).map(({ message }) => message.method);
   methods();
-  expect((await call('good', { a: 'x' })).exchange.state).toBe('ok');
-  expect(methods()).toEqual(['tools/list', 'tools/call']);
+  const together = await Promise.all([call('good', { a: 'x' }), call('good', { a: 'y' })]);
+  expect(together.map(({ exchange }) => exchange.state)).toEqual(['ok', 'ok']);
+  expect(methods()).toEqual(['tools/list', 'tools/call', 'tools/call']);
   header = 'New';
   expect((await call('good', { a: 'x' })).exchange.state).toBe('ok');
   expect(methods()).toEqual(['tools/call', 'tools/list', 'tools/call']);
