@@ -2,7 +2,7 @@ import type { Condition, Field } from './field.ts';
 import { FIELDS, fieldNamed } from './fields.ts';
 import { FilterError, type Token, tokenize, type Word } from './tokens.ts';
 
-export const FILTER_LIMITS = { length: 2000, nesting: 32, text: 200 } as const;
+const FILTER_LIMITS = { length: 2000, nesting: 32, text: 200 } as const;
 
 export type Term = { type: 'text'; text: string } | { type: 'field'; field: Field; holds: Condition };
 

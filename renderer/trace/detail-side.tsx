@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight, Eye, EyeOff } from 'lucide-react';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import { memo, type ReactElement, type ReactNode, useState } from 'react';
 import type { DetailSide } from '#core/contract/trace.ts';
 import { formatSize } from '#core/text/display.ts';
 import { useQuery } from '#renderer/app/engine.ts';
@@ -36,7 +36,15 @@ function Head({ tab, text, open }: { tab: number; text: string; open: boolean })
 }
 
 /** A request or a response. Credentials stay masked until they are revealed, for this frame only. */
-export function Side({ tab, side, headsOpen }: { tab: number; side: DetailSide; headsOpen: boolean }): ReactElement {
+export const Side = memo(function Side({
+  tab,
+  side,
+  headsOpen,
+}: {
+  tab: number;
+  side: DetailSide;
+  headsOpen: boolean;
+}): ReactElement {
   const { title, head, body, absence } = side;
   const raw = viewState.use(tab, (state) => state.raw);
   const identity = `${head} ${body?.frame}`;
@@ -74,4 +82,4 @@ export function Side({ tab, side, headsOpen }: { tab: number; side: DetailSide; 
       {content}
     </fieldset>
   );
-}
+});

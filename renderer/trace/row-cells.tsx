@@ -1,14 +1,9 @@
-import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { memo, type ReactElement, type ReactNode } from 'react';
 import type { TraceRow } from '#core/contract/trace.ts';
 import type { Level } from '#core/rules/rule.ts';
 import { TONE_ICONS } from '#renderer/ui/notice.tsx';
 
-export const DIRECTIONS = {
-  out: { Icon: ArrowRight, name: 'to the server' },
-  in: { Icon: ArrowLeft, name: 'from the server' },
-  local: { Icon: Dot, name: 'event' },
-};
+export const DIRECTIONS = { out: 'to the server', in: 'from the server', local: 'event' };
 
 export function LevelMark({ level }: { level: Level | undefined }): ReactNode {
   if (!level) return null;
@@ -21,12 +16,11 @@ export const Status = ({ row }: { row: TraceRow }): ReactElement => (
 );
 
 /** The number, direction, method, subject and status of a row. */
-export function RowSummary({ row }: { row: TraceRow }): ReactElement {
-  const { Icon, name } = DIRECTIONS[row.direction];
+export const RowSummary = memo(function RowSummary({ row }: { row: TraceRow }): ReactElement {
   return (
     <>
       <span className="trace-number dim">{row.frame}</span>
-      <Icon role="img" aria-label={name} className="dim" />
+      <span role="img" aria-label={DIRECTIONS[row.direction]} className={`trace-direction dim ${row.direction}`} />
       <span className={`trace-what grow clip ${row.kind}`} title={`${row.label} ${row.text}`.trim()}>
         {row.label && <span className="trace-label">{row.label} </span>}
         <span className={row.label ? 'dim' : undefined}>{row.text}</span>
@@ -35,4 +29,4 @@ export function RowSummary({ row }: { row: TraceRow }): ReactElement {
       {row.status && <Status row={row} />}
     </>
   );
-}
+});

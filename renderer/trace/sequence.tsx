@@ -18,7 +18,7 @@ function Message({ row }: { row: TraceRow }): ReactElement {
     <>
       <span className="trace-number dim">{row.frame}</span>
       <span className={`trace-lane ${look}`}>
-        <span className="trace-arrow" role="img" aria-label={DIRECTIONS[direction].name} />
+        <span className="trace-arrow" role="img" aria-label={DIRECTIONS[direction]} />
         <span className="trace-said" title={`${label} ${text}`.trim()}>
           <span className="clip">
             <span className={isReply ? 'dim' : undefined}>{label}</span> {text && <span className="dim">{text}</span>}

@@ -125,12 +125,10 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
 }
 
 export function textOf(trace: Trace, frame: number, reveal: boolean): FrameText {
-  const stored = trace.stored(frame, LONGEST_TEXT);
+  const bytes = reveal ? trace.bytes(frame) : trace.stored(frame);
   const isMasked = (trace.model.frames.flags.get(frame) & FLAG.redacted) !== 0;
-  const original = isMasked ? trace.bytes(frame, LONGEST_TEXT) : stored;
-  const isCut = trace.storedSizes.get(frame) > LONGEST_TEXT;
   return {
-    text: visible(toText(reveal ? original : stored)).trimEnd() + (isCut ? '…' : ''),
-    revealable: !stored.equals(original),
+    text: visible(toText(bytes.subarray(0, LONGEST_TEXT))).trimEnd() + (bytes.length > LONGEST_TEXT ? '…' : ''),
+    revealable: isMasked && !trace.stored(frame).equals(trace.bytes(frame)),
   };
 }

@@ -130,6 +130,17 @@ test('Mermaid gets text from the server as text, without credentials, and no mor
   await expect(calls.traceMermaid(view)).rejects.toThrow('more than the 500');
 });
 
+test('a credential is masked until it is asked for, however late in a frame it comes', async () => {
+  traffic.trace.redactor.add('key', 'hunter2hunter2');
+  const text = (frame: number, reveal: boolean) => calls.traceText({ ...view, frame, reveal });
+  const short = traffic.raw('in', 'stderr', 'key hunter2hunter2');
+  const long = traffic.raw('in', 'stderr', `${'.'.repeat(50_000)}hunter2hunter2`);
+  expect(await text(short, false)).toEqual({ text: 'key [redacted:key]', revealable: true });
+  expect(await text(short, true)).toMatchObject({ text: 'key hunter2hunter2' });
+  expect(await text(long, false)).toMatchObject({ revealable: true });
+  expect((await page({ filter: 'hunter2' })).total).toBe(0);
+});
+
 test('a JSON line gives back the bytes of any frame', () => {
   const message = '{"jsonrpc": "2.0","id":9007199254740993,"result":{"a":1.0,"a":"\\u00e9"}}';
   const bytes = fc.oneof(
