@@ -87,7 +87,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .description('stand between a real host and its server, and record')
     .usage('TARGET [options]')
     .argument('[url]')
-    .option('--name <name>', 'what the window calls this tap')
+    .option('--name <name>', "the tap's name on the window's first screen")
     .option('--port <port>', 'for a URL: where to listen on 127.0.0.1 (default: any free port)', portNumber)
     .option('--trace <file>', 'record to this file (default: a new one among the recent traces)')
     .option('--demo', 'the bundled demo server')

@@ -4,6 +4,7 @@ import { numberAt } from '#core/json/value.ts';
 import { messageOf } from '#core/text/display.ts';
 import { isBeingWritten } from '#core/trace/holds.ts';
 import { openTraceFile, openTraceText, type ReadTrace } from '#core/trace/open-file.ts';
+import { OpenedTrace } from '#core/trace/opened-trace.ts';
 import { tracesFolder } from '#core/trace/recent.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
@@ -17,8 +18,9 @@ const framesToShow = new WeakMap<Tab, Promise<number | undefined>>();
 /** Once the file has been read: the frame that its last note names, when that note tells of a failed test. */
 export const frameToShow = async (tab: Tab): Promise<number | undefined> => framesToShow.get(tab);
 
-function tell(engine: Engine, tab: Tab, notice: string | undefined): void {
+function tell(engine: Engine, tab: Tab, notice: string | undefined, tone: Tab['noticeTone'] = 'info'): void {
   tab.notice = notice;
+  tab.noticeTone = tone;
   engine.changes.touch('tabs');
 }
 
@@ -59,7 +61,8 @@ function finish(engine: Engine, tab: Tab, trace: ReadTrace, problem: string | un
   for (const step of run.steps) {
     if (step.state === 'waiting') Object.assign(step, { state: 'neutral', detail: 'The recording ends here.' });
   }
-  tell(engine, tab, problem ?? trace.caveat ?? (unfinished ? UNFINISHED : undefined));
+  const isLoss = problem !== undefined || (trace instanceof OpenedTrace && trace.caveat !== undefined);
+  tell(engine, tab, problem ?? trace.caveat ?? (unfinished ? UNFINISHED : undefined), isLoss ? 'warning' : 'info');
   tab.touch('state');
 }
 

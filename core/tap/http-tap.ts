@@ -7,8 +7,7 @@ import { type Header, type HttpHead, headerOf, isEventStream } from '#core/proto
 import { messageOf } from '#core/text/display.ts';
 import { Network } from '#core/wire/http/network.ts';
 import { requestFailure } from '#core/wire/http/network-failure.ts';
-import { basicAuthorization } from '#core/wire/http/route.ts';
-import { parseServerUrl } from '#core/wire/http/sender.ts';
+import { configuredHeaders, parseServerUrl } from '#core/wire/http/sender.ts';
 import { headersOf } from '#core/wire/http/transmit.ts';
 import { relocatingEndpoint } from './endpoint-event.ts';
 import { HttpTranscript, type Listener } from './http-transcript.ts';
@@ -49,8 +48,7 @@ export class HttpTap {
 
   constructor(config: HttpConfig, recorder: TapRecorder) {
     this.#url = parseServerUrl(config.url);
-    const basic = basicAuthorization(this.#url);
-    this.#added = Object.entries({ ...(basic && { Authorization: basic }), ...config.headers });
+    this.#added = configuredHeaders(config, this.#url);
     this.#recorder = recorder;
     this.#transcript = new HttpTranscript(recorder, config);
     this.#network = new Network(config);

@@ -51,6 +51,8 @@ export class HttpTranscript {
 
   #connect(reason: 'open' | 'fallback' | 'reconnect'): void {
     this.#recorder.note({ type: 'connect', target: describeTarget(this.#config, this.#transport), reason, tap: true });
+    // Left waiting, this step would show the time until a host came as the server's.
+    this.#recorder.note({ type: 'step', name: 'connect', state: 'neutral', detail: 'Through the tap.' });
   }
 
   #isServerPath({ target = '' }: HttpHead): boolean {

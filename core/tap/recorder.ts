@@ -20,6 +20,11 @@ export interface RecorderOptions {
   onStop(cause: string): void;
 }
 
+interface AppendOptions extends FrameOptions {
+  /** The bytes lie within others for which `holdsSecret` was false. */
+  searched?: boolean;
+}
+
 /**
  * Writes a tap's trace. Unlike a Recording it parses nothing and keeps nothing of a frame, so it can run for weeks.
  * No method throws: after any failure it records no more, and the traffic goes on.
@@ -73,28 +78,32 @@ export class TapRecorder {
     return performance.now() - this.#origin;
   }
 
-  append(direction: Direction, channel: Channel, bytes: Uint8Array, options: FrameOptions = {}): void {
-    this.guard(() => {
+  append(direction: Direction, channel: Channel, bytes: Uint8Array, options: AppendOptions = {}): void {
+    const file = this.#file;
+    if (!file) return;
+    try {
       const { stream = 0, flags = 0, time = this.now() } = options;
       this.#time = Math.max(this.#time, time);
-      const file = this.#write({ time: this.#time, direction, channel, stream, flags, bytes });
+      const frame: Frame = { time: this.#time, direction, channel, stream, flags, bytes };
+      const redacted = options.searched ? undefined : this.redactor.redactFrame(frame);
+      file.append(redacted ? { ...frame, bytes: redacted, flags: flags | FLAG.redacted } : frame);
+      if (file.failure) throw file.failure;
       const { traceBytes, traceFrames } = this.#options.limits ?? LIMITS;
       if (++this.#frames >= traceFrames || file.size >= traceBytes) throw new Error('The trace has reached its limit.');
       this.#flush ??= setImmediate(() => this.#flushNow());
-    });
+    } catch (error) {
+      this.#stop(messageOf(error));
+    }
+  }
+
+  holdsSecret(bytes: Uint8Array): boolean {
+    const frame: Frame = { time: 0, direction: 'in', channel: 'stdio', stream: 0, flags: 0, bytes };
+    return this.redactor.redactFrame(frame) !== undefined;
   }
 
   note(event: TraceEvent, flags = 0): void {
     const stream = 'stream' in event ? event.stream : 0;
     this.append('local', 'event', Buffer.from(JSON.stringify(event)), { stream, flags });
-  }
-
-  #write(frame: Frame): TraceFile {
-    const file = this.#file as TraceFile;
-    const redacted = this.redactor.redactFrame(frame);
-    file.append(redacted ? { ...frame, bytes: redacted, flags: frame.flags | FLAG.redacted } : frame);
-    if (file.failure) throw file.failure;
-    return file;
   }
 
   #flushNow(): void {
@@ -104,6 +113,7 @@ export class TapRecorder {
   }
 
   #stop(cause: string): void {
+    if (this.full !== undefined) return;
     const note: TraceEvent = { type: 'note', topic: 'tap', text: `The tap stopped recording here. ${cause}` };
     const bytes = Buffer.from(JSON.stringify(note));
     this.#file?.append({ time: this.#time, direction: 'local', channel: 'event', stream: 0, flags: 0, bytes });

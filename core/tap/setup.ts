@@ -43,8 +43,24 @@ async function commandScript(): Promise<string> {
 const movedHome = (): Record<string, string> =>
   process.env.SONDE_HOME || process.env.XDG_DATA_HOME ? { SONDE_HOME: sondeHome() } : {};
 
+/** The server's own command line, also from an entry that has a tap already. */
+function serverCommandOf({ command, args }: StdioConfig): string[] {
+  const words = [command, ...args];
+  const tap = words.indexOf('tap');
+  const isTapped = /(?:sonde(?:\.cmd)?|cli\.js)$/.test(words[tap - 1] ?? '') && words.includes('--', tap);
+  return isTapped ? words.slice(words.indexOf('--', tap) + 1) : words;
+}
+
+const tlsOptionsOf = ({ tls = {} }: HttpConfig): string[] =>
+  Object.entries({
+    '--ca': tls.caFile,
+    '--trust': tls.fingerprint,
+    '--cert': tls.certFile,
+    '--key': tls.keyFile,
+  }).flatMap(([option, value]) => (value === undefined ? [] : [option, value]));
+
 function throughTap(config: StdioConfig, node: string, script: string): StdioConfig {
-  const args = [script, 'tap', '--name', config.name as string, '--', config.command, ...config.args];
+  const args = [script, 'tap', '--name', config.name as string, '--', ...serverCommandOf(config)];
   return { ...config, command: node, args, env: { ...config.env, ...movedHome() } };
 }
 
@@ -66,7 +82,7 @@ export async function tapSetup(server: ServerConfig, port: number, env: NodeJS.P
   if (config.transport === 'stdio') return { snippets, warning };
 
   const { url } = maskSecrets(config);
-  const command = joinCommandLine([node, script, 'tap', url, '--port', String(port)]);
+  const command = joinCommandLine([node, script, 'tap', url, '--port', String(port), ...tlsOptionsOf(config)]);
   const masked = url === config.url ? undefined : 'Put the credential back into the URL in place of ***.';
   return { command, snippets, warning: warning ?? masked };
 }

@@ -19,7 +19,8 @@ const TYPED = 'typed';
 interface Choice {
   label: string;
   config: ServerConfig;
-  host?: string;
+  /** The host's file that it is from. */
+  source?: { host?: string; path?: string };
 }
 
 /** The server of this tab, then those in hosts' config files, then the saved ones. */
@@ -30,7 +31,9 @@ function useChoices(tab: number | undefined): Choice[] {
   const choices: Choice[] = [
     ...(current ? [{ label: 'The server of this tab', config: current }] : []),
     ...files.flatMap(({ host, path, servers }) =>
-      servers.flatMap(({ name, config }) => (config ? { label: `${name} (${host ?? path})`, config, host } : [])),
+      servers.flatMap(({ name, config }) =>
+        config ? { label: `${name} (${host ?? path})`, config, source: { host, path } } : [],
+      ),
     ),
     ...saved.map(({ config }) => ({ label: `${config.name} (saved)`, config })),
   ];
@@ -52,10 +55,11 @@ function CopyField(props: { label: string; hint: string; text: string; what: str
   );
 }
 
-function Steps({ setup, usualHost }: { setup: TapSetup; usualHost: string | undefined }): ReactElement {
+function Steps({ setup, source }: { setup: TapSetup; source: Choice['source'] }): ReactElement {
   const { command, snippets, warning } = setup;
-  const [host = usualHost, setHost] = useState<string>();
+  const [host = source?.host, setHost] = useState<string>();
   const snippet = snippets.find((each) => each.host === host) ?? snippets[0];
+  const file = (snippet?.host === source?.host && source?.path) || snippet?.file;
   return (
     <>
       {command && (
@@ -73,7 +77,7 @@ function Steps({ setup, usualHost }: { setup: TapSetup; usualHost: string | unde
             label="Config"
             what="config"
             text={snippet.text}
-            hint={`Put this in place of the server’s entry in ${snippet.file}, then restart the host.`}
+            hint={`Put this in place of the server’s entry in ${file}, keeping the credentials that it has. Then restart the host.`}
           />
           {snippet.notes.length > 0 && <Notice>{snippet.notes.join('\n')}</Notice>}
         </>
@@ -95,7 +99,7 @@ export function TapDialog({ tab, onClose }: { tab: number | undefined; onClose()
   const port = Number(isUrl ? portText : DEFAULT_PORT);
   const isPort = Number.isInteger(port) && port >= 1 && port <= 65535;
   const { data: setup, error } = useQuery('tapSetup', config && isPort ? { config, port } : undefined);
-  const complaint = { config: 'Give the server’s command line or URL, not a config.' }[typed.kind as string];
+  const complaint = typed.kind === 'config' ? 'Give the server’s command line or URL, not a config.' : undefined;
 
   return (
     <Dialog title="Tap a host" width={760} onClose={onClose}>
@@ -135,7 +139,7 @@ export function TapDialog({ tab, onClose }: { tab: number | undefined; onClose()
             onChange={setPortText}
           />
         )}
-        {setup && <Steps key={chosen?.label} setup={setup} usualHost={chosen?.host} />}
+        {setup && <Steps key={chosen?.label} setup={setup} source={chosen?.source} />}
         {error && <Notice tone="error">{error}</Notice>}
       </div>
     </Dialog>

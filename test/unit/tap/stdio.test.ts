@@ -10,7 +10,7 @@ import { tapSetup } from '#core/tap/setup.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { EVERYTHING, nodeServer } from '#test/servers/start.ts';
 import { framesOf, read, scratch } from '../trace/scratch.ts';
-import { startTap } from './start-tap.ts';
+import { SONDE, startTap } from './start-tap.ts';
 
 const script = (source: string) => ['--', process.execPath, '-e', source];
 const ECHO = script('process.stdin.pipe(process.stdout); process.stdin.pipe(process.stderr)');
@@ -179,4 +179,47 @@ test("the snippet works from a host with no PATH, and the SDK's client works thr
 test('without Node, the set-up says what is needed', async () => {
   scratch();
   expect((await tapSetup(nodeServer('server.js'), 1, { PATH: '/absent' })).warning).toContain('Node.js 20');
+});
+
+test('a secret is kept out of the trace wherever the chunks divide it', async () => {
+  const path = scratch()('tap.sonde');
+  const text = 'one\nsay hush-hush-hush\ntwo\n';
+  const tap = startTap(['--trace', path, ...ECHO], { DESK_TOKEN: 'hush-hush-hush' });
+  for (let cut = 1; cut < text.length; cut++) {
+    tap.child.stdin.write(text.slice(0, cut));
+    await tap.until('stdout', (cut - 1) * text.length + cut);
+    tap.child.stdin.write(text.slice(cut));
+    await tap.until('stdout', cut * text.length);
+  }
+  tap.child.stdin.end();
+  await tap.ended;
+  const redacted = 'one\nsay [redacted:DESK_TOKEN]\ntwo\n'.repeat(text.length - 1);
+  expect(streamIn(framesOf(await read(path)), 'in', 'stdio')).toBe(redacted);
+  expect(readFileSync(path, 'utf8')).not.toContain('hush');
+});
+
+posix('when the host closes its end of stdout, the server finds out and decides', async () => {
+  scratch();
+  const tap = startTap(script(`process.stdout.on('error', () => process.exit(9)); setInterval(console.log, 5)`));
+  await tap.until('stdout', 1);
+  tap.child.stdout.destroy();
+  expect(await tap.ended).toMatchObject({ code: 9, stderr: '' });
+});
+
+test('an entry that has a tap gets no second one, and one that taps itself by name is refused', async () => {
+  const at = scratch();
+  const tapped = { transport: 'stdio' as const, name: 'a', command: 'sonde', args: ['tap', '--', 'node', 'server.js'] };
+  const { snippets } = await tapSetup(tapped, 1, process.env);
+  const { args } = JSON.parse(snippets.find(({ host }) => host === 'Cursor')?.text as string).mcpServers.a;
+  expect(args).toEqual([SONDE, 'tap', '--name', 'a', '--', 'node', 'server.js']);
+
+  const itself = ['--server', 'a', '--config', at('mcp.json')];
+  writeFileSync(
+    at('mcp.json'),
+    JSON.stringify({ mcpServers: { a: { command: process.execPath, args: [SONDE, 'tap', ...itself] } } }),
+  );
+  expect(await startTap(itself).ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('is this tap itself'),
+  });
 });
