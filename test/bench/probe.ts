@@ -14,7 +14,7 @@ function createProbe() {
       const alert = [...document.querySelectorAll<HTMLElement>('[role=alert]')].find(({ textContent }) =>
         /error|couldn't|failed|lost/i.test(textContent),
       );
-      if (alert) throw new Error(alert.innerText.replace(/\s+/g, ' '));
+      if (alert) throw new Error(alert.textContent.replace(/\s+/g, ' '));
       if (performance.now() > deadline) throw new Error(`"${text}" did not appear in ${selector} within 90 s`);
     }
     return find(selector, text);
