@@ -30,7 +30,8 @@ export const reread = (connection: Connection, uri: string): Promise<unknown> =>
   perform(connection, 'resources/read', askedOf.get(connection)?.readParams.get(uri) ?? { uri });
 
 /** Gives the request's frame as soon as it is sent. */
-function start(connection: Connection, method: string, params: JsonObject): Promise<number> {
+async function start(connection: Connection, method: string, params: JsonObject): Promise<number> {
+  await connection.settled;
   const asked = askedOf.get(connection) as Asked;
   asked.last = { method, params };
   if (method === 'resources/read') asked.readParams.set(subjectOf(params), params);

@@ -2,7 +2,7 @@ import { stringifyExact } from '#core/json/exact.ts';
 import type { JsonObject } from '#core/json/value.ts';
 import type { ListName } from '#core/protocol/catalogue.ts';
 import { engine } from './engine.ts';
-import { createTabStore, useTabs } from './tabs.ts';
+import { canSend, createTabStore } from './tabs.ts';
 
 /** What the Contents pane is about. */
 export type Subject =
@@ -43,8 +43,7 @@ export async function perform(tab: number, method: string, params: JsonObject | 
 
 /** Shows a resource, and reads it if the tab is connected. */
 export async function openUri(tab: number, uri: string, position?: number): Promise<void> {
-  const summary = useTabs.getState().tabs?.find(({ id }) => id === tab);
-  const reading = summary?.live && summary.state === 'ready' ? perform(tab, 'resources/read', { uri }) : undefined;
+  const reading = canSend(tab) ? perform(tab, 'resources/read', { uri }) : undefined;
   showSubject(tab, { kind: 'entry', list: 'resources', key: uri, position });
   await reading;
 }

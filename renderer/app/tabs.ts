@@ -39,12 +39,13 @@ export const openServer = (config: ServerConfig): Promise<number> => engine.open
 export const useTabSummary = (tab: number): TabSummary | undefined =>
   useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
 
-/** Whether requests can be sent on this tab now. */
-export const useCanSend = (tab: number): boolean =>
-  useTabs(
-    ({ tabs }) =>
-      tabs?.some(({ id, live, state }) => id === tab && live && (state === 'ready' || state === 'connecting')) ?? false,
-  );
+const canSendIn = ({ tabs = [] }: TabsState, tab: number): boolean =>
+  tabs.some(({ id, live, state }) => id === tab && live && (state === 'ready' || state === 'connecting'));
+
+export const canSend = (tab: number): boolean => canSendIn(useTabs.getState(), tab);
+
+/** Whether requests can be sent on this tab. One that is made during the handshake waits for its end. */
+export const useCanSend = (tab: number): boolean => useTabs((state) => canSendIn(state, tab));
 
 export interface TabStore<State> {
   /** The state, or a part of it. `pick` must not build a new object. */
