@@ -18,7 +18,7 @@ export function createWindow(engine: EngineProcess): BrowserWindow {
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#1e1f22' : '#ffffff',
     webPreferences: {
-      preload: join(import.meta.dirname, 'preload.cjs'),
+      preload: join(import.meta.dirname, 'preload.js'),
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type InlineConfig } from 'vite';
 import { BUNDLED_SOURCES } from '#core/bundled-file.ts';
@@ -9,13 +9,7 @@ const root = join(import.meta.dirname, '..');
 const common: InlineConfig = { root, configFile: false, logLevel: 'warn' };
 const UNBUNDLED = ['electron', '@napi-rs/keyring'];
 
-function forNode(
-  outDir: string,
-  input: Record<string, string>,
-  format: 'es' | 'cjs' = 'es',
-  emptyOutDir = true,
-): InlineConfig {
-  const extension = format === 'es' ? 'js' : 'cjs';
+function forNode(outDir: string, name: string, source: string, emptyOutDir: boolean): InlineConfig {
   return {
     ...common,
     ssr: { noExternal: true, external: UNBUNDLED },
@@ -25,34 +19,39 @@ function forNode(
       emptyOutDir,
       target: 'node20',
       minify: true,
-      license: { fileName: `${Object.keys(input)[0]}.licenses.md` },
+      license: { fileName: `${name}.licenses.md` },
       rolldownOptions: {
-        input,
+        input: { [name]: source },
         external: UNBUNDLED,
         output: {
-          format,
+          // It starts sooner than ES modules, which load every lazy part of each built-in module they import.
+          format: 'cjs',
+          dynamicImportInCjs: false,
           // Chunks lie beside the entries, where core/bundled-file.ts looks for them.
-          entryFileNames: `[name].${extension}`,
-          chunkFileNames: `[name]-[hash].${extension}`,
-          postBanner: ({ name, isEntry }) => (isEntry && name === 'cli' ? '#!/usr/bin/env node' : ''),
+          entryFileNames: '[name].js',
+          chunkFileNames: `${name}-[name]-[hash].js`,
+          postBanner: ({ isEntry }) => (isEntry && name === 'cli' ? '#!/usr/bin/env node' : ''),
         },
       },
     },
   };
 }
 
+/** Each program is built apart, so that it loads only the code it uses. */
+async function buildPrograms(outDir: string, programs: Record<string, string>): Promise<void> {
+  for (const [position, [name, source]] of Object.entries(programs).entries()) {
+    await build(forNode(outDir, name, source, position === 0));
+  }
+  writeFileSync(join(root, outDir, 'package.json'), '{ "type": "commonjs" }\n');
+}
+
 const PARTS: Record<string, () => Promise<unknown>> = {
-  // Built apart, so that each loads only the code it uses.
   async node() {
-    await build(forNode('dist/node', { cli: BUNDLED_SOURCES.cli }));
+    await buildPrograms('dist/node', { ...BUNDLED_SOURCES, engine: 'electron/engine-entry.ts' });
     chmodSync(join(root, 'dist/node/cli.js'), 0o755);
-    await build(forNode('dist/node', { engine: 'electron/engine.ts' }, 'es', false));
-    await build(forNode('dist/node', { demo: BUNDLED_SOURCES.demo }, 'es', false));
   },
   async electron() {
-    await build(forNode('dist/electron', { main: 'electron/main.ts' }));
-    // A sandboxed preload cannot be a module.
-    await build(forNode('dist/electron', { preload: 'electron/preload.ts' }, 'cjs', false));
+    await buildPrograms('dist/electron', { main: 'electron/main.ts', preload: 'electron/preload.ts' });
     copyFileSync(join(root, 'assets/icon.png'), join(root, 'dist/electron/icon.png'));
   },
   renderer: () =>

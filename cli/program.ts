@@ -1,0 +1,60 @@
+import { Command, CommanderError } from 'commander';
+import { SONDE_VERSION } from '#core/client/identity.ts';
+import { ConnectionError, SettingsError } from '#core/client/reply.ts';
+import { messageOf } from '#core/text/display.ts';
+import { examples } from './command.ts';
+import { COMMANDS } from './commands/index.ts';
+import { EXIT } from './exit.ts';
+import { complain } from './output.ts';
+import { isLeaving, leave } from './shutdown.ts';
+import { splitAtDashes, TARGET_HELP } from './target.ts';
+
+const OVERVIEW = `
+${TARGET_HELP}
+${examples(
+  'sonde --demo',
+  'sonde list -- node server.js',
+  'sonde read desk://tickets --demo',
+  'sonde check http://127.0.0.1:3000/mcp',
+)}
+
+Exit codes: 0 fine; 1 an error reply or a failed check; 2 wrong usage or input file; 3 no connection.`;
+
+/** A bare word is taken for a command, so that a misspelt one is reported; anything else is something to open. */
+function withCommand(own: string[]): string[] {
+  const [first = '-'] = own;
+  return /^(?:[a-z]+|-h|--help|-V|--version)$/.test(first) ? own : ['open', ...own];
+}
+
+async function main(argv: string[]): Promise<void> {
+  const { own, serverCommand } = splitAtDashes(argv);
+  const args = withCommand(own);
+  const program = new Command('sonde')
+    .description('Inspect and test Model Context Protocol servers.')
+    .version(SONDE_VERSION)
+    .enablePositionalOptions()
+    .addHelpText('after', OVERVIEW)
+    .exitOverride();
+  const chosen = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [name, load] of chosen.length > 0 ? chosen : Object.entries(COMMANDS)) {
+    (await load()).define(program.command(name), { serverCommand, argv });
+  }
+  await program.parseAsync(args, { from: 'user' });
+}
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    // The reader has seen enough, as with `| head`.
+    if (error.code !== 'EPIPE' && stream === process.stdout) complain(`The output cannot be written: ${error.message}`);
+    if (stream === process.stdout && !isLeaving()) void leave(error.code === 'EPIPE' ? EXIT.ok : EXIT.usage);
+  });
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  else if (!isLeaving()) {
+    complain(messageOf(error));
+    process.exitCode =
+      error instanceof ConnectionError && !(error instanceof SettingsError) ? EXIT.noConnection : EXIT.usage;
+  }
+});
