@@ -58,7 +58,7 @@ function nobodyToAsk(authority: Authority, refusal: Refusal, scopes: Scope[]): A
     describeRefusal(refusal),
     `The server wants a sign-in at ${oneLine(authority.issuer)}, and there is nobody here to do that in a browser.`,
     describeScopes(scopes),
-    `Sign in from a terminal or a tab of the window first, use client credentials (--grant client_credentials), or ${GIVE_A_TOKEN}.`,
+    `Sign in on a terminal or in the window (a keychain keeps that for later), use client credentials (--grant client_credentials), or ${GIVE_A_TOKEN}.`,
   ];
   return new AuthFailure(lines.join('\n'));
 }

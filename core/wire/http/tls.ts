@@ -19,8 +19,8 @@ const usualAuthorities = (): readonly string[] =>
 
 let usualContext: tls.SecureContext | undefined;
 
-async function contextOf({ caFile, certFile, keyFile }: TlsSettings): Promise<tls.SecureContext> {
-  if (!caFile && !certFile && !keyFile) {
+async function contextOf({ caFile, certFile, keyFile, fingerprint }: TlsSettings): Promise<tls.SecureContext> {
+  if (!caFile && !certFile && !keyFile && !fingerprint) {
     usualContext ??= tls.createSecureContext({ ca: readsSystem() ? [...usualAuthorities()] : undefined });
     return usualContext;
   }
@@ -31,7 +31,8 @@ async function contextOf({ caFile, certFile, keyFile }: TlsSettings): Promise<tl
   try {
     // OpenSSL skips an authority that it cannot parse, without a word.
     for (const authority of own) new X509Certificate(authority);
-    return tls.createSecureContext({ ca: [...usualAuthorities(), ...own], cert, key });
+    // Loading the usual authorities takes tens of milliseconds, and a fingerprint needs none.
+    return tls.createSecureContext({ ca: fingerprint ? own : [...usualAuthorities(), ...own], cert, key });
   } catch (error) {
     const files = [caFile, certFile, keyFile].filter(Boolean).join(', ');
     throw new Error(`The certificates cannot be used (${files}): ${messageOf(error)}.`);
@@ -74,16 +75,18 @@ export interface Peer {
 /** One server's TLS settings at work. */
 export class Trust {
   readonly #settings: TlsSettings;
-  readonly #contexts = new Map<boolean, Promise<tls.SecureContext>>();
+  readonly #contexts = new Map<string, Promise<tls.SecureContext>>();
 
   constructor(settings: TlsSettings = {}) {
     this.#settings = settings;
   }
 
-  #context(anonymous: boolean): Promise<tls.SecureContext> {
-    const settings = anonymous ? { caFile: this.#settings.caFile } : this.#settings;
-    const context = this.#contexts.get(anonymous) ?? contextOf(settings);
-    this.#contexts.set(anonymous, context);
+  #context({ anonymous, isServer }: Peer): Promise<tls.SecureContext> {
+    const { caFile, certFile, keyFile, fingerprint } = this.#settings;
+    const settings = { caFile, ...(!anonymous && { certFile, keyFile }), ...(isServer && { fingerprint }) };
+    const key = JSON.stringify(settings);
+    const context = this.#contexts.get(key) ?? contextOf(settings);
+    this.#contexts.set(key, context);
     return context.catch((error: unknown) => {
       throw new NetworkFailure('TLS', messageOf(error));
     });
@@ -98,7 +101,7 @@ export class Trust {
         socket: plain,
         host,
         servername: isIP(host) ? undefined : host,
-        secureContext: await this.#context(peer.anonymous),
+        secureContext: await this.#context(peer),
         ALPNProtocols: ['http/1.1'],
         // #check decides, since a refusal by Node would take the certificate with it.
         rejectUnauthorized: false,
@@ -122,15 +125,17 @@ export class Trust {
     const pinned = trusted && isServer;
     if (socket.authorized && !pinned) return `certificate from ${nameOf(shown.issuer)}`;
 
-    const why = pinned
-      ? 'is not the one that is trusted.'
-      : whyUntrusted(String(socket.authorizationError), shown, url);
+    const code = String(socket.authorizationError);
+    const why = pinned ? 'is not the one that is trusted.' : whyUntrusted(code, shown, url);
     const cause = `the certificate of ${url.host} ${why}`;
+    const cure = /ALTNAME|EXPIRED|NOT_YET/.test(code)
+      ? 'Have a new one issued'
+      : 'Give its authority as the CA file (--ca)';
     // The one fingerprint that can be trusted is the server's.
-    if (!isServer) throw new NetworkFailure('TLS', `${cause}\nGive it, or its authority's, as the CA file (--ca).`);
+    if (!isServer) throw new NetworkFailure('TLS', `${cause}\n${cure}.`);
     const advice = pinned
       ? `Trusted: ${trusted}\nShown:   ${fingerprint}`
-      : `Give its authority as the CA file (--ca), or trust just this certificate (--trust) by its SHA-256 fingerprint:\n${fingerprint}`;
+      : `${cure}, or trust just this certificate (--trust) by its SHA-256 fingerprint:\n${fingerprint}`;
     const names = { subject: nameOf(shown.subject), issuer: nameOf(shown.issuer) };
     const certificate: Certificate = { host: url.host, ...names, validTo, fingerprint };
     throw new NetworkFailure('TLS', `${cause}\n${advice}`, certificate);
