@@ -1,5 +1,34 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { examples, type Invocation } from '../command.ts';
+import { withSession } from '../target.ts';
+import type { TestCommandOptions } from '../test-run.ts';
 
-export function define(command: Command): void {
-  command.description('not built yet');
+function jobs(text: string): number {
+  if (/^[1-9]\d?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 1 to 99.');
+}
+
+export function define(command: Command, { serverCommand }: Invocation): void {
+  withSession(command)
+    .description('run scenario files')
+    .usage('FILE.yaml... [TARGET] [options]')
+    .argument('<files...>')
+    .option('--junit <file>', 'also write a JUnit report')
+    .option('--update', 'store snapshots that are missing or differ')
+    .option('--name <text>', 'run only the tests whose name holds this text')
+    .option('--traces <dir>', "keep the traces of failed tests here, and not in Sonde's own folder")
+    .addOption(new Option('--jobs <number>', 'run this many tests at a time').argParser(jobs).conflicts('trace'))
+    .addHelpText(
+      'after',
+      '\nA TARGET wins over the "server" of a file. --trace keeps the first failed test, or else the last.',
+    )
+    .addHelpText(
+      'after',
+      examples('sonde test desk.yaml --junit report.xml', 'sonde test desk.yaml --name comment -- node server.js'),
+    )
+    .action(async (operands: string[], options: TestCommandOptions) => {
+      // Keeps the parsers and validators out of `sonde --help`.
+      const { runScenarios } = await import('../test-run.ts');
+      process.exitCode = await runScenarios(operands, options, serverCommand);
+    });
 }

@@ -1,0 +1,152 @@
+import { mkdir } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { jsonReport } from '#core/checks/reporters/json.ts';
+import { junitReport } from '#core/checks/reporters/junit.ts';
+import { terminalCase, terminalSuite, terminalSummary } from '#core/checks/reporters/terminal.ts';
+import { checkEnvironment, loadScenario, type ScenarioFile, type ScenarioTest } from '#core/checks/scenario/load.ts';
+import { type FileOptions, runFile } from '#core/checks/scenario/run-file.ts';
+import type { TestResult } from '#core/checks/scenario/run-test.ts';
+import { Snapshots } from '#core/checks/scenario/snapshots.ts';
+import { Connection } from '#core/client/connection.ts';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import { joinCommandLine } from '#core/text/command-line.ts';
+import { messageOf } from '#core/text/display.ts';
+import { newTracePath, pruneTraces } from '#core/trace/recent.ts';
+import { writeWhole } from '#core/trace/save.ts';
+import { EXIT, UsageError } from './exit.ts';
+import { print, printJson, styled } from './output.ts';
+import { passOnStderr } from './session.ts';
+import { onInterrupt, trackProcess } from './shutdown.ts';
+import { visitFromTerminal } from './sign-in.ts';
+import { applyOptions, isUrl, optionalTarget, type SessionOptions, TARGET_HELP } from './target.ts';
+
+export interface TestCommandOptions extends SessionOptions {
+  junit?: string;
+  update?: boolean;
+  name?: string;
+  traces?: string;
+  jobs?: number;
+}
+
+type Plan = Pick<FileOptions, 'server' | 'tests' | 'snapshots'> & { file: ScenarioFile };
+
+async function planOf(path: string, target: ServerConfig | undefined, options: TestCommandOptions): Promise<Plan> {
+  const file = await loadScenario(path);
+  const server = target ?? (file.server && applyOptions(file.server, options));
+  if (!server) throw new UsageError(`${path} has no "server", so give a TARGET. ${TARGET_HELP}`);
+  const tests = file.tests.filter(({ name }) => name.toLowerCase().includes(options.name?.toLowerCase() ?? ''));
+  checkEnvironment(file, tests, process.env);
+  return { file, server, tests, snapshots: await Snapshots.beside(path, options.update === true) };
+}
+
+/** Reads every file before any server starts, and names the problems of all. */
+async function plansOf(operands: string[], options: TestCommandOptions, serverCommand?: string[]): Promise<Plan[]> {
+  const url = isUrl(operands.at(-1)) ? operands.at(-1) : undefined;
+  const paths = [...new Map((url ? operands.slice(0, -1) : operands).map((path) => [resolve(path), path])).values()];
+  if (paths.length === 0) throw new UsageError('Which scenario file?');
+  if (options.answers !== undefined) throw new UsageError('--answers is not for tests: give the step its "answers".');
+  const reports = [options.junit, options.trace].flatMap((path) => (path === undefined ? [] : resolve(path)));
+  const doomed = reports.find((path) => /\.ya?ml$/i.test(path) || paths.some((each) => resolve(each) === path));
+  if (doomed) throw new UsageError(`${doomed} would be overwritten. Give --junit or --trace a file name of its own.`);
+  const target = await optionalTarget(url, options, serverCommand);
+  const plans: Plan[] = [];
+  const problems: string[] = [];
+  for (const path of paths) {
+    await planOf(path, target, options).then(
+      (plan) => plan.tests.length > 0 && plans.push(plan),
+      (error: unknown) => problems.push(messageOf(error)),
+    );
+  }
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  if (plans.length === 0) throw new UsageError(`No test has "${options.name}" in its name.`);
+  return plans;
+}
+
+/** Names the traces in a folder after their tests, so that a later run replaces them. */
+function tracesIn(folder: string): (file: ScenarioFile, test: ScenarioTest) => string {
+  const taken = new Set<string>();
+  return ({ path }, { name }) => {
+    const words = `${basename(path).replace(/\.ya?ml$/i, '')} ${name}`.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+    const stem = [...words.join('-')].slice(0, 60).join('');
+    let free = stem;
+    for (let count = 2; taken.has(free); count++) free = `${stem}-${count}`;
+    taken.add(free);
+    return join(folder, `${free}.sonde`);
+  };
+}
+
+const withTraceHint = (result: TestResult): TestResult =>
+  result.outcome === 'failed'
+    ? {
+        ...result,
+        details: [...(result.details ?? []), `See it: ${joinCommandLine(['sonde', 'open', result.trace ?? ''])}`],
+      }
+    : result;
+
+function exitCodeOf(results: TestResult[]): number {
+  const causes = new Set(results.map(({ cause }) => cause));
+  if (causes.has('step') || causes.has('finding')) return EXIT.failed;
+  if (causes.has('settings')) return EXIT.usage;
+  if (causes.has('connection')) return EXIT.noConnection;
+  return results.every(({ outcome }) => outcome === 'passed') ? EXIT.ok : EXIT.failed;
+}
+
+async function runPlans(plans: Plan[], options: TestCommandOptions, signal: AbortSignal): Promise<number> {
+  const { junit, json, traces } = options;
+  for (const folder of [traces, junit && dirname(junit)])
+    if (folder) await mkdir(folder, { recursive: true, mode: 0o700 });
+  const traceOf = traces === undefined ? newTracePath : tracesIn(traces);
+  let chosenTrace = options.trace;
+  const began = performance.now();
+  const suites: { name: string; cases: TestResult[] }[] = [];
+
+  for (const { file, ...plan } of plans) {
+    const suite = { name: file.path, cases: [] as TestResult[] };
+    suites.push(suite);
+    if (!json) print(terminalSuite(suite, styled));
+    await runFile(file, {
+      ...plan,
+      environment: process.env,
+      meta: options.meta,
+      jobs: options.jobs,
+      signal,
+      connect: (config, recording) =>
+        new Connection(config, recording, { onProcess: trackProcess, visit: visitFromTerminal(options) }),
+      onRecording: (recording) => options.verbose && recording.model.observe((seen) => passOnStderr(seen, recording)),
+      traceFor: (test) =>
+        chosenTrace === undefined ? { path: traceOf(file, test) } : { path: chosenTrace, keep: true },
+      onResult(result) {
+        if (result.outcome === 'failed') chosenTrace = undefined;
+        // The next test that passes takes the place of this one in --trace.
+        const shown = withTraceHint(result.outcome === 'failed' ? result : { ...result, trace: undefined });
+        suite.cases.push(shown);
+        if (!json) print(terminalCase(shown, styled));
+      },
+    });
+    if (!json) print('\n');
+  }
+
+  const report = { name: 'sonde test', durationMs: performance.now() - began, suites };
+  if (json) printJson(Buffer.from(jsonReport(report)));
+  else print(terminalSummary(report, styled));
+  if (junit !== undefined) await writeWhole(junit, [junitReport(report)]);
+  const code = exitCodeOf(suites.flatMap(({ cases }) => cases));
+  if (code !== EXIT.ok && traces === undefined) await pruneTraces();
+  return code;
+}
+
+/** Gives the exit code. An interrupted run still ends its server and writes its reports. */
+export async function runScenarios(
+  operands: string[],
+  options: TestCommandOptions,
+  serverCommand?: string[],
+): Promise<number> {
+  const plans = await plansOf(operands, options, serverCommand);
+  const interruption = new AbortController();
+  const running = runPlans(plans, options, interruption.signal);
+  onInterrupt(() => {
+    interruption.abort();
+    return running;
+  });
+  return running;
+}

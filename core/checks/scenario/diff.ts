@@ -1,0 +1,89 @@
+import { diffLines } from '#core/content/line-diff.ts';
+import { stringifyExact } from '#core/json/exact.ts';
+import type { JsonPath } from '#core/json/value.ts';
+import { counted } from '#core/text/display.ts';
+import { type Mismatch, nameOfPath } from './match.ts';
+
+const MOST_MISMATCHES = 10;
+const MOST_LINES = 24;
+const LONGEST_LINE = 160;
+const CONTEXT_LINES = 2;
+/** How much of two long lines is shown before their first difference. */
+const LEAD_IN = 40;
+
+export interface DiffOptions {
+  /** Applied before anything is cut, since half a secret would not be recognised. */
+  redact(text: string): string;
+  /** Left out for a snapshot. */
+  lineOf?(place: JsonPath): number;
+}
+
+function linesOf(value: unknown, asProse: boolean, redact: DiffOptions['redact']): string[] {
+  if (value === undefined) return [];
+  if (asProse)
+    return redact(value as string)
+      .replaceAll('\r', '\\r')
+      .split('\n');
+  const compact = stringifyExact(value);
+  if (compact.length <= LONGEST_LINE / 2 || !Array.isArray(value)) {
+    return redact(compact.length <= LONGEST_LINE / 2 ? compact : stringifyExact(value, 2)).split('\n');
+  }
+  return ['[', ...value.map((item) => `  ${redact(stringifyExact(item))}`), ']'];
+}
+
+function marked(mark: string, lines: string[], others: string[] = []): string[] {
+  const shown = lines.slice(0, MOST_LINES).map((line, index) => {
+    const other = others[index] ?? '';
+    let same = 0;
+    while (same < line.length && line[same] === other[same]) same++;
+    const start = same > LONGEST_LINE - LEAD_IN ? same - LEAD_IN : 0;
+    const end = start + LONGEST_LINE;
+    return `${mark} ${start > 0 ? '…' : ''}${line.slice(start, end)}${line.length > end ? '…' : ''}`;
+  });
+  return lines.length > MOST_LINES ? [...shown, `${mark} … ${counted(lines.length - MOST_LINES, 'more line')}`] : shown;
+}
+
+function unified(before: string[], after: string[]): string[] {
+  const work = diffLines(before, after);
+  let step = work.next();
+  while (!step.done) step = work.next();
+  const lines: string[] = [];
+  let shownTo = 0;
+  for (const { beforeStart, beforeEnd, afterStart, afterEnd } of step.value.changes) {
+    if (lines.length > MOST_LINES) return [...lines, '  … and more'];
+    const from = Math.max(shownTo, beforeStart - CONTEXT_LINES);
+    const [removed, added] = [before.slice(beforeStart, beforeEnd), after.slice(afterStart, afterEnd)];
+    if (from > shownTo) lines.push('  …');
+    lines.push(
+      ...marked(' ', before.slice(from, beforeStart)),
+      ...marked('-', removed, added),
+      ...marked('+', added, removed),
+    );
+    shownTo = beforeEnd;
+  }
+  return [...lines, ...marked(' ', before.slice(shownTo, shownTo + CONTEXT_LINES))];
+}
+
+function describeOne({ path, place, expected, actual, note }: Mismatch, { redact, lineOf }: DiffOptions): string[] {
+  const asProse = typeof expected === 'string' && typeof actual === 'string' && `${expected}${actual}`.includes('\n');
+  const [before, after] = [linesOf(expected, asProse, redact), linesOf(actual, asProse, redact)];
+  const what = note ?? (actual === undefined ? 'is missing' : expected === undefined ? 'is not expected' : 'differs');
+  const lines = note ? [...marked('-', before), ...marked('+', after)] : unified(before, after);
+  return [
+    `${nameOfPath(path)} ${what}${lineOf ? ` (line ${lineOf(place)})` : ''}`,
+    ...lines.map((line) => `  ${line}`),
+  ];
+}
+
+/** Takes the first few, so that a comparison stops there. */
+export function firstMismatches(found: Iterable<Mismatch>): Mismatch[] {
+  const first: Mismatch[] = [];
+  for (const mismatch of found) if (first.push(mismatch) > MOST_MISMATCHES) break;
+  return first;
+}
+
+/** A diff in which - is what was expected and + is what came. */
+export const describeMismatches = (mismatches: Mismatch[], options: DiffOptions): string[] => [
+  ...mismatches.slice(0, MOST_MISMATCHES).flatMap((mismatch) => describeOne(mismatch, options)),
+  ...(mismatches.length > MOST_MISMATCHES ? ['… and more differences'] : []),
+];

@@ -1,0 +1,41 @@
+import type { ScenarioFile, ScenarioTest } from './load.ts';
+import { runTest, type TestOptions, type TestResult, unrun } from './run-test.ts';
+import type { Snapshots } from './snapshots.ts';
+
+export interface FileOptions extends TestOptions {
+  /** Those of the file's tests to run. */
+  tests: ScenarioTest[];
+  snapshots: Snapshots;
+  /** How many run at a time; one by default. */
+  jobs?: number;
+  /** Called in the order of the file, as soon as a test and those before it are over. */
+  onResult?(result: TestResult, test: ScenarioTest): void;
+}
+
+export async function runFile(file: ScenarioFile, options: FileOptions): Promise<TestResult[]> {
+  const { tests, snapshots, jobs = 1, signal } = options;
+  const results: TestResult[] = [];
+  let started = 0;
+  let told = 0;
+  let unreachable = false;
+
+  async function runNext(): Promise<void> {
+    const position = started++;
+    const test = tests[position] as ScenarioTest;
+    const reason = signal?.aborted ? 'stopped' : unreachable && 'the first test got no connection';
+    results[position] = reason
+      ? { ...unrun(file, test), message: reason }
+      : await runTest(file, test, snapshots, options);
+    for (; results[told]; told++) options.onResult?.(results[told] as TestResult, tests[told] as ScenarioTest);
+  }
+
+  // The first runs alone: a sign-in then happens once, and a server that cannot start is waited for once.
+  await runNext();
+  unreachable = results[0]?.cause === 'connection' || results[0]?.cause === 'settings';
+  const work = async (): Promise<void> => {
+    while (started < tests.length) await runNext();
+  };
+  await Promise.all(Array.from({ length: Math.min(jobs, tests.length) }, work));
+  await snapshots.save(tests.length === file.tests.length && results.every(({ outcome }) => outcome === 'passed'));
+  return results;
+}
