@@ -65,7 +65,7 @@ function findingsPrinter(findings: Findings, recording: Recording): () => void {
   };
 }
 
-function passOnStderr({ kind, frame }: Seen, recording: Recording): void {
+export function passOnStderr({ kind, frame }: Seen, recording: Recording): void {
   if (kind === 'stderr')
     tell(styled('dim', oneLine(recording.redactor.redactText(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
 }

@@ -20,6 +20,7 @@ export interface ExchangeView
     | 'method'
     | 'subject'
     | 'state'
+    | 'status'
     | 'code'
     | 'cause'
     | 'toolError'

@@ -47,6 +47,7 @@ export function viewExchange(tab: Tab, exchange: Exchange): ExchangeView {
   }
   return {
     ...{ request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress },
+    status: exchange.status,
     ms: response < 0 ? undefined : frames.times.get(response) - frames.times.get(request),
     size: response < 0 ? undefined : frames.sizes.get(response),
     meaning: state === 'error' ? explainError(code, method, exchange.run.revision) : undefined,

@@ -27,7 +27,7 @@ export class Tab {
   clearedBefore = 0;
   /** Rises whenever a list may have changed. */
   catalogueVersion = 0;
-  readonly onClose = new Set<() => void>();
+  readonly onClose = new Set<() => unknown>();
   readonly #changes: Changes;
   #stateVersion = 0;
 
@@ -93,7 +93,7 @@ export class Tab {
   }
 
   async close(): Promise<void> {
-    for (const listener of this.onClose) listener();
+    await Promise.all([...this.onClose].map((listener) => listener()));
     await this.connection?.close();
     this.findings.close();
     this.trace.close();

@@ -2,6 +2,7 @@ import { formatSize, oneLine } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
 import type { TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
+import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
 import { isModern } from './revisions.ts';
 import type { Run } from './run.ts';
@@ -16,6 +17,11 @@ export const describeExit = ({ code, signal }: EventOf<'exit'>): string =>
 
 export function exitCause(event: EventOf<'exit'>, run: Run): string {
   const lines = [`${describeExit(event)}.`];
+  if (run.silentSince !== undefined) {
+    lines.push(
+      `It sent nothing after the blank or malformed line in frame ${run.silentSince}. Some servers exit on one; a parse error (-32700) or passing over it is safer.`,
+    );
+  }
   if (run.unreadable) lines.push(`It wrote this to stdout, which is no message: ${run.unreadable.text}`);
   if (run.stderrTail.length > 0) {
     lines.push('The end of its stderr:', ...run.stderrTail.map((line) => oneLine(toText(line).trimEnd(), 400)));
@@ -54,6 +60,8 @@ export function streamEndCause(event: EventOf<'stream-end'>, stream: HttpStream)
 /** What in the trace may explain why a request has no reply yet. */
 export function silenceHint(exchange: Exchange): string | undefined {
   const { run } = exchange;
+  if (exchange.flags & FLAG.unterminated)
+    return 'This line was sent without a line feed, so the server is still waiting for its end.';
   if (run.partialLine) {
     return `${formatSize(run.partialLine)} on stdout still lack a line feed. Each message must end with one.`;
   }
@@ -69,3 +77,7 @@ export function silenceHint(exchange: Exchange): string | undefined {
   }
   return undefined;
 }
+
+/** A few words for a request that got no JSON-RPC reply. */
+export const nameOfLoss = ({ status = 0 }: Pick<Exchange, 'status'>): string =>
+  status >= 300 ? `HTTP ${status}` : 'No reply';

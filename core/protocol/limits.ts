@@ -6,6 +6,7 @@ export const LIMITS = {
   listEntries: 2_000_000,
   traceBytes: 8 * 2 ** 30,
   traceFrames: 30_000_000,
+  traceRequests: 6_000_000,
   redirects: 5,
 } as const;
 

@@ -1,6 +1,7 @@
 import type { ErrorRow } from '#core/contract/feeds.ts';
 import { sourceAt } from '#core/json/scan.ts';
 import { arrayAt, at, numberAt, stringAt } from '#core/json/value.ts';
+import { nameOfLoss } from '#core/protocol/causes.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Failure } from '#core/protocol/model.ts';
 import { oneLine } from '#core/text/display.ts';
@@ -12,7 +13,8 @@ const LONGEST_TEXT = 1000;
 /** What went wrong, with the code as sent and what it means in the revision. */
 export function describeFailure(trace: Trace, { frame, exchange }: Failure): Omit<ErrorRow, 'frame' | 'time'> {
   const request = exchange && oneLine(`${exchange.method} ${exchange.subject ?? ''}`.trim());
-  if (exchange?.state === 'lost') return { kind: 'lost', name: 'No reply', request, text: exchange.cause ?? '' };
+  if (exchange?.state === 'lost')
+    return { kind: 'lost', name: nameOfLoss(exchange), request, text: exchange.cause ?? '' };
   const path = exchange?.responsePath ?? [];
   const message = at(trace.message(frame), ...path);
   if (exchange?.toolError) {

@@ -56,8 +56,9 @@ export class Recording extends Trace {
   get full(): string | undefined {
     if (this.file.failure)
       return `The trace cannot be written: ${this.file.failure.message}. Free some space and restart.`;
-    if (this.file.size > LIMITS.traceBytes || this.length > LIMITS.traceFrames) {
-      return `The trace has reached its limit of ${LIMITS.traceBytes / 2 ** 30} GiB or ${formatCount(LIMITS.traceFrames)} frames. Connect in a new tab to go on.`;
+    const requests = this.model.pairing.exchanges.length;
+    if (this.file.size > LIMITS.traceBytes || this.length > LIMITS.traceFrames || requests > LIMITS.traceRequests) {
+      return `The trace has reached its limit of ${LIMITS.traceBytes / 2 ** 30} GiB, ${formatCount(LIMITS.traceFrames)} frames or ${formatCount(LIMITS.traceRequests)} requests. Connect in a new tab to go on.`;
     }
     return undefined;
   }

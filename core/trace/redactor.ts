@@ -3,6 +3,8 @@ import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts'
 import { looksSecret, SHORTEST_SECRET } from '#core/secrets/names.ts';
 import { toText } from '#core/text/utf8.ts';
 
+const MOST_COOKIES = 32;
+
 /** Safe inside a JSON string, a header or a URL's query. */
 const placeholderFor = (name: string): string => `[redacted:${name.replace(/[^\w.-]/g, '_').slice(0, 60)}]`;
 
@@ -29,16 +31,39 @@ function spellingsOf(value: string): string[] {
 /** Puts a marked placeholder where a frame holds a credential. */
 export class Redactor {
   /** Longest first, so that a secret that holds another goes whole. */
-  #needles: { bytes: Buffer; placeholder: Buffer }[] = [];
+  #needles: { value: string; bytes: Buffer; placeholder: Buffer }[] = [];
   readonly #known = new Set<string>();
+  /** Oldest first. */
+  readonly #cookies = new Set<string>();
 
   /** From now on, `value` reaches no file. */
   add(name: string, value: string): void {
     if (value.length < SHORTEST_SECRET || this.#known.has(value)) return;
     this.#known.add(value);
     const placeholder = Buffer.from(placeholderFor(name));
-    const added = [...new Set(spellingsOf(value))].map((spelling) => ({ bytes: Buffer.from(spelling), placeholder }));
+    const added = [...new Set(spellingsOf(value))].map((spelling) => ({
+      value,
+      bytes: Buffer.from(spelling),
+      placeholder,
+    }));
     this.#needles = [...this.#needles, ...added].sort((a, b) => b.bytes.length - a.bytes.length);
+  }
+
+  /** Some servers set a new cookie with each response, and searching for them all would slow every frame. */
+  #addCookie(name: string, value: string): void {
+    const isNew = !this.#known.has(value);
+    this.add(name, value);
+    if (isNew || this.#cookies.delete(value)) this.#cookies.add(value);
+    if (this.#cookies.size <= MOST_COOKIES) return;
+    const [oldest = ''] = this.#cookies;
+    this.#cookies.delete(oldest);
+    this.#known.delete(oldest);
+    this.#needles = this.#needles.filter((needle) => needle.value !== oldest);
+  }
+
+  /** Whatever in an environment looks like a credential, as a server may print any of it. */
+  addEnvironment(environment: NodeJS.ProcessEnv): void {
+    for (const [name, value = ''] of Object.entries(environment)) if (looksSecret(name, value)) this.add(name, value);
   }
 
   /** For reports and other text that was derived from live frames. */
@@ -63,7 +88,8 @@ export class Redactor {
       if (!looksSecret(name, value)) return [name, value];
       const scheme = /authorization$/i.test(name) ? (/^[A-Za-z]+ +/.exec(value)?.[0] ?? '') : '';
       const pairs = /^set-cookie$/i.test(name) ? value.split(';', 1) : value.split(';');
-      if (/cookie$/i.test(name)) for (const pair of pairs) this.add(name, pair.slice(pair.indexOf('=') + 1).trim());
+      if (/cookie$/i.test(name))
+        for (const pair of pairs) this.#addCookie(name, pair.slice(pair.indexOf('=') + 1).trim());
       else this.add(name, value.slice(scheme.length));
       return [name, scheme + placeholderFor(name)];
     });

@@ -1,5 +1,6 @@
 import type { ReactElement, ReactNode } from 'react';
 import type { ExchangeView } from '#core/contract/requests.ts';
+import { nameOfLoss } from '#core/protocol/causes.ts';
 import { formatDuration, formatSize, oneLine } from '#core/text/display.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { engine } from '#renderer/app/engine.ts';
@@ -59,7 +60,7 @@ function Pending({ tab, exchange }: Props): ReactElement {
 function Failed({ tab, exchange, aside }: Props): ReactElement {
   const { state, code, meaning, cause, response, responsePath } = exchange;
   const title =
-    state === 'error' ? `${code ?? ''} ${meaning?.name}`.trim() : state === 'lost' ? 'No reply' : 'Cancelled';
+    state === 'error' ? `${code ?? ''} ${meaning?.name}`.trim() : state === 'lost' ? nameOfLoss(exchange) : 'Cancelled';
   return (
     <div className="fill">
       <Notice tone={state === 'cancelled' ? 'info' : 'error'}>

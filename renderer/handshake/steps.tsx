@@ -8,8 +8,7 @@ import { RUN_STATES } from '#renderer/app/run-state.tsx';
 import { selectFrame } from '#renderer/app/selection.ts';
 
 const TICK_MS = 100;
-/** Of a longer handshake, such as one with sign-in, the strip shows the end. Details has it all. */
-const MOST_STEPS = 6;
+const MOST_STEPS = 5;
 
 export const STEP_STATES: Record<StepState, { word: string; icon: LucideIcon; className: string }> = {
   waiting: { word: 'waiting', icon: Ellipsis, className: 'dim' },
@@ -35,15 +34,25 @@ function revisionAt({ name, state }: Step, { asked, agreed }: Handshake): string
   return agreed === undefined || agreed === asked ? asked : `${asked} → ${agreed}`;
 }
 
+/** Of a long handshake, such as one with sign-in: the step that agreed the revision, and the last ones. */
+function stepsToShow(steps: Step[]): Step[] {
+  const greeting = steps.findLast(
+    ({ name, state }) => state === 'ok' && (name === 'initialize' || name === 'server/discover'),
+  );
+  const last = steps.slice(steps.length > MOST_STEPS ? 2 - MOST_STEPS : 0);
+  return greeting && !last.includes(greeting) ? [greeting, ...last.slice(1)] : last;
+}
+
 export function Steps({ tab, handshake, live }: { tab: number; handshake: Handshake; live: boolean }): ReactElement {
   const { steps, state, now, manual, tap } = handshake;
   const { word, className } = RUN_STATES[state];
+  const shown = stepsToShow(steps);
   const awaitsUser = manual && state === 'connecting' && steps.every((step) => step.state !== 'waiting');
   const recorded = !live && !tap && (state === 'ready' || state === 'connecting');
   return (
     <ol className="steps" aria-label="Steps">
-      {steps.length > MOST_STEPS && <li className="dim">{steps.length - MOST_STEPS} earlier</li>}
-      {steps.slice(-MOST_STEPS).map((step) => {
+      {steps.length > shown.length && <li className="dim steps-more">{steps.length - shown.length} more in Details</li>}
+      {shown.map((step) => {
         const { icon: Icon, ...look } = STEP_STATES[step.state];
         return (
           <li key={step.frame}>

@@ -45,6 +45,7 @@ export class StdioWire implements Wire {
   }
 
   async open(): Promise<void> {
+    this.#recording.redactor.addEnvironment(this.#options.environment);
     const server = await startServer(this.#config, this.#options.environment);
     this.#server = server;
     const { pid, file, envNames } = server;

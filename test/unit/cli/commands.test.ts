@@ -184,16 +184,13 @@ test('credentials reach no trace and no message, also when the server echoes the
   const headers = ['--header', 'Authorization: Bearer bearer-secret-1', '--header', 'X-Api-Key: key-"secret"-1'];
   const overHttp = await sonde(['send', 'ping', `${server.url}?token=query-secret-1`, ...headers, '--trace', trace]);
   const httpTrace = readFileSync(trace, 'utf8');
-  const leaky = scripted(() => console.error(process.env.API_TOKEN, process.argv.at(-1)) ?? process.exit(1));
-  const overStdio = await sonde([
-    'list',
-    '--env',
-    'API_TOKEN=env-secret-1',
-    '--trace',
-    trace,
-    ...target(leaky),
-    '--password=arg-secret-1',
-  ]);
+  const leaky = scripted(
+    () => console.error(process.env.API_TOKEN, process.env.SHELL_TOKEN, process.argv.at(-1)) ?? process.exit(1),
+  );
+  const overStdio = await sonde(
+    ['list', '--env', 'API_TOKEN=env-secret-1', '--trace', trace, ...target(leaky), '--password=arg-secret-1'],
+    { SHELL_TOKEN: 'inherited-secret-1' },
+  );
   for (const written of [httpTrace, overHttp.stderr, readFileSync(trace, 'utf8'), overStdio.stderr]) {
     expect(written).toContain('[redacted:');
     expect(written).not.toMatch(/secret\W*-1/);
