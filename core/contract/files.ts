@@ -27,7 +27,7 @@ export interface TapSetup {
   warning?: string;
 }
 
-export const EXPORT_FORMATS = ['sonde', 'jsonl', 'har'] as const;
+const EXPORT_FORMATS = ['sonde', 'jsonl', 'har'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export const fileCalls = {

@@ -18,7 +18,7 @@ import type { TapRecorder } from './recorder.ts';
 const REQUESTS_PER_REDACTOR = 256;
 const PAGE_PLACEHOLDER = Buffer.from('[redacted:page]');
 
-export type Ending = Pick<Extract<TraceEvent, { type: 'stream-end' }>, 'cause' | 'stage' | 'byClient'>;
+type Ending = Pick<Extract<TraceEvent, { type: 'stream-end' }>, 'cause' | 'stage' | 'byClient'>;
 
 /** Records one request and its response. It only listens, so it can neither hold up nor break the traffic. */
 export interface Listener {

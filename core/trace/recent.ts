@@ -10,7 +10,7 @@ export interface Budget {
 }
 
 /** For the traces that Sonde named itself. docs/trace-format.md states it. */
-export const TRACE_BUDGET: Budget = { bytes: 2_000_000_000, files: 500 };
+const TRACE_BUDGET: Budget = { bytes: 2_000_000_000, files: 500 };
 
 const OWN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(\d+)-[a-z\d]*\.sonde$/;
 const KEPT = '.kept';
