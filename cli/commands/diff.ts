@@ -1,5 +1,54 @@
 import type { Command } from 'commander';
+import { compareOffers, differs } from '#core/compare/comparison.ts';
+import { formatRow, jsonReport, linesOf, rowOf, summarize } from '#core/compare/report.ts';
+import { offerInFile } from '#core/compare/trace-offer.ts';
+import type { CompareRow } from '#core/contract/compare.ts';
+import { inSlices } from '#core/engine/content/slices.ts';
+import { oneLine } from '#core/text/display.ts';
+import { examples } from '../command.ts';
+import { EXIT } from '../exit.ts';
+import { print, printJson, styled, tell } from '../output.ts';
+
+interface DiffOptions {
+  json?: boolean;
+  failOnChange?: boolean;
+}
+
+const COLOURS = { added: 'green', removed: 'red', changed: 'yellow' } as const;
+
+const paint = (row: CompareRow): string => styled(row.change ? COLOURS[row.change] : 'bold', formatRow(row));
+
+async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): Promise<void> {
+  const before = await offerInFile(a);
+  const after = await offerInFile(b);
+  const sections = await inSlices(compareOffers(before, after));
+  if (json) printJson(Buffer.from(jsonReport(sections)));
+  else {
+    const rows = linesOf(sections).map(rowOf).map(paint);
+    print(`A: ${oneLine(a)}\nB: ${oneLine(b)}\n\n${rows.join('\n')}\n\n${summarize(sections)}\n`);
+  }
+  for (const [path, { trace, caveat }] of [[a, before] as const, [b, after] as const]) {
+    if (caveat) tell(`${oneLine(path)}: ${caveat}`);
+    trace.close();
+  }
+  process.exitCode = failOnChange && differs(sections) ? EXIT.failed : EXIT.ok;
+}
 
 export function define(command: Command): void {
-  command.description('not built yet');
+  command
+    .description('compare what the server offers in two traces: capabilities, resources, templates, tools and prompts')
+    .summary('compare what the server offers in two traces')
+    .argument('<A>', 'the earlier trace')
+    .argument('<B>', 'the later trace')
+    .option('--json', 'print JSON, with every digit as sent')
+    .option('--fail-on-change', 'exit with 1 when they differ')
+    .addHelpText(
+      'after',
+      examples(
+        'sonde list --demo --trace a.sonde',
+        'sonde list --demo --faulty --trace b.sonde',
+        'sonde diff a.sonde b.sonde',
+      ),
+    )
+    .action(diff);
 }

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { call } from './call.ts';
+import { type Page, rowRange } from './page.ts';
+import { tabId as tab } from './source.ts';
+
+/** A trace file, or a tab's latest connection; with `earlier`, its connection before that. */
+const side = z.union([z.object({ path: z.string() }), z.object({ tab, earlier: z.boolean().optional() })]);
+export type CompareSide = z.infer<typeof side>;
+
+export type ChangeKind = 'added' | 'removed' | 'changed';
+
+/** Its texts are single lines, with controls spelled out. */
+export interface CompareRow {
+  kind: 'section' | 'entry' | 'value';
+  label: string;
+  text: string;
+  change?: ChangeKind;
+}
+
+/** Indented JSON, cut to what a pane can show. */
+export interface CompareDetail {
+  before?: string;
+  after?: string;
+}
+
+export const compareCalls = {
+  /** The tab keeps its last comparison, for the calls below. */
+  compare: call(z.object({ tab, before: side, after: side })).returns<{ summary: string }>(),
+  compareRows: call(z.object({ tab, range: rowRange })).returns<Page<CompareRow>>(),
+  compareDetail: call(z.object({ tab, row: z.number().int().nonnegative() })).returns<CompareDetail>(),
+  /** As `sonde diff` prints it. */
+  compareText: call(z.object({ tab })).returns<string>(),
+  hasEarlierConnection: call(z.object({ tab })).returns<boolean>(),
+};

@@ -1,0 +1,48 @@
+import { isModern, LATEST_LEGACY, LATEST_MODERN, type Revision } from './revisions.ts';
+import type { Run } from './run.ts';
+
+export interface ManualStep {
+  text: string;
+  /** What may be sent next. */
+  choices: { method: string; revision: Revision }[];
+}
+
+const openingOf = (revision: Revision): ManualStep['choices'][number] => ({
+  method: isModern(revision) ? 'server/discover' : 'initialize',
+  revision,
+});
+
+function begin(run: Run): ManualStep {
+  const choices = (run.pinned ? [run.pinned] : [LATEST_LEGACY, LATEST_MODERN]).map(openingOf);
+  const last = run.steps.findLast(({ name }) => name === 'initialize' || name === 'server/discover');
+  if (last?.state === 'waiting') return { text: `Waiting for the reply to ${last.name}.`, choices: [] };
+  if (last) return { text: `${last.name} agreed on no revision. ${last.detail ?? ''}`.trim(), choices };
+  return {
+    text: `Step 1. Up to ${LATEST_LEGACY}, begin with initialize. From ${LATEST_MODERN}, server/discover is optional.`,
+    choices,
+  };
+}
+
+/** What the user sends next on a connection that was opened without a handshake. */
+export function nextManualStep(run: Run): ManualStep {
+  const { revision, asked, sessionId, target } = run;
+  if (!revision) return begin(run);
+  if (!isModern(revision) && !run.initializedSent) {
+    const agreed = asked === revision ? `The server agreed to ${revision}` : `Asked for ${asked}, it chose ${revision}`;
+    const session = sessionId === undefined ? '' : ' Its Mcp-Session-Id is sent from now on.';
+    return {
+      text: `Step 2. ${agreed}.${session} Finish the handshake.`,
+      choices: [{ method: 'notifications/initialized', revision }],
+    };
+  }
+  const advice = isModern(revision)
+    ? ' Each request carries the revision in _meta.'
+    : target.transport === 'http' && run.getStream === undefined
+      ? ' For notifications, open the GET stream at the top.'
+      : '';
+  const declared = ['resources', 'tools', 'prompts'].filter((name) => !run.capabilities || run.capabilities[name]);
+  return {
+    text: `Ready on ${revision}. Nothing is listed until you ask.${advice}`,
+    choices: declared.map((name) => ({ method: `${name}/list`, revision })),
+  };
+}

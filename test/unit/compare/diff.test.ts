@@ -1,0 +1,182 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { jsonChanges } from '#core/compare/json-changes.ts';
+import { formatPath } from '#core/json/value.ts';
+import { sameJson } from '#core/protocol/list-changes.ts';
+import { toBytes, toText } from '#core/text/utf8.ts';
+import { scripted } from '#test/servers/script.ts';
+import { sonde, target } from '#test/unit/cli/run.ts';
+import { scratchFolder } from '#test/unit/console/engine.ts';
+
+vi.setConfig({ testTimeout: 30_000 });
+
+const changes = (before, after) =>
+  jsonChanges(toBytes(before), toBytes(after)).map(({ change, path, ...sides }) =>
+    [change, formatPath(path), ...Object.values(sides).map(toText)].join(' '),
+  );
+
+/** A file of bare lines: each method is asked once, and answered with that JSON text. */
+function traceOf(results) {
+  const path = join(scratchFolder(), 'trace.jsonl');
+  const lines = Object.entries(results).flatMap(([method, result], id) => [
+    JSON.stringify({ jsonrpc: '2.0', id, method }),
+    `{"jsonrpc":"2.0","id":${id},"result":${typeof result === 'string' ? result : JSON.stringify(result)}}`,
+  ]);
+  writeFileSync(path, `${lines.join('\n')}\n`);
+  return path;
+}
+
+const greeting = (capabilities) => ({
+  protocolVersion: '2025-11-25',
+  capabilities,
+  serverInfo: { name: 's', version: '1' },
+});
+const diff = async (a, b) => JSON.parse((await sonde(['diff', a, b, '--json'])).stdout);
+
+test('values differ by their digits, and not by spelling or the order of members', () => {
+  expect(changes('{"max":9007199254740992}', '{"max":9007199254740993}')).toEqual([
+    'changed max 9007199254740992 9007199254740993',
+  ]);
+  expect(changes('{"a":1.0,"b":"\\u00e9","enum":[1,2],"z":0}', '{ "z":0.0, "enum":[2,1], "b":"é", "a":1e0 }')).toEqual(
+    [],
+  );
+  expect(changes('{"a":"1","b":{},"__proto__":1}', '{"a":1,"b":[]}')).toEqual([
+    'changed a "1" 1',
+    'changed b {} []',
+    'removed __proto__ 1',
+  ]);
+});
+
+test('an insertion among required names or named arguments is one change', () => {
+  expect(
+    changes(
+      '{"required":["b"],"arguments":[{"name":"b"}]}',
+      '{"required":["a","b"],"arguments":[{"name":"a"},{"name":"b"}]}',
+    ),
+  ).toEqual(['added required[0] "a"', 'added arguments[0] {"name":"a"}']);
+});
+
+test('there is a change exactly when two values are unequal', () => {
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(0, 1, -1, 0.5, '1', '', null, true),
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(fc.constantFrom('a', 'b'), tie('value')),
+    ),
+  }));
+  const agrees = (a, b) => (changes(JSON.stringify(a), JSON.stringify(b, null, 1)).length === 0) === sameJson(a, b);
+  fc.assert(
+    fc.property(value, value, (a, b) => agrees(a, b) && agrees(a, a)),
+    { seed: 5, numRuns: 3000 },
+  );
+});
+
+test('sonde diff names what was added, removed and changed, down to the path', async () => {
+  const tools = (limit, other) =>
+    `{"tools":[{"name":"pay","inputSchema":{"properties":{"cents":{"maximum":${limit}}}}},{"name":"${other}"}]}`;
+  const a = traceOf({
+    initialize: greeting({ tools: {}, logging: {} }),
+    'tools/list': tools('9007199254740992', 'old'),
+  });
+  const b = traceOf({
+    initialize: greeting({ tools: { listChanged: true } }),
+    'tools/list': tools('9007199254740993', 'new\\u001b[2J'),
+  });
+  const { stdout, code } = await sonde(['diff', a, b]);
+  expect(code).toBe(0);
+  expect(stdout.split('\n').slice(3)).toEqual([
+    'Server: 2 unchanged',
+    'Capabilities: 1 removed, 1 changed',
+    '  ~ tools',
+    '      + listChanged: true',
+    '  - logging',
+    'Resources: not listed in either',
+    'Templates: not listed in either',
+    'Tools: 1 added, 1 removed, 1 changed',
+    '  ~ pay',
+    '      ~ inputSchema.properties.cents.maximum: 9007199254740992 -> 9007199254740993',
+    '  + new\\x1b[2J',
+    '  - old',
+    'Prompts: not listed in either',
+    '',
+    '1 capability removed, 1 capability changed, 1 tool added, 1 tool removed, 1 tool changed.',
+    '',
+  ]);
+  const json = await sonde(['diff', a, b, '--json', '--fail-on-change']);
+  expect(json.code).toBe(1);
+  expect(json.stdout).toContain('"after": 9007199254740993');
+  expect(JSON.parse(json.stdout).tools.changes[0].values[0].path).toEqual([
+    'inputSchema',
+    'properties',
+    'cents',
+    'maximum',
+  ]);
+  expect((await sonde(['diff', a, a, '--fail-on-change'])).code).toBe(0);
+});
+
+test('what one side never listed, or listed in part, is not called added or removed', async () => {
+  const whole = traceOf({
+    'tools/list': { tools: [{ name: 'a' }, { name: 'b' }] },
+    'prompts/list': { prompts: [{ name: 'p' }] },
+  });
+  const part = traceOf({ 'tools/list': { tools: [{ name: 'a' }], nextCursor: '2' } });
+  expect(await diff(whole, part)).toMatchObject({
+    different: false,
+    tools: { before: 'complete', after: 'incomplete', unchanged: 1 },
+    prompts: { after: 'not listed' },
+  });
+  const { stdout } = await sonde(['diff', part, whole]);
+  expect(stdout).toContain(
+    'Tools: 1 unchanged, incomplete in A\nPrompts: not listed in A\n\nNo differences in what both list.',
+  );
+});
+
+test('entries with the same key, or none, each count', async () => {
+  const report = await diff(
+    traceOf({ 'tools/list': { tools: [{ name: 'a' }, 7] } }),
+    traceOf({ 'tools/list': { tools: [{ name: 'a' }, { name: 'a' }] } }),
+  );
+  expect(report.tools.changes.map(({ change, key }) => `${change} ${key}`)).toEqual(['added a (2)', 'removed 7']);
+});
+
+test('100,000 entries in another order', async () => {
+  const resources = Array.from({ length: 100_000 }, (_, n) => ({ uri: `kb://${n}`, name: `${n}` }));
+  const later = resources.map((each, n) => (n % 2 ? { ...each, size: n } : each)).reverse();
+  const { stdout } = await sonde([
+    'diff',
+    traceOf({ 'resources/list': { resources } }),
+    traceOf({ 'resources/list': { resources: later } }),
+  ]);
+  expect(stdout).toContain('Resources: 50,000 changed, 50,000 unchanged');
+});
+
+test('a credential that the server echoes is in no report', async () => {
+  const leaky = scripted((script) => {
+    script.on['resources/list'] = () => ({
+      resources: [{ uri: `kb://${process.env.PAGE}?k=${process.env.API_KEY}`, name: 'a' }],
+    });
+  });
+  const paths = [1, 2].map((page) => join(scratchFolder(), `${page}.sonde`));
+  for (const [page, path] of paths.entries()) {
+    await sonde(['list', '--trace', path, '--env', `PAGE=${page}`, '--env', 'API_KEY=sk-0123456789', ...target(leaky)]);
+  }
+  expect((await diff(...paths)).resources.changes.map(({ key }) => key)).toEqual([
+    'kb://1?k=[redacted:API_KEY]',
+    'kb://0?k=[redacted:API_KEY]',
+  ]);
+});
+
+test('a file that is missing, or has nothing to compare, is exit code 2', async () => {
+  const idle = traceOf({ ping: {} });
+  expect(await sonde(['diff', idle, idle])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('nothing to compare'),
+  });
+  expect(await sonde(['diff', 'none.sonde', idle])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('none.sonde'),
+  });
+});
