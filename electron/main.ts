@@ -5,6 +5,7 @@ import { sondeHome } from '#core/home.ts';
 import { EngineProcess } from './engine-process.ts';
 import { installMenu } from './menu.ts';
 import { registerPageScheme, servePage } from './page-protocol.ts';
+import { ViewState } from './view-state.ts';
 import { createWindow } from './window.ts';
 
 /** Unpackaged, the first argument that is no switch names the app itself. */
@@ -26,12 +27,13 @@ registerPageScheme();
 function start(): EngineProcess {
   const engine = new EngineProcess(ownArguments(), opening);
   servePage(session.defaultSession);
-  installMenu(createWindow(engine));
+  const sizes = new ViewState();
+  installMenu(createWindow(engine, sizes));
 
   // Electron turns Ctrl+C and SIGTERM into a quit too.
   app.once('will-quit', (event) => {
     event.preventDefault();
-    void engine.quit().then(() => app.exit(0));
+    void Promise.allSettled([engine.quit(), sizes.save()]).then(() => app.exit(0));
   });
   process.on('exit', () => engine.killServers());
   return engine;

@@ -4,14 +4,16 @@ import { DESKTOP_CHANNEL } from '#core/contract/desktop.ts';
 import { desktopCalls } from './desktop-calls.ts';
 import type { EngineProcess } from './engine-process.ts';
 import { PAGE_URL } from './page-protocol.ts';
+import type { ViewState } from './view-state.ts';
 
-export function createWindow(engine: EngineProcess): BrowserWindow {
+export function createWindow(engine: EngineProcess, sizes: ViewState): BrowserWindow {
+  const [width, height] = (sizes.all.window ?? '').split('x').map(Number);
   const room = screen.getPrimaryDisplay().workAreaSize;
   const window = new BrowserWindow({
     title: 'Sonde',
     icon: join(import.meta.dirname, 'icon.png'),
-    width: Math.min(1440, room.width),
-    height: Math.min(900, room.height),
+    width: Math.min(width || 1440, room.width),
+    height: Math.min(height || 900, room.height),
     useContentSize: true,
     minWidth: 800,
     minHeight: 500,
@@ -38,6 +40,12 @@ export function createWindow(engine: EngineProcess): BrowserWindow {
     return call(input);
   });
   page.ipc.on(DESKTOP_CHANNEL.port, (event) => isFromPage(event) && engine.introduce(page));
+
+  page.ipc.on(DESKTOP_CHANNEL.sizes, (event) => {
+    event.returnValue = isFromPage(event) ? sizes.all : {};
+  });
+  page.ipc.on(DESKTOP_CHANNEL.remember, (event, name, value) => isFromPage(event) && sizes.set(name, value));
+  window.on('resize', () => window.isNormal() && sizes.set('window', window.getContentSize().join('x')));
 
   // The engine holds the connections, so a new page picks up where the old one was.
   page.on('render-process-gone', (_, { reason }) => {

@@ -5,7 +5,8 @@ import type { TraceTarget, Transport } from '#core/protocol/events.ts';
 function defaultName(config: ServerConfig): string {
   if (config.transport === 'demo') return config.faulty ? 'faulty demo' : 'demo';
   if (config.transport !== 'stdio') return URL.canParse(config.url) ? new URL(config.url).host : config.url;
-  return basename(config.args.find((argument) => !argument.startsWith('-')) ?? config.command);
+  const scriptOrPackage = config.args.find((argument) => /^[^-][^=;]*[./][^=;\s]*$/.test(argument));
+  return basename(scriptOrPackage ?? config.command);
 }
 
 /** What a trace says of its server. The environment and headers are left out. */

@@ -14,13 +14,23 @@ export interface DesktopCalls {
 }
 
 export interface Desktop extends DesktopCalls {
+  /** The sizes of panes as they were when the page loaded. */
+  sizes: Record<string, string>;
+  /** Without a value, forgets it. */
+  rememberSize(name: string, value?: string): void;
   /** Of a dropped file. */
   pathOf(file: File): string;
   /** The native menu names a command of the palette. */
   onCommand(listener: (id: string) => void): void;
 }
 
-export const DESKTOP_CHANNEL = { call: 'desktop', command: 'command', port: 'engine-port' } as const;
+export const DESKTOP_CHANNEL = {
+  call: 'desktop',
+  command: 'command',
+  port: 'engine-port',
+  sizes: 'sizes',
+  remember: 'remember-size',
+} as const;
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 

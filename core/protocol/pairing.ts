@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/json/value.ts';
-import { oneLine } from '#core/text/display.ts';
+import { excerpt, oneLine } from '#core/text/display.ts';
 import { describeExit, exitCause, streamEndCause } from './causes.ts';
 import { CODE } from './error-codes.ts';
 import type { TraceEvent } from './events.ts';
@@ -156,7 +156,7 @@ export class Pairing {
     } else if (seen.kind === 'error') {
       exchange.code = numberAt(message.error, 'code');
       const text = stringAt(message.error, 'message') ?? JSON.stringify(message.error);
-      this.#settle(seen, exchange, 'error', oneLine(text, 1000));
+      this.#settle(seen, exchange, 'error', excerpt(text, 1000));
     } else {
       exchange.toolError = GIVES_TOOL_RESULT.has(exchange.method) && at(message.result, 'isError') === true;
       exchange.interim = at(message.result, 'resultType') === 'input_required';

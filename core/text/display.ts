@@ -14,6 +14,10 @@ const hex = (code: number, width: number): string => code.toString(16).padStart(
 /** Spells out control characters, keeping line breaks and tabs. */
 export const visible = (text: string): string => text.replace(HIDDEN_IN_TEXT, escapeCharacter);
 
+/** The same, of at most `limit` source characters. */
+export const excerpt = (text: string, limit: number): string =>
+  visible(text.slice(0, limit)) + (text.length > limit ? '…' : '');
+
 /** One line of at most `limit` source characters, with every control character spelled out. */
 export function oneLine(text: string, limit = 300): string {
   const line = text.slice(0, limit).replace(HIDDEN, escapeCharacter);

@@ -4,7 +4,7 @@ import { arrayAt, at, numberAt, stringAt } from '#core/json/value.ts';
 import { nameOfLoss } from '#core/protocol/causes.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Failure } from '#core/protocol/model.ts';
-import { oneLine } from '#core/text/display.ts';
+import { excerpt, oneLine } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
 import type { Trace } from './trace.ts';
 
@@ -23,7 +23,7 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Omi
         ?.map((block) => stringAt(block, 'text'))
         .find(Boolean) ?? '';
     const meaning = 'The call reached the tool, which reports with isError that it failed. This is no JSON-RPC error.';
-    return { kind: 'tool', name: 'Tool error', meaning, request, text: oneLine(text, LONGEST_TEXT) };
+    return { kind: 'tool', name: 'Tool error', meaning, request, text: excerpt(text, LONGEST_TEXT) };
   }
   const run = exchange?.run ?? trace.model.runOf(frame);
   const error = at(message, 'error');
@@ -34,6 +34,6 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Omi
     code: code && oneLine(toText(code.subarray(0, 200)), 40),
     ...explainError(numberAt(error, 'code'), exchange?.method, run.revision),
     request,
-    text: oneLine(stringAt(error, 'message') ?? JSON.stringify(error), LONGEST_TEXT),
+    text: excerpt(stringAt(error, 'message') ?? JSON.stringify(error), LONGEST_TEXT),
   };
 }

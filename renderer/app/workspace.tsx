@@ -22,11 +22,11 @@ const FEATURES = { AuthBanner, InputRequests, ConsoleFeature, CompareFeature, Ch
 
 function focusPane(name: string): void {
   const pane = document.querySelector<HTMLElement>(`section[aria-label="${name}"]`);
-  (
-    pane?.querySelector<HTMLElement>('[data-pane-focus]') ??
-    pane?.querySelector<HTMLElement>('.virtual-list') ??
-    pane
-  )?.focus();
+  const wanted =
+    name === 'Contents'
+      ? ['form :is(input, textarea, select)', 'input, textarea, select']
+      : ['.virtual-list', 'button'];
+  (wanted.map((selector) => pane?.querySelector<HTMLElement>(selector)).find(Boolean) ?? pane)?.focus();
 }
 
 export const Workspace = memo(function Workspace({ tab }: { tab: number }): ReactElement {

@@ -76,6 +76,14 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
     event.preventDefault();
   }
 
+  /** Enter takes the first match; the down arrow goes to the list. */
+  function leaveSearch({ key, currentTarget }: KeyboardEvent<HTMLElement>): void {
+    if (key !== 'Enter' && key !== 'ArrowDown') return;
+    currentTarget.closest('section')?.querySelector<HTMLElement>('.virtual-list')?.focus();
+    const match = page?.rows.findIndex((row) => row.kind === 'entry') ?? -1;
+    if (page && match >= 0 && key === 'Enter') select(page.from + match, 'key');
+  }
+
   useCommands([
     { id: 'catalogue.search', title: 'Search the catalogue', keys: 'Mod+P', run: () => searchField.current?.select() },
     { id: 'catalogue.refresh', title: 'List everything again', disabled: !canSend, run: refresh },
@@ -117,10 +125,7 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
           placeholder="Search names and URIs"
           value={search}
           onChange={(event) => view.set(tab, { search: event.target.value })}
-          onKeyDown={({ key, currentTarget }) =>
-            key === 'ArrowDown' &&
-            currentTarget.closest('section')?.querySelector<HTMLElement>('.virtual-list')?.focus()
-          }
+          onKeyDown={leaveSearch}
         />
       </div>
       <VirtualList

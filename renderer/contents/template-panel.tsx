@@ -73,7 +73,6 @@ function VariableField({ tab, template, name, explode, values, onChange }: Field
       </label>
       <SuggestInput
         id={id}
-        data-pane-focus
         className="mono"
         placeholder={value === '' ? 'empty string' : unset}
         value={value ?? ''}

@@ -17,7 +17,6 @@ export function UriBar({ tab, uri = '' }: { tab: number; uri?: string }): ReactE
     <ReadForm tab={tab} uri={text} onRead={show}>
       <input
         ref={input}
-        data-pane-focus
         className="grow mono"
         aria-label="URI"
         placeholder="Any URI"

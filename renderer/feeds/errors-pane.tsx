@@ -19,7 +19,8 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
   const { rows, chosen, list } = useFeed<ErrorRow>(tab, 'errors', engine.errorRows);
   const { data: findings = [] } = useQuery('findings', { tab }, 'findings');
   const violations = findings.filter(({ level }) => level !== 'hint').length;
-  const explained = chosen ?? rows.rowAt(rows.total - 1);
+  // Below findings there is room to explain only a row that was asked about.
+  const explained = chosen ?? (violations === 0 ? rows.rowAt(rows.total - 1) : undefined);
   const renderRow = (position: number): ReactNode => {
     const row = rows.rowAt(position);
     if (!row) return '…';
@@ -30,7 +31,7 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
           {row.code ?? KIND_LABELS[row.kind]}
         </span>
         <span className="feed-label">{row.name}</span>
-        <span className="mono clip dim">{row.request ?? row.text.split('\n')[0]}</span>
+        <span className="mono clip dim">{[row.request, row.text.split('\n')[0]].filter(Boolean).join('  ')}</span>
       </>
     );
   };

@@ -1,6 +1,16 @@
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 
+const sizes = new Map(Object.entries(window.desktop.sizes));
+
+const storage = {
+  getItem: (name: string): string | null => sizes.get(name) ?? null,
+  setItem(name: string, value: string): void {
+    sizes.set(name, value);
+    window.desktop.rememberSize(name, value);
+  },
+};
+
 export interface SplitProps {
   /** The layout is remembered under this name. */
   id: string;
@@ -11,7 +21,7 @@ export interface SplitProps {
 
 /** Parts side by side or stacked. Dragging a divider, or Enter on it, collapses one. */
 export function Split({ id, orientation = 'horizontal', parts }: SplitProps): ReactElement {
-  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, storage: localStorage });
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, storage });
   return (
     <Group
       id={id}
@@ -41,6 +51,6 @@ export function Split({ id, orientation = 'horizontal', parts }: SplitProps): Re
 }
 
 export function forgetSplits(): void {
-  for (const key of Object.keys(localStorage))
-    if (key.startsWith('react-resizable-panels')) localStorage.removeItem(key);
+  for (const name of sizes.keys()) window.desktop.rememberSize(name);
+  sizes.clear();
 }

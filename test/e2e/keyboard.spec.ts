@@ -1,0 +1,84 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { expect, type Sonde, test } from './app.ts';
+
+async function expectAccessible({ page }: Sonde) {
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme });
+    // In its default mode axe opens a second page, which Electron does not allow.
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
+  }
+}
+
+test('the main flow works by keyboard alone, and axe finds nothing serious on the way', async ({ open }) => {
+  const sonde = await open();
+  const { page, catalogue, contents, errors, notifications, trace } = sonde;
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const find = async (words: string) => {
+    await press('ControlOrMeta+P');
+    await page.keyboard.type(words);
+    await expect(catalogue.locator('.entry')).toHaveCount(1);
+    await press('Enter');
+  };
+  await page.getByRole('button', { name: /Open the faulty demo/ }).waitFor();
+  await press('ArrowDown', 'ArrowDown', 'Enter');
+  await expect(catalogue).toContainText('draft_reply');
+
+  await press('ControlOrMeta+1', 'Home', 'ArrowDown', 'ArrowDown');
+  await expect(contents.getByLabel('URI')).toHaveValue('desk://policy.md');
+  await expectAccessible(sonde);
+
+  await find('tickets/{id}');
+  await contents.getByLabel('id', { exact: true }).waitFor();
+  await press('ControlOrMeta+2');
+  await page.keyboard.type('NOPE');
+  await press('Enter');
+  await expect(contents.getByRole('alert')).toContainText('-32603');
+  await press('ControlOrMeta+A');
+  await page.keyboard.type('T-2');
+  await press('ControlOrMeta+K');
+  await page.getByPlaceholder('Type a command').pressSequentially('watch this');
+  await expectAccessible(sonde);
+  await press('Enter');
+  await expect(contents).toContainText('Single sign-on');
+
+  await find('add_comment notifies');
+  await contents
+    .getByLabel(/^ticket/)
+    .first()
+    .waitFor();
+  await press('ControlOrMeta+2');
+  await page.keyboard.type('T-2');
+  await expect(contents.getByLabel(/^ticket/).first()).toHaveValue('T-2');
+  await contents.getByLabel(/^text/).first().pressSequentially('On it');
+  await press('ControlOrMeta+Enter');
+  await expect(notifications).toContainText('resources/updated');
+
+  await press('ControlOrMeta+5', 'Home', 'ControlOrMeta+I');
+  await expect(trace.getByRole('option', { selected: true })).toContainText('NOPE');
+  await expect(errors).toContainText('claims that it broke');
+  await expectAccessible(sonde);
+});
+
+test('the layout is remembered, also with a second instance running', async ({ open }) => {
+  const widthOf = async ({ catalogue }: Sonde) => Math.round((await catalogue.boundingBox())?.width ?? 0);
+  const first = await open(['--demo']);
+  await first.ready();
+  const usual = await widthOf(first);
+  await first.page.getByRole('separator', { name: 'Resize catalogue and contents' }).press('ArrowRight');
+  await expect.poll(() => widthOf(first)).toBeGreaterThan(usual);
+  const resized = await widthOf(first);
+  const second = await open(['--demo']);
+  await second.ready();
+  await second.app.close();
+  await first.app.close();
+
+  const third = await open(['--demo']);
+  await third.ready();
+  expect(await widthOf(third)).toBe(resized);
+  await third.command('Reset the layout');
+  await expect.poll(() => widthOf(third)).toBe(usual);
+});
