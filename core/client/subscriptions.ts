@@ -22,11 +22,11 @@ export async function openServerStream(connection: Connection): Promise<void> {
 /** Sends `subscriptions/listen`, which stays pending, and waits for the server's word on `key`. */
 async function listen(connection: Connection, key: string, notifications: JsonObject): Promise<void> {
   const { model } = connection.recording;
+  const ended = connection.request('subscriptions/listen', { notifications }, { timeoutMs: 0 });
   let stopObserving = (): void => {};
   const decided = new Promise<void>((resolve) => {
     stopObserving = model.observe(() => model.watches.byUri.get(key)?.state !== 'asked' && resolve());
   });
-  const ended = connection.request('subscriptions/listen', { notifications }, { timeoutMs: 0 });
   const answered = Promise.race([decided, ended]);
   await within(ACKNOWLEDGEMENT_MS, answered);
   stopObserving();

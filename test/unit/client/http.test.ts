@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Live } from '#core/client/live.ts';
 import { perform } from '#core/client/perform.ts';
-import { openServerStream } from '#core/client/subscriptions.ts';
+import { openServerStream, unwatch, watch } from '#core/client/subscriptions.ts';
 import { event, type Hit, JSON_TYPE, SSE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { freePort, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
 import { connect, prepare } from './connect.ts';
@@ -258,4 +258,13 @@ test('HTTP+SSE is detected, and the end of its stream ends the connection', asyn
   expect(model.failures).toEqual([]);
   await server.stop();
   await expect.poll(() => model.run.failure?.cause).toMatch(/event stream ended/);
+});
+
+test('a modern subscription is acknowledged before it counts, and ends with its stream', async () => {
+  await using server = await startHttp(MODERN_DESK, '--http');
+  const { connection, model, texts } = await connect({ transport: 'auto', url: server.url });
+  expect((await watch(connection, 'desk://tickets/T-2')).state).toBe('active');
+  await unwatch(connection, 'desk://tickets/T-2');
+  await expect.poll(() => model.watches.byUri.size).toBe(0);
+  expect(texts('notification').join()).not.toContain('notifications/cancelled');
 });
