@@ -9,6 +9,8 @@ export const formDefaults = (requestedSchema: unknown): JsonObject =>
     }),
   );
 
+export const SAMPLING_REJECTED = { code: -1, message: 'User rejected sampling request' };
+
 /** A sampling result in which a person stands in for the model. */
 export const sampledText = (text: string): JsonObject => ({
   role: 'assistant',

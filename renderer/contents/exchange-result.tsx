@@ -3,7 +3,7 @@ import type { ExchangeView } from '#core/contract/requests.ts';
 import { nameOfLoss } from '#core/protocol/causes.ts';
 import { formatDuration, formatSize, oneLine } from '#core/text/display.ts';
 import { useCommands } from '#renderer/app/commands.ts';
-import { engine } from '#renderer/app/engine.ts';
+import { engine, useQuery } from '#renderer/app/engine.ts';
 import { selectFrame } from '#renderer/app/selection.ts';
 import { useCanSend } from '#renderer/app/tabs.ts';
 import { CallResult } from '#renderer/tools/call-result.tsx';
@@ -33,6 +33,7 @@ function describeLimits({ limits }: ExchangeView): string | undefined {
 function Pending({ tab, exchange }: Props): ReactElement {
   const { progress, hint, method, request } = exchange;
   const canSend = useCanSend(tab);
+  const isAsking = Boolean(useQuery('question', { tab }, 'inputs').data?.count);
   const cancel = (): Promise<void> => attempt(() => engine.cancel({ tab, frame: request }));
   useCommands([{ id: 'request.cancel', title: 'Cancel this request', keys: 'Mod+.', disabled: !canSend, run: cancel }]);
   return (
@@ -51,7 +52,7 @@ function Pending({ tab, exchange }: Props): ReactElement {
             {progress.total !== undefined && ` of ${progress.total}`} {oneLine(progress.message ?? '')}
           </p>
         )}
-        {describeLimits(exchange)}
+        {isAsking ? 'No limit runs while the server’s question is open.' : describeLimits(exchange)}
       </Empty>
     </div>
   );

@@ -1,15 +1,15 @@
-import { type ReactElement, useState } from 'react';
+import type { ReactElement } from 'react';
 import { stringifyExact } from '#core/json/exact.ts';
 import { formDefaults } from '#core/protocol/inputs.ts';
 import { useQuery } from '#renderer/app/engine.ts';
 import { describeProblems, useReading, useSchema, ValueEditor } from '#renderer/tools/form/value-editor.tsx';
 import { Button } from '#renderer/ui/button.tsx';
-import { give, QuestionFrame, type QuestionProps, Refusals } from './question-frame.tsx';
+import { give, QuestionFrame, type QuestionProps, Refusals, useTyped } from './question-frame.tsx';
 
 export function FormQuestion(props: QuestionProps): ReactElement {
   const { tab, question } = props;
   const schema = useSchema(question.schema);
-  const [text, setText] = useState(() => stringifyExact(formDefaults(schema), 2));
+  const [text = stringifyExact(formDefaults(schema), 2), setText] = useTyped(props, 'content');
   const reading = useReading(text);
   const isReadable = reading.value !== undefined;
   const { data: verdict } = useQuery(

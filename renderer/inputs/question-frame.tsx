@@ -7,7 +7,7 @@ import type { JsonObject } from '#core/json/value.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { engine } from '#renderer/app/engine.ts';
 import { selectFrame } from '#renderer/app/selection.ts';
-import { useTabSummary } from '#renderer/app/tabs.ts';
+import { createTabStore, useTabSummary } from '#renderer/app/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { attempt } from '#renderer/ui/toast.tsx';
 
@@ -16,6 +16,18 @@ export interface QuestionProps {
   question: QuestionView;
   /** How many await an answer, this one included. */
   count: number;
+}
+
+const drafts = createTabStore<{ id?: number; texts?: Record<string, string | undefined> }>({});
+
+/** What the user has typed so far. It is still there after a visit to another tab. */
+export function useTyped(
+  { tab, question: { id } }: QuestionProps,
+  name: string,
+): [string | undefined, (text?: string) => void] {
+  const draft = drafts.use(tab);
+  const texts = draft.id === id ? draft.texts : undefined;
+  return [texts?.[name], (text) => drafts.set(tab, { id, texts: { ...texts, [name]: text } })];
 }
 
 export const give = ({ tab, question }: QuestionProps, answer: JsonObject): Promise<void> =>

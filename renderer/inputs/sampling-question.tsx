@@ -1,13 +1,13 @@
-import { type ReactElement, useState } from 'react';
+import type { ReactElement } from 'react';
 import { stringifyExact } from '#core/json/exact.ts';
-import { sampledText } from '#core/protocol/inputs.ts';
+import { SAMPLING_REJECTED, sampledText } from '#core/protocol/inputs.ts';
 import { formatCount, oneLine } from '#core/text/display.ts';
 import { BlockList } from '#renderer/tools/block-list.tsx';
 import { useReading } from '#renderer/tools/form/value-editor.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { JsonEditor } from '#renderer/ui/json-editor.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
-import { give, QuestionFrame, type QuestionProps } from './question-frame.tsx';
+import { give, QuestionFrame, type QuestionProps, useTyped } from './question-frame.tsx';
 
 const toolUse = (name: string): unknown => ({
   ...sampledText(''),
@@ -18,8 +18,8 @@ const toolUse = (name: string): unknown => ({
 /** The user stands in for the model: with text, or with the whole result as JSON. */
 export function SamplingQuestion(props: QuestionProps): ReactElement {
   const { message, blocks, settings, tools = [] } = props.question;
-  const [text, setText] = useState('');
-  const [json, setJson] = useState<string>();
+  const [text = '', setText] = useTyped(props, 'text');
+  const [json, setJson] = useTyped(props, 'json');
   const { value, fault } = useReading(json ?? '');
   const result = json === undefined ? sampledText(text) : value;
   const send = (): void => {
@@ -52,9 +52,7 @@ export function SamplingQuestion(props: QuestionProps): ReactElement {
           <span role="status" className="grow clip tone-error" title={fault?.message}>
             {fault?.message}
           </span>
-          <Button onClick={() => give(props, { error: { code: -1, message: 'User rejected sampling request' } })}>
-            Reject
-          </Button>
+          <Button onClick={() => give(props, { error: SAMPLING_REJECTED })}>Reject</Button>
           <Button type="submit" variant="primary" disabled={result === undefined}>
             Send
           </Button>

@@ -25,7 +25,8 @@ export interface CodeEditor {
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, class: 'json-editor-name' },
   { tag: tags.string, class: 'json-editor-string' },
-  { tag: [tags.number, tags.bool, tags.null], class: 'json-editor-literal' },
+  { tag: tags.number, class: 'json-editor-number' },
+  { tag: [tags.bool, tags.null], class: 'json-editor-keyword' },
 ]);
 
 const fromOutside = Annotation.define<boolean>();

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import type { Locator } from '@playwright/test';
 import { scripted } from '../servers/script.ts';
+import { JSON_TYPE, scriptedHttp } from '../servers/scripted-http.ts';
 import { EVERYTHING, nodeServer, root, startHttp } from '../servers/start.ts';
 import { MODERN_TASKS } from '../servers/tasks.ts';
+import { sonde as runSonde } from '../unit/cli/run.ts';
 import { expect, type Sonde, test } from './app.ts';
 
 const stdio = ({ command, args }: { command: string; args: string[] }) => ['--', command, ...args];
@@ -14,11 +16,12 @@ function driver({ page, contents, catalogue }: Sonde) {
   const choose = async (name: string) => {
     await catalogue.getByRole('searchbox').fill(name);
     const named = { has: page.getByText(name, { exact: true }) };
-    // The rows may move under the pointer while the search takes effect.
-    await expect(async () => {
-      await catalogue.getByRole('treeitem').filter(named).click();
-      await expect(contents.locator('.descriptor-title').filter(named)).toBeVisible({ timeout: 2000 });
-    }).toPass();
+    // The rows move while the search takes effect.
+    await expect(
+      catalogue.getByRole('treeitem', { level: 2 }).filter({ hasNotText: new RegExp(`${name}|^No |lists none`) }),
+    ).toHaveCount(0);
+    await catalogue.getByRole('treeitem').filter(named).click();
+    await expect(contents.locator('.descriptor-title').filter(named)).toBeVisible();
   };
   return {
     json,
@@ -92,7 +95,7 @@ test('every tool and prompt of server-everything works from the window', async (
     await expect(question).toContainText('context: Why?');
     await field(question, 'Reply').fill('Because');
     await button(question, 'Send').click();
-    await expect(result).toContainText('Because');
+    await expect(result).toContainText(name.endsWith('async') ? 'Async sampling completed' : 'Because');
   }
   for (const name of ['trigger-elicitation-request', 'trigger-elicitation-request-async']) {
     await send(name);
@@ -253,4 +256,32 @@ test('the form and its JSON stay in step, and what is shown is what is sent', as
   await field(contents, 'self.slow').fill(`${'a'.repeat(50)}!`);
   await expect(contents).toContainText('a pattern backtracks');
   await expect(json).toContainText('v19999');
+});
+
+test('a tool with an invalid header is called only on purpose, and its trace sends nothing', async ({ open, home }) => {
+  const inputSchema = { type: 'object', properties: { a: { type: 'string', 'x-mcp-header': 'a b' } } };
+  const result = {
+    ...{ resultType: 'complete', supportedVersions: ['2026-07-28'], capabilities: { tools: {} } },
+    ...{ tools: [{ name: 'bad', inputSchema }], content: [{ type: 'text', text: 'It ran' }] },
+  };
+  await using server = await scriptedHttp(({ response, message: { id } }) =>
+    response.writeHead(200, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id, result })),
+  );
+  const file = join(home, 'call.sonde');
+  const call = (...more: string[]) => runSonde(['call', 'bad', server.url, '--args', '{"a":"x"}', ...more]);
+  expect(await call()).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
+  expect(await call('--force', '--trace', file)).toMatchObject({ code: 0, stdout: 'It ran\n' });
+
+  const live = await open([server.url]);
+  await live.ready();
+  await driver(live).send('bad', {}, 'Call anyway');
+  await expect(live.contents).toContainText('It ran');
+  await live.app.close();
+  expect(server.hits.filter(({ message }) => message.method === 'tools/call')).toHaveLength(2);
+
+  const recorded = await open([file]);
+  await recorded.choose('bad');
+  await expect(recorded.contents).toContainText('It ran');
+  await expect.poll(driver(recorded).written).toBe('{"a":"x"}');
+  await expect(recorded.contents.getByRole('button', { name: /^Call/ })).toHaveCount(0);
 });

@@ -1,4 +1,5 @@
 import type { JsonObject, JsonPath } from '#core/json/value.ts';
+import { SAMPLING_REJECTED } from '#core/protocol/inputs.ts';
 
 export type Answer = { result: JsonObject } | { error: { code: number; message: string } };
 
@@ -28,8 +29,8 @@ export interface Answerer {
 }
 
 /** The answer of a user who turns the question away. */
-export const dismissal = (kind: QuestionKind, message = 'User rejected sampling request'): Answer =>
-  kind === 'sampling' ? { error: { code: -1, message } } : { result: { action: 'cancel' } };
+export const dismissal = (kind: QuestionKind, message = SAMPLING_REJECTED.message): Answer =>
+  kind === 'sampling' ? { error: { ...SAMPLING_REJECTED, message } } : { result: { action: 'cancel' } };
 
 const NOBODY: Answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };
 const answerers = new WeakMap<object, Answerer>();

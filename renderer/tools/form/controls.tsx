@@ -81,7 +81,8 @@ export function LiteralControl({ value, onChange, field }: ControlProps): ReactE
 export function ChoiceControl({ options, ...props }: ControlProps & { options: Option[] }): ReactElement {
   const { value, onChange, field } = props;
   if (options.length > MOST_LISTED_OPTIONS) {
-    if (typeof options[0]?.value !== 'string') return <LiteralControl {...props} />;
+    if (typeof options[0]?.value !== 'string' || typeof (value ?? '') !== 'string')
+      return <LiteralControl {...props} />;
     const start = typeof value === 'string' ? value.toLowerCase() : '';
     const suggestions: Suggestion[] = [];
     for (const option of options) {

@@ -58,8 +58,7 @@ function Container({ row, root, control }: { row: Row; root: unknown; control: C
 function Control({ row, root, Text, control }: FieldProps & { control: ControlProps }): ReactElement {
   const { value, variant, ticks, path } = row;
   const isForeign = value !== undefined && value !== null && !holds(variant, value);
-  if (variant.kind === 'choice' && !(isForeign && typeof value !== 'string'))
-    return <ChoiceControl {...control} options={variant.options} />;
+  if (variant.kind === 'choice') return <ChoiceControl {...control} options={variant.options} />;
   if (isForeign || variant.kind === 'number' || variant.kind === 'json') return <LiteralControl {...control} />;
   if (ticks) return <TicksControl {...control} options={ticks.options} />;
   if (variant.kind !== 'string') return <Container row={row} root={root} control={control} />;

@@ -6,6 +6,8 @@ import { isNumber, isRecord, type Shape, shapeOf, type Variant } from './shape.t
 
 export const MOST_LISTED_OPTIONS = 40;
 const DEEPEST = 12;
+/** A number that is being typed, and is a string for the moment. */
+const HALF_A_NUMBER = /^(?:-|-?\d+\.|-?[\d.]+e[-+]?)$/i;
 
 export interface Row {
   /** Its path as JSON. */
@@ -48,9 +50,8 @@ function likeness(variant: Variant, value: unknown): number {
 
 function variantFor({ variants }: Shape, value: unknown, picked = 0): Variant {
   let best = variants[picked] ?? (variants[0] as Variant);
-  // A number that is half typed is a string for the moment.
   if (value === undefined || value === null || variants.length === 1) return best;
-  if (picked > 0 && best.kind === 'number' && typeof value === 'string') return best;
+  if (best.kind === 'number' && typeof value === 'string' && HALF_A_NUMBER.test(value)) return best;
   for (const variant of variants) if (likeness(variant, value) > likeness(best, value)) best = variant;
   return best;
 }
