@@ -15,11 +15,11 @@ frames and catalogue entries, and on stderr of the command line. One cause gives
 
 | Level | Basis |
 |---|---|
-| error | A MUST of the specification, its schema, JSON-RPC or an RFC that it cites |
+| error | A MUST of the specification, its schema, JSON-RPC or an RFC that it cites; in an audit also a list that cannot be finished, or a server that dies |
 | warning | A SHOULD |
 | hint | Advice, or a requirement that can only be guessed at from outside |
 
-A rule marked *audit* needs extra requests, which only \`sonde check\` and the window's audit send; *thorough* needs
+A rule marked *audit* needs extra requests, which only [\`sonde check\`](check.md) and the window's audit send; *thorough* needs
 \`--thorough\`. Rules marked *host* say what hosts do with a message, legal or not, and are listed apart from the others.
 
 A message is judged by the revision in force for it. The server is not blamed for what follows from a message that was

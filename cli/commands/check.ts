@@ -1,5 +1,150 @@
-import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Audit, DEFAULT_SAMPLE } from '#core/checks/audit/audit.ts';
+import { type Accepted, baselineOf, formatBaseline, readBaseline } from '#core/checks/audit/baseline.ts';
+import { auditText } from '#core/checks/audit/text.ts';
+import { judge, type Standard, type Verdict } from '#core/checks/audit/verdict.ts';
+import { jsonReport } from '#core/checks/reporters/json.ts';
+import { junitReport } from '#core/checks/reporters/junit.ts';
+import type { AuditResult } from '#core/contract/checks.ts';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import { Findings, unknownRules } from '#core/rules/findings.ts';
+import { LEVELS } from '#core/rules/rule.ts';
+import { counted, oneLine } from '#core/text/display.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import { writeWhole } from '#core/trace/save.ts';
+import { examples, type Invocation } from '../command.ts';
+import { EXIT, UsageError } from '../exit.ts';
+import { complain, print, printJson, showProgress, styled, tell } from '../output.ts';
+import { newConnection, passOnStderr, startRecording } from '../session.ts';
+import { isLeaving, onInterrupt } from '../shutdown.ts';
+import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
 
-export function define(command: Command): void {
-  command.description('not built yet');
+interface CheckOptions extends SessionOptions {
+  thorough?: boolean;
+  failOn: Standard['failOn'];
+  off?: string[];
+  sample?: number;
+  junit?: string;
+  baseline?: string;
+  updateBaseline?: boolean;
+}
+
+function ruleIds(text: string, earlier: string[] = []): string[] {
+  const ids = text.split(',').map((id) => id.trim().toLowerCase());
+  const [unknown] = unknownRules(ids);
+  if (unknown !== undefined)
+    throw new InvalidArgumentError(
+      `There is no rule "${oneLine(unknown)}". Give an id from the report, or an area such as "sse/*".`,
+    );
+  return [...earlier, ...ids];
+}
+
+function sampleSize(text: string): number {
+  if (text === 'all') return Number.POSITIVE_INFINITY;
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0, or "all".');
+  return Number(text);
+}
+
+async function baselineFor({ baseline, updateBaseline, junit, trace }: CheckOptions): Promise<Accepted[]> {
+  const files = [baseline, junit, trace].flatMap((path) => (path === undefined ? [] : resolve(path)));
+  if (new Set(files).size < files.length)
+    throw new UsageError('--baseline, --junit and --trace each need a file of their own.');
+  if (baseline === undefined && updateBaseline) throw new UsageError('--update-baseline goes with --baseline FILE.');
+  return baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
+}
+
+async function audit(config: ServerConfig, recording: Recording, options: CheckOptions): Promise<AuditResult> {
+  const { thorough, sample, meta, off, revision, verbose } = options;
+  const findings = new Findings(recording.model, { off });
+  if (verbose) recording.model.observe((seen) => passOnStderr(seen, recording));
+  const interrupted = new AbortController();
+  onInterrupt(async () => interrupted.abort());
+  const connection = await newConnection(config, recording, options);
+  try {
+    return await new Audit(connection, findings, {
+      ...{ thorough, sample, meta, signal: interrupted.signal },
+      allRevisions: revision === 'all',
+      onProgress: (doing) => showProgress(`Checking: ${doing}`),
+    }).run();
+  } finally {
+    showProgress('');
+    findings.close();
+  }
+}
+
+function printReport(verdict: Verdict, { json }: CheckOptions): void {
+  const { result, report, findings, hostHints, accepted } = verdict;
+  const { server, transport, failure, passes } = result;
+  const revisions = passes.flatMap(({ revision, unspoken }) => (revision ? { revision, spoken: !unspoken } : []));
+  const members = { findings, hostHints, accepted, server, transport, revisions, failure };
+  if (json) printJson(Buffer.from(jsonReport(report, members)));
+  else if (revisions.length > 0 || result.findings.length > 0) print(auditText(verdict, styled));
+  if (failure && (json || revisions.length === 0)) complain(failure);
+}
+
+function exitCodeOf({ result, failing }: Verdict): number {
+  const reached =
+    result.passes.some(({ revision }) => revision) || failing.some(({ rule }) => rule === 'discover/unimplemented');
+  if (reached && failing.length > 0) return EXIT.failed;
+  return result.failure ? EXIT.noConnection : EXIT.ok;
+}
+
+async function check(config: ServerConfig, options: CheckOptions): Promise<number> {
+  const { failOn, junit, baseline: baselineFile } = options;
+  if (options.answers !== undefined) throw new UsageError('An audit gives no input, so it takes no --answers.');
+  let baseline = await baselineFor(options);
+  const recording = startRecording(options.trace);
+  try {
+    const result = await audit(config, recording, options);
+    if (isLeaving()) return EXIT.failed;
+    // An audit that broke off has not shown which entries are no longer needed.
+    const updates = baselineFile !== undefined && options.updateBaseline && !result.failure;
+    if (updates) baseline = baselineOf(result.findings, baseline);
+    const verdict = judge(result, { failOn, baseline });
+    const [first] = verdict.failing;
+    if (first) recording.note({ type: 'note', topic: 'failure', text: first.message, data: { frame: first.frame } });
+    printReport(verdict, options);
+    if (junit !== undefined) await writeWhole(junit, [junitReport(verdict.report)]);
+    if (updates) {
+      await writeWhole(baselineFile, [formatBaseline(baseline)]);
+      tell(`${oneLine(baselineFile)} now accepts ${counted(verdict.accepted.length, 'finding')}.`);
+    }
+    if (first && options.trace === undefined && !options.json)
+      tell('To see the frames, add --trace FILE and open that file with sonde.');
+    return exitCodeOf(verdict);
+  } finally {
+    if (!isLeaving()) recording.close();
+  }
+}
+
+export function define(command: Command, { serverCommand }: Invocation): void {
+  withSession(command, ['all'])
+    .description('audit a server against the specification; no tool is called')
+    .usage('TARGET [options]')
+    .argument('[url]')
+    .optionsGroup('Audit:')
+    .option('--thorough', 'add irregular probes, on connections of their own')
+    .addOption(
+      new Option('--fail-on <level>', 'the least level that fails')
+        .choices([...LEVELS.toReversed(), 'never'])
+        .default('error'),
+    )
+    .option('--off <rules>', 'switch off rules or areas, such as sse/* (commas; repeatable)', ruleIds)
+    .option('--baseline <file>', 'accept the findings that this file lists')
+    .option('--update-baseline', 'write the present findings to that file')
+    .option('--sample <count>', `how many listed resources to read, or "all" (default: ${DEFAULT_SAMPLE})`, sampleSize)
+    .option('--junit <file>', 'also write the report as JUnit XML')
+    .addHelpText(
+      'after',
+      `\nWithout --timeout, a list or read gets 10 seconds and a probe about 3.\n${examples(
+        'sonde check --demo --faulty',
+        'sonde check --thorough --revision all -- node server.js',
+        'sonde check http://127.0.0.1:3000/mcp --fail-on warning --junit audit.xml',
+      )}`,
+    )
+    .action(async (url: string | undefined, options: CheckOptions) => {
+      process.exitCode = await check(await requiredTarget(url, options, serverCommand), options);
+    });
 }

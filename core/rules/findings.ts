@@ -9,6 +9,7 @@ import { Check, type Scope } from './check.ts';
 import { Dispatch } from './dispatch.ts';
 import { RULES, ruleOf } from './index.ts';
 import { type Finding, Ledger, type Report } from './ledger.ts';
+import { notedIn } from './noted-finding.ts';
 import { holdsIn, isAtLeast, type Level, levelIn, type Rule } from './rule.ts';
 import { revisionNamedBy, type Session, Sessions } from './session.ts';
 import { checkShape } from './shapes/messages.ts';
@@ -94,7 +95,7 @@ export class Findings {
     return (!revision || holdsIn(rule, revision)) && this.#wants(rule, revision);
   }
 
-  /** For the audit and the host checks. Does nothing unless the rule `runs`. */
+  /** For checks that run apart from the rules. Does nothing unless the rule `runs`. */
   report(id: string, report: Report): void {
     const revision = report.revision ?? this.#scope.model.runOf(report.frame).revision;
     if (this.runs(id, revision)) this.#scope.ledger.add(ruleOf(id), { ...report, revision });
@@ -147,6 +148,8 @@ export class Findings {
   #observe(seen: Seen): void {
     const { frame, kind } = seen;
     if (kind === 'stderr') return;
+    const noted = kind === 'event' ? notedIn(seen) : undefined;
+    if (noted) this.report(noted.rule, noted);
     const session = this.#sessions.follow(seen);
     const topic = this.#blame.topicOf(seen, session);
     if (!topic) return;

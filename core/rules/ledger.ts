@@ -8,6 +8,8 @@ export interface Finding {
   /** Tells it from the trace's other findings, and stays as the count rises. */
   id: number;
   rule: string;
+  /** Tells it from the rule's other findings, in any trace of the same server. It may be empty. */
+  cause: string;
   level: Level;
   /** A hint on what hosts will do, not a breach of the specification. */
   host: boolean;
@@ -164,6 +166,7 @@ export class Ledger {
       const finding = {
         id: this.#accounts.length,
         rule: rule.id,
+        cause: key === named ? cause : 'further causes',
         level,
         host: rule.host === true,
         frame,

@@ -10,6 +10,7 @@ const MOVED: [until: Revision, from: RegExp, to: string][] = [
     /^basic\/transports\/streamable-http#\w+ing-messages/,
     'basic/transports#sending-messages-to-the-server',
   ],
+  ['2025-11-25', /^basic\/transports\/streamable-http#security.*/, 'basic/transports#security-warning'],
   ['2025-11-25', /^basic\/versioning$/, 'basic/lifecycle#capability-negotiation'],
   ['2025-11-25', /^basic\/patterns\/cancellation#timeouts/, 'basic/lifecycle#timeouts'],
   ['2025-11-25', /^basic\/transports\/streamable-http/, 'basic/transports'],

@@ -1,105 +1,12 @@
-import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type KeyboardEvent, type ReactElement, useRef, useState } from 'react';
-import { formatPath } from '#core/json/value.ts';
+import { type ReactElement, useRef, useState } from 'react';
 import type { Finding } from '#core/rules/findings.ts';
-import { counted, formatCount, oneLine } from '#core/text/display.ts';
 import { useCommands } from '#renderer/app/commands.ts';
-import { copy, desktop } from '#renderer/app/desktop.ts';
+import { copy } from '#renderer/app/desktop.ts';
 import { useQuery } from '#renderer/app/engine.ts';
 import { selectFrame } from '#renderer/app/selection.ts';
-import { Button } from '#renderer/ui/button.tsx';
-import { TONE_ICONS } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
-import './findings.css';
+import { asText, FindingGroups } from './finding-groups.tsx';
 
-const placeOf = ({ frame, path }: Finding): string =>
-  `frame ${frame}${path.length > 0 ? `, ${oneLine(formatPath(path), 200)}` : ''}`;
-
-const asText = (finding: Finding): string =>
-  [
-    `${finding.level} ${finding.rule}: ${finding.message} (${placeOf(finding)})`,
-    `Fix: ${finding.fix}`,
-    finding.spec,
-  ].join('\n');
-
-function Details({ tab, finding }: { tab: number; finding: Finding }): ReactElement {
-  const { rule, fix, spec, count, frame, host } = finding;
-  return (
-    <div className="finding-details">
-      <p className="wrap">
-        <strong>Fix:</strong> {fix}
-      </p>
-      <p className="finding-links">
-        <code className="dim">{rule}</code>
-        <Button variant="link" className="finding-place" onClick={() => selectFrame(tab, frame)}>
-          {count > 1 ? 'First in' : 'In'} {placeOf(finding)}
-        </Button>
-        {!host && (
-          <Button variant="link" title={spec} onClick={() => attempt(() => desktop.openLink(spec))}>
-            Specification {/\d{4}-\d\d-\d\d/.exec(spec)?.[0]}
-          </Button>
-        )}
-        <Button variant="link" onClick={() => attempt(() => copy(asText(finding)))}>
-          Copy
-        </Button>
-      </p>
-    </div>
-  );
-}
-
-interface RowProps {
-  tab: number;
-  finding: Finding;
-  open: boolean;
-  /** The one row that Tab stops at; the arrow keys reach the others. */
-  isTabStop: boolean;
-  onToggle(): void;
-}
-
-function Row({ tab, finding, open, isTabStop, onToggle }: RowProps): ReactElement {
-  const { level, message, count } = finding;
-  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
-  const Chevron = open ? ChevronDown : ChevronRight;
-  return (
-    <li className="finding" ref={open ? keepInView : undefined}>
-      <button
-        type="button"
-        className="finding-row"
-        aria-expanded={open}
-        tabIndex={isTabStop ? 0 : -1}
-        onClick={onToggle}
-      >
-        <Chevron aria-hidden className="dim" />
-        <span className={`finding-level ${level === 'hint' ? 'dim' : `tone-${level}`}`}>
-          <Icon aria-hidden />
-          {level}
-        </span>
-        <span className={`grow ${open ? 'wrap' : 'clip'}`} title={open ? undefined : message}>
-          {message}
-        </span>
-        {count > 1 && (
-          <span className="badge" title={`Found ${counted(count, 'time')}`}>
-            ×{formatCount(count)}
-          </span>
-        )}
-      </button>
-      {open && <Details tab={tab} finding={finding} />}
-    </li>
-  );
-}
-
-const keepInView = (item: HTMLElement | null): void => void item?.scrollIntoView({ block: 'nearest' });
-
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.finding-row')];
-  const at = rows.indexOf(event.target as HTMLElement);
-  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1 }[event.key];
-  if (at < 0 || to === undefined) return;
-  event.preventDefault();
-  rows[to]?.focus();
-}
-
-/** What the rules have found in a tab: breaches of the specification, and apart from them what hosts will do. */
+/** What the rules have found in a tab. */
 export function FindingsList({ tab }: { tab: number }): ReactElement | null {
   const { data, stale } = useQuery('findings', { tab }, 'findings');
   const findings = (!stale && data) || [];
@@ -107,14 +14,13 @@ export function FindingsList({ tab }: { tab: number }): ReactElement | null {
   const list = useRef<HTMLDivElement>(null);
   const current = findings.findIndex(({ id }) => opened?.tab === tab && opened.id === id);
 
-  function open(finding: Finding | undefined): void {
-    setOpened(finding && { tab, id: finding.id });
-    if (finding) selectFrame(tab, finding.frame);
-  }
+  const open = (finding: Finding | undefined): void => setOpened(finding && { tab, id: finding.id });
 
   function openNext(): void {
     const next = (current + 1) % findings.length;
-    open(findings[next]);
+    const finding = findings[next] as Finding;
+    open(finding);
+    selectFrame(tab, finding.frame);
     list.current?.querySelectorAll<HTMLElement>('.finding-row')[next]?.focus();
   }
 
@@ -124,35 +30,5 @@ export function FindingsList({ tab }: { tab: number }): ReactElement | null {
     { id: 'findings.copy', title: 'Copy all findings', disabled, run: () => copy(findings.map(asText).join('\n\n')) },
   ]);
   if (disabled) return null;
-
-  const groups = [
-    { title: 'Findings', host: false },
-    { title: 'In a host', host: true },
-  ];
-  return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only passes the arrow keys on among its buttons
-    <div className="findings" ref={list} onKeyDown={moveFocus}>
-      {groups.map(({ title, host }) => {
-        const own = findings.filter((finding) => finding.host === host);
-        if (own.length === 0) return null;
-        return (
-          <div key={title}>
-            {host && <h3 className="dim">{title}</h3>}
-            <ul aria-label={title}>
-              {own.map((finding) => (
-                <Row
-                  key={finding.id}
-                  tab={tab}
-                  finding={finding}
-                  open={finding === findings[current]}
-                  isTabStop={finding === findings[Math.max(current, 0)]}
-                  onToggle={() => open(finding === findings[current] ? undefined : finding)}
-                />
-              ))}
-            </ul>
-          </div>
-        );
-      })}
-    </div>
-  );
+  return <FindingGroups ref={list} tab={tab} findings={findings} opened={findings[current]} onOpen={open} />;
 }

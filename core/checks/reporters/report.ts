@@ -4,6 +4,8 @@ export type Outcome = 'passed' | 'failed' | 'unchecked';
 export interface Case {
   name: string;
   outcome: Outcome;
+  /** It passed, but with something that should be put right. */
+  warned?: boolean;
   durationMs?: number;
   /** One line: why it failed or was not checked, or what passed. */
   message?: string;

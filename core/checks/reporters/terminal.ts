@@ -11,6 +11,8 @@ const MARKS: Record<Outcome, Parameters<Paint>> = {
 };
 const INDENT = ' '.repeat(8);
 
+export const markOf = ({ outcome, warned }: Case): Parameters<Paint> => (warned ? ['yellow', 'warn'] : MARKS[outcome]);
+
 /** Text from a server, with each line indented so that none can pass for one of the report's own. */
 export const indented = (text: string, indent = INDENT): string =>
   visible(text)
@@ -19,12 +21,13 @@ export const indented = (text: string, indent = INDENT): string =>
     .join('');
 
 /** A case by itself, for a command that prints each as it ends. */
-export function terminalCase({ name, outcome, durationMs, message, details = [] }: Case, paint: Paint): string {
+export function terminalCase(shown: Case, paint: Paint): string {
+  const { name, outcome, durationMs, message, details = [] } = shown;
   const failed = outcome === 'failed';
   const aside = [failed ? undefined : message, durationMs === undefined ? undefined : formatDuration(durationMs)]
     .filter(Boolean)
     .join(', ');
-  const head = `  ${paint(...MARKS[outcome])}  ${oneLine(name)}`;
+  const head = `  ${paint(...markOf(shown))}  ${oneLine(name)}`;
   const below = [...(failed && message ? [message] : []), ...details].map((text) => indented(text));
   return `${head}${aside && `  ${paint('dim', `(${oneLine(aside, LONGEST_LINE)})`)}`}\n${below.join('')}`;
 }

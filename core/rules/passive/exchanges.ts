@@ -109,7 +109,9 @@ export const exchangeRules: Rule[] = [
     spec: 'basic/patterns/cancellation#timeouts',
     on: {
       'event give-up'(check) {
-        const { method, request } = check.seen.exchange ?? {};
+        const { method, request, status = 0, response = -1 } = check.seen.exchange ?? {};
+        // The client also gives up after a failed sign-in, and on input that it cannot give.
+        if (status >= 400 || response >= 0) return;
         if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
         check.report(`The ${method} request got no response in time.`, { frame: request, cause: method });
       },

@@ -1,3 +1,8 @@
 import type { Rule } from '../rule.ts';
+import { featureProbeRules } from './features.ts';
+import { httpProbeRules } from './http.ts';
+import { lifecycleProbeRules } from './lifecycle.ts';
+import { listProbeRules } from './lists.ts';
 
-export const probeRules: Rule[] = [];
+/** The checks of core/checks/audit report these. */
+export const probeRules: Rule[] = [...listProbeRules, ...featureProbeRules, ...lifecycleProbeRules, ...httpProbeRules];

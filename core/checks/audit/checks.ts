@@ -1,0 +1,44 @@
+import type { AuditCheck } from './check.ts';
+import * as discovery from './discovery.ts';
+import * as features from './features.ts';
+import * as http from './http.ts';
+import * as irregular from './irregular.ts';
+import * as lists from './lists.ts';
+import { negotiation, olderClient } from './negotiation.ts';
+import * as resources from './resources.ts';
+
+/** In the order of the audit. Ordinary traffic comes first: the rules are milder once a session has seen any other. */
+export const CHECKS: readonly AuditCheck[] = [
+  ...lists.listChecks,
+  lists.repeatedCursor,
+  resources.listedResources,
+  resources.filledTemplates,
+  features.subscription,
+  features.ping,
+  http.getStream,
+  lists.listedAgain,
+  resources.missingResource,
+  features.unknownMethod,
+  lists.badCursor,
+  lists.undeclaredLists,
+  features.badPrompts,
+  features.completion,
+  features.logLevels,
+  discovery.unknownVersion,
+  discovery.noClientInfo,
+  http.headerSpellings,
+  features.exit,
+
+  negotiation,
+  olderClient,
+  discovery.noDiscovery,
+  discovery.noCapabilities,
+  lists.listedElsewhere,
+  http.foreignOrigin,
+  http.sessions,
+  http.badVersionHeader,
+  http.wrongHeaders,
+  irregular.strayCancellation,
+  irregular.batch,
+  ...irregular.malformedInput,
+];

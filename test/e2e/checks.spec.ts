@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { projectRoot } from '../../scripts/runtime.ts';
+import { expect, test } from './app.ts';
+
+test('the Audit button probes the server in a tab of its own, and results lead to their frames', async ({ open }) => {
+  const sonde = await open(['--', process.execPath, join(projectRoot, 'demo/main.ts'), '--faulty']);
+  const { page } = sonde;
+  await sonde.ready();
+  await page.getByRole('button', { name: 'Audit', exact: true }).click();
+  const audit = page.getByRole('region', { name: 'Audit', exact: true });
+  const status = audit.getByRole('status');
+  await expect(status).toContainText(/Finished.*4 failed, 1 with warnings/, { timeout: 30_000 });
+
+  const checks = audit.getByRole('list', { name: 'Checks' });
+  const detail = sonde.trace.getByRole('group', { name: 'Frame detail' });
+  await checks.getByRole('button', { name: /warning A missing resource/ }).click();
+  await expect(audit.getByRole('button', { expanded: true })).toContainText('where 2025-11-25 has error -32002');
+  await expect(detail).toContainText('sonde-missing-');
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('Enter');
+  await expect(detail).toContainText('sonde-method-');
+
+  await sonde.command('Copy the audit report');
+  await expect.poll(sonde.clipboard).toContain('error resources/blob-not-base64');
+
+  await audit.getByLabel('All revisions').check();
+  await audit.getByRole('button', { name: 'Run again' }).click();
+  await audit.getByRole('button', { name: '2026-07-28 not spoken' }).click({ timeout: 30_000 });
+  await expect(audit).toContainText('The server does not speak 2026-07-28');
+
+  const tabs = page.getByRole('navigation', { name: 'Connections' });
+  await tabs.getByRole('button', { name: 'Close Audit of support-desk' }).click();
+  await sonde.ready();
+  await expect(audit).toBeHidden();
+});

@@ -1,0 +1,22 @@
+import { Audit, type AuditOptions } from '#core/checks/audit/audit.ts';
+import { Connection } from '#core/client/connection.ts';
+import type { AuditResult } from '#core/contract/checks.ts';
+import type { ServerConfig } from '#core/contract/server-config.ts';
+import { Findings } from '#core/rules/findings.ts';
+import { Recording } from '#core/trace/recording.ts';
+
+export async function audit(config: ServerConfig, options: AuditOptions & { off?: string[] } = {}) {
+  const recording = new Recording();
+  const findings = new Findings(recording.model, options);
+  try {
+    return await new Audit(new Connection(config, recording), findings, options).run();
+  } finally {
+    findings.close();
+    recording.close();
+  }
+}
+
+export const rulesIn = ({ findings }: AuditResult) => [...new Set(findings.map(({ rule }) => rule))].sort();
+
+export const checkNamed = ({ passes }: AuditResult, name: string) =>
+  passes.flatMap(({ checks }) => checks).find((check) => check.name === name);
