@@ -21,10 +21,10 @@ const LINES_A_STEP = 4096;
 /** Myers' algorithm is quadratic in the edits, so each use of it is bounded, and so is their sum. */
 const MYERS = { maxEditLength: 1000, timeout: 100 };
 const MYERS_BUDGET_MS = 3000;
+/** The library looks at every line before its clock starts, so a longer region is first cut at its anchors. */
+const LONGEST_DIRECT = 20_000;
 
-type Lines = readonly string[];
-
-function trimmed(before: Lines, after: Lines, region: Change): Change {
+function trimmed<Line>(before: ArrayLike<Line>, after: ArrayLike<Line>, region: Change): Change {
   let { beforeStart, beforeEnd, afterStart, afterEnd } = region;
   while (beforeStart < beforeEnd && afterStart < afterEnd && before[beforeStart] === after[afterStart]) {
     beforeStart++;
@@ -37,9 +37,13 @@ function trimmed(before: Lines, after: Lines, region: Change): Change {
   return { beforeStart, beforeEnd, afterStart, afterEnd };
 }
 
-function myers(before: Lines, after: Lines, region: Change): Change[] | undefined {
+function myers({ before, after }: Numbered, region: Change): Change[] | undefined {
   const { beforeStart, beforeEnd, afterStart, afterEnd } = region;
-  const parts = diffArrays(before.slice(beforeStart, beforeEnd), after.slice(afterStart, afterEnd), MYERS);
+  const parts = diffArrays(
+    Array.from(before.subarray(beforeStart, beforeEnd)),
+    Array.from(after.subarray(afterStart, afterEnd)),
+    MYERS,
+  );
   if (!parts) return undefined;
   const changes: Change[] = [];
   let [from, to] = [beforeStart, afterStart];
@@ -56,15 +60,51 @@ function myers(before: Lines, after: Lines, region: Change): Change[] | undefine
   return changes;
 }
 
-/** Each line's position, or -1 for one that occurs more than once. */
-function* positions(lines: Lines, start: number, end: number): Work<Map<string, number>> {
-  const found = new Map<string, number>();
-  for (let at = start; at < end; at++) {
-    const line = lines[at] as string;
-    found.set(line, found.has(line) ? -1 : at);
+const NOWHERE = -1;
+const REPEATED = -2;
+
+/** The lines of a region as numbers, which compare faster than text. Outside the region they mean nothing. */
+interface Numbered {
+  /** Where each line first occurs in the earlier text, or NOWHERE. */
+  before: Int32Array;
+  after: Int32Array;
+  /** By a line's number: where it is in the later text, NOWHERE, or REPEATED when either text has it twice. */
+  places: Int32Array;
+  /** By a line's number: 1 when the later text has it. */
+  kept: Uint8Array;
+}
+
+function* numbered(beforeLines: readonly string[], afterLines: readonly string[], region: Change): Work<Numbered> {
+  const numbers = new Map<string, number>();
+  const before = new Int32Array(region.beforeEnd);
+  const after = new Int32Array(region.afterEnd);
+  const places = new Int32Array(before.length).fill(NOWHERE);
+  const kept = new Uint8Array(before.length);
+  for (let at = region.beforeStart; at < before.length; at++) {
+    const first = numbers.get(beforeLines[at] as string);
+    if (first === undefined) numbers.set(beforeLines[at] as string, at);
+    else places[first] = REPEATED;
+    before[at] = first ?? at;
     if (at % LINES_A_STEP === 0) yield;
   }
-  return found;
+  for (let at = region.afterStart; at < after.length; at++) {
+    const number = numbers.get(afterLines[at] as string) ?? NOWHERE;
+    after[at] = number;
+    if (number !== NOWHERE) {
+      places[number] = places[number] === NOWHERE ? at : REPEATED;
+      kept[number] = 1;
+    }
+    if (at % LINES_A_STEP === 0) yield;
+  }
+  return { before, after, places, kept };
+}
+
+/** How many lines of a region the other text does not have at all. */
+function unmatchedIn({ before, after, kept }: Numbered, region: Change): number {
+  let count = 0;
+  for (let at = region.beforeStart; at < region.beforeEnd; at++) if (!kept[before[at] as number]) count++;
+  for (let at = region.afterStart; at < region.afterEnd; at++) if (after[at] === NOWHERE) count++;
+  return count;
 }
 
 interface Anchor {
@@ -74,14 +114,12 @@ interface Anchor {
 }
 
 /** Patience diff: the longest run, in order on both sides, of the lines that occur once on each. */
-function* anchors(before: Lines, after: Lines, region: Change): Work<Anchor[]> {
-  const inBefore = yield* positions(before, region.beforeStart, region.beforeEnd);
-  const inAfter = yield* positions(after, region.afterStart, region.afterEnd);
+function* anchors({ places }: Numbered): Work<Anchor[]> {
   const piles: Anchor[] = [];
-  for (const [line, from] of inBefore) {
+  for (let from = 0; from < places.length; from++) {
     if (from % LINES_A_STEP === 0) yield;
-    const to = inAfter.get(line) ?? -1;
-    if (from < 0 || to < 0) continue;
+    const to = places[from] as number;
+    if (to < 0) continue;
     let [low, high] = [0, piles.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -95,37 +133,44 @@ function* anchors(before: Lines, after: Lines, region: Change): Work<Anchor[]> {
   return run.reverse();
 }
 
-export function* diffLines(before: Lines, after: Lines): Work<LineDiff> {
+const sizeOf = (region: Change): number => region.beforeEnd - region.beforeStart + region.afterEnd - region.afterStart;
+
+export function* diffLines(before: readonly string[], after: readonly string[]): Work<LineDiff> {
   const result: LineDiff = { changes: [], coarse: false };
-  let spentMs = 0;
-
-  function compare(region: Change): Change[] | undefined {
-    const removed = region.beforeEnd - region.beforeStart;
-    const added = region.afterEnd - region.afterStart;
-    if (removed === 0 || added === 0 || removed + added === 2) return removed + added === 0 ? [] : [region];
-    if (spentMs > MYERS_BUDGET_MS) return undefined;
-    const started = performance.now();
-    const changes = myers(before, after, region);
-    spentMs += performance.now() - started;
-    return changes;
-  }
-
   const whole = trimmed(before, after, {
     beforeStart: 0,
     beforeEnd: before.length,
     afterStart: 0,
     afterEnd: after.length,
   });
-  const direct = compare(whole);
+  const lines = yield* numbered(before, after, whole);
+  let spentMs = 0;
+
+  function compare(region: Change): Change[] | undefined {
+    const size = sizeOf(region);
+    if (size === 0) return [];
+    if (size === 2 || region.beforeStart === region.beforeEnd || region.afterStart === region.afterEnd) return [region];
+    const unmatched = unmatchedIn(lines, region);
+    if (unmatched === size) return [region];
+    if (unmatched > MYERS.maxEditLength || spentMs > MYERS_BUDGET_MS) return undefined;
+    const started = performance.now();
+    const changes = myers(lines, region);
+    spentMs += performance.now() - started;
+    return changes;
+  }
+
+  const direct = sizeOf(whole) <= LONGEST_DIRECT && compare(whole);
   if (direct) return { changes: direct, coarse: false };
 
   let { beforeStart, afterStart } = whole;
-  for (const anchor of [
-    ...(yield* anchors(before, after, whole)),
-    { before: whole.beforeEnd, after: whole.afterEnd },
-  ]) {
+  for (const anchor of [...(yield* anchors(lines)), { before: whole.beforeEnd, after: whole.afterEnd }]) {
     if (anchor.before > beforeStart || anchor.after > afterStart) {
-      const gap = trimmed(before, after, { beforeStart, beforeEnd: anchor.before, afterStart, afterEnd: anchor.after });
+      const gap = trimmed(lines.before, lines.after, {
+        beforeStart,
+        beforeEnd: anchor.before,
+        afterStart,
+        afterEnd: anchor.after,
+      });
       const changes = compare(gap);
       result.coarse ||= !changes;
       result.changes.push(...(changes ?? [gap]));

@@ -8,6 +8,7 @@ import { rowEnd, rowText, startsLine, type TextCursor, textLayout } from './text
 const CONTEXT_LINES = 3;
 /** In a changed line, a longer unchanged start or end is cut down to this many characters. */
 const CONTEXT_CHARACTERS = 200;
+const LINES_A_STEP = 1024;
 
 interface DiffLine {
   /** Counted from 1, in the earlier text for a removed line and in the later one otherwise. */
@@ -46,6 +47,15 @@ function against(line: string, other: string | undefined): Pick<DiffLine, 'diffe
 const shortened = (text: string): string =>
   text.length > CONTEXT_CHARACTERS ? `${text.slice(0, CONTEXT_CHARACTERS)}…` : text;
 
+function* joinLines(texts: string[]): Work<Uint8Array> {
+  const pieces: Uint8Array[] = [];
+  for (let at = 0; at < texts.length; at += LINES_A_STEP) {
+    pieces.push(toBytes(`${texts.slice(at, at + LINES_A_STEP).join('\n')}\n`));
+    yield;
+  }
+  return Buffer.concat(pieces);
+}
+
 export function* diffText(before: readonly string[], after: readonly string[]): Work<DiffText> {
   const { changes, coarse } = yield* diffLines(before, after);
   const texts: string[] = [];
@@ -70,7 +80,7 @@ export function* diffText(before: readonly string[], after: readonly string[]): 
       const { text, differs } = against(line, others[index]);
       texts.push(text);
       lines.push({ number: start + index + 1, change, differs });
-      if (++count[change] % 1024 === 0) yield;
+      if (++count[change] % LINES_A_STEP === 0) yield;
     }
   }
 
@@ -90,7 +100,7 @@ export function* diffText(before: readonly string[], after: readonly string[]): 
   skipTo(lastLine);
   const tally = `${counted(count.added, 'line')} added, ${formatCount(count.removed)} removed`;
   const summary = coarse ? `${tally}. Parts were too different to match line by line.` : tally;
-  return { bytes: toBytes(`${texts.join('\n')}\n`), lines, summary };
+  return { bytes: yield* joinLines(texts), lines, summary };
 }
 
 export const linesOf = (text: Uint8Array): string[] => toText(text).split('\n');

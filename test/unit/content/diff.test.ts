@@ -27,6 +27,26 @@ test.each([
   await fc.assert(property, { seed: 6, numRuns });
 });
 
+test('two edits far apart in a long text of repeated lines are found exactly', async () => {
+  const before = Array.from({ length: 50_000 }, (_, at) => `line ${at % 7}`);
+  const after = before.with(10, 'new').toSpliced(49_000, 1);
+  expect(await inSlices(diffLines(before, after))).toEqual({
+    coarse: false,
+    changes: [
+      { beforeStart: 10, beforeEnd: 11, afterStart: 10, afterEnd: 11 },
+      { beforeStart: 49_000, beforeEnd: 49_001, afterStart: 49_000, afterEnd: 49_000 },
+    ],
+  });
+});
+
+test('texts with no line in common are one exact change', async () => {
+  const lines = (word) => Array.from({ length: 30_000 }, (_, at) => `${word} ${at}`);
+  expect(await inSlices(diffLines(lines('old'), lines('new')))).toEqual({
+    coarse: false,
+    changes: [{ beforeStart: 0, beforeEnd: 30_000, afterStart: 0, afterEnd: 30_000 }],
+  });
+});
+
 test('JSON is indented first, and the part that differs is marked', async () => {
   const { rows, summary } = await compare(exhibit('counter.json', 1), exhibit('counter.json', 2));
   expect(summary).toBe('1 line added, 1 removed');
