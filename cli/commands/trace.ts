@@ -22,8 +22,7 @@ interface TraceOptions {
 
 const ARROWS = { out: '->', in: '<-', local: '--' };
 const COLOURS = { ok: 'green', pending: 'cyan', warning: 'yellow', error: 'red' } as const;
-const LINE_FEED = Buffer.from('\n');
-const BATCH_BYTES = 64 * 1024;
+const BATCH_CHARACTERS = 64 * 1024;
 
 const FILTER_HELP = `\nFilter:\n${[...FILTER_SYNTAX, ...FIELDS].map(({ example, about }) => `  ${example.padEnd(26)}${about}`).join('\n')}`;
 
@@ -36,31 +35,28 @@ function checkFilter(text: string): void {
   );
 }
 
+const joined = (left: string, gap: string, right: string): string =>
+  left && right ? left + gap + right : left || right;
+
 function formatRow(row: TraceRow, digits: number): string {
   const { frame, time, direction, kind, method, label, text, status, tone, ms, size } = row;
   const place = `${String(frame).padStart(digits)} ${(time / 1000).toFixed(3).padStart(8)}s`;
-  const cost = [ms !== undefined && formatDuration(ms), kind !== 'event' && formatSize(size)]
-    .filter(Boolean)
-    .join(', ');
-  const parts = [
-    kind === 'notification' && method?.startsWith('notifications/') ? `notifications/${label}` : label,
-    text,
+  const cost = joined(ms === undefined ? '' : formatDuration(ms), ', ', kind === 'event' ? '' : formatSize(size));
+  const name = kind === 'notification' && method?.startsWith('notifications/') ? `notifications/${label}` : label;
+  const outcome = joined(
     status && styled(tone ? COLOURS[tone] : 'dim', status),
+    '  ',
     cost && styled('dim', `(${cost})`),
-  ];
-  return `${styled('dim', place)} ${ARROWS[direction]} ${parts.filter(Boolean).join('  ')}`;
+  );
+  return `${styled('dim', place)} ${ARROWS[direction]} ${joined(joined(name, '  ', text), '  ', outcome)}`;
 }
 
 /** Writes in batches, and waits for a slow reader, so that memory does not grow with the output. */
-async function printLines(count: number, lineAt: (position: number) => Buffer): Promise<void> {
+async function printLines(count: number, lineAt: (position: number) => string): Promise<void> {
   for (let position = 0; position < count; ) {
-    const batch: Buffer[] = [];
-    for (let size = 0; size < BATCH_BYTES && position < count; ) {
-      const line = lineAt(position++);
-      batch.push(line, LINE_FEED);
-      size += line.length;
-    }
-    print(Buffer.concat(batch));
+    let batch = '';
+    while (batch.length < BATCH_CHARACTERS && position < count) batch += `${lineAt(position++)}\n`;
+    print(batch);
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   }
 }
@@ -89,11 +85,11 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   }
   const digits = String(trace.length).length;
   // On a terminal, JSON has its controls escaped.
-  if (json && process.stdout.isTTY) for (const frame of frames) printJson(frameLine(trace, frame), 0);
+  if (json && process.stdout.isTTY) for (const frame of frames) printJson(Buffer.from(frameLine(trace, frame)), 0);
   else {
     await printLines(frames.length, (position) => {
       const frame = frames[position] as number;
-      return json ? frameLine(trace, frame) : Buffer.from(formatRow(describeRow(source, frame, grouping), digits));
+      return json ? frameLine(trace, frame) : formatRow(describeRow(source, frame, grouping), digits);
     });
   }
   if (trace.caveat) tell(trace.caveat);

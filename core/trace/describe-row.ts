@@ -121,6 +121,11 @@ function wordsOf(source: RowSource, frame: number): Words {
   }
 }
 
+function severestOf(findings: Findings, frames: number[]): TraceRow['level'] {
+  const levels = frames.flatMap((frame) => findings.levelOfFrame(frame) ?? []);
+  return levels.find((level) => levels.every((other) => isAtLeast(level, other)));
+}
+
 /** One line on a frame, and on its reply when they are paired. */
 export function describeRow(source: RowSource, frame: number, grouping: Grouping): TraceRow {
   const { trace, folding, findings } = source;
@@ -144,7 +149,6 @@ export function describeRow(source: RowSource, frame: number, grouping: Grouping
   }
 
   const parts = paired && http?.lead === frame ? [frame, reply, http.head, http.responseHead] : [frame, reply];
-  const levels = parts.flatMap((part) => findings?.levelOfFrame(part) ?? []);
   return {
     frame,
     reply,
@@ -155,12 +159,12 @@ export function describeRow(source: RowSource, frame: number, grouping: Grouping
     kind: frames.kind(frame),
     method,
     uri: method?.includes('resources/') ? frames.subjects.get(frame) : undefined,
-    status: '',
-    ...outcome,
-    ...words,
-    ...(!words.status && outcome),
+    label: words.label,
+    text: words.text,
+    status: words.status || outcome?.status || '',
+    tone: words.status ? words.tone : (outcome?.tone ?? words.tone),
     ms,
     size: frames.sizes.get(reply >= 0 && frames.kind(reply) !== 'head' ? reply : frame),
-    level: levels.find((level) => levels.every((other) => isAtLeast(level, other))),
+    level: findings && severestOf(findings, parts),
   };
 }

@@ -4,24 +4,9 @@ import { CHANNELS, DIRECTIONS, FLAG, type Frame } from '#core/protocol/frame.ts'
 import { frameLine } from './frame-line.ts';
 import type { Trace } from './trace.ts';
 
-const STRETCH_BYTES = 2 ** 18;
-const LINE_FEED = Buffer.from('\n');
-
-/** The frames so far as JSON Lines, in pieces. They are made of the stored bytes, which hold no credentials. */
-export function* jsonLinesOf(trace: Trace): Generator<Uint8Array> {
-  const { length, offsets, storedSizes, file } = trace;
-  let stretch: Buffer = Buffer.alloc(0);
-  let stretchStart = 0;
-  for (let frame = 0; frame < length; frame++) {
-    const size = storedSizes.get(frame);
-    if (offsets.get(frame) + size > stretchStart + stretch.length) {
-      stretchStart = offsets.get(frame);
-      stretch = file.read(stretchStart, Math.max(size, STRETCH_BYTES));
-    }
-    const start = offsets.get(frame) - stretchStart;
-    yield frameLine(trace, frame, stretch.subarray(start, start + size));
-    yield LINE_FEED;
-  }
+/** The frames so far as JSON Lines. They are made of the stored bytes, which hold no credentials. */
+export function* jsonLinesOf(trace: Trace): Generator<string> {
+  for (let frame = 0, end = trace.length; frame < end; frame++) yield `${frameLine(trace, frame)}\n`;
 }
 
 function bytesIn(line: Buffer, value: unknown): Uint8Array | undefined {

@@ -4,6 +4,7 @@ import type { Trace } from './trace.ts';
 const STRETCH_BYTES = 96 * 1024;
 /** The most bytes that one UTF-16 unit takes in any spelling: `\u00e9`. */
 const LONGEST_UNIT = 6;
+let scratch: Buffer | undefined;
 
 const hex = (code: number, width: number): string => code.toString(16).padStart(width, '0');
 
@@ -63,7 +64,8 @@ export class TextSearch {
     const { offsets, storedSizes, file, length } = this.#trace;
     const pattern = this.#pattern;
     const start = Math.max(this.#position, offsets.get(hits.length));
-    const stretch = file.read(start, STRETCH_BYTES).toString('latin1');
+    scratch ??= Buffer.alloc(STRETCH_BYTES);
+    const stretch = file.read(start, STRETCH_BYTES, scratch).toString('latin1');
     const isLast = stretch.length < STRETCH_BYTES;
     // Where the next match ends, from the start of the stretch.
     let matchEnd = 0;

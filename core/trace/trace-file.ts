@@ -3,6 +3,7 @@ import type { Frame } from '#core/protocol/frame.ts';
 import { LONGEST_RECORD_HEAD, writeRecordHead } from './format.ts';
 
 const BUFFER_BYTES = 256 * 1024;
+const READ_AHEAD_BYTES = 32 * 1024;
 const LF = Buffer.from('\n');
 
 /** The bytes of a trace on disk. What could not be written stays readable in memory, and is tried again. */
@@ -16,6 +17,8 @@ export class TraceFile {
   #backlogSize = 0;
   #buffer = Buffer.alloc(0);
   #filled = 0;
+  #ahead: Buffer = Buffer.alloc(0);
+  #aheadStart = 0;
 
   constructor(descriptor: number) {
     this.#descriptor = descriptor;
@@ -78,10 +81,9 @@ export class TraceFile {
     }
   }
 
-  /** Up to `length` bytes; fewer at the end of the file. */
-  read(offset: number, length: number): Buffer {
+  /** Up to `length` bytes; fewer at the end of the file. Electron zeroes a new buffer, so a scan brings its own. */
+  read(offset: number, length: number, bytes: Buffer = Buffer.allocUnsafe(length)): Buffer {
     if (this.size > this.#written) this.flush();
-    const bytes = Buffer.allocUnsafe(length);
     let filled = 0;
     for (let count = 1; count > 0 && filled < length; filled += count) {
       count = readSync(this.#descriptor, bytes, filled, length - filled, offset + filled);
@@ -94,6 +96,16 @@ export class TraceFile {
       start += piece.length;
     }
     return bytes.subarray(0, filled);
+  }
+
+  /** The same, for one of many small reads in order. The bytes are shared with other readers. */
+  readNear(offset: number, length: number): Buffer {
+    if (length > READ_AHEAD_BYTES) return this.read(offset, length);
+    if (offset < this.#aheadStart || offset + length > this.#aheadStart + this.#ahead.length) {
+      this.#ahead = this.read(offset, READ_AHEAD_BYTES);
+      this.#aheadStart = offset;
+    }
+    return this.#ahead.subarray(offset - this.#aheadStart, offset - this.#aheadStart + length);
   }
 
   close(): void {

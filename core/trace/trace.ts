@@ -60,7 +60,7 @@ export abstract class Trace {
   /** The frame as the file holds it, with placeholders for secrets. Whatever leaves Sonde starts from this. */
   stored(frame: number, limit = Number.POSITIVE_INFINITY): Buffer {
     if (!(frame >= 0 && frame < this.length)) throw new RangeError(`The trace has no frame ${frame}.`);
-    return this.file.read(this.offsets.get(frame), Math.min(this.storedSizes.get(frame), limit));
+    return this.file.readNear(this.offsets.get(frame), Math.min(this.storedSizes.get(frame), limit));
   }
 
   /** The frame as it came, or its first `limit` bytes. */

@@ -151,7 +151,7 @@ test('a JSON line gives back the bytes of any frame', () => {
   );
   fc.assert(
     fc.property(bytes, fc.constantFrom('stdio' as const, 'sse' as const, 'stderr' as const), (sent, channel) => {
-      const line = frameLine(traffic.trace, traffic.raw('in', channel, sent));
+      const line = Buffer.from(frameLine(traffic.trace, traffic.raw('in', channel, sent)));
       const { text, base64 } = JSON.parse(line.toString());
       const given =
         base64 === undefined ? Buffer.from(text ?? sourceAt(line, ['message'])) : Buffer.from(base64, 'base64');
