@@ -2,13 +2,12 @@ import type { Command } from 'commander';
 import type { Connection } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
 import { replySource } from '#core/client/reply.ts';
-import { InvalidToolError } from '#core/client/tool-call.ts';
+import { InvalidToolError, takesTaskRequests } from '#core/client/tool-call.ts';
 import { arrayAt, type JsonObject } from '#core/json/value.ts';
-import { isModern } from '#core/protocol/revisions.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
-import { complain, printJson } from '../output.ts';
+import { complain, printJson, tell } from '../output.ts';
 import { finishWith, printItem, withUserMeta } from '../reply-output.ts';
 import { inSession } from '../session.ts';
 import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
@@ -20,7 +19,9 @@ interface CallOptions extends SessionOptions {
 }
 
 async function callTool(connection: Connection, name: string, options: CallOptions): Promise<number> {
-  const task = options.task && !isModern(connection.run.revision) ? {} : undefined;
+  const task = options.task && takesTaskRequests(connection.run) ? {} : undefined;
+  if (options.task && !task)
+    tell('--task has no effect: it needs 2025-11-25 and the tasks.requests.tools.call capability.');
   const params = withUserMeta({ name, arguments: options.args ?? {}, task }, options);
   const reply = await perform(connection, 'tools/call', params, { insist: options.force });
   const { exchange } = reply;
