@@ -6,7 +6,7 @@ import { messageOf, oneLine } from '#core/text/display.ts';
 
 // Import this file on demand. It fetches nothing: a `$ref` that leaves the schema makes the value unchecked.
 
-const SCHEMA_TIME_LIMIT_MS = 300;
+export const SCHEMA_TIME_LIMIT_MS = 300;
 const MOST_PROBLEMS = 50;
 
 const DRAFTS: [pattern: RegExp, draft: SchemaDraft][] = [
