@@ -24,13 +24,12 @@ function isIrregular({ frame, kind, message, exchange, method }: Seen, session: 
   return session.whole && session.revision === undefined && !ALLOWED_BEFORE_HANDSHAKE.has(method as string);
 }
 
-/** Only a probe that the server takes up is judged like any other request. */
+/** A server may turn down a handshake in any way. To any other probe, its JSON-RPC reply is judged as usual. */
 function topicAfterProbe({ kind, stream }: Seen, { method, state }: Exchange, session: Session): string | undefined {
   if (method === 'server/discover') return state === 'ok' && isModern(session.revision) ? kind : undefined;
   const refused = kind === 'error' || state === 'error' || (stream && !isSuccess(stream.response?.status));
   if (method === 'initialize') return refused || isModern(session.revision) ? undefined : kind;
-  if (kind === 'error') return 'refusal';
-  return refused ? undefined : kind;
+  return refused && kind !== 'error' ? undefined : kind;
 }
 
 /** Decides which frames the server is to answer for: not those that irregular traffic or a probe drew from it. */

@@ -13,15 +13,15 @@ type MessageKind = 'request' | 'notification' | 'result' | 'error';
 
 /**
  * What a handler is called for. A bare kind is a frame that the server is to answer for, and `message` any of the
- * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not; `refusal` an error
- * that answers a probe of the audit; `aside` sign-in traffic, redirects and refused credentials. These handlers run as
- * the frame arrives, so they leave to `check.later` any work that grows with it.
+ * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not; `aside` sign-in
+ * traffic, redirects and refused credentials. These handlers run as the frame arrives, so they leave to `check.later`
+ * any work that grows with it.
  */
 type FrameTopic =
   | MessageKind
   | `${MessageKind | 'sent'} ${string}`
   | `event ${TraceEvent['type']}`
-  | ('message' | 'batch' | 'invalid' | 'junk' | 'blank' | 'data' | 'head' | 'sent' | 'refusal' | 'aside');
+  | ('message' | 'batch' | 'invalid' | 'junk' | 'blank' | 'data' | 'head' | 'sent' | 'aside');
 
 /** Objects within a message, wherever they occur. In a large message they are visited later, in slices. */
 export type NodeName =

@@ -4,7 +4,7 @@ import type { AuditPass, AuditScope, AuditView, CheckResult } from '#core/contra
 import type { Finding } from '#core/rules/findings.ts';
 import { countByLevel } from '#core/rules/tally.ts';
 import { formatDuration } from '#core/text/display.ts';
-import { selectFrame } from '#renderer/app/selection.ts';
+import { openContents, selectFrame } from '#renderer/app/selection.ts';
 import { FindingGroups, moveFocus } from '#renderer/findings/finding-groups.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
@@ -66,11 +66,15 @@ function PassReport({ tab, pass, view }: { tab: number; pass: AuditPass | undefi
   if (pass?.unspoken)
     return <Empty title={`The server does not speak ${pass.revision}`}>{pass.unspoken} That is no fault.</Empty>;
 
+  function show(finding: Finding | undefined, frame = finding?.frame): void {
+    setOpened(finding?.id);
+    if (frame === undefined) return;
+    selectFrame(tab, frame);
+    openContents(tab, frame);
+  }
   function choose(check: CheckResult): void {
     const [first] = findingsOf(check, findings);
-    const frame = first?.frame ?? check.frame;
-    setOpened(first?.id);
-    if (frame !== undefined) selectFrame(tab, frame);
+    show(first, first?.frame ?? check.frame);
   }
   const isOver = view.state === 'done' && !view.result.failure;
   return (
@@ -87,12 +91,7 @@ function PassReport({ tab, pass, view }: { tab: number; pass: AuditPass | undefi
         ))}
       </ul>
       {findings.length > 0 ? (
-        <FindingGroups
-          tab={tab}
-          findings={findings}
-          opened={findings.find(({ id }) => id === opened)}
-          onOpen={(finding) => setOpened(finding?.id)}
-        />
+        <FindingGroups tab={tab} findings={findings} opened={findings.find(({ id }) => id === opened)} onOpen={show} />
       ) : (
         <Empty title={isOver ? 'No findings' : 'No findings so far'}>
           The audit has connections of its own, and calls no tool. Choose a check to see its frames.

@@ -26,7 +26,7 @@ export const unknownVersion: AuditCheck = {
       const message = `The server serves ${revision}, which supportedVersions leaves out.`;
       prober.report('discover/versions-inconsistent', { frame: first.greetingFrame as number }, message);
     }
-    const what = `A request in the invented version ${INVENTED_VERSION}`;
+    const what = `A later request in the invented version ${INVENTED_VERSION}`;
     if (!prober.expectCode(answer, CODE.unsupportedVersion, 'discover/unsupported-version', what)) return undefined;
     const lacking = [
       !arrayAt(answer.error, 'data', 'supported') && 'data.supported',

@@ -133,7 +133,7 @@ export const completion: AuditCheck = {
     if (answer.code === CODE.methodNotFound) {
       const message = 'completions is declared, but completion/complete got error -32601.';
       prober.report('completion/declared-unimplemented', answer, message);
-    } else if (prober.declares('prompts')) {
+    } else if (prober.entries('prompts').length > 0) {
       const ref = { type: 'ref/prompt', name: invented('prompt') };
       const unknown = await prober.probe('completion/complete', { ...params, ref });
       prober.expectCode(

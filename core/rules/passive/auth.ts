@@ -17,6 +17,8 @@ interface SignIn {
   challenge?: { frame: number; text: string };
   resource?: { frame: number; document: JsonObject };
   server?: { frame: number; document: JsonObject };
+  /** The host and path of each GET that got 404. */
+  missing?: Set<string>;
   judged?: true;
 }
 
@@ -118,6 +120,25 @@ function placeIn(url: unknown): string | undefined {
   return host + pathname.replace(/\/$/, '');
 }
 
+/** Where clients look for an issuer's metadata. Without a path in the issuer, the last two are one. */
+function metadataPlaces(issuer: unknown): string[] {
+  const [, host, path] = /^([^/]+)(.*)/.exec(placeIn(issuer) ?? '') ?? [];
+  if (!host) return [];
+  const inserted = ['oauth-authorization-server', 'openid-configuration'].map(
+    (name) => `${host}/.well-known/${name}${path}`,
+  );
+  return [...inserted, `${host}${path}/.well-known/openid-configuration`];
+}
+
+/** `handler` is told the host and path of a GET that got 404. */
+const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => void): Handlers => ({
+  aside(check) {
+    const { head, stream } = check.seen;
+    if (head?.status !== 404 || stream?.request.method !== 'GET') return;
+    handler(check, headerOf(stream.request, 'host') + targetOf(check).replace(/\/$/, ''), signInOf(check.session));
+  },
+});
+
 const withOAuth = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns] } satisfies Partial<Rule>;
 
 export const authRules: Rule[] = [
@@ -153,6 +174,35 @@ export const authRules: Rule[] = [
     summary: 'The challenge of a 401 has no `resource_metadata`.',
     fix: 'Add resource_metadata="the address of the protected resource metadata" to the challenge.',
     spec: `${AUTH}#authorization-server-location`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/resource-metadata-missing',
+    level: 'error',
+    summary: 'The `resource_metadata` address in a challenge gives 404.',
+    fix: 'Serve the protected resource metadata there, without asking for a token.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#protected-resource-metadata-discovery-requirements`,
+    on: onMissing((check, place, { challenge }) => {
+      const named = parameterOf(challenge?.text ?? '', 'resource_metadata');
+      if (placeIn(named) === place) check.report(`The challenge names ${quote(named)}, which gives 404.`);
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/server-metadata-missing',
+    level: 'error',
+    summary: 'Every well-known address of an authorization server that the resource metadata names gives 404.',
+    fix: 'Publish RFC 8414 or OpenID metadata for that issuer, or correct authorization_servers.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
+    on: onMissing((check, place, signIn) => {
+      const missing = (signIn.missing ?? new Set<string>()).add(place);
+      signIn.missing = missing;
+      for (const issuer of arrayAt(signIn.resource?.document, 'authorization_servers') ?? []) {
+        const places = metadataPlaces(issuer);
+        if (places.includes(place) && places.every((each) => missing.has(each)))
+          check.report(`The authorization server ${quote(issuer)} publishes no metadata.`);
+      }
+    }),
   },
   {
     ...withOAuth,

@@ -1,5 +1,6 @@
 import { at, numberAt, objectAt, stringAt } from '#core/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
@@ -18,6 +19,9 @@ const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
 const onCode = (fires: (code: number) => boolean, says: string): Handlers => ({
   error(check, { error }) {
     const code = numberAt(error, 'code');
+    // The audit's read of a missing resource has a narrower rule for its code.
+    const { method, flags = 0 } = check.seen.exchange ?? {};
+    if (method === 'resources/read' && flags & FLAG.probe) return;
     // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
     if (code !== undefined && check.seen.run.state !== 'stopping' && fires(code))
       check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
@@ -105,7 +109,6 @@ export const errorRules: Rule[] = [
     spec: 'basic#error-responses',
     on: {
       error: inError,
-      refusal: inError,
       'result tools/call'(check) {
         if (check.result?.isError !== true) return;
         reportInternals(check, stringAt(check.result, 'content', 0, 'text'), ['result', 'content']);

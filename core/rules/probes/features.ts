@@ -102,7 +102,7 @@ export const featureProbeRules: Rule[] = [
     level: 'warning',
     since: '2025-03-26',
     probe: 'always',
-    summary: 'Completion for an invented prompt does not give -32602.',
+    summary: 'On a server that has prompts, completion for an invented one does not give -32602.',
     fix: 'Answer a prompt name that does not exist with error -32602.',
     spec: 'server/utilities/completion#error-handling',
   },

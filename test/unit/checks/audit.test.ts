@@ -33,8 +33,8 @@ describe.concurrent('an audit', () => {
       result.findings.filter(({ level }) => level !== 'hint').map(({ level, rule }) => `${level} ${rule}`),
     ).toEqual([
       'warning resources/not-found-code',
-      'warning pagination/invalid-cursor-code',
       'warning logging/invalid-level-code',
+      'warning pagination/invalid-cursor-code',
     ]);
     expect(checkNamed(result, 'Templates filled from completions')?.message).toBe('2 of 2 filled: 2 read');
   });
@@ -107,6 +107,16 @@ describe.concurrent('an audit', () => {
     expect(rulesIn(result)).toEqual(['lifecycle/died-on-request']);
     expect(checkNamed(result, 'Log levels')).toMatchObject({ checked: false, message: 'the server is gone' });
     expect(result.failure).toBeDefined();
+  });
+
+  test('judges the form of the errors that its probes draw', async () => {
+    await using server = await soundHttp(false, (s) => {
+      s.unknown = (_, id) => s.send({ id, result: null, error: { code: -32601, message: 'No' } });
+      s.on['prompts/get'] = (_, id) => s.send({ id, error: { code: -32602 } });
+    });
+    expect(rulesIn(await audit(server.config))).toEqual(
+      expect.arrayContaining(['jsonrpc/error-shape', 'jsonrpc/result-xor-error']),
+    );
   });
 
   test('does not judge a rate limit', async () => {

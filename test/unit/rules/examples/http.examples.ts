@@ -28,6 +28,23 @@ const listening = (s: Script) => s.ask('subscriptions/listen', { notifications: 
 const turnedAway = (status: number, challenge: string) => (s: Script) =>
   s.ask('ping').head(status, { 'WWW-Authenticate': challenge });
 
+const notFound = (s: Script, host: string, ...paths: string[]) => {
+  s.flags = FLAG.aside;
+  for (const path of paths) s.request('GET', path, { Host: host }).head(404, {}, FLAG.aside).end();
+  s.flags = 0;
+};
+const ISSUER_PATHS = [
+  '/.well-known/oauth-authorization-server/t1',
+  '/.well-known/openid-configuration/t1',
+  '/t1/.well-known/openid-configuration',
+];
+const signInMissing =
+  (host: string, ...paths: string[]) =>
+  (s: Script) => {
+    signIn()(s);
+    notFound(s, host, ...paths);
+  };
+
 const METADATA = 'resource_metadata="https://desk.test/meta"';
 function signIn({ challenge = `Bearer scope="read", ${METADATA}`, resource = {}, server = {} } = {}) {
   return (s: Script) => {
@@ -227,6 +244,16 @@ export const examples: Record<string, Example> = {
     '2025-11-25',
     [signIn({ resource: { resource: 'https://inner/mcp' } }), signIn({ resource: { resource: undefined } })],
     signIn({ resource: { resource: 'https://desk.test/' } }),
+  ),
+  'auth/resource-metadata-missing': oauth(
+    '2025-11-25',
+    signInMissing('desk.test', '/meta'),
+    signInMissing('desk.test', '/.well-known/oauth-protected-resource'),
+  ),
+  'auth/server-metadata-missing': oauth(
+    '2025-11-25',
+    signInMissing('auth.test', ...ISSUER_PATHS),
+    signInMissing('auth.test', ...ISSUER_PATHS.slice(0, 2)),
   ),
   'auth/issuer-mismatch': oauth('2025-11-25', signIn({ server: { issuer: 'https://auth.test' } })),
   'auth/endpoint-not-https': oauth('2025-11-25', signIn({ server: { token_endpoint: 'http://auth.test/token' } })),
