@@ -14,7 +14,7 @@ import type { Offer } from './offers.ts';
 export type SectionName = 'server' | 'capabilities' | ListName;
 
 /** How much of a section one side's trace holds. */
-export type Coverage = 'complete' | 'incomplete' | 'not listed';
+type Coverage = 'complete' | 'incomplete' | 'not listed';
 
 export interface EntryChange {
   change: ChangeKind;

@@ -4,7 +4,7 @@ import type { Seen } from '#core/protocol/seen.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
 /** Where a list lies in the trace. Its entries are read again when they are compared. */
-export type Listed = Pick<Listing, 'pages' | 'state' | 'problem'>;
+type Listed = Pick<Listing, 'pages' | 'state' | 'problem'>;
 
 /** What a server offered on one connection. */
 export interface Offer {

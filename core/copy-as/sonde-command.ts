@@ -1,4 +1,4 @@
-import type { ServerConfig } from '#core/contract/server-config.ts';
+import type { ClientProfile, ServerConfig } from '#core/contract/server-config.ts';
 import { parseExactObject, stringifyExact } from '#core/json/exact.ts';
 import { at, isObject, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
@@ -6,6 +6,7 @@ import { mapSettings, substitute } from '#core/servers/references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/servers/sealing.ts';
 import { messageOf } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
+import { Recording } from '#core/trace/recording.ts';
 import { httpCallsFor } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
 import { type CopySource, storedPayload, storedTarget } from './source.ts';
@@ -73,14 +74,28 @@ function recordedConfig(source: CopySource, notes: string[]): ServerConfig | und
   return { transport: 'stdio', command, args: Array.isArray(args) ? args.map(String) : [], cwd: stringAt(cwd) };
 }
 
+/** The command may be run in any folder. */
+const withFolder = (config: ServerConfig): ServerConfig =>
+  config.transport === 'stdio' ? { ...config, cwd: config.cwd ?? process.cwd() } : config;
+
 /** A reference to a variable or a file stays, since the command resolves it as the window does. */
-function withPlaceholders(config: ServerConfig): ServerConfig {
+function withPlaceholders(config: ServerConfig, { trace }: CopySource): ServerConfig {
+  // A credential may also stand where no name gives it away.
+  const redacted = (text: string): string => (trace instanceof Recording ? trace.redactor.redactText(text) : text);
   const placeholder = (name: string): string => `[redacted:${variableNameFor(name)}]`;
   return mapSettings(
     replaceSecrets(config, ({ name, value }) => (value.startsWith('[redacted:') ? value : placeholder(name))),
-    (text) => substitute(text, ({ kind, name }) => (kind === 'secret' ? placeholder(secretLabel(name)) : undefined)),
+    (text) =>
+      substitute(redacted(text), ({ kind, name }) => (kind === 'secret' ? placeholder(secretLabel(name)) : undefined)),
   );
 }
+
+const clientOptions = ({ name, version, capabilities, roots = [] }: ClientProfile = {}): string[] => [
+  ...option('--client-name', name),
+  ...option('--client-version', version),
+  ...option('--capabilities', capabilities && JSON.stringify(capabilities)),
+  ...roots.flatMap(({ uri }) => ['--root', uri]),
+];
 
 function targetOf(config: ServerConfig, isSse: boolean): string[] {
   if (config.transport === 'demo') return config.faulty ? ['--demo', '--faulty'] : ['--demo'];
@@ -106,7 +121,7 @@ function targetOf(config: ServerConfig, isSse: boolean): string[] {
     '--client-key': oauth.privateKeyFile,
     '--client-key-algorithm': oauth.signingAlgorithm,
     '--client-metadata-url': oauth.clientMetadataUrl,
-    '--issuer': stringAt(oauth, 'issuer'),
+    '--issuer': oauth.issuer,
     '--scope': oauth.scope,
     '--callback-port': oauth.callbackPort?.toString(),
   };
@@ -122,12 +137,13 @@ export function sondeCommand(source: CopySource, notes: string[], shell: Shell):
   const action = actionOf(message);
   const run = source.trace.model.runOf(source.frame);
   const revision = at(message, 'params', '_meta', META.protocolVersion) ?? run.revision;
-  const config = source.config ?? recordedConfig(source, notes);
+  const config = source.config ? withFolder(source.config) : recordedConfig(source, notes);
   if (!config) notes.push('The trace does not name its server. Put its command or URL in place of TARGET.');
   const words = [
     ...['sonde', ...action, '--json'],
     ...option('--revision', isRevision(revision) ? revision : undefined),
-    ...(config ? targetOf(withPlaceholders(config), run.target.transport === 'sse') : ['TARGET']),
+    ...clientOptions(config?.client),
+    ...(config ? targetOf(withPlaceholders(config, source), run.target.transport === 'sse') : ['TARGET']),
   ];
   if (Buffer.byteLength(words.join(' ')) > LONGEST_LINE[shell === POWERSHELL ? 'windows' : 'posix']) {
     throw new Error('This message is too long for a command line. Copy it as JSON.');

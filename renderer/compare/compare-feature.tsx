@@ -1,3 +1,4 @@
+import { GitCompareArrows } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { TraceRow } from '#core/contract/trace.ts';
 import { useCommands } from '#renderer/app/commands.ts';
@@ -19,6 +20,7 @@ export function CompareFeature({ tab }: { tab: number }): ReactElement {
       id: 'compare.open',
       title: 'Compare with another connection or trace',
       keys: 'Mod+D',
+      button: { icon: GitCompareArrows, label: 'Compare' },
       run: () => setComparing(true),
     },
   ]);

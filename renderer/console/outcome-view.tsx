@@ -24,7 +24,13 @@ function Pending({ tab, exchange: { hint, request, method } }: { tab: number; ex
   );
 }
 
-function Body({ tab, outcome: { exchange, answer, remark, probe } }: { tab: number; outcome: Outcome }): ReactNode {
+function Body({
+  tab,
+  outcome: { exchange, status, answer, remark, probe },
+}: {
+  tab: number;
+  outcome: Outcome;
+}): ReactNode {
   const frame = exchange && exchange.response >= 0 ? exchange.response : answer;
   const { state, cause, meaning } = exchange ?? {};
   return (
@@ -46,7 +52,9 @@ function Body({ tab, outcome: { exchange, answer, remark, probe } }: { tab: numb
       {state === 'cancelled' && <Notice>{visible(cause ?? 'Cancelled.')}</Notice>}
       {frame !== undefined && <JsonView source={{ tab, frame, as: 'json', path: [] }} />}
       {frame === undefined && exchange?.state === 'pending' && <Pending tab={tab} exchange={exchange} />}
-      {frame === undefined && !exchange && !remark && <Empty>No response body.</Empty>}
+      {frame === undefined && !exchange && !remark && (
+        <Empty>{status ? 'The response has no body.' : 'No response yet.'}</Empty>
+      )}
     </>
   );
 }

@@ -4,7 +4,10 @@ import { sonde as cli, target } from '#test/unit/cli/run.ts';
 import { save, watchedServer } from '#test/unit/reload/server.ts';
 import { expect, test } from './app.ts';
 
-test('a saved file reloads the server, and what changed is shown against the restart, a file and a frame', async ({ open, home }) => {
+test('a saved file reloads the server, and what changed is shown against the restart, a file and a frame', async ({
+  open,
+  home,
+}) => {
   const folder = join(home, 'server');
   const oldTrace = join(home, 'old.sonde');
   const server = ['--cwd', folder, ...target(watchedServer(folder, []))];

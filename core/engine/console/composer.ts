@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import type { Connection } from '#core/client/connection.ts';
 import type { Draft, Preview } from '#core/contract/compose.ts';
 import { indentJson } from '#core/json/indent.ts';
-import { children, sourceAt } from '#core/json/scan.ts';
+import { sourceAt } from '#core/json/scan.ts';
 import { readJson } from '#core/json/syntax-error.ts';
-import { type JsonObject, objectAt } from '#core/json/value.ts';
+import { at, type JsonObject, type JsonPath, objectAt } from '#core/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { oneLine } from '#core/text/display.ts';
@@ -14,6 +14,7 @@ import { bytesOfRawText, rawTextOf } from './raw-text.ts';
 
 const PREVIEWED_CHARACTERS = 4000;
 const MOST_LINES = 10_000;
+const PROGRESS_TOKEN = ['params', '_meta', 'progressToken'];
 
 /** One line on stdio, or one POST. */
 interface Piece {
@@ -57,6 +58,13 @@ function compacted(text: string): Uint8Array {
   return indentJson(bytes, 0);
 }
 
+/** Every other byte stays as it is. */
+function withNumberAt(json: Uint8Array, path: JsonPath, value: number): Uint8Array {
+  const old = sourceAt(json, path) as Uint8Array;
+  const start = old.byteOffset - json.byteOffset;
+  return Buffer.concat([json.subarray(0, start), toBytes(`${value}`), json.subarray(start + old.length)]);
+}
+
 /** Turns drafts into bytes, the same way for the preview as for sending. */
 export class Composer {
   readonly #connection: Connection;
@@ -82,9 +90,11 @@ export class Composer {
     if (kindOf(message) !== 'request' || !this.#isUsed(message?.id)) return piece;
     const used = `The id ${oneLine(toText(sourceAt(bytes, ['id']) as Uint8Array), 40)} has been used`;
     remarks.push(freshId ? `${used}, so ${this.freshId()} takes its place.` : `${used} on this connection.`);
-    const id = [...children(bytes, 0)].findLast(({ key }) => key === 'id');
-    if (!freshId || !id) return piece;
-    return pieceOf(Buffer.concat([bytes.subarray(0, id.start), toBytes(`${this.freshId()}`), bytes.subarray(id.end)]));
+    if (!freshId) return piece;
+    const renumbered = withNumberAt(bytes, ['id'], this.freshId());
+    // A progress token may not be shared with a request that is still under way.
+    const tokenIsId = at(message, ...PROGRESS_TOKEN) === message?.id;
+    return pieceOf(tokenIsId ? withNumberAt(renumbered, PROGRESS_TOKEN, this.freshId()) : renumbered);
   }
 
   #pieces(draft: Draft, remarks: string[] = []): Piece[] {

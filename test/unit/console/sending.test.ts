@@ -6,7 +6,7 @@ import { bytesOfRawText, rawTextOf } from '#core/engine/console/raw-text.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { toText } from '#core/text/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
-import { scriptedHttp } from '#test/servers/scripted-http.ts';
+import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
 import { openTab, PATIENCE, scratchFolder } from './engine.ts';
 
@@ -66,6 +66,10 @@ describe('over stdio', () => {
     expect(trace.message(again).id).toEqual(expect.any(Number));
     expect((await settled(again)).exchange?.state).toBe('ok');
     expect(trace.message(await send({ ...draft, freshId: false })).id).toBe('p');
+    const tracked = trace.message(
+      await send({ text: PING.replace('}', ',"params":{"_meta":{"progressToken":"p"}}}') }),
+    );
+    expect([tracked.id, tracked.params._meta.progressToken]).toEqual([expect.any(Number), tracked.id]);
   });
 
   test('the rules judge the reply to a handshake sent by hand', async () => {
@@ -164,4 +168,23 @@ test('over HTTP the server gets the headers of the preview', async () => {
     expect([Number(size), trace.model.frames.flags.get(frame)]).toEqual([shown.size, flags]);
   }
   await expect(preview({ text: PING, headers: 'A: 1\nno colon' })).rejects.toThrow('Header line 2');
+});
+
+test("on 2026-07-28, a tool's parameters are mirrored into headers, and that is not irregular", async () => {
+  const inputSchema = {
+    type: 'object',
+    properties: { shard: { type: 'integer', 'x-mcp-header': 'Shard' } },
+    required: ['shard'],
+  };
+  await using server = await scriptedHttp(({ message: { id }, response }) => {
+    const result = { resultType: 'complete', tools: [{ name: 'query', inputSchema }], content: [] };
+    return response.writeHead(200, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
+  });
+  const { calls, tab, send, settled, trace } = await openTab({ ...server.config, manual: true });
+  const template = (method) => calls.starterText({ tab, method, revision: '2026-07-28' });
+  await settled(await send({ text: await template('tools/list') }));
+  const frame = await send({ text: (await template('tools/call')).replace('"shard": 0', '"shard": 42') });
+  await settled(frame);
+  expect(server.hits.at(-1).request.headers).toMatchObject({ 'mcp-name': 'query', 'mcp-param-shard': '42' });
+  expect(trace.model.frames.flags.get(frame)).toBe(0);
 });

@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { copyFrame } from '#core/copy-as/formats.ts';
@@ -11,6 +13,7 @@ import { scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
 import { connect, prepare } from '#test/unit/client/connect.ts';
 import { scratchFolder } from '#test/unit/console/engine.ts';
+import { startProxy } from '#test/unit/tap/start-tap.ts';
 import { AWKWARD_URI, replyIn, runInShell } from './shell.ts';
 
 vi.setConfig({ testTimeout: 30_000 });
@@ -59,6 +62,27 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     expect(readdirSync(folder)).not.toContain('pwned');
   });
 
+  test("from a tap, the commands go to the server itself, with the handshake of the frame's own session", async () => {
+    await using server = await startHttp(DEMO, '--http');
+    const folder = scratchFolder();
+    const path = join(folder, 'tap.sonde');
+    const tap = await startProxy([server.url, '--trace', path], { SONDE_HOME: folder });
+    const hosts = ['first', 'second'].map((name) => new Client({ name, version: '1' }));
+    for (const host of hosts) await host.connect(new StreamableHTTPClientTransport(new URL(tap.url)));
+    const result = await hosts[0].readResource({ uri: 'desk://policy.md' });
+    for (const host of hosts) await host.close();
+    await tap.stop();
+
+    const trace = openTraceFile(path);
+    await trace.readOn();
+    const source = { trace, frame: trace.model.pairing.latest('resources/read', 'desk://policy.md').request };
+    const { text } = copyFrame(source, 'curl-posix');
+    expect(text).toContain('"name":"first"');
+    expect(replyIn(await runInShell(text, folder)).result).toEqual(result);
+    expect(JSON.parse(await runInShell(copyFrame(source, 'sonde-posix').text, folder))).toEqual(result);
+    trace.close();
+  });
+
   test('curl sends the very bytes and headers, large or odd, with a placeholder for each credential', async () => {
     await using server = await scriptedHttp(undefined, { session: true });
     const headers = { Authorization: `Bearer ${TOKEN}`, 'X-Note': `it's "$HOME"` };
@@ -88,12 +112,19 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     const echo = scripted((script) => {
       script.on['tools/call'] = ({ arguments: { uri } }) => ({ content: [], uri, note: process.env.NOTE });
     });
-    const config = { ...echo, env: { NOTE: "it's $(x)", API_KEY: TOKEN } };
+    const env = { NOTE: "it's $(x)", API_KEY: TOKEN };
+    const config = {
+      ...echo,
+      args: [...echo.args, TOKEN],
+      env,
+      client: { name: 'host', roots: [{ uri: 'file:///a' }] },
+    };
     const { connection, trace } = await connect(config);
     const args = { ...parseExactObject('{"n":9007199254740993}'), uri: AWKWARD_URI };
     const { exchange, message } = await connection.request('tools/call', { name: 'echo', arguments: args });
     const { text } = copyFrame({ trace, frame: exchange.request, config }, 'sonde-posix');
     expect(text).toContain('"n":9007199254740993');
+    expect(text).not.toContain(TOKEN);
     expect(text).toContain("'API_KEY=[redacted:API_KEY]'");
     expect(JSON.parse(await runInShell(text, scratchFolder()))).toEqual(message.result);
     expect(copyFrame({ trace, frame: exchange.request }, 'json').text).toContain('"n": 9007199254740993');
