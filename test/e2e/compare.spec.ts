@@ -45,11 +45,13 @@ test('a saved file reloads the server, and what changed is shown against the res
   await dialog.getByRole('button', { name: 'Close' }).click();
 
   await sonde.trace.getByRole('combobox', { name: 'Filter the trace' }).fill('method:resources/read ');
-  const reads = sonde.trace.getByRole('option').filter({ hasText: 'kb://a' });
-  await expect(reads).toHaveCount(2);
-  await page.keyboard.press('Escape');
+  const reads = sonde.trace.getByRole('option');
+  await page.keyboard.press('Tab');
+  await expect(reads).toHaveText([/kb:\/\/a/, /kb:\/\/a/]);
   await reads.first().click();
+  await expect(reads.first()).toHaveAttribute('aria-selected', 'true');
   await reads.last().click({ modifiers: ['ControlOrMeta'] });
+  await expect(sonde.trace.getByText('2 selected')).toBeVisible();
   await sonde.command('Frame: Compare the two');
   await expect(page.getByRole('dialog', { name: 'Compare frames' })).toContainText(/first draft.*second draft/s);
 });
