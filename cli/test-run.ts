@@ -15,6 +15,7 @@ import { newTracePath, pruneTraces } from '#core/trace/recent.ts';
 import { writeWhole } from '#core/trace/save.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { print, printJson, styled } from './output.ts';
+import { passOnStderr } from './session.ts';
 import { onInterrupt, trackProcess } from './shutdown.ts';
 import { visitFromTerminal } from './sign-in.ts';
 import { applyOptions, isUrl, optionalTarget, type SessionOptions, TARGET_HELP } from './target.ts';
@@ -111,6 +112,7 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
       signal,
       connect: (config, recording) =>
         new Connection(config, recording, { onProcess: trackProcess, visit: visitFromTerminal(options) }),
+      onRecording: (recording) => options.verbose && recording.model.observe((seen) => passOnStderr(seen, recording)),
       traceFor: (test) =>
         chosenTrace === undefined ? { path: traceOf(file, test) } : { path: chosenTrace, keep: true },
       onResult(result) {

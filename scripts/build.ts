@@ -1,5 +1,5 @@
 import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build, type InlineConfig } from 'vite';
 import { BUNDLED_SOURCES } from '#core/bundled-file.ts';
 
@@ -47,7 +47,10 @@ async function buildPrograms(outDir: string, programs: Record<string, string>): 
 
 const PARTS: Record<string, () => Promise<unknown>> = {
   async node() {
-    await buildPrograms('dist/node', { ...BUNDLED_SOURCES, engine: 'electron/engine-entry.ts' });
+    await buildPrograms('dist/node', { ...BUNDLED_SOURCES, engine: 'electron/engine-entry.ts', api: 'api/index.ts' });
+    for (const file of ['api/api.d.ts', 'demo/support-desk.yaml']) {
+      copyFileSync(join(root, file), join(root, 'dist/node', basename(file)));
+    }
     chmodSync(join(root, 'dist/node/cli.js'), 0o755);
   },
   async electron() {

@@ -1,10 +1,11 @@
-import { Bug, type LucideIcon, Play } from 'lucide-react';
+import { Bug, FlaskConical, type LucideIcon, Play } from 'lucide-react';
 import { type DragEvent, type KeyboardEvent, type ReactElement, useEffect, useState } from 'react';
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { desktop } from '#renderer/app/desktop.ts';
 import { isTraceFileName } from '#renderer/files/actions.ts';
 import { RecentTraces } from '#renderer/files/recent-traces.tsx';
+import { runDemoScenario } from '#renderer/scenarios/actions.ts';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { DiscoveredServers, OpenedConfigs } from './config-files.tsx';
@@ -101,6 +102,11 @@ export function Home(): ReactElement {
                 <span className="dim">{about}</span>
               </button>
             ))}
+            <button type="button" data-stop onClick={() => attempt(runDemoScenario)}>
+              <FlaskConical aria-hidden />
+              <strong>Run the demo’s tests</strong>
+              <span className="dim">A scenario file, which runs here and in CI.</span>
+            </button>
           </div>
           <KnownServers />
           <RecentTraces />

@@ -25,6 +25,12 @@ const SOURCES = {
   },
 };
 
+const USES_THE_API = `
+  import { connect } from 'mcp-sonde';
+  const client = await connect({ demo: true });
+  console.log((await client.read('desk://tickets/T-2')).json.id);
+  await client.close();`;
+
 for (const [source, prepare] of Object.entries(SOURCES)) {
   test(`installed from ${source}, the command and the window work`, async ({ outside }) => {
     writeFileSync(outside.path('package.json'), '{ "private": true, "type": "module" }');
@@ -32,6 +38,12 @@ for (const [source, prepare] of Object.entries(SOURCES)) {
     const sonde = (args, env) => outside.run(outside.path('node_modules/.bin/sonde'), args, { env });
 
     expect(await sonde(['read', 'desk://tickets', '--demo'])).toContain('desk://tickets/T-2');
+    expect(await sonde(['check', '--demo'])).toContain('passed');
+    expect(await sonde(['test', 'node_modules/mcp-sonde/dist/node/support-desk.yaml'])).toContain('4 passed');
+    expect(await outside.run('node', ['--input-type=module', '--eval', USES_THE_API])).toBe('T-2\n');
+    expect(
+      JSON.parse(await outside.run('node', ['-p', "JSON.stringify(require('mcp-sonde/scenario.schema.json'))"])),
+    ).toHaveProperty('properties.tests');
     await outside.readInWindow(findRuntime().executable, () =>
       sonde(['--demo'], { ELECTRON_OVERRIDE_DIST_PATH: outside.folder }),
     );

@@ -190,5 +190,4 @@ export type Scenario = z.infer<typeof scenarioFormat>;
 export type ServerSection = NonNullable<Scenario['server']>;
 export type ExpectedError = z.infer<typeof error>;
 
-export const scenarioJsonSchema = (): string =>
-  `${JSON.stringify(z.toJSONSchema(scenarioFormat, { target: 'draft-7', io: 'input' }), null, 2)}\n`;
+export const scenarioJsonSchema = (): object => z.toJSONSchema(scenarioFormat, { target: 'draft-7', io: 'input' });

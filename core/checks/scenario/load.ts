@@ -38,11 +38,16 @@ function refuse(path: string, faults: Fault[]): never {
 }
 
 /** Each variable that `value` names, and where. */
-export function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Variable, JsonPath]> {
+function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Variable, JsonPath]> {
   if (typeof value === 'string') for (const variable of variablesIn(value)) yield [variable, path];
   const members = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
   for (const [key, each] of members) yield* variablesUnder(each, [...path, key]);
 }
+
+/** The variables of the environment that `value` reads. */
+export const environmentNamesIn = (value: unknown): string[] => [
+  ...new Set([...variablesUnder(value)].flatMap(([{ name, fromEnvironment }]) => (fromEnvironment ? name : []))),
+];
 
 function* meaningProblems(tests: ScenarioTest[]): Generator<Problem> {
   const names = new Set<string>();

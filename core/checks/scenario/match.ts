@@ -56,7 +56,7 @@ function problemsWith(schema: unknown, value: unknown, { place }: Spot, { deadli
   throw new StepFailure(`Patterns and schemas ran for more than ${formatDuration(MATCH_TIME_LIMIT_MS)}.`, { place });
 }
 
-const quotedForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+export const quotedForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 type Match = (given: never, actual: unknown, spot: Spot, scope: Scope) => Iterable<Mismatch>;
 

@@ -4,9 +4,9 @@ import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { at, type JsonPath, stringAt } from '#core/json/value.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { looksSecret } from '#core/secrets/names.ts';
 import { oneLine } from '#core/text/display.ts';
 import { type Outcome, PERFORMERS } from './actions.ts';
+import { learnCredentials } from './credentials.ts';
 import { describeMismatches, firstMismatches } from './diff.ts';
 import { codeNamed } from './error-names.ts';
 import { actionOf, type ExpectedError, type Step } from './format.ts';
@@ -68,9 +68,10 @@ async function performed(step: Step, stage: Stage): Promise<Outcome> {
   return outcome;
 }
 
-function checkMatch(found: Iterable<Mismatch>, { frame }: Outcome, stage: Stage): void {
+function checkMatch(found: Iterable<Mismatch>, { frame, subject }: Outcome, stage: Stage): void {
   const mismatches = firstMismatches(found);
   if (mismatches.length === 0) return;
+  learnCredentials(stage.connection.recording.redactor, subject);
   const details = describeMismatches(mismatches, stage);
   throw new StepFailure('The reply differs (- expected, + received).', { frame, place: mismatches[0]?.place, details });
 }
@@ -119,6 +120,7 @@ function checkResult({ expect }: Step, outcome: Outcome, stage: Stage): void {
 function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Outcome, stage: Stage): void {
   const { snapshots, redact } = stage;
   const evidence = { frame, place: ['snapshot'] };
+  learnCredentials(stage.connection.recording.redactor, subject);
   const actual = snapshotOf(subject, isMap(snapshot) ? snapshot.ignore : [], redact);
   if (isMap(snapshot) && Object.keys(actual).length === 0)
     throw new StepFailure('Everything is ignored, so the snapshot would check nothing.', evidence);
@@ -140,7 +142,7 @@ function saveValues({ save = {} }: Step, { subject }: Outcome, { variables, conn
   for (const [name, path] of Object.entries(save)) {
     const value = at(subject, ...parsePath(path));
     variables.saved.set(name, value);
-    if (typeof value === 'string' && looksSecret(name, value)) connection.recording.redactor.add(name, value);
+    learnCredentials(connection.recording.redactor, { [name]: value });
   }
 }
 

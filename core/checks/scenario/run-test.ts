@@ -9,16 +9,14 @@ import type { ServerConfig } from '#core/contract/server-config.ts';
 import type { JsonObject, JsonPath } from '#core/json/value.ts';
 import { Findings } from '#core/rules/findings.ts';
 import { validate } from '#core/schema/validate.ts';
-import { looksSecret } from '#core/secrets/names.ts';
 import { counted, messageOf } from '#core/text/display.ts';
 import { Recording } from '#core/trace/recording.ts';
-import type { Redactor } from '#core/trace/redactor.ts';
+import { learnCredentials, learnEnvironment } from './credentials.ts';
 import { Inbox } from './inbox.ts';
 import type { ScenarioFile, ScenarioTest } from './load.ts';
 import { runStep, type Stage, titleOf } from './run-step.ts';
 import type { Snapshots } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
-import { mapStrings } from './values.ts';
 import { Variables } from './variables.ts';
 
 export interface TestOptions {
@@ -68,15 +66,6 @@ export const unrun = ({ path, lineOf }: ScenarioFile, { name, index, steps }: Sc
   })),
 });
 
-/** A server that Sonde starts inherits the whole environment, and may echo any of it. */
-function learnSecrets(redactor: Redactor, { steps }: ScenarioTest, environment: NodeJS.ProcessEnv): void {
-  const learn = (value: string, name: string): unknown => looksSecret(name, value) && redactor.add(name, value);
-  for (const [name, value = ''] of Object.entries(environment)) learn(value, name);
-  const variables = new Variables(environment);
-  const sent = steps.map(({ expect, save, snapshot, ...given }) => given);
-  mapStrings(sent, (text, key) => /\$\{(?!env:)/.test(text) || learn(variables.text(text), key));
-}
-
 async function open(connection: Connection, { steps }: ScenarioTest): Promise<void> {
   // The handshake declares whatever any step can answer.
   const { kinds } = answererFrom(Object.assign({}, ...steps.map(({ answers }) => answers)) as Answers);
@@ -96,6 +85,8 @@ async function runSteps(file: ScenarioFile, test: ScenarioTest, stage: Stage, re
     const nth = (snapshotsByTitle.get(title) ?? 0) + (step.snapshot ? 1 : 0);
     snapshotsByTitle.set(title, nth);
     stage.lineOf = (place: JsonPath) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
+    const { expect, save, snapshot, ...sent } = step;
+    learnCredentials(recording.redactor, stage.variables.fill(sent));
     recording.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` });
     try {
       result.frame = await runStep(step, stage.redact(`${test.name} > ${title}${nth > 1 ? ` (${nth})` : ''}`), stage);
@@ -139,7 +130,7 @@ export async function runTest(
   const { environment, signal } = options;
   const trace = options.traceFor(test);
   const recording = new Recording(trace.path);
-  learnSecrets(recording.redactor, test, environment);
+  learnEnvironment(recording.redactor, environment);
   options.onRecording?.(recording);
   const findings = new Findings(recording.model, { least: 'error', off: test.allow, validator: async () => validate });
   const connection = options.connect({ ...options.server, manual: undefined }, recording);

@@ -3,6 +3,7 @@ import { at, type JsonObject, type JsonPath } from '#core/json/value.ts';
 import { isMissingFile, readUserFile } from '#core/servers/user-file.ts';
 import { messageOf } from '#core/text/display.ts';
 import { writeWhole } from '#core/trace/save.ts';
+import { isCredential } from './credentials.ts';
 import { EVERY, parsePath } from './paths.ts';
 import { itemSubject, jsonIn } from './subjects.ts';
 import { isMap, parseValue } from './values.ts';
@@ -17,6 +18,7 @@ function readable(value: unknown, redact: (text: string) => string): unknown {
   if (!isMap(value)) return value;
   const isItem = 'uri' in value || 'type' in value;
   const members = Object.entries(value).flatMap(([key, each]): [string, unknown][] => {
+    if (typeof each === 'string' && isCredential(key, each)) return [[key, '[redacted]']];
     if (!isItem || typeof each !== 'string') return [[key, each]];
     const json = key === 'text' ? jsonIn(each) : undefined;
     if (isMap(json) || Array.isArray(json)) return [['json', json]];

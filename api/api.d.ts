@@ -1,0 +1,110 @@
+/// <reference lib="esnext.disposable" />
+
+// The package's public types. The build ships this file as it is, so it imports nothing.
+
+/** JSON from a server. An integer that a number cannot hold is a bigint. */
+// biome-ignore lint/suspicious/noExplicitAny: as with JSON.parse, a test knows the shape better than a type can
+export type Data = any;
+
+export type Revision = '2024-11-05' | '2025-03-26' | '2025-06-18' | '2025-11-25' | '2026-07-28';
+
+export type Target =
+  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string; headers?: Record<string, string>; transport?: 'http' | 'sse' }
+  | { demo: true | 'faulty' };
+
+type Action = 'accept' | 'decline' | 'cancel';
+export type ElicitationAnswer = Action | { action?: Action; content?: Record<string, unknown> };
+
+export interface ConnectOptions {
+  /** Detected when left out. */
+  revision?: Revision;
+  /** The longest silence on a request; 60,000 by default, and 0 for none. */
+  timeoutMs?: number;
+  /** Keeps the trace in this file, for `sonde open`. */
+  trace?: string;
+  /** What to answer when the server asks for input. A list is used up in order; a single answer serves every request. */
+  answers?: { elicitation?: ElicitationAnswer | ElicitationAnswer[]; sampling?: string | string[] };
+}
+
+export interface Contents {
+  uri: string;
+  mimeType?: string;
+  text?: string;
+  blob?: string;
+}
+
+/** The result as sent, with the members of its first contents item. */
+export interface ReadResult extends Partial<Contents> {
+  contents: Contents[];
+  /** The first item's body, parsed, if it is JSON. */
+  readonly json: Data;
+  /** The first item's body. */
+  readonly bytes: Uint8Array;
+}
+
+/** The result as sent. A tool's own failure does not reject: see `isError`. */
+export interface CallResult {
+  content: Data[];
+  structuredContent?: Data;
+  isError: boolean;
+  /** Its text blocks, joined by line feeds. */
+  text?: string;
+  /** `structuredContent`, or else the text parsed, if it is JSON. */
+  readonly json: Data;
+}
+
+export interface Notification {
+  method: string;
+  params: Data;
+}
+
+export interface WaitOptions {
+  where?: (params: Data) => boolean;
+  /** 5,000 by default. */
+  timeoutMs?: number;
+}
+
+export type Level = 'hint' | 'warning' | 'error';
+
+export interface Finding {
+  rule: string;
+  level: Level;
+  message: string;
+  fix: string;
+  /** The address of the specification's section. */
+  spec: string;
+  /** Where in the trace it was first found. */
+  frame: number;
+  count: number;
+}
+
+export interface Client {
+  readonly server: { name?: string; version?: string; revision: Revision; capabilities: Data };
+  /** The entries of every page. */
+  list(list: 'resources' | 'resourceTemplates' | 'tools' | 'prompts'): Promise<Data[]>;
+  read(uri: string): Promise<ReadResult>;
+  call(tool: string, args?: Record<string, unknown>): Promise<CallResult>;
+  /** Any other request. Gives its result. */
+  send(method: string, params?: Record<string, unknown>): Promise<Data>;
+  /** Subscribes to a resource, as the revision demands. */
+  subscribe(uri: string): Promise<void>;
+  unsubscribe(uri: string): Promise<void>;
+  /** Gives the first such notification that no earlier wait has taken, even if it came before this call. */
+  waitForNotification(method: string, options?: WaitOptions): Promise<Notification>;
+  /** How the server has broken the protocol so far, from the level `least` up; warnings and errors by default. */
+  findings(least?: Level): Promise<Finding[]>;
+  /** Ends the connection, and a server that was started for it. */
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** The server answered with a JSON-RPC error. */
+export declare class ServerError extends Error {
+  /** As sent. */
+  readonly code: number;
+  readonly data: Data;
+}
+
+/** Starts or reaches the server, and makes the handshake. It rejects with the step that failed, and why. */
+export declare function connect(target: Target, options?: ConnectOptions): Promise<Client>;

@@ -1,0 +1,41 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadScenario } from '#core/checks/scenario/load.ts';
+import { runFile } from '#core/checks/scenario/run-file.ts';
+import { Snapshots } from '#core/checks/scenario/snapshots.ts';
+import { Connection } from '#core/client/connection.ts';
+import { scratch } from '#test/unit/cli/run.ts';
+
+/** A file with one test for each list of steps, each step on a line of its own. The first step is on line 4. */
+export const scenario = (tests: Record<string, string[]>) =>
+  `tests:\n${Object.entries(tests)
+    .map(([name, steps]) => `  - name: ${name}\n    steps:\n${steps.map((step) => `      - { ${step} }\n`).join('')}`)
+    .join('')}`;
+
+/** Runs a scenario in this process. Gives each test's result by its name, with `report` as all that it says. */
+export async function run(
+  text: string,
+  server,
+  { folder = scratch(), update = false, environment = {}, signal = undefined } = {},
+) {
+  const path = join(folder, 'a.yaml');
+  writeFileSync(path, text);
+  const file = await loadScenario(path);
+  const results = await runFile(file, {
+    server: server ?? file.server,
+    tests: file.tests,
+    snapshots: await Snapshots.beside(path, update),
+    environment,
+    signal,
+    jobs: 2,
+    connect: (config, recording) =>
+      new Connection(config, recording, { environment: async () => ({ ...process.env, ...environment }) }),
+    traceFor: ({ index }) => ({ path: join(folder, `${index}.sonde`) }),
+  });
+  return Object.fromEntries(
+    results.map((result) => [
+      result.name,
+      { ...result, report: [result.message ?? result.outcome, ...(result.details ?? [])].join('\n') },
+    ]),
+  );
+}
