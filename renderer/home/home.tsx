@@ -1,11 +1,11 @@
-import { Bug, FlaskConical, type LucideIcon, Play } from 'lucide-react';
+import { Bug, FlaskConical, FolderOpen, type LucideIcon, Play } from 'lucide-react';
 import { type DragEvent, type KeyboardEvent, type ReactElement, useEffect, useState } from 'react';
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import { useCommands } from '#renderer/app/commands.ts';
 import { desktop } from '#renderer/app/desktop.ts';
 import { isTraceFileName } from '#renderer/files/actions.ts';
 import { RecentTraces } from '#renderer/files/recent-traces.tsx';
-import { runDemoScenario } from '#renderer/scenarios/actions.ts';
+import { chooseScenario, isScenarioFileName, openScenario, runDemoScenario } from '#renderer/scenarios/actions.ts';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { DiscoveredServers, OpenedConfigs } from './config-files.tsx';
@@ -26,6 +26,22 @@ const DEMOS: { title: string; about: string; icon: LucideIcon; config: ServerCon
     about: 'The same desk, with mistakes for Sonde to find.',
     icon: Bug,
     config: { transport: 'demo', faulty: true },
+  },
+];
+
+const CARDS = [
+  ...DEMOS.map(({ config, ...card }) => ({ ...card, run: () => connect(config) })),
+  {
+    title: 'Run the demo’s tests',
+    about: 'Four scenarios, which pass here and in CI.',
+    icon: FlaskConical,
+    run: runDemoScenario,
+  },
+  {
+    title: 'Open a scenario file…',
+    about: 'Run your own tests, and see the frame that fails.',
+    icon: FolderOpen,
+    run: chooseScenario,
   },
 ];
 
@@ -74,7 +90,10 @@ export function Home(): ReactElement {
     const configs = [...event.dataTransfer.files].filter(({ name }) => !isTraceFileName(name));
     if (configs.length === 0) return;
     event.preventDefault();
-    for (const file of configs) void attempt(() => openConfig({ path: desktop.pathOf(file) }));
+    for (const file of configs) {
+      const path = desktop.pathOf(file);
+      void attempt(() => (isScenarioFileName(path) ? openScenario(path) : openConfig({ path })));
+    }
   }
 
   return (
@@ -95,18 +114,13 @@ export function Home(): ReactElement {
           <TargetField />
           <OpenedConfigs />
           <div className="home-demos">
-            {DEMOS.map(({ title, about, icon: Icon, config }) => (
-              <button key={title} type="button" data-stop onClick={() => attempt(() => connect(config))}>
+            {CARDS.map(({ title, about, icon: Icon, run }) => (
+              <button key={title} type="button" data-stop onClick={() => attempt(run)}>
                 <Icon aria-hidden />
                 <strong>{title}</strong>
                 <span className="dim">{about}</span>
               </button>
             ))}
-            <button type="button" data-stop onClick={() => attempt(runDemoScenario)}>
-              <FlaskConical aria-hidden />
-              <strong>Run the demo’s tests</strong>
-              <span className="dim">A scenario file, which runs here and in CI.</span>
-            </button>
           </div>
           <KnownServers />
           <RecentTraces />

@@ -26,6 +26,7 @@ test('what is done in the window passes in CI, and fails there once the server b
   const reads = trace.getByRole('option').filter({ hasText: 'resources/read' });
   await reads.first().click();
   await reads.last().click({ modifiers: ['Shift'] });
+  await expect(trace).toContainText(/\d selected/);
   await sonde.command('Save as a scenario');
   const saving = page.getByRole('dialog', { name: 'Save as a scenario' });
   await saving.getByLabel('Test name').fill('the ticket is urgent');

@@ -108,7 +108,7 @@ function withFindings(failure: Failure | undefined, findings: Findings): Failure
   if (!first) return failure;
   const details = found
     .slice(0, MOST_FINDINGS)
-    .flatMap(({ rule, message, fix, frame }) => [`${rule} (frame ${frame}): ${message}`, `  ${fix}`]);
+    .flatMap(({ rule, message, fix, frame }) => [`  ${rule} (frame ${frame}): ${message}`, `    ${fix}`]);
   if (failure)
     return { ...failure, details: [...(failure.details ?? []), 'The server also broke the protocol:', ...details] };
   const rules = [...new Set(found.map(({ rule }) => rule))].join(', ');

@@ -32,13 +32,13 @@ function describeServer({ server, tests }: ScenarioFile): OpenScenario['server']
     const { command, args, cwd, env, envFile } = server;
     Object.assign(facts, {
       Starts: joinCommandLine([command, ...args]),
-      In: cwd,
-      With: pairs(env, '='),
-      'With those of': envFile,
+      Folder: cwd,
+      Sets: pairs(env, '='),
+      'Env file': envFile,
     });
   } else {
     const { url, headers, tls, oauth } = server;
-    Object.assign(facts, { 'Connects to': url, With: pairs({ ...headers, ...tls, ...oauth }, ': ') });
+    Object.assign(facts, { 'Connects to': url, Settings: pairs({ ...headers, ...tls, ...oauth }, ': ') });
   }
   facts['Reads variables'] = environmentNamesIn([server, tests]).join(', ');
   return Object.entries(facts).flatMap(([label, value]): [string, string][] =>

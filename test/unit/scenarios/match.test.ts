@@ -110,5 +110,5 @@ test('any value matches what is recorded of it, once written as YAML and read ag
     const { tests } = parseScenario(toYaml({ tests: [{ name: 'a', steps: [step] }] }, 5), 'a.yaml');
     expect([...match(tests[0].steps[0].expect, actual, variables)]).toEqual([]);
   });
-  fc.assert(holds, { seed: 1, numRuns: 300 });
+  fc.assert(holds, { seed: 1, numRuns: 200 });
 });

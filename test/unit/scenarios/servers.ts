@@ -22,7 +22,7 @@ export const toolbox = () =>
         text({ id: crypto.randomUUID(), at: `since ${new Date().toISOString()}`, now: Date.now(), zone: 'UTC' }),
       ask: (id) => {
         const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
-        s.send({ id: 'q', method: 'elicitation/create', params: { message: 'Who?', requestedSchema } });
+        s.send({ id: `q${id}`, method: 'elicitation/create', params: { message: 'Who?', requestedSchema } });
         s.onResponse = ({ result, error }) => s.send({ id, result: text(result ?? error) });
       },
       fail: () => ({ ...text('Out of paper'), isError: true }),

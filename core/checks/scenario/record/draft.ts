@@ -34,13 +34,12 @@ const LONGEST_INLINE = 72;
 
 /** Short maps and lists go on one line, but for the outer `blockDepth` levels. */
 export function toYaml(value: unknown, blockDepth: number): string {
-  const document = new Document(value, { customTags: [EXACT_NUMBER], aliasDuplicateObjects: false, merge: true });
+  const document = new Document(value, { customTags: [EXACT_NUMBER], aliasDuplicateObjects: false });
   visit(document, {
     Collection(_, node, around) {
-      const json = around.filter(isCollection).length < blockDepth ? undefined : stringifyExact(node.toJS(document));
-      if (json === undefined || json.length > LONGEST_INLINE || json.includes('\\n')) return undefined;
-      node.flow = true;
-      return visit.SKIP;
+      if (around.filter(isCollection).length < blockDepth) return;
+      const json = stringifyExact(node.toJS(document));
+      node.flow = json.length <= LONGEST_INLINE && !json.includes('\\n');
     },
     Scalar(key, node) {
       // A bare << would merge, and a line of blanks has no safe block form.
@@ -48,7 +47,7 @@ export function toYaml(value: unknown, blockDepth: number): string {
         node.type = 'QUOTE_DOUBLE';
     },
   });
-  return document.toString({ lineWidth: 0, singleQuote: true });
+  return document.toString({ lineWidth: 0, singleQuote: true, doubleQuotedAsJSON: true });
 }
 
 /** The file with a test added after its last one. Nothing else in it changes, not even its line ends. */

@@ -63,7 +63,8 @@ export class Expectations {
       return { $length: value.length, $contains: value.slice(0, SAMPLED_ITEMS).map((item) => this.of(item)) };
     }
     if (!isMap(value)) return value;
-    const members = Object.entries(value).filter(([key]) => key === this.#redact(key) && !ANY_VOLATILE.test(key));
+    const isSteady = (key: string): boolean => key !== '__proto__' && !ANY_VOLATILE.test(this.#redact(key));
+    const members = Object.entries(value).filter(([key]) => isSteady(key));
     if (members.length === 0) return Object.keys(value).length > 0 ? { $schema: { type: 'object' } } : { $exact: {} };
     const kept = members.slice(0, this.#left < 0 ? 1 : MOST_MEMBERS);
     return Object.fromEntries(kept.map(([key, each]) => [key.startsWith('$') ? `$${key}` : key, this.of(each)]));
