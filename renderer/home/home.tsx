@@ -114,8 +114,13 @@ export function Home(): ReactElement {
           <TargetField />
           <OpenedConfigs />
           <div className="home-demos">
-            {CARDS.map(({ title, about, icon: Icon, run }) => (
-              <button key={title} type="button" data-stop onClick={() => attempt(run)}>
+            {CARDS.map(({ title, about, icon: Icon, run }, position) => (
+              <button
+                key={title}
+                type="button"
+                data-stop={position < DEMOS.length || undefined}
+                onClick={() => attempt(run)}
+              >
                 <Icon aria-hidden />
                 <strong>{title}</strong>
                 <span className="dim">{about}</span>

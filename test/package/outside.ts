@@ -31,7 +31,7 @@ class Outside {
   }
 
   /**
-   * Reads a demo resource in the window that `start` opens. The fuses rule out Playwright's Electron launcher, so
+   * Reads a demo resource, and runs the demo's scenario file, in the window that `start` opens. The fuses rule out Playwright's Electron launcher, so
    * `start` is given a script that runs `executable` with a debugging port.
    */
   async readInWindow(executable, start) {
@@ -49,6 +49,9 @@ class Outside {
       const window = context.pages()[0] ?? (await context.waitForEvent('page'));
       await window.getByRole('region', { name: 'Catalogue' }).getByText('policy.md').first().click({ timeout: 30_000 });
       await expect(window.getByRole('region', { name: 'Contents' })).toContainText('Response targets');
+      await window.getByRole('button', { name: 'Scenarios' }).click();
+      await window.getByRole('button', { name: 'Run the demo’s file' }).click();
+      await expect(window.getByText('4 passed', { exact: true })).toBeVisible({ timeout: 60_000 });
     } finally {
       process.kill(Number(readFileSync(pid, 'utf8')));
       await started.catch(() => {});

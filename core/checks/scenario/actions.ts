@@ -145,7 +145,12 @@ export const PERFORMERS: { [Name in Action]: (step: StepOf<Name>, stage: Stage) 
     request(stage, step, 'tools/call', { name: step.call, arguments: step.args ?? {} }, callSubject),
   prompt: (step, stage) =>
     request(stage, step, 'prompts/get', { name: step.prompt, arguments: asTexts(step.args) }, promptSubject),
-  send: (step, stage) => request(stage, step, step.send, step.params),
+  async send(step, stage) {
+    if (!step.send.startsWith('notifications/')) return request(stage, step, step.send, step.params);
+    const { frame, delivered } = stage.connection.notify(step.send, withMeta(step.params, step, stage));
+    await delivered;
+    return { subject: {}, frame };
+  },
   async await(step, stage) {
     // As for a request, 0 lifts the limit.
     const ms = (millisecondsOf(step.timeout) ?? AWAIT_MS) || Number.POSITIVE_INFINITY;

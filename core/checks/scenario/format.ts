@@ -108,7 +108,7 @@ export const STEPS = {
     ...request(ofResult('messages description text')),
   }),
   send: z.strictObject({
-    send: name.describe('Sends a request with this method.'),
+    send: name.describe('Sends a request, or a notification if the method starts with notifications/.'),
     params: data.optional(),
     ...request(anyMembers({ error: error.optional() }).check(errorAlone) as Expected),
   }),

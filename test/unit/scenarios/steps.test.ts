@@ -47,6 +47,7 @@ test('values stay exact and carry on, pages are joined, and a test that passes l
     'call: ask, answers: { elicitation: decline }, expect: { json: { action: decline } }',
     'call: fail, expect: { isError: true }',
     'call: noise',
+    'send: notifications/roots/list_changed',
   ];
   const { a } = await run(`allow: [framing/*]\n${scenario({ a: steps })}`, toolbox(), {
     folder,
