@@ -1,4 +1,5 @@
 // npm run bench [-- ID...]   Measures the built Sonde, the official Inspector and a bare reader, and prints Markdown.
+// A second table, of ids that start with `wide-`, has Sonde at a usual size and at ten times that.
 // An ID picks the rows whose id starts with it. RUNS (3) is the number of runs to take the median of; SCALE (1) and
 // SEED (0) vary the inputs; PEERS=0 leaves the Inspector out. It needs Linux, and Chromium on PATH or in CHROMIUM.
 import { execFileSync } from 'node:child_process';
@@ -9,13 +10,15 @@ import { startXvfb } from '../../scripts/xvfb.ts';
 import { installInspector } from './inspector.ts';
 import { type Figures, medians } from './measure.ts';
 import { type Comparison, comparisons } from './side-by-side.ts';
+import { workloads } from './wide.ts';
+import type { WideRow } from './wide-row.ts';
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const SCALE = Number(process.env.SCALE ?? 1);
 const SEED = Number(process.env.SEED ?? 0);
-const withPeers = process.env.PEERS !== '0';
 const chosen = ({ id }: { id: string }) =>
   process.argv.length === 2 || process.argv.slice(2).some((start) => id.startsWith(start));
+const withPeers = process.env.PEERS !== '0' && comparisons(SCALE, SEED).some(chosen);
 
 const amount = (value: number, unit = 'ms') =>
   `${value < 10 ? value.toFixed(2) : formatCount(Math.round(value))} ${unit}`;
@@ -28,17 +31,18 @@ function heading(...cells: string[]) {
   row(...cells.map(() => '---'));
 }
 
+/** The longest task is the worst of all runs, not their median. */
+const summary = (all: Figures[]): Figures => ({
+  ...medians(all),
+  ...('longestTask' in all[0] && { longestTask: Math.max(...all.map((each) => each.longestTask)) }),
+});
+
 /** The sides take turns, so that a slow spell of the machine hits them alike. */
 async function inTurns<Side extends string>(sides: Partial<Record<Side, () => Promise<Figures>>>, runs: number) {
   const measured = (Object.entries(sides) as [Side, () => Promise<Figures>][])
     .filter(([, measure]) => measure)
     .map(([side, measure]) => ({ side, measure, all: [] as Figures[] }));
   for (let run = 0; run < runs; run++) for (const { measure, all } of measured) all.push(await measure());
-  // The longest task is the worst of all runs, not their median.
-  const summary = (all: Figures[]) => ({
-    ...medians(all),
-    ...('longestTask' in all[0] && { longestTask: Math.max(...all.map((each) => each.longestTask)) }),
-  });
   return Object.fromEntries(measured.map(({ side, all }) => [side, summary(all)])) as Partial<Record<Side, Figures>>;
 }
 
@@ -74,6 +78,51 @@ async function sideBySide() {
   }
 }
 
+const TIMES = [1, 10];
+/** Ten, with room for the noise of two measurements. */
+const MOST_GROWTH = 12;
+
+const ratio = (value: number, most = Number.POSITIVE_INFINITY) =>
+  `${value.toFixed(1)}x${value > most ? `: **over ${most}x**` : ''}`;
+
+function referenceCell({ against, within }: WideRow, [usual, tenfold]: Figures[]) {
+  if (!against) return '';
+  const times = `${amount(usual.reference)} and ${amount(tenfold.reference)}`;
+  return `${against}: ${times}; ${ratio(usual.value / usual.reference)} and ${ratio(tenfold.value / tenfold.reference, within)}`;
+}
+
+async function wide() {
+  let hasHeading = false;
+  for (const { id, rows, measure } of workloads) {
+    const names = Object.keys(rows);
+    const shown = names.filter((name) => chosen({ id: `wide-${id}-${name}` }));
+    if (shown.length === 0) continue;
+    const sizeOf = (name: string) => {
+      const [usual, unit] = rows[name].size;
+      return unit === 'MB' ? Math.round(usual * SCALE * 10) / 10 : Math.ceil(usual * SCALE);
+    };
+    const runs = TIMES.map(() => [] as Record<string, Figures>[]);
+    for (let run = 0; run < RUNS; run++)
+      for (const [at, times] of TIMES.entries())
+        runs[at].push(await measure(Object.fromEntries(names.map((name) => [name, sizeOf(name) * times])), SEED));
+
+    if (!hasHeading) heading('Workload', 'Usual size', 'Time', 'At ten times', 'Growth', 'Longest task', 'Reference');
+    hasHeading = true;
+    for (const name of shown) {
+      const [usual, tenfold] = runs.map((all) => summary(all.map((each) => each[name])));
+      row(
+        rows[name].title,
+        `${formatCount(sizeOf(name))} ${rows[name].size[1]}`,
+        amount(usual.value),
+        amount(tenfold.value),
+        ratio(tenfold.value / usual.value, MOST_GROWTH),
+        longTask('longestTask' in usual ? Math.max(usual.longestTask, tenfold.longestTask) : undefined),
+        referenceCell(rows[name], [usual, tenfold]),
+      );
+    }
+  }
+}
+
 const xvfb = hasDisplay() ? undefined : await startXvfb();
 if (xvfb) process.env.DISPLAY = xvfb.display;
 try {
@@ -87,6 +136,7 @@ try {
     `${machine}; Node ${process.versions.node}, Electron ${String(electron).trim()}${peer}; medians of ${RUNS}; SCALE=${SCALE} SEED=${SEED}`,
   );
   await sideBySide();
+  await wide();
 } finally {
   xvfb?.server.kill();
 }

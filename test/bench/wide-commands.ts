@@ -1,0 +1,78 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { formatCount } from '#core/text/display.ts';
+import { floorTimes, LOAD_SERVER, median, scratchFolder, wall } from './measure.ts';
+import { CLI, loadTarget, sondeCommand } from './sonde.ts';
+import { serverArgs, workload } from './wide-row.ts';
+
+const FLOOR = join(import.meta.dirname, 'floor.mjs');
+
+export const check = workload({
+  id: 'check',
+  rows: { resources: { title: '`sonde check`', size: [10_000, 'resources'] } },
+  measure: async ({ resources }, seed) => ({
+    resources: {
+      value: await sondeCommand('"findings"', ['check', '--json', ...loadTarget(serverArgs({ resources, seed }))]),
+    },
+  }),
+});
+
+const ITEMS = 100;
+
+/** Runs `tests` tests, of `steps` reads each. */
+async function scenarioMs(tests: number, steps: number, seed: number) {
+  using folder = scratchFolder();
+  const file = join(folder.path, 'reads.yaml');
+  const step = (number: number) => {
+    const item = (number + seed) % ITEMS;
+    return `      - read: load://item/${item}\n        expect: { text: CONTENT-START item ${item} CONTENT-END }\n`;
+  };
+  const test = (number: number) =>
+    `  - name: test ${number}\n    steps:\n${Array.from({ length: steps }, (_, at) => step(number + at)).join('')}`;
+  writeFileSync(file, `tests:\n${Array.from({ length: tests }, (_, at) => test(at)).join('')}`);
+  return await sondeCommand(`${formatCount(tests)} passed`, [
+    'test',
+    file,
+    ...loadTarget(serverArgs({ resources: ITEMS })),
+  ]);
+}
+
+export const scenarios = workload({
+  id: 'test',
+  rows: {
+    tests: { title: '`sonde test`, a new server for each test', size: [20, 'tests'] },
+    reads: { title: '`sonde test`, small reads in one test', size: [1000, 'reads'], against: 'bare reader' },
+  },
+  measure: async ({ tests, reads }, seed) => ({
+    tests: { value: await scenarioMs(tests, 1, seed) },
+    reads: {
+      value: await scenarioMs(1, reads, seed),
+      reference: (await floorTimes('resources/read', 'load://item/0', [], reads)).totalMs,
+    },
+  }),
+});
+
+/** The bare reader's median time for a read through a tap, and without one. */
+async function tapped(uri: string, server: string[], repeats = 1) {
+  using home = scratchFolder();
+  const args = [FLOOR, 'time', 'resources/read', uri, String(repeats), CLI, 'tap', '--', process.execPath, LOAD_SERVER];
+  const { tail } = await wall(process.execPath, [...args, ...server], { ...process.env, SONDE_HOME: home.path });
+  const direct = await floorTimes('resources/read', uri, server, repeats);
+  return { value: median(JSON.parse(tail).requestMs), reference: median(direct.requestMs) };
+}
+
+const against = 'direct pipe';
+
+export const tap = workload({
+  id: 'tap',
+  rows: {
+    latency: { title: 'tap: one small read', size: [200, 'reads'], against },
+    log: { title: 'tap: read text', size: [10, 'MB'], against },
+    flood: { title: 'tap: notifications', size: [100_000, 'notifications'], against },
+  },
+  measure: async ({ latency, log, flood }, seed) => ({
+    latency: await tapped('load://item/0', [], latency),
+    log: await tapped('load://log', serverArgs({ log, seed })),
+    flood: await tapped('load://flood', serverArgs({ flood, seed })),
+  }),
+});

@@ -1,0 +1,168 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { createInterface } from 'node:readline';
+import { formatCount } from '#core/text/display.ts';
+import { startHttp } from '#test/servers/start.ts';
+import { floorTimes, LOAD_SERVER, median } from './measure.ts';
+import { openSonde, pane } from './sonde.ts';
+import { type App, rest, serverArgs, timedIn, workload } from './wide-row.ts';
+
+const BARE = 'bare reader';
+const START = 'CONTENT-START';
+const itemName = (number: number) => `item-${String(number).padStart(6, '0')}`;
+
+/** One request to the load server over HTTP, with each event parsed. */
+async function bareHttpMs(url: string, method: string, uri?: string) {
+  const start = performance.now();
+  const sent = request(url, { method: 'POST' }).end(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { uri } }));
+  const [input] = await once(sent, 'response');
+  await once(
+    createInterface({ input }).on('line', (line) => line && JSON.parse(line.slice('data:'.length))),
+    'close',
+  );
+  return performance.now() - start;
+}
+
+/** The latency in the trace's row for the last read, once it has one. */
+async function shownLatency({ ui, page }: App, uri: string) {
+  const cell = pane('Trace', `.virtual-row:last-child:has([title$="${uri}"]) .trace-ms`);
+  await ui.see(cell, 's');
+  const shown = (await page.evaluate(`document.querySelector(${JSON.stringify(cell)}).textContent`)) as string;
+  return Number.parseFloat(shown) * (shown.endsWith('ms') ? 1 : 1000);
+}
+
+export const overHttp = workload({
+  id: 'http',
+  rows: {
+    list: { title: 'HTTP: connect and list', size: [10_000, 'resources'], against: BARE },
+    log: { title: 'HTTP: read text', size: [10, 'MB'], against: BARE },
+    json: { title: 'HTTP: read JSON', size: [5, 'MB'], against: BARE },
+    blob: { title: 'HTTP: read a blob', size: [5, 'MB'], against: BARE },
+    flood: { title: 'HTTP: notifications', size: [100_000, 'notifications'], against: BARE },
+  },
+  async measure({ list: resources, ...kinds }, seed) {
+    await using server = await startHttp(LOAD_SERVER, '--http', ...serverArgs({ resources, ...kinds, seed }));
+    await using app = await openSonde(server.url);
+    const timed = timedIn(app);
+    const read = async (kind: string, expected: string, where?: string) => ({
+      ...(await timed(() => app.read(`load-${kind}`, expected, where))),
+      reference: await bareHttpMs(server.url, 'resources/read', `load://${kind}`),
+    });
+    await rest();
+    return {
+      list: {
+        ...(await timed(() => app.connect(formatCount(resources + Object.keys(kinds).length)))),
+        reference: await bareHttpMs(server.url, 'resources/list'),
+      },
+      log: await read('log', 'INFO worker'),
+      json: await read('json', `"${START}"`),
+      blob: await read('blob', '00 01 02 03'),
+      flood: await read('flood', 'FLOOD-END', 'Notifications'),
+    };
+  },
+});
+
+const PAGE_ENTRIES = 100;
+/** The entries that a search for a name without its last digit leaves. */
+const READ_IN_TURN = 10;
+
+export const catalogue = workload({
+  id: 'catalogue',
+  rows: {
+    pages: { title: `connect and list, ${PAGE_ENTRIES} to a page`, size: [100, 'pages'], against: BARE },
+    search: { title: 'search the catalogue', size: [100 * PAGE_ENTRIES, 'resources'] },
+    reads: { title: 'small reads in the window, each painted', size: [20, 'reads'] },
+    latency: { title: 'latency shown for a small read', size: [20, 'reads'], against: BARE },
+  },
+  async measure({ pages: pageCount, reads: count }, seed) {
+    const resources = pageCount * PAGE_ENTRIES;
+    const server = serverArgs({ resources, page: PAGE_ENTRIES, seed });
+    await using app = await openSonde(server);
+    const { ui } = app;
+    const timed = timedIn(app);
+    await rest();
+    const pages = await timed(() => app.connect(`${formatCount(pageCount)} pages${formatCount(resources)}`));
+    const search = await timed(async () => {
+      await ui.type(pane('Catalogue', 'input'), itemName(resources - 1), true);
+      return ui.see(pane('Catalogue', '.entry'), itemName(resources - 1));
+    });
+
+    await ui.type(pane('Catalogue', 'input'), itemName(0).slice(0, -1));
+    const latencies: number[] = [];
+    let total = 0;
+    // Only the first click restarts the probe's clock, so that it sees the long tasks of all.
+    for (let read = 0; read < count; read++) {
+      const item = read % READ_IN_TURN;
+      await ui.click(pane('Catalogue', '.entry'), itemName(item), read === 0);
+      total = await ui.see(pane('Contents'), `${START} item ${item} `);
+      latencies.push(await shownLatency(app, `load://item/${item}`));
+    }
+    const longestTask = await ui.settle();
+    const bare = await floorTimes('resources/read', 'load://item/0', server, count);
+    return {
+      pages: { ...pages, reference: (await floorTimes('resources/list', '', server)).totalMs },
+      search,
+      reads: { value: total, longestTask },
+      latency: { value: median(latencies), reference: median(bare.requestMs) },
+    };
+  },
+});
+
+export const viewers = workload({
+  id: 'viewers',
+  rows: {
+    json: { title: 'JSON tree: read', size: [5, 'MB'] },
+    'json-end': { title: 'JSON tree: find the last value', size: [5, 'MB'] },
+    line: { title: 'one line of text: read', size: [5, 'MB'] },
+    'line-end': { title: 'one line of text: find the last word', size: [5, 'MB'] },
+    csv: { title: 'CSV table: read', size: [5, 'MB'] },
+    'csv-end': { title: 'CSV table: find the last row', size: [5, 'MB'] },
+    markdown: { title: 'Markdown: read', size: [1, 'MB'] },
+    latency: { title: 'latency shown for a large read', size: [4, 'MB'], against: BARE },
+    diff: { title: 'read again and show the diff', size: [4, 'MB'] },
+    stderr: { title: 'stderr flood', size: [100_000, 'lines'] },
+  },
+  async measure({ diff: log, json, line, csv, markdown, stderr }, seed) {
+    const server = serverArgs({ log, json, line, csv, markdown, stderr, seed });
+    await using app = await openSonde(server);
+    const { ui } = app;
+    const timed = timedIn(app);
+    const read = (kind: string, view: string, expected: string) =>
+      timed(async () => {
+        await ui.click(pane('Catalogue', '.entry'), `load-${kind}`, true);
+        return ui.see(pane('Contents', view), expected);
+      });
+    const findEnd = () =>
+      timed(async () => {
+        await ui.type(pane('Contents', '.viewer-search input'), 'CONTENT-END', true);
+        // A wrapped row may end within the word.
+        return ui.see(pane('Contents', 'mark'));
+      });
+    await app.connect();
+    await rest();
+    const shown = {
+      json: await read('json', '.tree', START),
+      'json-end': await findEnd(),
+      line: await read('line', '.lines', `${START} `),
+      'line-end': await findEnd(),
+      csv: await read('csv', '.table', 'a note, number'),
+      'csv-end': await findEnd(),
+      markdown: await read('markdown', '.markdown h2', 'Section'),
+    };
+    await read('log', '.lines', 'INFO worker');
+    const latency = {
+      value: await shownLatency(app, 'load://log'),
+      reference: (await floorTimes('resources/read', 'load://log', server)).requestMs[0],
+    };
+    // A read is compared with the one before a restart. The server's count of reads, which is in the text, starts anew.
+    await app.read(itemName(0), `${START} item 0`);
+    await ui.click(pane('Handshake', 'button'), 'Restart');
+    await rest();
+    return {
+      ...shown,
+      latency,
+      diff: await read('log', '.lines .added', ''),
+      stderr: await timed(() => app.read('load-stderr', 'FLOOD-END', 'Server output')),
+    };
+  },
+});
