@@ -30,8 +30,12 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
     const tab = engine.tab(view.tab);
     const set = rowSetOf(tab, view.grouping, view.filter);
     const complete = await set.catchUp(patience);
-    // The window then asks again, unless it has moved on to another filter.
-    if (!complete) tab.touch('frames');
+    if (!complete) {
+      // The window asks again, unless it has moved on to another filter. Meanwhile the work goes on, and that call
+      // reports what fails.
+      tab.touch('frames');
+      setImmediate(() => set.catchUp(PATIENCE_MS).catch(() => {}));
+    }
     const searched = complete ? undefined : set.scanned / tab.trace.length;
     return { tab, source: sourceOf(tab), listing: new Listing(tab, set, view), searched };
   }
