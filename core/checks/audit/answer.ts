@@ -27,13 +27,17 @@ export const isTurnedAway = (status: number | undefined): boolean =>
   [401, 403, 429, 502, 503, 504].includes(status ?? 0);
 
 /** The first line, or more where that is only the start of pretty-printed JSON. The cause has its line feeds escaped. */
-const openingOf = (cause: string): string => cause.replace(/(?<=^.{20,}?)(\n|\\n).*/s, '').replace(/(\n|\\n) */g, ' ');
+function openingOf(cause: string): string {
+  const lines = cause.split(/(?:\n|\\n) */);
+  return /^[[{]?$/.test(lines[0] as string) ? lines.join(' ') : (lines[0] as string);
+}
 
 export function answerOf({ exchange, message }: Reply, redact: (text: string) => string): Answer {
   const { state, code, status, response, request, cause = '' } = exchange;
   const httpRefusal = status !== undefined && !isSuccess(status);
   const why = oneLine(openingOf(redact(cause)), 160).replace(/\.$/, '');
-  let got = httpRefusal ? `no JSON-RPC reply (${why})` : `no reply (${why})`;
+  const silence = /^No reply or progress for (\S+ m?s)/.exec(cause)?.[1];
+  let got = `no ${httpRefusal ? 'JSON-RPC ' : ''}reply ${silence ? `in ${silence}` : `(${why})`}`;
   if (state === 'ok') got = 'a result';
   else if (state === 'error') got = `error ${code ?? 'without a code'} (${why})`;
   return {

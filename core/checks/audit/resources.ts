@@ -140,7 +140,9 @@ export const missingResource: AuditCheck = {
     prober.needs('resources');
     const uri = missingUri(prober);
     if (uri === undefined) throw new Unchecked('a template matches every URI');
-    const answer = answered(await prober.probe('resources/read', { uri }));
+    const answer = await prober.probe('resources/read', { uri });
+    // Silence is a finding here, unless the server reads nothing at all or has died, which other checks report.
+    if (!answer.silent || !prober.readable || answer.exchange.run.state !== 'ready') answered(answer);
     const { code, ok, got } = answer;
     if (answer.exchange.interim || NEEDS_USER.includes(code)) throw new Unchecked('the server asks for input first');
     if (code === CODE.methodNotFound && !prober.readable) throw new Unchecked('resources/read has no handler');

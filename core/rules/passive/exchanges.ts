@@ -1,4 +1,5 @@
 import { at, type JsonObject } from '#core/json/value.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
@@ -109,9 +110,9 @@ export const exchangeRules: Rule[] = [
     spec: 'basic/patterns/cancellation#timeouts',
     on: {
       'event give-up'(check) {
-        const { method, request, status = 0, response = -1 } = check.seen.exchange ?? {};
-        // The client also gives up after a failed sign-in, and on input that it cannot give.
-        if (status >= 400 || response >= 0) return;
+        const { method, request, status = 0, response = -1, flags = 0 } = check.seen.exchange ?? {};
+        // The client also gives up after a failed sign-in, and on input that it cannot give. A probe's check tells of it.
+        if (status >= 400 || response >= 0 || flags & FLAG.probe) return;
         if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
         check.report(`The ${method} request got no response in time.`, { frame: request, cause: method });
       },

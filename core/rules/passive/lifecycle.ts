@@ -43,6 +43,13 @@ const onListChanged = (capability: string): Handlers => ({
 const TIME_TO_EXIT_MS = 900;
 const stopOf = keptPer((): { stdinClosed?: number } => ({}));
 
+/** From the connection's first frame to the server's first reply. */
+function startUpMs({ scope: { model }, seen }: Check): number {
+  const { run } = seen;
+  const first = model.pairing.exchanges.find((exchange) => exchange.run === run && exchange.response >= 0);
+  return model.frames.times.get(first?.response ?? run.firstFrame) - model.frames.times.get(run.firstFrame);
+}
+
 export const lifecycleRules: Rule[] = [
   {
     id: 'lifecycle/initialize-shape',
@@ -107,7 +114,8 @@ export const lifecycleRules: Rule[] = [
     level: 'warning',
     earlier: { until: LATEST_LEGACY, level: 'hint' },
     over: ['stdio'],
-    summary: 'The process lives on after its stdin is closed, until it is sent a signal.',
+    summary:
+      'The process lives on after its stdin is closed, until it is sent a signal. It is a hint if the server took longer than that to start.',
     fix: 'Exit when stdin ends, and stop any timers. Otherwise the server outlives a host that crashes.',
     spec: 'basic/transports/stdio#shutdown',
     on: {
@@ -118,7 +126,13 @@ export const lifecycleRules: Rule[] = [
         stop.stdinClosed = at(event, 'step') === 'stdin' ? index : undefined;
         // A server that never got as far as a handshake may not have been reading yet.
         if (waited < TIME_TO_EXIT_MS || stop.stdinClosed !== undefined || check.dispatch.assumed) return;
-        check.report(`The server was still running ${formatDuration(waited)} after its stdin was closed.`);
+        const message = `The server was still running ${formatDuration(waited)} after its stdin was closed.`;
+        const started = startUpMs(check);
+        if (started <= waited) check.report(message);
+        else
+          check.report(`${message} It took ${formatDuration(started)} to start, so it may only be slow.`, {
+            level: 'hint',
+          });
       },
     },
   },

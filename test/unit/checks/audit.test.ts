@@ -94,8 +94,8 @@ describe.concurrent('an audit', () => {
       s.on['server/discover'] = () => s.refuse(-32601);
     });
     const result = await audit(hanging);
-    expect(rulesIn(result)).toEqual(['jsonrpc/no-response', 'jsonrpc/unknown-method-code']);
-    expect(result.findings[0]?.message).toMatch(/No reply or progress for \d\.\d\d s/);
+    expect(rulesIn(result)).toEqual(['jsonrpc/unknown-method-code']);
+    expect(result.findings[0]?.message).toMatch(/got no reply in [\d.]+ s/);
     expect(checkNamed(result, 'Log levels')?.checked).toBe(true);
   });
 
@@ -117,6 +117,13 @@ describe.concurrent('an audit', () => {
     expect(rulesIn(await audit(server.config))).toEqual(
       expect.arrayContaining(['jsonrpc/error-shape', 'jsonrpc/result-xor-error']),
     );
+  });
+
+  test('takes silence on a missing resource for a finding', async () => {
+    await using server = await soundHttp(false, (s) => {
+      s.on['resources/read'] = ({ uri }) => (uri.includes('missing') ? undefined : { contents: [{ uri, text: '' }] });
+    });
+    expect(rulesIn(await audit(server.config))).toEqual(['resources/not-found-code']);
   });
 
   test('does not judge a rate limit', async () => {

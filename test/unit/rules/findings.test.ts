@@ -307,3 +307,12 @@ test('the JSON syntax check agrees with JSON.parse', () => {
   );
   fc.assert(property, { seed: 5, numRuns: 3000 });
 });
+
+test.each([
+  [100, 'warning'],
+  [4000, 'hint'],
+])('a server that starts in %i ms and outlives its input gets a %s', (startUp, level) => {
+  const script = new Script({ revision: MODERN }).connect().wait(startUp).open();
+  script.event({ type: 'stop', step: 'stdin' }).wait(1500).event({ type: 'stop', step: 'SIGTERM' });
+  expect(script.findings.list()).toMatchObject([{ rule: 'lifecycle/no-exit-on-eof', level }]);
+});
