@@ -11,8 +11,8 @@ import { ConnectionError, type Reply } from './reply.ts';
 
 /** How long a silent server gets before `initialize` follows the probe. */
 const PROBE_MS = 750;
-/** How much longer the probe gets once `initialize` is answered, for servers that answer out of order. */
-const REORDER_MS = 150;
+/** Once `initialize` is answered the probe gets as long again, within these bounds, as replies may come out of order. */
+const REORDER_MS = { least: 150, most: 900 };
 /** How long an HTTP server gets to take `notifications/initialized` before other requests overtake it. */
 const INITIALIZED_MS = 2000;
 /** With these an HTTP+SSE server refuses a POST to its stream's address. */
@@ -103,8 +103,10 @@ async function detect(client: Messenger, plan: OpeningPlan): Promise<Opened> {
     if (!client.held) fenced = initialize(client, LATEST_LEGACY, FLAG.probe, (exchange) => (fence = exchange));
   }
   if (fenced) {
+    const sent = performance.now();
     await Promise.race([probed, fenced]);
-    if (!(await within(REORDER_MS, probed)) && probe)
+    const grace = Math.min(Math.max(performance.now() - sent, REORDER_MS.least), REORDER_MS.most);
+    if (!(await within(grace, probed)) && probe)
       client.abandon(probe, 'No answer, so the server is taken for an older one.');
   }
   const reply = await probed;

@@ -1,8 +1,11 @@
 import { changeKey, type Topic } from '#core/contract/topics.ts';
 
-/** The least time between notices: a frame of the screen for what the user awaits, and more during a flood. */
+/** The least time between notices: a frame of the screen for what the user awaits, and more for the rest. */
 const PROMPT_GAP_MS = 12;
-const FLOOD_GAP_MS = 100;
+const USUAL_GAP_MS = 100;
+/** Rows that come faster than anyone can read are drawn less often, which leaves the processor to the engine. */
+const FLOOD_GAP_MS = 250;
+const FLOOD_FRAMES = 200;
 
 /** Batches what changed into notices for the window. */
 export class Changes {
@@ -11,6 +14,8 @@ export class Changes {
   readonly sources = new Set<() => void>();
   readonly #keys = new Set<string>();
   #lastNotice = 0;
+  #frames = 0;
+  #flooding = false;
   #gap = Number.POSITIVE_INFINITY;
   #cancel: (() => void) | undefined;
 
@@ -19,8 +24,14 @@ export class Changes {
     this.schedule(true);
   }
 
+  /** For each frame. */
+  count(prompt: boolean): void {
+    this.#frames++;
+    this.schedule(prompt);
+  }
+
   schedule(prompt: boolean): void {
-    const gap = prompt ? PROMPT_GAP_MS : FLOOD_GAP_MS;
+    const gap = prompt ? PROMPT_GAP_MS : this.#flooding ? FLOOD_GAP_MS : USUAL_GAP_MS;
     if (gap >= this.#gap) return;
     this.#gap = gap;
     this.#cancel?.();
@@ -39,6 +50,8 @@ export class Changes {
     this.#cancel?.();
     this.#gap = Number.POSITIVE_INFINITY;
     this.#lastNotice = performance.now();
+    this.#flooding = this.#frames > FLOOD_FRAMES;
+    this.#frames = 0;
     if (this.#keys.size > 0) this.onNotice?.([...this.#keys]);
     this.#keys.clear();
   }

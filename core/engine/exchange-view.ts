@@ -4,8 +4,11 @@ import { silenceHint } from '#core/protocol/causes.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import { sameJson } from '#core/protocol/list-changes.ts';
 import { oneLine } from '#core/text/display.ts';
 import type { Tab } from './tab.ts';
+
+const MOST_READS_BACK = 3;
 
 const shown = (text: string | undefined): string | undefined => text && oneLine(text, 500);
 
@@ -15,25 +18,37 @@ const itemsIn = (result: unknown): ReadItem[] | undefined =>
     mimeType: shown(stringAt(item, 'mimeType')),
   }));
 
-function readDetails(tab: Tab, exchange: Exchange, withEarlier: boolean): Partial<ExchangeView> {
-  const resultOf = ({ response, responsePath }: Exchange): unknown =>
-    at(tab.trace.message(response), ...responsePath, 'result');
-  const result = resultOf(exchange);
-  const { earlier } = exchange;
+const resultOf = ({ trace }: Tab, { response, responsePath }: Exchange): unknown =>
+  at(trace.message(response), ...responsePath, 'result');
+
+/**
+ * The read to show the changes from: the one before an update or a restart, if it differs. Reading a watched resource
+ * once more keeps its last change on view.
+ */
+function readToCompareWith(tab: Tab, exchange: Exchange, contents: unknown): Exchange | undefined {
+  const updated = Boolean(tab.trace.model.watches.byUri.get(exchange.subject ?? '')?.updates);
+  let { earlier } = exchange;
+  if (!updated && earlier?.run === exchange.run) return undefined;
+  for (let tries = updated ? MOST_READS_BACK : 1; earlier && tries > 0; tries--, earlier = earlier.earlier) {
+    if (!sameJson(at(resultOf(tab, earlier), 'contents'), contents)) return earlier;
+  }
+  return undefined;
+}
+
+function readDetails(tab: Tab, exchange: Exchange): Partial<ExchangeView> {
+  const result = resultOf(tab, exchange);
+  const earlier = readToCompareWith(tab, exchange, at(result, 'contents'));
   return {
     items: itemsIn(result),
     ttlMs: shown(JSON.stringify(at(result, 'ttlMs'))),
     cacheScope: shown(stringAt(result, 'cacheScope')),
-    earlier:
-      earlier && withEarlier
-        ? { response: earlier.response, responsePath: earlier.responsePath, items: itemsIn(resultOf(earlier)) ?? [] }
-        : undefined,
+    earlier: earlier && {
+      response: earlier.response,
+      responsePath: earlier.responsePath,
+      items: itemsIn(resultOf(tab, earlier)) ?? [],
+    },
   };
 }
-
-/** A read is compared with the one before when something may have changed it: an update, or a restart. */
-const invitesComparison = (tab: Tab, { subject, earlier, run }: Exchange): boolean =>
-  earlier?.run !== run || Boolean(tab.trace.model.watches.byUri.get(subject ?? '')?.updates);
 
 const reads = new WeakMap<Exchange, Partial<ExchangeView>>();
 
@@ -43,7 +58,7 @@ export function viewExchange(tab: Tab, exchange: Exchange): ExchangeView {
     exchange;
   const config = tab.connection?.config;
   if (method === 'resources/read' && state === 'ok' && !reads.has(exchange)) {
-    reads.set(exchange, readDetails(tab, exchange, invitesComparison(tab, exchange)));
+    reads.set(exchange, readDetails(tab, exchange));
   }
   return {
     ...{ request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress },

@@ -13,6 +13,12 @@ import type { Changes } from './changes.ts';
 const isChatter = ({ kind, method, frame }: Seen): boolean =>
   kind === 'stderr' || (frame.direction === 'in' && method === 'notifications/message');
 
+const movesCatalogue = ({ event, index, run, method = '' }: Seen): boolean =>
+  event !== undefined ||
+  index === run.greetingFrame ||
+  listOfMethod(method) !== undefined ||
+  /subscri|cancelled/.test(method);
+
 /** A trace in the window, with its connection if it has one. */
 export class Tab {
   readonly id: number;
@@ -68,9 +74,9 @@ export class Tab {
   #observe(seen: Seen): void {
     if (!isChatter(seen)) {
       this.#stateVersion++;
-      if (seen.event || seen.index === seen.run.greetingFrame || listOfMethod(seen.method)) this.catalogueVersion++;
+      if (movesCatalogue(seen)) this.catalogueVersion++;
     }
-    this.#changes.schedule(seen.settled.length > 0 || seen.event !== undefined);
+    this.#changes.count(seen.settled.length > 0 || seen.event !== undefined);
   }
 
   touch(...topics: Topic[]): void {

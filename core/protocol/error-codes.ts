@@ -54,7 +54,7 @@ function readErrorMeaning(code: number, revision: Revision | undefined): ErrorMe
     ? { name: 'Resource not found (invalid params)', meaning: `${rule}; the code also covers a malformed URI.` }
     : {
         name: 'Invalid params',
-        meaning: `The URI was refused, or does not exist. ${rule}; -32602 takes that meaning from 2026-07-28.`,
+        meaning: `The URI was refused or does not exist, or its handler threw. ${rule}; -32602 takes that meaning from 2026-07-28.`,
       };
 }
 

@@ -73,6 +73,9 @@ function onOpeningSettled(seen: Seen, exchange: Exchange): void {
   const { run } = seen;
   const step = run.steps.find((each) => each.frame === exchange.request);
   if (!step) return;
+  // A request that was sent while the probe waited shared that wait, which should be counted once.
+  const queued = exchange.method === 'server/discover' ? waitingStep(run, 'initialize') : undefined;
+  if (queued) queued.start = seen.frame.time;
   const result = seen.message?.result;
   if (exchange.state !== 'ok') {
     const neutral = exchange.flags & FLAG.probe || exchange.state === 'resent' || exchange.state === 'cancelled';

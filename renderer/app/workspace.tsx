@@ -1,4 +1,4 @@
-import { memo, type ReactElement } from 'react';
+import { memo, type ReactElement, type ReactNode, useDeferredValue } from 'react';
 import { AuthBanner } from '#renderer/auth/auth-banner.tsx';
 import { CataloguePane } from '#renderer/catalogue/catalogue-pane.tsx';
 import { ChecksFeature } from '#renderer/checks/checks-feature.tsx';
@@ -29,6 +29,9 @@ function focusPane(name: string): void {
   (wanted.map((selector) => pane?.querySelector<HTMLElement>(selector)).find(Boolean) ?? pane)?.focus();
 }
 
+/** Mounts its children after the first paint, in slices, so that opening a tab is no long task. */
+const Later = ({ children }: { children: ReactNode }): ReactNode => (useDeferredValue(true, false) ? children : null);
+
 export const Workspace = memo(function Workspace({ tab }: { tab: number }): ReactElement {
   useCommands(
     PANES.map((name, position) => ({
@@ -40,20 +43,62 @@ export const Workspace = memo(function Workspace({ tab }: { tab: number }): Reac
   );
   const upper = [
     { id: 'catalogue', share: 21, content: <CataloguePane tab={tab} /> },
-    { id: 'contents', share: 39, content: <ContentsPane tab={tab} /> },
-    { id: 'trace', share: 40, content: <TracePane tab={tab} /> },
+    {
+      id: 'contents',
+      share: 39,
+      content: (
+        <Later>
+          <ContentsPane tab={tab} />
+        </Later>
+      ),
+    },
+    {
+      id: 'trace',
+      share: 40,
+      content: (
+        <Later>
+          <TracePane tab={tab} />
+        </Later>
+      ),
+    },
   ];
   const lower = [
-    { id: 'notifications', share: 31, content: <NotificationsPane tab={tab} /> },
-    { id: 'errors', share: 43, content: <ErrorsPane tab={tab} /> },
-    { id: 'output', share: 26, content: <OutputPane tab={tab} /> },
+    {
+      id: 'notifications',
+      share: 31,
+      content: (
+        <Later>
+          <NotificationsPane tab={tab} />
+        </Later>
+      ),
+    },
+    {
+      id: 'errors',
+      share: 43,
+      content: (
+        <Later>
+          <ErrorsPane tab={tab} />
+        </Later>
+      ),
+    },
+    {
+      id: 'output',
+      share: 26,
+      content: (
+        <Later>
+          <OutputPane tab={tab} />
+        </Later>
+      ),
+    },
   ];
   return (
     <>
       <HandshakeStrip tab={tab} />
       {Object.entries(FEATURES).map(([name, Feature]) => (
         <Boundary key={name}>
-          <Feature tab={tab} />
+          <Later>
+            <Feature tab={tab} />
+          </Later>
         </Boundary>
       ))}
       <Split

@@ -37,6 +37,10 @@ function streamActions(
   ];
 }
 
+const rankOf = ({ name }: { name: string }): number => ['prompts', 'tools', 'resources'].indexOf(name);
+/** Those at the end are hidden in a narrow window. */
+const mainOnesFirst = (a: { name: string }, b: { name: string }): number => rankOf(b) - rankOf(a);
+
 function Server({ handshake }: { handshake: Handshake }): ReactElement {
   const { serverName, serverVersion, capabilities, sessionId, target } = handshake;
   if (!handshake.greeting) return <span className="handshake-server clip mono dim">{target}</span>;
@@ -46,7 +50,7 @@ function Server({ handshake }: { handshake: Handshake }): ReactElement {
         {serverName ?? 'unnamed server'} <span className="dim">{serverVersion}</span>
       </strong>
       {capabilities.length === 0 && <span className="badge warning">no capabilities</span>}
-      {capabilities.map(({ name, flags }) => (
+      {capabilities.toSorted(mainOnesFirst).map(({ name, flags }) => (
         <span key={name} className="badge" title={flags.join(', ')}>
           {flags.includes('subscribe') ? `${name} (subscribe)` : name}
         </span>

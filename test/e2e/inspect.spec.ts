@@ -76,8 +76,13 @@ for (const desk of DESKS) {
       await expect(contents.getByRole('button', { name: 'Changes' })).toHaveAttribute('aria-pressed', 'true');
       await expect(contents).toContainText('Looking into it');
 
-      await page.keyboard.press('F5');
+      await contents.getByRole('button', { name: 'Read', exact: true }).click();
+      await expect(contents.getByRole('button', { name: 'Changes' })).toBeVisible();
+
+      await addComment(sonde, 'Found it');
       await expect(update).toHaveCount(2);
+      await page.keyboard.press('F5');
+      await expect(update).toHaveCount(3);
     });
   }
 }

@@ -56,7 +56,9 @@ export function requestFailure(thrown: unknown, url: URL): NetworkFailure {
   if (code?.startsWith('HPE_'))
     return new NetworkFailure('HTTP', `${url.host} did not answer in HTTP/1.1 (${message}).`);
   const hint =
-    url.protocol === 'http:' ? 'If it speaks TLS, use https://.' : 'It may not trust the client certificate.';
+    url.protocol === 'http:'
+      ? 'If it never answers, it may speak TLS: try https://.'
+      : 'If it never answers, it may not trust the client certificate.';
   return new NetworkFailure(
     'HTTP',
     `${url.host} closed the connection before any response (${code ?? message}). It may have crashed. ${hint}`,
