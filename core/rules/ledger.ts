@@ -101,7 +101,10 @@ export class Ledger {
     const { frame, level } = report;
     if (level && !isAtLeast(level, this.#least)) return;
     const account = this.#accountFor(rule, report);
-    account.finding.count++;
+    if (account.finding.count++ > 0 && rule.habit) {
+      this.#changed();
+      return;
+    }
     account.frames = reaching(account.frames, frame >> 3);
     (account.frames[frame >> 3] as number) |= 1 << (frame & 7);
     this.#levels = reaching(this.#levels, frame);
@@ -125,9 +128,11 @@ export class Ledger {
   ofFrame(frame: number): Finding[] {
     if (!this.levelOfFrame(frame)) return [];
     const found = this.#select(({ frames }) => ((frames[frame >> 3] ?? 0) & (1 << (frame & 7))) !== 0);
-    return found.map((finding) =>
-      finding.frame === frame ? finding : asElsewhere(finding, `in frame ${finding.frame}`),
-    );
+    const repeats = found.filter((finding) => finding.frame !== frame);
+    return [
+      ...found.filter((finding) => finding.frame === frame),
+      ...repeats.map((finding) => asElsewhere(finding, `in frame ${finding.frame}`)),
+    ];
   }
 
   ofEntry(frame: number, path: JsonPath): Finding[] {

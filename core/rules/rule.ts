@@ -66,6 +66,8 @@ export interface Rule {
   host?: true;
   /** Only the audit can find it: always, or with `--thorough`. */
   probe?: 'always' | 'thorough';
+  /** A server that breaks it does so in every reply, so only the first frame is marked and the rest are counted. */
+  habit?: true;
   /** It is sound only when the trace holds the whole of one session. */
   needsHistory?: true;
   /** None when the audit, a shape or another pass reports it. */

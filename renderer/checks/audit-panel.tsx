@@ -142,8 +142,8 @@ export function AuditPanel({ tab, view, onStart, onStop, onCopy, onHide }: Audit
       <Pane title="Audit" tools={tools}>
         {failure && (
           <Notice tone="error">
-            {failure}
-            {'\nIf the server can run only once, stop it in its own tab. Then run the audit again.'}
+            The audit could not connect. If only one copy of the server can run, stop it in its own tab and run the
+            audit again.
           </Notice>
         )}
         {passes.length > 1 && <Revisions view={view} shown={pass?.revision} onChange={setChosen} />}

@@ -81,6 +81,8 @@ export class Audit {
       const { revision } = await this.#pass(undefined);
       for (const other of allRevisions ? REVISIONS.toReversed() : [])
         if (other !== revision && !this.#failure) await this.#pass(other);
+      // A trace is shown by its last connection, which should not be one that was rightly refused.
+      if (this.#passes.at(-1)?.unspoken && this.#connection.run.state === 'failed') await this.#open(revision);
     } catch (error) {
       if (!signal?.aborted) throw error;
     } finally {

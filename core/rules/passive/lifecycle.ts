@@ -146,6 +146,7 @@ export const lifecycleRules: Rule[] = [
   },
   {
     id: 'discover/server-info-missing',
+    habit: true,
     level: 'warning',
     since: LATEST_MODERN,
     summary: "A result's `_meta` has no `io.modelcontextprotocol/serverInfo`.",

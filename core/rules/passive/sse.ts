@@ -194,6 +194,7 @@ export const sseRules: Rule[] = [
     ...legacy,
     since: '2025-11-25',
     id: 'sse/no-priming-event',
+    habit: true,
     level: 'warning',
     summary:
       'The stream of a POST does not begin with an event that has an id and empty data. It is a hint when events have no ids, as resumption is optional.',
@@ -213,6 +214,7 @@ export const sseRules: Rule[] = [
   {
     ...legacy,
     id: 'sse/event-id-reused',
+    habit: true,
     level: 'error',
     summary: 'Two events of one session have the same id, other than by replay.',
     fix: 'Make each id unique in the session, for example from the stream and a counter.',
@@ -263,6 +265,7 @@ export const sseRules: Rule[] = [
   {
     ...modern,
     id: 'sse/no-accel-header',
+    habit: true,
     level: 'warning',
     summary: 'An event stream lacks `X-Accel-Buffering: no`. It is a hint behind nginx, which takes the header out.',
     fix: 'Add the header, so that a reverse proxy does not hold events back.',

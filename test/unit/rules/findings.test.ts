@@ -316,3 +316,11 @@ test.each([
   script.event({ type: 'stop', step: 'stdin' }).wait(1500).event({ type: 'stop', step: 'SIGTERM' });
   expect(script.findings.list()).toMatchObject([{ rule: 'lifecycle/no-exit-on-eof', level }]);
 });
+
+test('a habit of every reply is counted, and marks only its first frame', () => {
+  const script = new Script({ revision: MODERN }).start();
+  const unnamed = { tools: [], _meta: { [META.serverInfo]: undefined } };
+  const frames = [1, 2].map(() => lastFrame(script.call('tools/list', {}, unnamed)));
+  expect(script.findings.list()).toMatchObject([{ rule: 'discover/server-info-missing', count: 2 }]);
+  expect(frames.map((frame) => script.findings.levelOfFrame(frame))).toEqual(['warning', undefined]);
+});
