@@ -18,7 +18,7 @@ function credentialsIn(data: unknown, found: Secret[] = []): Secret[] {
     if (found.length >= MOST_LEARNT) return;
     if (isCredential(name, value)) found.push({ name, value });
     if (name === 'text' && /^\s*[{[]/.test(value)) credentialsIn(jsonIn(value), found);
-    else if (value.length <= LONGEST_SEARCHED) {
+    else if (value.length <= LONGEST_SEARCHED && /[=@"]/.test(value)) {
       const inUri = secretsOf({ transport: 'auto', url: value });
       found.push(...inUri.filter((each) => isCredential(each.name, each.value)));
     }

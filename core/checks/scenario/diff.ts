@@ -7,6 +7,7 @@ import { type Mismatch, nameOfPath } from './match.ts';
 const MOST_MISMATCHES = 10;
 const MOST_LINES = 24;
 const LONGEST_LINE = 160;
+const LONGEST_INLINE = 100;
 const CONTEXT_LINES = 2;
 /** How much of two long lines is shown before their first difference. */
 const LEAD_IN = 40;
@@ -24,11 +25,10 @@ function linesOf(value: unknown, asProse: boolean, redact: DiffOptions['redact']
     return redact(value as string)
       .replaceAll('\r', '\\r')
       .split('\n');
-  const compact = stringifyExact(value);
-  if (compact.length <= LONGEST_LINE / 2 || !Array.isArray(value)) {
-    return redact(compact.length <= LONGEST_LINE / 2 ? compact : stringifyExact(value, 2)).split('\n');
-  }
-  return ['[', ...value.map((item) => `  ${redact(stringifyExact(item))}`), ']'];
+  const json = Array.isArray(value)
+    ? `[\n  ${value.map((item) => stringifyExact(item)).join('\n  ')}\n]`
+    : stringifyExact(value, 2);
+  return redact(json.length <= LONGEST_INLINE ? stringifyExact(value) : json).split('\n');
 }
 
 function marked(mark: string, lines: string[], others: string[] = []): string[] {
@@ -64,10 +64,18 @@ function unified(before: string[], after: string[]): string[] {
   return [...lines, ...marked(' ', before.slice(shownTo, shownTo + CONTEXT_LINES))];
 }
 
+/** Two texts that print alike would make a diff that seems to show nothing. */
+function howItDiffers(expected: unknown, actual: unknown): string {
+  if (actual === undefined || expected === undefined) return actual === undefined ? 'is missing' : 'is not expected';
+  const looks = (text: string): string => text.normalize().replace(/[^\S\n]/g, ' ');
+  const looksAlike = typeof expected === 'string' && typeof actual === 'string' && looks(expected) === looks(actual);
+  return looksAlike ? 'differs only in how its accents are composed, or in its kind of spaces' : 'differs';
+}
+
 function describeOne({ path, place, expected, actual, note }: Mismatch, { redact, lineOf }: DiffOptions): string[] {
   const asProse = typeof expected === 'string' && typeof actual === 'string' && `${expected}${actual}`.includes('\n');
   const [before, after] = [linesOf(expected, asProse, redact), linesOf(actual, asProse, redact)];
-  const what = note ?? (actual === undefined ? 'is missing' : expected === undefined ? 'is not expected' : 'differs');
+  const what = note ?? howItDiffers(expected, actual);
   const lines = note ? [...marked('-', before), ...marked('+', after)] : unified(before, after);
   return [
     `${nameOfPath(path)} ${what}${lineOf ? ` (line ${lineOf(place)})` : ''}`,

@@ -56,6 +56,13 @@ function problemsWith(schema: unknown, value: unknown, { place }: Spot, { deadli
   throw new StepFailure(`Patterns and schemas ran for more than ${formatDuration(MATCH_TIME_LIMIT_MS)}.`, { place });
 }
 
+/** A time limit costs half a millisecond. Short text needs none when no group repeats and there are few choices. */
+function isFound(pattern: string, text: string, spot: Spot, scope: Scope): boolean {
+  const isQuick = text.length <= 200 && !/\)[*+{]/.test(pattern) && pattern.replace(/[^*+?{|]/g, '').length <= 2;
+  if (isQuick && performance.now() < scope.deadline) return new RegExp(pattern, 'u').test(text);
+  return problemsWith({ pattern }, text, spot, scope).length === 0;
+}
+
 export const quotedForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 type Match = (given: never, actual: unknown, spot: Spot, scope: Scope) => Iterable<Mismatch>;
@@ -67,7 +74,7 @@ const MATCHERS: Record<Matcher, Match> = {
   $exact: (given: unknown, actual, spot, { variables }) => differences(variables.fill(given), actual, spot),
   $pattern(given: string, actual, spot, scope) {
     const pattern = scope.variables.text(given, quotedForPattern);
-    const holds = typeof actual === 'string' && problemsWith({ pattern }, actual, spot, scope).length === 0;
+    const holds = typeof actual === 'string' && isFound(pattern, actual, spot, scope);
     return unless(holds, spot, actual, `does not match /${pattern}/`);
   },
   $schema(given: JsonObject, actual, spot, scope) {

@@ -23,6 +23,13 @@ export interface YamlSource {
 /** Each test may use a shared block, but aliases of aliases must not multiply without end. */
 const MOST_ALIASES = 10_000;
 
+/** What a line that cannot be parsed may hold, and what to do about it. */
+const SLIPS: [sign: RegExp, advice: string][] = [
+  [/\u00a0/, ' The line has a no-break space: put a plain one in its place.'],
+  [/^```/, ' Remove the lines of backticks around it.'],
+  [/\$\{/, ' Inside { } or [ ], put ${...} in quotes.'],
+];
+
 function offsetOf(document: Document, path: JsonPath): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
@@ -47,7 +54,8 @@ export function readYaml(text: string): YamlSource {
   const slip = document.errors[0] ?? document.warnings[0];
   if (slip) {
     const line = lineAt(slip.pos[0]);
-    const advice = /\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], put ${...} in quotes.' : '';
+    const source = text.split('\n')[line - 1] ?? '';
+    const advice = SLIPS.find(([sign]) => sign.test(source))?.[1] ?? '';
     const cause = slip.code === 'MULTIPLE_DOCS' ? 'A file holds one document, and a second starts here' : slip.message;
     return { faults: [{ line, message: `Invalid YAML: ${cause}.${advice}` }], lineOf };
   }

@@ -47,6 +47,7 @@ const SENSELESS = [
   ['tests:\n\t- name: a', ':2: Invalid YAML: Tabs'],
   [`${withStep('read: x')}---\n${withStep('read: y')}`, ':5: Invalid YAML: A file holds one document'],
   [`${withStep('read: x')}${withStep('read: y')}`, ':5: Invalid YAML: Map keys must be unique'],
+  ['tests:\n  - name:\u00a0a\n    steps: []', 'The line has a no-break space'],
   ['tests: &a [*a]', ':1: The alias *a lies inside its own anchor'],
   [`${withStep('read: x')}  - { name: a, steps: [{ read: y }] }`, ':5: Another test is named "a" too'],
   [`allow: [framing/nonsense]\n${withStep('read: x')}`, ':1: "allow[0]" names no rule'],

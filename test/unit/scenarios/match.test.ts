@@ -41,6 +41,7 @@ test.each([
   ['9007199254740993', '9007199254740992', 'v differs\n  - 9007199254740993\n  + 9007199254740992'],
   ['9007199254740992', '9007199254740993', '+ 9007199254740993'],
   ['1', '"1"', '- 1\n  + "1"'],
+  ['Zu\u0308rich', '"Z\u00fcrich"', 'differs only in how its accents are composed'],
   ['null', '', 'v is missing'],
   ['{ a: { b: 1 } }', '{"a":{"b":2}}', 'v.a.b differs'],
   ['{ a: { $absent: true } }', '', 'v is missing'],
