@@ -1,5 +1,5 @@
 import type { TreeRow } from '#core/contract/content.ts';
-import { children, OPEN_OBJECT, QUOTE, stringEnd, valueEnd } from '#core/json/scan.ts';
+import { children, OPEN_OBJECT, QUOTE, valueEnd } from '#core/json/scan.ts';
 import type { JsonPath } from '#core/json/value.ts';
 import { counted, oneLine } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
@@ -28,6 +28,8 @@ const SMALL_ELEMENT = 2000;
 const PREVIEW = 300;
 /** An open array says how long it is, if it ends within this many bytes. */
 const COUNTED_ARRAY = 32_000;
+/** The end of a longer value is remembered, since its row is passed again for each page that shows it. */
+const LONG_VALUE = 64_000;
 const URI = /^"[a-z][a-z0-9+.-]*:\/\/[^\s]*"$/i;
 
 export interface TreeLayout extends Layout<TreeCursor, TreeRow> {
@@ -59,8 +61,16 @@ function outline(bytes: Uint8Array, start: number): string {
 
 export function treeLayout(root: Uint8Array, columns: number, open: Record<string, boolean>): TreeLayout {
   const opened = new Map<string, Embedded>();
+  const longEnds = new Map<number, number>();
   const anyChosen = Object.keys(open).length > 0;
   const roomAt = (depth: number): number => Math.max(16, columns - depth * 2);
+
+  function endOf(bytes: Uint8Array, start: number): number {
+    if (bytes !== root) return valueEnd(bytes, start);
+    const end = longEnds.get(start) ?? valueEnd(root, start);
+    if (end - start > LONG_VALUE) longEnds.set(start, end);
+    return end;
+  }
 
   function isOpen({ document, kind, depth }: Scope, start: number): boolean {
     const { bytes, idPrefix } = document;
@@ -84,7 +94,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     const node = { depth: scope.depth + 1, row: cursor.row, outer: { ...cursor } };
     if (bytes[start] === QUOTE) {
       const id = idPrefix + start;
-      const resume = stringEnd(bytes, start);
+      const resume = endOf(bytes, start);
       const held = opened.get(id) ?? openString(bytes.subarray(start, resume), holdsAt(cursor, scope, start));
       opened.set(id, held);
       const { kind, at } = entrance(held);
@@ -143,7 +153,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
       if (isLeafScope(scope)) cursor.at = lineEnd(scope, start);
       else if (isOpen(scope, start)) enter(cursor, scope, start);
       else {
-        cursor.at = Math.max(valueEnd(scope.document.bytes, start), start + 1);
+        cursor.at = Math.max(endOf(scope.document.bytes, start), start + 1);
         cursor.index++;
       }
       cursor.row++;
