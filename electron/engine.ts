@@ -2,7 +2,7 @@ import type { Opening } from '#cli/opening.ts';
 import { Engine } from '#core/engine/engine.ts';
 import { openTrace } from '#core/engine/open-trace.ts';
 import { serve } from '#core/engine/serve.ts';
-import { rememberServer } from '#core/servers/saved.ts';
+import { rememberSoon } from '#core/engine/tabs.ts';
 import { messageOf } from '#core/text/display.ts';
 import type { FromEngine, ToEngine } from './engine-messages.ts';
 
@@ -21,7 +21,7 @@ async function open({ config, file }: Opening): Promise<void> {
   if (file) await openTrace(engine, file);
   if (!config) return;
   engine.openServer(config);
-  void rememberServer(config);
+  rememberSoon(config);
 }
 
 async function start({ argv, opening, recover }: Extract<ToEngine, { type: 'start' }>): Promise<void> {

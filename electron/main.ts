@@ -22,6 +22,8 @@ delete process.env.SONDE_OPENING;
 app.setPath('userData', join(sondeHome(), 'window'));
 // Spares Electron building its default menu.
 Menu.setApplicationMenu(null);
+// The page never uses the network, so its service needs no process of its own.
+app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2');
 registerPageScheme();
 
 function start(): EngineProcess {

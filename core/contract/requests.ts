@@ -60,6 +60,8 @@ export const requestCalls = {
   perform: call(z.object({ tab, method: z.string(), params: z.string() })).returns<number>(),
   /** Performs the user's last request again, and gives the new one's frame. */
   repeat: call(z.object({ tab })).returns<number>(),
+  /** Settles when the request in that frame has ended, or has gone on for `ms`. */
+  awaitEnd: call(z.object({ tab, frame: frameIndex, ms: z.number() })).returns(),
   cancel: call(z.object({ tab, frame: frameIndex })).returns(),
   /** The exchange that a frame belongs to, or its last round when it took several. */
   exchange: call(z.object({ tab, frame: frameIndex })).returns<ExchangeView | undefined>(),

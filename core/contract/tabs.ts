@@ -50,7 +50,7 @@ export interface Handshake
   greeting?: { frame: number; path: JsonPath };
   /** What may explain a step that is still waiting. */
   hint?: string;
-  /** The trace's time when this was taken. */
+  /** While a step is waiting, the trace's time when this was taken. */
   now: number;
 }
 

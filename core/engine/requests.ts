@@ -9,6 +9,7 @@ import { at, type JsonObject } from '#core/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { subjectOf } from '#core/protocol/message.ts';
 import type { Run } from '#core/protocol/run.ts';
+import { within } from '#core/wire/within.ts';
 import type { Engine } from './engine.ts';
 import { viewExchange } from './exchange-view.ts';
 import type { Tab } from './tab.ts';
@@ -69,6 +70,19 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
       const last = askedOf.get(connection)?.last;
       if (!last) throw new Error('There is no request to repeat yet.');
       return start(connection, last.method, last.params);
+    },
+    async awaitEnd({ tab, frame, ms }) {
+      const { model } = engine.tab(tab).trace;
+      const exchange = model.exchangeOf(frame);
+      if (exchange?.state !== 'pending') return;
+      let stop = (): void => {};
+      await within(
+        ms,
+        new Promise(
+          (resolve) => (stop = model.observe(({ settled }) => settled.includes(exchange) && resolve(undefined))),
+        ),
+      );
+      stop();
     },
     cancel({ tab, frame }) {
       const connection = engine.connection(tab);

@@ -1,5 +1,6 @@
 import { inBackground } from '#core/client/live.ts';
 import type { Handlers } from '#core/contract/call.ts';
+import type { ServerConfig } from '#core/contract/server-config.ts';
 import type { Handshake, tabCalls } from '#core/contract/tabs.ts';
 import { isObject, stringAt } from '#core/json/value.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
@@ -13,6 +14,11 @@ import type { Tab } from './tab.ts';
 const MOST_STEPS = 40;
 const MOST_CAPABILITIES = 30;
 const LONGEST_INSTRUCTIONS = 20_000;
+
+/** Writing the settings file would compete with the server's start. */
+const REMEMBER_MS = 500;
+
+export const rememberSoon = (config: ServerConfig): void => void setTimeout(rememberServer, REMEMBER_MS, config);
 
 function targetOf({ connection, trace }: Tab): string {
   if (connection) return summaryOf(connection.config);
@@ -52,7 +58,7 @@ function handshakeOf(tab: Tab): Handshake {
       })),
     greeting: greeting && { frame: greeting.response, path: [...greeting.responsePath, 'result'] },
     hint: pending && silenceHint(pending),
-    now: tab.connection?.recording.now() ?? model.frames.times.get(tab.trace.length - 1) ?? 0,
+    now: (waiting && tab.connection?.recording.now()) ?? 0,
   };
 }
 
@@ -62,7 +68,7 @@ export const tabHandlers = (engine: Engine): Handlers<typeof tabCalls> => ({
     return { tabs: [...engine.tabs.values()].map((tab) => tab.summary()), startError: engine.startError };
   },
   openServer({ config }) {
-    void rememberServer(config);
+    rememberSoon(config);
     return engine.openServer(config).id;
   },
   closeTab: ({ tab }) => engine.closeTab(tab),
@@ -72,7 +78,7 @@ export const tabHandlers = (engine: Engine): Handlers<typeof tabCalls> => ({
     const connection = engine.connection(tab);
     if (config) {
       connection.config = config;
-      void rememberServer(config);
+      rememberSoon(config);
     }
     inBackground(connection.open('restart'));
   },

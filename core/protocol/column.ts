@@ -3,35 +3,44 @@ type Numbers = Uint8Array | Int32Array | Uint32Array | Float64Array;
 /** A growing list of numbers that costs only their bytes. */
 export class Column {
   length = 0;
-  #values: Numbers;
+  /** Longer than `length`. */
+  values: Numbers;
+  #capacity = 256;
   readonly #create: new (
     length: number,
   ) => Numbers;
 
   constructor(create: new (length: number) => Numbers = Uint32Array) {
     this.#create = create;
-    this.#values = new create(256);
+    this.values = new create(this.#capacity);
+  }
+
+  /** Adds a place at the end, and gives its position. */
+  extend(): number {
+    if (this.length === this.#capacity) {
+      this.#capacity = Math.ceil(this.length * 1.5);
+      const grown = new this.#create(this.#capacity);
+      grown.set(this.values);
+      this.values = grown;
+    }
+    return this.length++;
   }
 
   push(value: number): void {
-    if (this.length === this.#values.length) {
-      const grown = new this.#create(Math.ceil(this.length * 1.5));
-      grown.set(this.#values);
-      this.#values = grown;
-    }
-    this.#values[this.length++] = value;
+    const position = this.extend();
+    this.values[position] = value;
   }
 
   get(position: number): number {
-    return this.#values[position] as number;
+    return this.values[position] as number;
   }
 
   set(position: number, value: number): void {
-    this.#values[position] = value;
+    this.values[position] = value;
   }
 
   slice(from: number, count: number): number[] {
-    return Array.from(this.#values.subarray(Math.min(from, this.length), Math.min(from + count, this.length)));
+    return Array.from(this.values.subarray(Math.min(from, this.length), Math.min(from + count, this.length)));
   }
 
   /** In an ascending column, the first position whose value is not below `value`. */
@@ -52,15 +61,19 @@ export class TextColumn {
   readonly values: (string | undefined)[] = [undefined];
   /** Positions in `values`. */
   readonly codes = new Column();
+  #lastCode = 0;
   readonly #codeOf = new Map<string, number>();
 
   push(value: string | undefined): void {
-    let code = value === undefined ? 0 : this.#codeOf.get(value);
+    let code =
+      value === undefined ? 0 : value === this.values[this.#lastCode] ? this.#lastCode : this.#codeOf.get(value);
     if (code === undefined) {
       code = this.values.push(value) - 1;
       this.#codeOf.set(value as string, code);
     }
-    this.codes.push(code);
+    this.#lastCode = code;
+    const position = this.codes.extend();
+    this.codes.values[position] = code;
   }
 
   get(position: number): string | undefined {

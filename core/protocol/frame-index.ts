@@ -19,22 +19,35 @@ export class FrameIndex {
   readonly subjects = new TextColumn();
   /** The ordinal of the exchange that the frame belongs to, or -1. */
   readonly exchanges = new Column(Int32Array);
+  readonly #numeric = [
+    this.times,
+    this.sizes,
+    this.streams,
+    this.directions,
+    this.channels,
+    this.kinds,
+    this.flags,
+    this.exchanges,
+  ];
 
   get length(): number {
     return this.times.length;
   }
 
   add({ frame, kind, method, message, exchange }: Seen): void {
-    this.times.push(frame.time);
-    this.sizes.push(frame.bytes.length);
-    this.streams.push(frame.stream);
-    this.directions.push(DIRECTIONS.indexOf(frame.direction));
-    this.channels.push(CHANNELS.indexOf(frame.channel));
-    this.kinds.push(KINDS.indexOf(kind));
-    this.flags.push(frame.flags);
+    const at = this.length;
+    for (const column of this.#numeric) column.extend();
+    // One store for each column, as a store that meets several kinds of array is many times slower.
+    this.times.values[at] = frame.time;
+    this.sizes.values[at] = frame.bytes.length;
+    this.streams.values[at] = frame.stream;
+    this.directions.values[at] = DIRECTIONS.indexOf(frame.direction);
+    this.channels.values[at] = CHANNELS.indexOf(frame.channel);
+    this.kinds.values[at] = KINDS.indexOf(kind);
+    this.flags.values[at] = frame.flags;
+    this.exchanges.values[at] = exchange?.ordinal ?? -1;
     this.methods.push(method?.slice(0, LONGEST_NAME));
     this.subjects.push((subjectOf(message?.params) ?? exchange?.subject)?.slice(0, LONGEST_NAME));
-    this.exchanges.push(exchange?.ordinal ?? -1);
   }
 
   direction(frame: number): Direction {

@@ -4,6 +4,7 @@ import type { Callers, InputOf, OutputOf } from '#core/contract/call.ts';
 import type { Calls } from '#core/contract/calls.ts';
 import { DESKTOP_CHANNEL } from '#core/contract/desktop.ts';
 import { changeKey, type Notices, type Topic } from '#core/contract/topics.ts';
+import { sameJson } from '#core/protocol/list-changes.ts';
 import { type Latest, useLatest } from '#renderer/ui/use-latest.ts';
 
 const port = new Promise<MessagePort>((resolve) => {
@@ -43,5 +44,10 @@ export function useQuery<Name extends keyof Calls>(
 ): Latest<OutputOf<Calls[Name]>> {
   const version = useVersion((input as { tab?: number } | undefined)?.tab, ...topics);
   const ask = engine[name] as (input: unknown) => Promise<OutputOf<Calls[Name]>>;
-  return useLatest(input === undefined ? undefined : () => ask(input), `${name} ${JSON.stringify(input)}`, version);
+  return useLatest(
+    input === undefined ? undefined : () => ask(input),
+    `${name} ${JSON.stringify(input)}`,
+    version,
+    sameJson,
+  );
 }

@@ -1,6 +1,7 @@
 import { stringifyExact } from '#core/json/exact.ts';
 import type { JsonObject } from '#core/json/value.ts';
 import type { ListName } from '#core/protocol/catalogue.ts';
+import { attempt } from '#renderer/ui/toast.tsx';
 import { engine } from './engine.ts';
 import { canSend, createTabStore } from './tabs.ts';
 
@@ -30,6 +31,20 @@ export const showSubject = (tab: number, subject: Subject): void => selection.se
 /** Shows a frame's exchange in the Contents pane. */
 export const openContents = (tab: number, frame: number): void => showSubject(tab, { kind: 'exchange', frame });
 
+const SLOW_REQUEST_MS = 600;
+const FIRST_SCREEN_MS = 70;
+
+/** The reply is drawn in Contents first, since drawing its frames at the same time would delay it. */
+async function selectAfterReply(tab: number, frame: number): Promise<void> {
+  const { frame: before, reveals } = selection.get(tab);
+  await engine.awaitEnd({ tab, frame, ms: SLOW_REQUEST_MS });
+  await new Promise((resolve) => setTimeout(resolve, FIRST_SCREEN_MS));
+  const now = selection.get(tab);
+  if (lastPerformed === frame && now.frame === before && now.reveals === reveals) selection.set(tab, { frame });
+}
+
+let lastPerformed: number | undefined;
+
 /** Sends a request for the user, and selects it in the trace. Gives its frame. */
 export async function perform(tab: number, method: string, params: JsonObject | string): Promise<number> {
   const frame = await engine.perform({
@@ -37,7 +52,8 @@ export async function perform(tab: number, method: string, params: JsonObject | 
     method,
     params: typeof params === 'string' ? params : stringifyExact(params),
   });
-  selection.set(tab, { frame });
+  lastPerformed = frame;
+  void attempt(() => selectAfterReply(tab, frame));
   return frame;
 }
 

@@ -10,24 +10,31 @@ export interface Latest<Value> {
 
 /**
  * Calls `load` whenever `key` or `version` changes, with at most one call under way, so that a flood of changes never
- * queues up. Without `load`, nothing is loaded.
+ * queues up. Without `load`, nothing is loaded. An answer that is the `same` as the last causes no render.
  */
 export function useLatest<Value>(
   load: (() => Promise<Value>) | undefined,
   key: string,
   version: unknown = 0,
+  same: (a: Value, b: Value) => boolean = Object.is,
 ): Latest<Value> {
   const [answer, setAnswer] = useState<{ key: string; data?: Value; error?: string }>();
-  const queue = useRef<{ busy: boolean; next?: () => Promise<void> }>({ busy: false });
+  const queue = useRef<{ busy: boolean; next?: () => Promise<void>; last?: typeof answer }>({ busy: false });
   // biome-ignore lint/correctness/useExhaustiveDependencies: `key` and `version` stand for what `load` depends on
   useLayoutEffect(() => {
     const state = queue.current;
+    const take = (next: { data?: Value; error?: string }): void => {
+      const { last } = state;
+      if (last?.key === key && last.error === next.error && same(last.data as Value, next.data as Value)) return;
+      state.last = { key, ...next };
+      setAnswer(state.last);
+    };
     state.next =
       load &&
       (() =>
         load().then(
-          (data) => setAnswer({ key, data }),
-          (error: unknown) => setAnswer({ key, error: messageOf(error) }),
+          (data) => take({ data }),
+          (error: unknown) => take({ error: messageOf(error) }),
         ));
     const drain = async (): Promise<void> => {
       state.busy = true;

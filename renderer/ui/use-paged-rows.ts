@@ -1,5 +1,6 @@
 import { useCallback, useState } from 'react';
 import type { Page, RowRange } from '#core/contract/page.ts';
+import { sameJson } from '#core/protocol/list-changes.ts';
 import { type Latest, useLatest } from './use-latest.ts';
 
 /** Rows are fetched in blocks of this many, with one to spare on each side, so that most scrolling needs no fetch. */
@@ -24,7 +25,7 @@ export function usePagedRows<Result extends Page<unknown>>(
   const [from, setFrom] = useState(0);
   const [count, setCount] = useState(FIRST_ROWS);
   const range: RowRange = { from: follow ? 'tail' : from, count };
-  const latest = useLatest(() => load(range), key, `${version} ${range.from} ${count}`);
+  const latest = useLatest(() => load(range), key, `${version} ${range.from} ${count}`, sameJson);
   const onRange = useCallback((first: number, visible: number): void => {
     setFrom(Math.max(0, Math.floor(first / BLOCK) - 1) * BLOCK);
     setCount(Math.min(500, Math.max(FIRST_ROWS, (Math.ceil(visible / BLOCK) + 2) * BLOCK)));
