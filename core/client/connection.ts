@@ -138,6 +138,8 @@ export class Connection extends Messenger {
     signal.throwIfAborted();
     this.wire = wire;
     await wire.open();
+    // A close that came while the server was starting found nothing to end yet.
+    if (signal.aborted) await wire.close();
     signal.throwIfAborted();
     if (config.manual) return 'ready';
     const maybeSse = config.transport === 'auto' && !sse && !isModern(config.revision);

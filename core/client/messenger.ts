@@ -112,7 +112,7 @@ export class Messenger {
   /** Answers a request of the server's, with its id digit for digit. */
   respond(exchange: Exchange, answer: JsonObject): void {
     if (exchange.state !== 'pending' || !isLive(exchange.run)) return;
-    const source = sourceAt(this.recording.payload(exchange.request), ['id']);
+    const source = typeof exchange.id === 'number' && sourceAt(this.recording.payload(exchange.request), ['id']);
     this.#sendMessage({ jsonrpc: '2.0', id: source ? parseExact(toText(source)) : exchange.id, ...answer });
   }
 

@@ -24,16 +24,11 @@ export const mirrorsHeaders = (run: Run): boolean => isModern(run.revision) && r
 export const takesTaskRequests = (run: Run): boolean =>
   run.revision === LATEST_LEGACY && at(run.capabilities, 'tasks', 'requests', 'tools', 'call') !== undefined;
 
-const MOST_WALKS = 3;
 const listings = new WeakMap<Connection, Promise<Listing>>();
 
-/** A walk ends early when a newer one takes over, so calls made together share one. */
+/** Calls made together share one fetch. */
 function listTools(connection: Connection): Promise<Listing> {
-  const walk = async (left: number): Promise<Listing> => {
-    const listing = await fetchList(connection, 'tools');
-    return listing.state === 'loading' && left > 1 ? walk(left - 1) : listing;
-  };
-  const listing = listings.get(connection) ?? walk(MOST_WALKS).finally(() => listings.delete(connection));
+  const listing = listings.get(connection) ?? fetchList(connection, 'tools').finally(() => listings.delete(connection));
   listings.set(connection, listing);
   return listing;
 }
