@@ -20,6 +20,9 @@ ${examples(
 
 Exit codes: 0 fine; 1 an error reply or a failed check; 2 wrong usage or input file; 3 no connection.`;
 
+/** Their exit code is a verdict, so they run to the end although nobody reads on. */
+const JUDGING = new Set(['check', 'test', 'diff']);
+
 /** A bare word is taken for a command, so that a misspelt one is reported; anything else is something to open. */
 function withCommand(own: string[]): string[] {
   const [first = '-'] = own;
@@ -44,9 +47,11 @@ async function main(argv: string[]): Promise<void> {
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    // The reader has seen enough, as with `| head`.
+    // EPIPE: the reader has seen enough, as with `| head`.
+    if (error.code === 'EPIPE' && JUDGING.has(process.argv[2] ?? '')) return;
     if (error.code !== 'EPIPE' && stream === process.stdout) complain(`The output cannot be written: ${error.message}`);
-    if (stream === process.stdout && !isLeaving()) void leave(error.code === 'EPIPE' ? EXIT.ok : EXIT.usage);
+    if (stream === process.stdout && !isLeaving())
+      void leave(error.code === 'EPIPE' ? Number(process.exitCode ?? EXIT.ok) : EXIT.usage);
   });
 }
 

@@ -224,3 +224,11 @@ test.skipIf(process.platform !== 'linux')('a full disk stops the connection with
     stderr: expect.stringContaining('The trace cannot be written: ENOSPC'),
   });
 });
+
+test('a closed pipe does not make a failed check pass', async () => {
+  const child = startSonde(['check', '--demo', '--faulty']);
+  child.stdout.destroy();
+  const [complaints, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  expect(code).toBe(1);
+  expect(complaints).not.toContain('EPIPE');
+});
