@@ -28,14 +28,14 @@ function printNotification({ recording }: Connection, seen: Seen, json: boolean 
 
 /** Prints notifications until there have been `count`, or nothing more can come. Gives the exit code. */
 function follow(connection: Connection, count: number, json: boolean | undefined): Promise<number> {
-  const { model } = connection.recording;
+  const { model, redactor } = connection.recording;
   let printed = 0;
   return new Promise((resolve) => {
     const stop = model.observe((seen) => {
       const { kind, method, frame, run, event } = seen;
       const finish = (code: number, cause?: string): void => {
         stop();
-        if (cause && !isLeaving()) complain(connection.recording.redactor.redactText(cause));
+        if (cause && !isLeaving()) complain(redactor.redactText(cause));
         resolve(code);
       };
       if (
@@ -50,7 +50,8 @@ function follow(connection: Connection, count: number, json: boolean | undefined
           EXIT.noConnection,
           model.runs.some(({ greetingFrame }) => greetingFrame) ? run.failure?.cause : undefined,
         );
-      else if (event?.type === 'failure') tell(`${oneLine(event.cause)} Waiting for the server to come back.`);
+      else if (event?.type === 'failure')
+        tell(`${oneLine(redactor.redactText(event.cause))} Waiting for the server to come back.`);
       else if (event?.type === 'connect' && (event.reason === 'reconnect' || event.reason === 'expired'))
         tell('Connecting again.');
       else if (run.state === 'ready' && seen.settled.length > 0) {
@@ -96,7 +97,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
           for (const uri of uris) {
             const { state, cause } = await live.watch(uri);
             if (state !== 'refused' && state !== 'dropped') continue;
-            complain(`${uri} cannot be watched. ${cause}`);
+            complain(connection.recording.redactor.redactText(`${uri} cannot be watched. ${cause}`));
             return EXIT.failed;
           }
           tell(`Watching ${uris.length > 0 ? oneLine(uris.join(', ')) : 'for notifications'}. Stop with Ctrl+C.`);

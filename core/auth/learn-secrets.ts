@@ -1,9 +1,8 @@
 import { parsePayload } from '#core/protocol/message.ts';
+import { OAUTH_SECRET_NAMES } from '#core/secrets/oauth-names.ts';
 import type { Redactor } from '#core/trace/redactor.ts';
 
-const SECRET_NAMES =
-  'code|code_verifier|client_secret|client_assertion|token|(?:access|refresh|id|registration_access)_token';
-const IN_FORM = new RegExp(`^(?:${SECRET_NAMES})$`);
+const IN_FORM = new RegExp(`^(?:${OAUTH_SECRET_NAMES})$`);
 // Not parsed, so that a document that is cut short or malformed gives up its secrets too.
 const IN_JSON = /"(client_secret|(?:access|refresh|id|registration_access)_token)"\s*:\s*("(?:[^"\\]|\\.)*"?)/g;
 
