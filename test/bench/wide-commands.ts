@@ -7,6 +7,10 @@ import { serverArgs, workload } from './wide-row.ts';
 
 const FLOOR = join(import.meta.dirname, 'floor.mjs');
 
+/** The bare reader as a process. `server` is the arguments of a Node script. */
+const bareReads = (uri: string, repeats: number, server: string[], env = process.env) =>
+  wall(process.execPath, [FLOOR, 'time', 'resources/read', uri, String(repeats), ...server], env);
+
 export const check = workload({
   id: 'check',
   rows: { resources: { title: '`sonde check`', size: [10_000, 'resources'] } },
@@ -47,7 +51,7 @@ export const scenarios = workload({
     tests: { value: await scenarioMs(tests, 1, seed) },
     reads: {
       value: await scenarioMs(1, reads, seed),
-      reference: (await floorTimes('resources/read', 'load://item/0', [], reads)).totalMs,
+      reference: (await bareReads('load://item/0', reads, [LOAD_SERVER])).ms,
     },
   }),
 });
@@ -55,8 +59,8 @@ export const scenarios = workload({
 /** The bare reader's median time for a read through a tap, and without one. */
 async function tapped(uri: string, server: string[], repeats = 1) {
   using home = scratchFolder();
-  const args = [FLOOR, 'time', 'resources/read', uri, String(repeats), CLI, 'tap', '--', process.execPath, LOAD_SERVER];
-  const { tail } = await wall(process.execPath, [...args, ...server], { ...process.env, SONDE_HOME: home.path });
+  const env = { ...process.env, SONDE_HOME: home.path };
+  const { tail } = await bareReads(uri, repeats, [CLI, 'tap', ...loadTarget(server)], env);
   const direct = await floorTimes('resources/read', uri, server, repeats);
   return { value: median(JSON.parse(tail).requestMs), reference: median(direct.requestMs) };
 }
