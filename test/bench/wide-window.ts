@@ -1,6 +1,8 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCount } from '#core/text/display.ts';
 import { startHttp } from '#test/servers/start.ts';
 import { floorTimes, LOAD_SERVER, median } from './measure.ts';
@@ -10,17 +12,36 @@ import { type App, rest, serverArgs, timedIn, workload } from './wide-row.ts';
 const BARE = 'bare reader';
 const START = 'CONTENT-START';
 const itemName = (number: number) => `item-${String(number).padStart(6, '0')}`;
+const requestText = (method: string, uri?: string) =>
+  JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { uri } });
 
 /** One request to the load server over HTTP, with each event parsed. */
 async function bareHttpMs(url: string, method: string, uri?: string) {
   const start = performance.now();
-  const sent = request(url, { method: 'POST' }).end(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { uri } }));
+  const sent = request(url, { method: 'POST' }).end(requestText(method, uri));
   const [input] = await once(sent, 'response');
   await once(
     createInterface({ input }).on('line', (line) => line && JSON.parse(line.slice('data:'.length))),
     'close',
   );
   return performance.now() - start;
+}
+
+const PAUSE_MS = 20;
+
+/** The median time of a small read. They come with pauses, as clicks do, since a server that has slept is slower. */
+async function bareLatency(server: string[], count: number) {
+  const { stdin, stdout } = spawn(process.execPath, [LOAD_SERVER, ...server]);
+  const times: number[] = [];
+  for (let read = 0; read < count; read++) {
+    await sleep(PAUSE_MS);
+    const start = performance.now();
+    stdin.write(`${requestText('resources/read', 'load://item/0')}\n`);
+    await once(stdout, 'data');
+    times.push(performance.now() - start);
+  }
+  stdin.end();
+  return median(times);
 }
 
 /** The latency in the trace's row for the last read, once it has one. */
@@ -98,12 +119,11 @@ export const catalogue = workload({
       latencies.push(await shownLatency(app, `load://item/${item}`));
     }
     const longestTask = await ui.settle();
-    const bare = await floorTimes('resources/read', 'load://item/0', server, count);
     return {
       pages: { ...pages, reference: (await floorTimes('resources/list', '', server)).totalMs },
       search,
       reads: { value: total, longestTask },
-      latency: { value: median(latencies), reference: median(bare.requestMs) },
+      latency: { value: median(latencies), reference: await bareLatency(server, count) },
     };
   },
 });
