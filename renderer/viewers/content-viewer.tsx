@@ -92,16 +92,16 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
   };
   const nextView = (): void => choose(fitting[(fitting.indexOf(wanted) + 1) % fitting.length] as Viewer);
   useCommands([
-    { id: 'content.find', title: 'Contents: find', run: find },
-    { id: 'content.view', title: 'Contents: show the next view', run: nextView },
+    { id: 'content.find', title: 'Contents: Find', run: find },
+    { id: 'content.view', title: 'Contents: Show the next view', run: nextView },
     {
       id: 'content.wrap',
-      title: 'Contents: switch line wrapping',
+      title: 'Contents: Switch line wrapping',
       disabled: !viewer?.wraps,
       run: () => setWrapped(!wrapped),
     },
-    { id: 'content.copy', title: 'Contents: copy', run: () => copyContent(shown) },
-    { id: 'content.save', title: 'Contents: save the exact bytes…', run: () => saveContent(shown) },
+    { id: 'content.copy', title: 'Contents: Copy', run: () => copyContent(shown) },
+    { id: 'content.save', title: 'Contents: Save the exact bytes…', run: () => saveContent(shown) },
   ]);
 
   return (
