@@ -19,7 +19,7 @@ import { Findings } from '#core/rules/findings.ts';
 import { isAtLeast } from '#core/rules/rule.ts';
 import { formatDuration, messageOf, visible } from '#core/text/display.ts';
 import { Recording } from '#core/trace/recording.ts';
-import { ProcessTree } from '#core/wire/stdio/process-tree.ts';
+import { endAtExit } from '#core/wire/stdio/end-at-exit.ts';
 import type * as Api from './api.d.ts';
 
 const WAIT_MS = 5000;
@@ -44,20 +44,6 @@ function native(value: unknown): Api.Data {
   return isMap(value) ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, native(each)])) : value;
 }
 
-const running = new Set<number>();
-
-/** A server has a process group of its own, so it would outlive a test that forgot to close it. */
-function endAll(): void {
-  for (const pid of running) new ProcessTree(pid).signal('SIGKILL');
-}
-
-function onProcess(pid: number, isRunning: boolean): void {
-  if (isRunning) running.add(pid);
-  else running.delete(pid);
-  process.off('exit', endAll);
-  if (running.size > 0) process.on('exit', endAll);
-}
-
 export class TestClient implements Api.Client {
   readonly #recording: Recording;
   readonly #connection: Connection;
@@ -71,7 +57,7 @@ export class TestClient implements Api.Client {
       validator: async () => (await import('#core/schema/validate.ts')).validate,
     });
     this.#inbox = new Inbox(this.#recording);
-    this.#connection = new Connection(config, this.#recording, { onProcess });
+    this.#connection = new Connection(config, this.#recording, { onProcess: endAtExit });
     setAnswerer(this.#connection, answererFrom(answers));
   }
 

@@ -1,7 +1,6 @@
 import { constants } from 'node:os';
-import { ProcessTree } from '#core/wire/stdio/process-tree.ts';
+import { endAtExit } from '#core/wire/stdio/end-at-exit.ts';
 
-const running = new Set<number>();
 const cleanups = new Set<() => Promise<unknown>>();
 let guarding = false;
 let leaving = false;
@@ -23,16 +22,12 @@ function guard(): void {
   guarding = true;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(signal, () => leave(128 + constants.signals[signal]));
-  process.on('exit', () => {
-    for (const pid of running) new ProcessTree(pid).signal('SIGKILL');
-  });
 }
 
 /** For `ConnectionOptions.onProcess`: a server has a process group of its own, so Ctrl+C does not reach it. */
 export function trackProcess(pid: number, isRunning: boolean): void {
   guard();
-  if (isRunning) running.add(pid);
-  else running.delete(pid);
+  endAtExit(pid, isRunning);
 }
 
 /** Runs `cleanup` if the command is interrupted. Gives the function that withdraws it. */

@@ -1,11 +1,10 @@
 import { silenceHint } from '#core/protocol/causes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import { formatDuration } from '#core/text/display.ts';
 import type { Sent } from '#core/wire/wire.ts';
 import type { Reply } from './reply.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Limits {
   /** The longest silence; progress restarts it. 0 for none. */

@@ -11,3 +11,6 @@ export const LIMITS = {
 } as const;
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
+
+/** A longer timer would fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -17,7 +17,7 @@ function segmentEnd(uri: string, from: number): number {
 }
 
 /** The folders and entries directly in `folder`, in the server's order. A folder of one entry is that entry. */
-export function childrenOf(folder: Folder, uriAt: UriAt): (Folder | number)[] {
+function childrenOf(folder: Folder, uriAt: UriAt): (Folder | number)[] {
   const children: (Folder | number)[] = [];
   const byPrefix = new Map<string, Folder>();
   let last: Folder | undefined;

@@ -72,7 +72,7 @@ const request = (expect: Expected) => ({
 });
 
 /** Each kind of step, by the key that names it. */
-export const STEPS = {
+const STEPS = {
   list: z.strictObject({
     list: z.enum(LIST_NAMES).describe('Fetches every page of a list.'),
     ...request(ofResult(LIST_NAMES.join(' '))),

@@ -4,12 +4,12 @@ import { parseExact } from '#core/json/exact.ts';
 import { sourceAt } from '#core/json/scan.ts';
 import { at, type JsonObject, stringAt } from '#core/json/value.ts';
 import type { Header } from '#core/protocol/http-head.ts';
-import { mcpHeaders } from '#core/protocol/mcp-headers.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
 import { maskSecrets } from '#core/servers/sealing.ts';
 import { oneLine } from '#core/text/display.ts';
 import { toText } from '#core/text/utf8.ts';
+import { merged, postHeaders } from '#core/wire/http/headers.ts';
 
 /** Null leaves a header out. */
 export type Overrides = Record<string, string | null>;
@@ -54,16 +54,8 @@ export function headersOfPost(
   overrides: Overrides,
 ): Header[] {
   const masked = maskSecrets(config);
-  const isStreamable = run.target.transport === 'http';
-  const all: [string, string | null][] = [
-    ['Accept', isStreamable ? 'application/json, text/event-stream' : null],
-    ['Content-Type', 'application/json'],
-    ...(isStreamable ? mcpHeaders(run, message) : []),
-    ...Object.entries('url' in masked ? (masked.headers ?? {}) : {}),
-    ...Object.entries(overrides),
-  ];
-  const byName = new Map(all.map((header) => [header[0].toLowerCase(), header]));
-  return [...byName.values()].filter((header): header is Header => header[1] !== null);
+  const configured = 'url' in masked ? masked.headers : undefined;
+  return merged([...postHeaders(run, message), ...Object.entries(configured ?? {}), ...Object.entries(overrides)]);
 }
 
 /** The first header that the protocol governs and that `overrides` makes other than `usual` has it. */

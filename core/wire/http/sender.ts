@@ -8,6 +8,7 @@ import { LIMITS } from '#core/protocol/limits.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import { messageOf } from '#core/text/display.ts';
 import type { Recording } from '#core/trace/recording.ts';
+import { merged } from './headers.ts';
 import { Network } from './network.ts';
 import { basicAuthorization } from './route.ts';
 import { type HttpEnd, type HttpRequest, type Transmission, type TransmitHooks, transmit } from './transmit.ts';
@@ -48,12 +49,6 @@ export function configuredHeaders(config: HttpConfig, url: URL): Header[] {
   const fromUrl: Header[] = basic ? [['Authorization', basic]] : [];
   return [...fromUrl, ...Object.entries(config.headers ?? {})];
 }
-
-/** Later headers replace earlier ones of the same name. */
-const merged = (headers: [string, string | null][]): Header[] =>
-  [...new Map(headers.map((header) => [header[0].toLowerCase(), header])).values()].filter(
-    (header): header is Header => header[1] !== null,
-  );
 
 function redirectOf(request: HttpRequest, head: HttpHead): URL | undefined {
   const { status = 0 } = head;

@@ -6,6 +6,7 @@ import { toText } from '#core/text/utf8.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Outgoing, Sent, Wire } from '../wire.ts';
 import { within } from '../within.ts';
+import { postHeaders } from './headers.ts';
 import type { Sender } from './sender.ts';
 import type { HttpWireEvents } from './streamable-wire.ts';
 import type { HttpEnd } from './transmit.ts';
@@ -66,8 +67,8 @@ export class SseWire implements Wire {
     return opened;
   }
 
-  send({ bytes, flags, headers: overrides }: Outgoing): Sent {
-    const headers: Header[] = [['Content-Type', 'application/json']];
+  send({ bytes, flags, message, headers: overrides }: Outgoing): Sent {
+    const headers = postHeaders(this.#recording.model.run, message);
     const request = { method: 'POST', url: this.#endpoint as URL, headers, body: bytes, flags } as const;
     const { frame, done } = this.#sender.send(request, { overrides });
     return { frame, delivered: done.then(() => {}) };

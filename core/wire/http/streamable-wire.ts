@@ -1,12 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { type Header, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
+import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
 import { mcpHeaders } from '#core/protocol/mcp-headers.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Outgoing, Sent, Wire } from '../wire.ts';
 import { within } from '../within.ts';
+import { postHeaders } from './headers.ts';
 import type { Call, Sender } from './sender.ts';
 import type { HttpEnd } from './transmit.ts';
 
@@ -14,7 +16,6 @@ import type { HttpEnd } from './transmit.ts';
 const DEFAULT_RETRY_MS = 1000;
 /** Keeps `retry: 0` on a stream that always closes from becoming a busy loop. */
 const SHORTEST_RETRY_MS = 20;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DELETE_MS = 2000;
 
 export interface HttpWireEvents {
@@ -57,11 +58,7 @@ export class StreamableWire implements Wire {
   async open(): Promise<void> {}
 
   send({ bytes, flags, message, headers: overrides }: Outgoing): Sent {
-    const headers: Header[] = [
-      ['Accept', 'application/json, text/event-stream'],
-      ['Content-Type', 'application/json'],
-      ...mcpHeaders(this.#run, message),
-    ];
+    const headers = postHeaders(this.#run, message);
     const unanswered = (): Exchange | undefined =>
       message?.method === undefined ? undefined : this.#recording.model.pairing.pendingWithId(message.id);
     const resumable = (end: HttpEnd): boolean =>

@@ -70,7 +70,7 @@ export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
     'latin1',
   );
 
-export const awaitResponse = (outgoing: ClientRequest, url: URL): Promise<IncomingMessage | NetworkFailure> =>
+const awaitResponse = (outgoing: ClientRequest, url: URL): Promise<IncomingMessage | NetworkFailure> =>
   new Promise((resolve) => {
     outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
   });

@@ -15,7 +15,7 @@ const HOST_VARIABLES = isWindows
 /** Windows ignores the case of a variable's name. */
 const canonical = (name: string): string => (isWindows ? name.toUpperCase() : name);
 
-export function environmentFor(config: StdioConfig, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function environmentFor(config: StdioConfig, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const minimal = new Set(HOST_VARIABLES.split(' '));
   const base = Object.entries(inherited).filter(([name]) => !config.minimalEnv || minimal.has(canonical(name)));
   const all = [...base, ...Object.entries(config.env ?? {})];
