@@ -3,9 +3,9 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MODERN_DESK, nodeServer, root } from '#test/servers/start.ts';
-import { scratch } from '#test/unit/cli/run.ts';
 import { toolbox } from '#test/unit/scenarios/servers.ts';
 import { connect, ServerError } from '../../../api/index.ts';
+import { scratch } from '../scratch.ts';
 
 test.each([
   [{ demo: true }, '2025-11-25', -32002],

@@ -42,7 +42,7 @@ test('--print-sign-in prints the address and waits; no secret reaches the output
   const { notes, authority, files } = await setUp();
   const trace = join(files.root, 'trace.sonde');
   const running = read([notes.url, '--print-sign-in', '--scope', 'notes:read', '--trace', trace]);
-  await expect.poll(() => running.seen.stderr, { timeout: 30_000 }).toContain('Waiting for the browser');
+  await expect.poll(() => running.seen.stderr).toContain('Waiting for the browser');
   expect(running.seen.stderr).toContain('notes:read (from your settings)');
   await browse(/^http\S+/m.exec(running.seen.stderr)?.[0] as string);
   expect(await running).toMatchObject(NOTE);
@@ -62,7 +62,7 @@ test.runIf(process.platform === 'linux')(
     chmodSync(opener, 0o700);
     const env = { PATH: dirname(opener) + delimiter + process.env.PATH, OPENED: opened, NODE: process.execPath, CLI };
     const running = run('script', ['-qec', `"$NODE" "$CLI" read notes://public ${notes.url}`, '/dev/null'], env);
-    await expect.poll(() => existsSync(opened), { timeout: 30_000 }).toBe(true);
+    await expect.poll(() => existsSync(opened)).toBe(true);
     const [count, url] = readFileSync(opened, 'utf8').trim().split(' ');
     expect([count, new URL(url).searchParams.get('x')]).toEqual(['1', '$(1)']);
     await browse(url);

@@ -8,6 +8,7 @@ import { listen } from '#test/servers/listen.ts';
 import type { ProtectedSettings } from '#test/servers/protected-notes.ts';
 import { startProxy } from '#test/servers/proxy.ts';
 import { connectionTo, started } from '../network/connect.ts';
+import { runs } from '../runs.ts';
 import { browse, expectNoSecrets, setUp } from './user.ts';
 
 const answering = (path: string, status: number, body: string, headers = {}): ProtectedSettings => ({
@@ -256,5 +257,5 @@ test('the Bearer challenge is read exactly, whatever stands around it', () => {
       new Map([['scope', scope]]),
     );
   });
-  fc.assert(property, { seed: 4 });
+  fc.assert(property, runs(100));
 });

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { followsFrom, isPrivateHost } from '#core/checks/audit/http.ts';
 import { sampleOf } from '#core/checks/audit/resources.ts';
 import { DEMO, EVERYTHING, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
+import { runs } from '../runs.ts';
 import { audit, checkNamed, rulesIn } from './audit.ts';
 import { soundHttp, soundStdio } from './sound-server.ts';
 
@@ -166,14 +167,14 @@ test('a sample has the size asked for, both ends of the list and a rare type', (
       expect(new Set(keys).size).toBe(Math.min(length, size));
       expect(keys).toEqual(expect.arrayContaining(['u0', 'u1', `u${length - 1}`]));
     }),
-    { seed: 5 },
+    runs(100),
   );
 });
 
 test('random session ids are not taken for a counter', () => {
   fc.assert(
     fc.property(fc.uuid({ version: 4 }), fc.uuid({ version: 4 }), (a, b) => !followsFrom(a, b)),
-    { seed: 5, unbiased: true },
+    { ...runs(100), unbiased: true },
   );
   expect([followsFrom('9', '10'), followsFrom('s-41x', 's-42x'), followsFrom('8271635', '9917262')]).toEqual([
     true,

@@ -5,7 +5,8 @@ import { readBaseline } from '#core/checks/audit/baseline.ts';
 import { Findings } from '#core/rules/findings.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import { root } from '#test/servers/start.ts';
-import { scratch, sonde, target } from '../cli/run.ts';
+import { sonde, target } from '../cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { soundHttp, soundStdio } from './sound-server.ts';
 
 const FIXTURE = join(root, 'test/fixtures/checks/baseline-v1.json');

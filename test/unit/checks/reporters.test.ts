@@ -5,6 +5,7 @@ import { jsonReport } from '#core/checks/reporters/json.ts';
 import { junitReport } from '#core/checks/reporters/junit.ts';
 import { type Report, redacted } from '#core/checks/reporters/report.ts';
 import { terminalReport } from '#core/checks/reporters/terminal.ts';
+import { runs } from '../runs.ts';
 
 const reportWith = (text: string): Report => ({
   name: 'run',
@@ -45,7 +46,7 @@ test('JUnit is valid XML whatever a server sends', () => {
       expect(xml).toMatch(XML_CHARACTERS);
       expect(parse(xml).getElementsByTagName('testcase')).toHaveLength(3);
     }),
-    { seed: 5, numRuns: 200 },
+    runs(200),
   );
 });
 

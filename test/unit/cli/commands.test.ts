@@ -8,7 +8,8 @@ import { isRunning } from '#test/servers/processes.ts';
 import { scripted } from '#test/servers/script.ts';
 import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, startHttp } from '#test/servers/start.ts';
-import { scratch, sonde, startSonde, target } from './run.ts';
+import { scratch } from '../scratch.ts';
+import { sonde, startSonde, target } from './run.ts';
 
 const replying = (result: string) =>
   target(

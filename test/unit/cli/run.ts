@@ -1,12 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { root } from '#test/servers/start.ts';
-
-export const scratch = () => mkdtempSync(join(tmpdir(), 'sonde-cli-'));
+import { scratch } from '../scratch.ts';
 
 /** The built command. `npm test` builds it first. */
 export const CLI = join(root, 'dist/node/cli.js');

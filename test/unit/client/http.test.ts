@@ -233,10 +233,10 @@ test('when a server that went away is back, Sonde connects again and restores su
   await connection.open();
   await live.watch('kb://a');
   await first.stop();
-  await expect.poll(() => model.run.state, { timeout: 20_000 }).toBe('reconnecting');
+  await expect.poll(() => model.run.state).toBe('reconnecting');
   expect(model.watches.byUri.get('kb://a')?.state).toBe('dropped');
   await using _second = await serve(first.port);
-  await expect.poll(() => model.watches.byUri.get('kb://a')?.state, { timeout: 20_000 }).toBe('active');
+  await expect.poll(() => model.watches.byUri.get('kb://a')?.state).toBe('active');
   expect(model.run).toMatchObject({ state: 'ready', reason: 'reconnect' });
 });
 

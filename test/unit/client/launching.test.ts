@@ -1,5 +1,4 @@
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { loginEnvironment } from '#core/engine/login-shell.ts';
@@ -7,9 +6,10 @@ import { at } from '#core/json/value.ts';
 import { joinCommandLine } from '#core/text/command-line.ts';
 import { isRunning } from '#test/servers/processes.ts';
 import { scripted } from '#test/servers/script.ts';
+import { scratch } from '../scratch.ts';
 import { connect, prepare } from './connect.ts';
 
-const folder = () => mkdtempSync(join(tmpdir(), 'sonde é '));
+const folder = () => scratch('sonde é ');
 const reporter = scripted((s) => {
   s.on.report = () => ({ argv: process.argv.slice(4), env: process.env, cwd: process.cwd() });
 });
@@ -118,7 +118,7 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
   });
 
   test('an app started from the desktop finds commands as the login shell does', async () => {
-    const home = mkdtempSync(join(tmpdir(), 'sonde-'));
+    const home = scratch();
     writeFileSync(join(home, '.bash_profile'), `echo hello; export PATH="${home}:$PATH"\n`);
     writeFileSync(join(home, 'my-server'), `#!/bin/sh\nexec ${joinCommandLine([process.execPath])} "$@"\n`, {
       mode: 0o755,

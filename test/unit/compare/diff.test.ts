@@ -8,7 +8,8 @@ import { sameJson } from '#core/protocol/list-changes.ts';
 import { toBytes, toText } from '#core/text/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
 import { sonde, target } from '#test/unit/cli/run.ts';
-import { scratchFolder } from '#test/unit/console/engine.ts';
+import { runs } from '../runs.ts';
+import { scratch } from '../scratch.ts';
 
 vi.setConfig({ testTimeout: 30_000 });
 
@@ -19,7 +20,7 @@ const changes = (before, after) =>
 
 /** A file of bare lines: each method is asked once, and answered with that JSON text. */
 function traceOf(results) {
-  const path = join(scratchFolder(), 'trace.jsonl');
+  const path = join(scratch(), 'trace.jsonl');
   const lines = Object.entries(results).flatMap(([method, result], id) => [
     JSON.stringify({ jsonrpc: '2.0', id, method }),
     `{"jsonrpc":"2.0","id":${id},"result":${typeof result === 'string' ? result : JSON.stringify(result)}}`,
@@ -70,7 +71,7 @@ test('there is a change exactly when two values are unequal', () => {
   const agrees = (a, b) => (changes(JSON.stringify(a), JSON.stringify(b, null, 1)).length === 0) === sameJson(a, b);
   fc.assert(
     fc.property(value, value, (a, b) => agrees(a, b) && agrees(a, a)),
-    { seed: 5, numRuns: 3000 },
+    runs(3000),
   );
 });
 
@@ -159,7 +160,7 @@ test('a credential that the server echoes is in no report', async () => {
       resources: [{ uri: `kb://${process.env.PAGE}?k=${process.env.API_KEY}`, name: 'a' }],
     });
   });
-  const paths = [1, 2].map((page) => join(scratchFolder(), `${page}.sonde`));
+  const paths = [1, 2].map((page) => join(scratch(), `${page}.sonde`));
   for (const [page, path] of paths.entries()) {
     await sonde(['list', '--trace', path, '--env', `PAGE=${page}`, '--env', 'API_KEY=sk-0123456789', ...target(leaky)]);
   }

@@ -1,24 +1,14 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import type { Draft } from '#core/contract/compose.ts';
 import type { ServerConfig } from '#core/contract/server-config.ts';
 import { consoleHandlers } from '#core/engine/console.ts';
 import { Engine } from '#core/engine/engine.ts';
 import { requestHandlers } from '#core/engine/requests.ts';
-
-export const PATIENCE = { timeout: 20_000, interval: 10 };
-
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'sonde-console-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
+import { scratch } from '../scratch.ts';
 
 /** A tab of the real engine, with the calls that the window would make. */
 export async function openTab(config: ServerConfig) {
-  vi.stubEnv('SONDE_HOME', scratchFolder());
+  vi.stubEnv('SONDE_HOME', scratch());
   vi.stubEnv('SONDE_KEYCHAIN', 'off');
   const engine = new Engine({ onProcess() {}, onTraces() {}, openLink() {} });
   engine.environment = async () => process.env;
@@ -41,7 +31,7 @@ export async function openTab(config: ServerConfig) {
     preview: async (given: Partial<Draft>) => calls.previewDraft({ tab, draft: draftOf(given) }),
     /** Waits for the end of the request in that frame. */
     async settled(frame: number) {
-      await expect.poll(async () => (await outcome(frame)).exchange?.state, PATIENCE).not.toBe('pending');
+      await expect.poll(async () => (await outcome(frame)).exchange?.state).not.toBe('pending');
       return outcome(frame);
     },
   };

@@ -8,7 +8,9 @@ import { toText } from '#core/text/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
 import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
-import { openTab, PATIENCE, scratchFolder } from './engine.ts';
+import { runs } from '../runs.ts';
+import { scratch } from '../scratch.ts';
+import { openTab } from './engine.ts';
 
 vi.setConfig({ testTimeout: 30_000 });
 
@@ -22,7 +24,7 @@ test('raw text stands for any bytes, and JSON for itself', () => {
   );
   fc.assert(
     fc.property(anyBytes, (bytes) => bytesOfRawText(rawTextOf(bytes)).equals(bytes)),
-    { seed: 3, numRuns: 2000 },
+    runs(2000),
   );
   const json = JSON.stringify({ path: 'C:\\x64\\new', text: 'a\nb' });
   expect(bytesOfRawText(json).toString()).toBe(json);
@@ -30,7 +32,7 @@ test('raw text stands for any bytes, and JSON for itself', () => {
 
 describe('over stdio', () => {
   test('the server gets the bytes of the preview, and only what is irregular is flagged', async () => {
-    const file = join(scratchFolder(), 'stdin');
+    const file = join(scratch(), 'stdin');
     writeFileSync(file, '');
     const copy = `process.stdin.pipe(require('fs').createWriteStream(${JSON.stringify(file)}))`;
     const { preview, send, trace } = await openTab({ ...nodeServer('-e', copy), manual: true });
@@ -50,7 +52,7 @@ describe('over stdio', () => {
       expect(bytesOfRawText((await preview(draft)).text).toString('latin1')).toBe(bytes);
       expect(trace.model.frames.flags.get(await send(draft))).toBe(flags);
     }
-    await expect.poll(() => readFileSync(file, 'latin1'), PATIENCE).toBe(cases.map(([, bytes]) => bytes).join(''));
+    await expect.poll(() => readFileSync(file, 'latin1')).toBe(cases.map(([, bytes]) => bytes).join(''));
     await expect(preview({ text: '{\n "a": }' })).rejects.toThrow(/Line 2, column 7.*choose Raw/);
   });
 
@@ -94,7 +96,7 @@ describe('over stdio', () => {
     );
     const { calls, tab, send, trace } = await openTab({ ...asking, manual: true });
     const guide = async () => (await calls.consoleState({ tab })).guide;
-    await expect.poll(async () => (await guide())?.text, PATIENCE).toContain('waits for an answer');
+    await expect.poll(async () => (await guide())?.text).toContain('waits for an answer');
     const frame = await send({ text: await calls.starterText({ tab, ...(await guide()).starters[0] }) });
     expect(toText(trace.bytes(frame))).toContain('"id":9007199254740993,"result":{"roots"');
     expect(trace.model.exchangeOf(frame)?.state).toBe('ok');
@@ -118,9 +120,9 @@ describe('over stdio', () => {
 
   test('an exit right after a malformed line names that line', async () => {
     const { send, outcome, connection, trace } = await openTab(scripted(() => {}));
-    await expect.poll(() => trace.model.pairing.pending.size, PATIENCE).toBe(0);
+    await expect.poll(() => trace.model.pairing.pending.size).toBe(0);
     const frame = await send({ form: 'raw', text: '{oops' });
-    await expect.poll(() => connection.run.state, PATIENCE).toBe('failed');
+    await expect.poll(() => connection.run.state).toBe('failed');
     expect((await outcome(frame)).remark?.text).toMatch(
       new RegExp(`exited with code 1.*line in frame ${frame}\\.`, 's'),
     );
@@ -142,7 +144,7 @@ describe('manual mode', () => {
       expect(starter.method).toBe(method);
       const frame = await send({ text: await calls.starterText({ tab, ...starter }) });
       if (!method.startsWith('notifications/')) expect((await settled(frame)).exchange?.state).toBe('ok');
-      else if (server) await expect.poll(async () => (await outcome(frame)).status, PATIENCE).toContain('202');
+      else if (server) await expect.poll(async () => (await outcome(frame)).status).toContain('202');
     }
     expect((await calls.consoleState({ tab })).guide).toBeUndefined();
     expect(trace.model.pairing.exchanges).toHaveLength(2);

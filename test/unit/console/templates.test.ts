@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { resultTemplate } from '#core/protocol/method-templates.ts';
 import { isModern, REVISIONS } from '#core/protocol/revisions.ts';
 import { DEMO, nodeServer } from '#test/servers/start.ts';
-import { openTab, PATIENCE } from './engine.ts';
+import { openTab } from './engine.ts';
 
 const SCHEMAS = new URL('../../../../shared/data/schema/', import.meta.url);
 const RESULTS = {
@@ -20,7 +20,7 @@ describe.skipIf(!existsSync(SCHEMAS))('templates (skipped without ../shared/data
     'cover and fit the schema of each revision; with nothing listed: %s',
     async (manual) => {
       const { calls, tab, trace } = await openTab({ ...nodeServer(DEMO), manual });
-      if (!manual) await expect.poll(() => trace.model.pairing.pending.size, PATIENCE).toBe(0);
+      if (!manual) await expect.poll(() => trace.model.pairing.pending.size).toBe(0);
 
       for (const revision of REVISIONS) {
         const schema = JSON.parse(readFileSync(new URL(`${revision}.json`, SCHEMAS), 'utf8'));

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Recent } from '#core/engine/content/recent.ts';
+import { runs } from '../runs.ts';
 import { exhibit, open, plain, textOf } from './open.ts';
 
 describe('what content is', () => {
@@ -75,7 +76,7 @@ describe('text rows', () => {
       expect(rows.map((row, index) => (row.label && index ? '\n' : '') + textOf(row)).join('')).toBe(`${text}.`);
       expect(rows.every((row) => [...textOf(row)].length <= columns)).toBe(true);
     });
-    await fc.assert(property, { seed: 3 });
+    await fc.assert(property, runs(100));
   });
 
   test('raw rows spell out controls and bytes that are not UTF-8', async () => {

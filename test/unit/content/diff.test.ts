@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diffLines } from '#core/content/line-diff.ts';
 import { inSlices } from '#core/engine/content/slices.ts';
+import { runs } from '../runs.ts';
 import { exhibit, open, textOf } from './open.ts';
 
 function compare(before, after) {
@@ -24,7 +25,7 @@ test.each([
   const property = fc.asyncProperty(texts, texts, async (before, after) => {
     expect(applied(before, after, (await inSlices(diffLines(before, after))).changes)).toEqual(after);
   });
-  await fc.assert(property, { seed: 6, numRuns });
+  await fc.assert(property, runs(numRuns));
 });
 
 test('two edits far apart in a long text of repeated lines are found exactly', async () => {

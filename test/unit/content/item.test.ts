@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { suggestFileName } from '#core/content/file-name.ts';
 import { bytesOf, decodeItem, isBase64 } from '#core/content/item.ts';
+import { runs } from '../runs.ts';
 
 describe('decodeItem', () => {
   test.each([
@@ -46,7 +47,7 @@ test('isBase64 agrees with the grammar, and takes 8 MiB', () => {
   const texts = fc.string({ unit: fc.constantFrom(...'AAAzz9+/==-\nŁ'), maxLength: 8 });
   fc.assert(
     fc.property(texts, (text) => isBase64(text) === grammar.test(text)),
-    { seed: 1, numRuns: 3000 },
+    runs(3000),
   );
   const large = Buffer.alloc(8 << 20, 7).toString('base64');
   expect([isBase64(large), isBase64(`${large.slice(0, -4)}!!!!`)]).toEqual([true, false]);
@@ -72,6 +73,6 @@ describe('suggestFileName', () => {
       expect(win32.dirname(win32.resolve('D:\\chosen', name))).toBe('D:\\chosen');
       expect(name).toMatch(/^\w[\w .]*$/);
     };
-    fc.assert(fc.property(parts, parts, staysPut), { seed: 2, numRuns: 1000 });
+    fc.assert(fc.property(parts, parts, staysPut), runs(1000));
   });
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { treeLayout } from '#core/content/layouts/tree.ts';
 import { at } from '#core/json/value.ts';
+import { runs } from '../runs.ts';
 import { exhibit, open, tree } from './open.ts';
 
 test('digits and repeated keys stay as sent', async () => {
@@ -29,7 +30,7 @@ test('every row has the value at its path, and every value has a row', () => {
     }
     expect(rows).toBe(Math.max(1, size(value) - 1));
   });
-  fc.assert(property, { seed: 4, numRuns: 300 });
+  fc.assert(property, runs(300));
 });
 
 test('the walk ends on text that is not JSON', () => {
@@ -42,7 +43,7 @@ test('the walk ends on text that is not JSON', () => {
     }
     return layout.done(cursor);
   });
-  fc.assert(property, { seed: 5, numRuns: 1000 });
+  fc.assert(property, runs(1000));
 });
 
 test('JSON in a string and base64 open in place', async () => {

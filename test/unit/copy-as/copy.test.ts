@@ -12,8 +12,9 @@ import { scripted } from '#test/servers/script.ts';
 import { scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
 import { connect, prepare } from '#test/unit/client/connect.ts';
-import { scratchFolder } from '#test/unit/console/engine.ts';
 import { startProxy } from '#test/unit/tap/start-tap.ts';
+import { runs } from '../runs.ts';
+import { scratch } from '../scratch.ts';
 import { AWKWARD_URI, replyIn, runInShell } from './shell.ts';
 
 vi.setConfig({ testTimeout: 30_000 });
@@ -24,13 +25,13 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
   test.each(['sh', 'bash'])('%s reads back any quoted text and any bytes', async (shell) => {
     const piece = fc.oneof(fc.constantFrom(...'\'"\\$`!*~#=%- \n\t\r', '$(id)'), fc.string({ unit: 'binary' }));
     const text = fc.array(piece).map((pieces) => pieces.join('').replaceAll('\0', ''));
-    const texts = fc.sample(text, { seed: 1, numRuns: 200 });
+    const texts = fc.sample(text, runs(200));
     const script = texts.map((each) => `printf '%s\\000' ${POSIX.quote(each)}`).join('\n');
     expect(script).not.toMatch(/(?!\n)\p{Cc}/u);
-    expect((await runInShell(script, scratchFolder(), shell)).split('\0')).toEqual([...texts, '']);
+    expect((await runInShell(script, scratch(), shell)).split('\0')).toEqual([...texts, '']);
 
     const bytes = Buffer.from([0x2d, ...Array.from({ length: 256 }, (_, byte) => byte)]);
-    const dumped = await runInShell(`printf ${printfFormat(bytes)} | od -An -v -tx1`, scratchFolder(), shell);
+    const dumped = await runInShell(`printf ${printfFormat(bytes)} | od -An -v -tx1`, scratch(), shell);
     expect(dumped.replace(/\s/g, '')).toBe(bytes.toString('hex'));
   });
 
@@ -39,7 +40,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     ['2026-07-28', MODERN_DESK],
   ])('curl and sonde get the same reply with %s, after the first connection has ended', async (_, script) => {
     await using server = await startHttp(script, '--http');
-    const folder = scratchFolder();
+    const folder = scratch();
     const path = join(folder, 'run.sonde');
     const { connection, trace, read } = prepare({ transport: 'auto', url: server.url }, {}, path);
     await connection.open();
@@ -64,7 +65,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
 
   test("from a tap, the commands go to the server itself, with the handshake of the frame's own session", async () => {
     await using server = await startHttp(DEMO, '--http');
-    const folder = scratchFolder();
+    const folder = scratch();
     const path = join(folder, 'tap.sonde');
     const tap = await startProxy([server.url, '--trace', path], { SONDE_HOME: folder });
     const hosts = ['first', 'second'].map((name) => new Client({ name, version: '1' }));
@@ -94,7 +95,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
       const { text, notes } = copyFrame(source, 'curl-posix');
       expect(text + copyFrame(source, 'curl-powershell').text).not.toContain(TOKEN);
       expect(notes.join()).toContain('Replace [redacted:');
-      expect(replyIn(await runInShell(text, scratchFolder()))).toEqual(message);
+      expect(replyIn(await runInShell(text, scratch()))).toEqual(message);
 
       const [opening, initialized, repeated] = server.hits.slice(-3);
       expect([opening.message.method, initialized.message.method]).toEqual(['initialize', 'notifications/initialized']);
@@ -126,7 +127,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     expect(text).toContain('"n":9007199254740993');
     expect(text).not.toContain(TOKEN);
     expect(text).toContain("'API_KEY=[redacted:API_KEY]'");
-    expect(JSON.parse(await runInShell(text, scratchFolder()))).toEqual(message.result);
+    expect(JSON.parse(await runInShell(text, scratch()))).toEqual(message.result);
     expect(copyFrame({ trace, frame: exchange.request }, 'json').text).toContain('"n": 9007199254740993');
   });
 
@@ -136,9 +137,7 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     const { exchange, message } = await connection.request('prompts/list');
     const source = { trace, frame: exchange.request };
     expect(() => copyFrame(source, 'curl-posix')).toThrow(/second stream.*sonde command instead/);
-    expect(JSON.parse(await runInShell(copyFrame(source, 'sonde-posix').text, scratchFolder()))).toEqual(
-      message.result,
-    );
+    expect(JSON.parse(await runInShell(copyFrame(source, 'sonde-posix').text, scratch()))).toEqual(message.result);
   });
 });
 

@@ -1,11 +1,11 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
-import { scratch, sonde } from '../cli/run.ts';
+import { expect, test } from 'vitest';
+import { sonde } from '../cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { Traffic } from './traffic.ts';
 
 const folder = scratch();
-afterAll(() => rmSync(folder, { recursive: true }));
 
 const path = join(folder, 'run.sonde');
 const traffic = new Traffic(path).handshake();

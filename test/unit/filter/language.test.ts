@@ -7,10 +7,9 @@ import { faultIn } from '#core/filter/parse.ts';
 import { quoteValue, tokenize } from '#core/filter/tokens.ts';
 import { wildcard } from '#core/filter/wildcard.ts';
 import { filterSourceOf } from '#core/trace/matcher.ts';
+import { runs } from '../runs.ts';
 import { matching, sourceOf } from './rows.ts';
 import { Traffic } from './traffic.ts';
-
-const seed = 20_260_728;
 
 // 0 connect, 1 spawn, 2-3 a refused probe, 4-5 initialize, 6 initialized; 7 call, 8 read, 9 read of what is gone,
 // 10 progress, 11 result, 12 stderr, 13 error, 14 log, 15 progress, 16 result, 17 list_changed.
@@ -106,7 +105,7 @@ test('any text is read, or refused at a place within it', () => {
       const fault = faultIn(text);
       return !fault || (fault.start >= 0 && fault.start < fault.end && fault.end <= text.length);
     }),
-    { seed, numRuns: 5000 },
+    runs(5000),
   );
 });
 
@@ -119,7 +118,7 @@ test('a quoted value reads back unchanged', () => {
         expect(tokenize(`uri${operator}${quoteValue(value)}`)).toMatchObject([{ name: 'uri', operator, value }]);
       },
     ),
-    { seed, numRuns: 2000 },
+    runs(2000),
   );
 });
 
@@ -131,7 +130,7 @@ test('a wildcard agrees with the regular expression that it stands for', () => {
       over('ab'),
       (pattern, text) => wildcard(pattern)(text) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(text),
     ),
-    { seed, numRuns: 5000 },
+    runs(5000),
   );
   expect(wildcard(`${'*a'.repeat(500)}*b*`)('a'.repeat(2000))).toBe(false);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Findings } from '#core/rules/findings.ts';
+import { runs } from '../runs.ts';
 import { framesOf, matching, rowSet, sourceOf } from './rows.ts';
 import { Traffic } from './traffic.ts';
 
@@ -61,7 +62,7 @@ test('rows kept up to date as frames come are those of a fresh look at the end',
         expect(kept).toEqual(fresh);
       },
     ),
-    { seed: 11, numRuns: 1500 },
+    runs(1500),
   );
 });
 
@@ -74,7 +75,7 @@ test('a negation lists exactly the other frames', async () => {
       const listed = await matching(traffic.trace, query);
       expect(await matching(traffic.trace, `-(${query})`)).toEqual(all.filter((frame) => !listed.includes(frame)));
     }),
-    { seed: 5 },
+    runs(100),
   );
   traffic.trace.close();
 });

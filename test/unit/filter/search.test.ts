@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextSearch } from '#core/trace/text-search.ts';
+import { runs } from '../runs.ts';
 import { Traffic } from './traffic.ts';
 
 function hitsIn(frames: string[], text: string) {
@@ -26,7 +27,7 @@ test('finds exactly the frames that hold the text, wherever stretches of the fil
     fc.property(fc.array(frame, { minLength: 1, maxLength: 6 }), text(1), (frames, sought) => {
       expect(hitsIn(frames, sought)).toEqual(frames.map((each) => each.toLowerCase().includes(sought.toLowerCase())));
     }),
-    { seed: 7, numRuns: 200 },
+    runs(200),
   );
 });
 

@@ -5,6 +5,7 @@ import { Engine } from '#core/engine/engine.ts';
 import { traceHandlers } from '#core/engine/trace.ts';
 import { sourceAt } from '#core/json/scan.ts';
 import { frameLine } from '#core/trace/frame-line.ts';
+import { runs } from '../runs.ts';
 import { Traffic } from './traffic.ts';
 
 let traffic: Traffic;
@@ -157,6 +158,6 @@ test('a JSON line gives back the bytes of any frame', () => {
         base64 === undefined ? Buffer.from(text ?? sourceAt(line, ['message'])) : Buffer.from(base64, 'base64');
       expect([line.includes('\n'), given]).toEqual([false, sent]);
     }),
-    { seed: 3, numRuns: 300 },
+    runs(300),
   );
 });

@@ -1,10 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
 import type { HttpConfig } from '#core/contract/server-config.ts';
 import { Recording } from '#core/trace/recording.ts';
+import { scratch } from '../scratch.ts';
 
 /** Stops a server when the test is over. */
 export async function started<Server extends { stop(): Promise<void> }>(starting: Promise<Server>) {
@@ -19,7 +19,7 @@ export function connectionTo(
   config: Partial<HttpConfig> = {},
   { env = {}, ...options }: ConnectionOptions & { env?: NodeJS.ProcessEnv } = {},
 ) {
-  const folder = mkdtempSync(join(tmpdir(), 'sonde-http-'));
+  const folder = scratch();
   const recording = new Recording(join(folder, 'trace.sonde'));
   const connection = new Connection({ transport: 'http', url, ...config }, recording, {
     environment: async () => env,
@@ -28,7 +28,6 @@ export function connectionTo(
   onTestFinished(async () => {
     await connection.close();
     recording.close();
-    rmSync(folder, { recursive: true });
   });
   return Object.assign(connection, {
     read: async (uri = 'notes://public') => (await connection.request('resources/read', { uri })).exchange,

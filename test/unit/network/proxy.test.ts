@@ -98,7 +98,5 @@ test('a server that comes back is found again through the proxy', async () => {
   await notes.stop();
   await expect.poll(async () => connection.run.state !== 'ready' || void (await connection.read())).toBe(true);
   await started(listen(serveNotes, server, notes.port));
-  await expect
-    .poll(() => `${connection.run.reason} ${connection.run.state}`, { timeout: 20_000 })
-    .toBe('reconnect ready');
+  await expect.poll(() => `${connection.run.reason} ${connection.run.state}`).toBe('reconnect ready');
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
+import { runs } from '../runs.ts';
 
 const PUBLIC_CASES = new URL('../../../../shared/data/uri-templates/', import.meta.url);
 
@@ -110,6 +111,6 @@ test('every expansion matches its template', () => {
     fc.property(template, fc.record({ a: value, ab: value, c: value }), (source, values) =>
       matchesTemplate(source, expandTemplate(source, values)),
     ),
-    { seed: 6570, numRuns: 500 },
+    runs(500),
   );
 });

@@ -2,19 +2,20 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { OwnWrites } from '#core/client/reload/own-writes.ts';
-import { openTab, PATIENCE, scratchFolder } from '#test/unit/console/engine.ts';
+import { openTab } from '#test/unit/console/engine.ts';
+import { scratch } from '../scratch.ts';
 import { save, watchedServer } from './server.ts';
 
 vi.setConfig({ testTimeout: 40_000 });
 
 async function watching(paths, settings = { tools: ['a'] }) {
-  const folder = scratchFolder();
+  const folder = scratch();
   mkdirSync(join(folder, 'node_modules'));
   save(folder, settings);
   const opened = await openTab(watchedServer(folder, paths));
   const state = async () => opened.calls.reloadState({ tab: opened.tab });
-  await expect.poll(async () => (await state()).watching, PATIENCE).toHaveLength(paths.length);
-  const reloaded = (expected) => expect.poll(async () => (await state()).reload, PATIENCE).toMatchObject(expected);
+  await expect.poll(async () => (await state()).watching).toHaveLength(paths.length);
+  const reloaded = (expected) => expect.poll(async () => (await state()).reload).toMatchObject(expected);
   return { ...opened, folder, state, reloaded, runs: opened.trace.model.runs };
 }
 
@@ -37,7 +38,7 @@ test('a save restarts the server once, restores subscriptions and repeats the se
       run === runs[1] && subject ? `${method} ${subject}` : [],
     );
   await expect
-    .poll(() => asked().sort(), PATIENCE)
+    .poll(() => asked().sort())
     .toEqual(['resources/read kb://a', 'resources/read kb://watched', 'resources/subscribe kb://watched']);
   expect(runs).toHaveLength(2);
 });
@@ -55,9 +56,9 @@ test('a stopped server stays stopped', async () => {
   await stopped.connection.close();
   const witness = await openTab(watchedServer(stopped.folder, ['offer.json']));
   const seen = async () => witness.calls.reloadState({ tab: witness.tab });
-  await expect.poll(async () => (await seen()).watching, PATIENCE).toHaveLength(1);
+  await expect.poll(async () => (await seen()).watching).toHaveLength(1);
   save(stopped.folder, { tools: ['b'] });
-  await expect.poll(async () => (await seen()).reload?.phase, PATIENCE).toBe('ready');
+  await expect.poll(async () => (await seen()).reload?.phase).toBe('ready');
   expect(stopped.runs.map(({ state }) => state)).toEqual(['closed']);
 });
 
@@ -66,19 +67,19 @@ test('the paths follow the settings, and one that is missing is reported and wat
   connection.config = watchedServer(folder, ['later.js']);
   await connection.open('restart');
   await expect
-    .poll(state, PATIENCE)
+    .poll(state)
     .toMatchObject({ watching: [join(folder, 'later.js')], warning: expect.stringContaining('does not exist') });
   writeFileSync(join(folder, 'later.js'), '');
   await reloaded({ files: ['later.js'], summary: 'No differences.' });
   connection.config = watchedServer(folder, []);
   await connection.open('restart');
-  await expect.poll(state, PATIENCE).toEqual({ watching: [] });
+  await expect.poll(state).toEqual({ watching: [] });
 });
 
 test("the server's own writes end in a warning, and a later save still restarts it", async () => {
   const { folder, state, reloaded, runs } = await watching(['.']);
   save(folder, { tools: ['a'], writes: 'state.txt' });
-  await expect.poll(async () => (await state()).warning, PATIENCE).toContain("the server's own");
+  await expect.poll(async () => (await state()).warning).toContain("the server's own");
   await reloaded({ phase: 'ready' });
   save(folder, { tools: ['a', 'b'], writes: 'state.txt' });
   await reloaded({ files: ['offer.json'], summary: '1 tool added.' });

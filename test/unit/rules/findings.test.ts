@@ -5,6 +5,7 @@ import { META, REVISIONS } from '#core/protocol/revisions.ts';
 import { unknownRules } from '#core/rules/findings.ts';
 import { findSyntaxError } from '#core/rules/json-syntax.ts';
 import { validate } from '#core/schema/validate.ts';
+import { runs } from '../runs.ts';
 import { JSON_TYPE, MODERN, Script, SERVER_INFO, SSE_TYPE } from './script.ts';
 
 const entries = (count: number, bad: (position: number) => boolean) =>
@@ -278,7 +279,7 @@ test('no message makes a rule throw', () => {
     }
     for (const { message } of script.list()) expect(message).not.toMatch(/undefined|\[object|\n/);
   });
-  fc.assert(property, { seed: 5, numRuns: Number(process.env.SONDE_FUZZ_RUNS ?? 300) });
+  fc.assert(property, runs(300));
 });
 
 test('the JSON syntax check agrees with JSON.parse', () => {
@@ -305,7 +306,7 @@ test('the JSON syntax check agrees with JSON.parse', () => {
       else expect(() => JSON.parse(text)).toThrow();
     },
   );
-  fc.assert(property, { seed: 5, numRuns: 3000 });
+  fc.assert(property, runs(3000));
 });
 
 test.each([

@@ -7,11 +7,12 @@ import { describe, expect, test } from 'vitest';
 import { objectionsTo, SDKS } from '#core/hosts/sdks.ts';
 import { isObject } from '#core/json/value.ts';
 import { isModern, REVISIONS, type Revision } from '#core/protocol/revisions.ts';
+import { runs } from '../runs.ts';
 import { Script } from './script.ts';
 
 const FOLDER = new URL('../../../../shared/data/schema/', import.meta.url);
 /** For each kind of message; every sample gives dozens of variants. */
-const SAMPLES = Number(process.env.SONDE_SHAPE_SAMPLES ?? 8);
+const SAMPLES = 8;
 
 /** The rules that stand for the schema. The others are about prose, or about more than one message. */
 const SHAPE_RULE =
@@ -193,7 +194,7 @@ describe.skipIf(!existsSync(FOLDER)).each(REVISIONS)('the shapes of %s (needs ..
   test('agree with the official schema', () => {
     const verdicts = { true: 0, false: 0 };
     for (const subject of subjectsOf(revision)) {
-      for (const [salt, sample] of fc.sample(subject.arbitrary, { seed: 5, numRuns: SAMPLES }).entries()) {
+      for (const [salt, sample] of fc.sample(subject.arbitrary, runs(SAMPLES)).entries()) {
         for (const message of variantsOf(sample, subject.fixed, salt * 7)) {
           // A changed version would put the message under the schema of another revision.
           if (subject.request === 'initialize' && typeof message.result?.protocolVersion === 'string')

@@ -1,5 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '#core/client/connection.ts';
@@ -11,10 +10,11 @@ import { Findings } from '#core/rules/findings.ts';
 import { OpenedTrace } from '#core/trace/opened-trace.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { DEMO, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
+import { scratch } from '../scratch.ts';
 
 /** Uses all of a support desk, and gives what the rules found live, which must be what they find in its file. */
 async function findingsOn(config: ServerConfig) {
-  const folder = mkdtempSync(join(tmpdir(), 'sonde-rules-'));
+  const folder = scratch();
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const recording = new Recording(join(folder, 'desk.sonde'));
   const live = new Findings(recording.model);

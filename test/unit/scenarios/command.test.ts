@@ -2,7 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root } from '#test/servers/start.ts';
-import { scratch, sonde } from '#test/unit/cli/run.ts';
+import { sonde } from '#test/unit/cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { scenario } from './run.ts';
 
 const DEMO_FILE = join(root, 'demo/support-desk.yaml');

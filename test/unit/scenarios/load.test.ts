@@ -6,7 +6,7 @@ import { scenarioJsonSchema } from '#core/checks/scenario/format.ts';
 import { checkEnvironment, loadScenario, parseScenario } from '#core/checks/scenario/load.ts';
 import { validate } from '#core/schema/validate.ts';
 import { root } from '#test/servers/start.ts';
-import { scratch } from '#test/unit/cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { scenario } from './run.ts';
 
 const fixture = (name) => join(root, 'test/fixtures/scenarios', name);

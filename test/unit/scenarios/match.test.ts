@@ -7,6 +7,7 @@ import { toYaml } from '#core/checks/scenario/record/draft.ts';
 import { Expectations } from '#core/checks/scenario/record/expectations.ts';
 import { parseValue } from '#core/checks/scenario/values.ts';
 import { Variables } from '#core/checks/scenario/variables.ts';
+import { runs } from '../runs.ts';
 import { scenario } from './run.ts';
 
 const variables = new Variables({ DOTS: 'a.c', NONE: '' });
@@ -111,5 +112,5 @@ test('any value matches what is recorded of it, once written as YAML and read ag
     const { tests } = parseScenario(toYaml({ tests: [{ name: 'a', steps: [step] }] }, 5), 'a.yaml');
     expect([...match(tests[0].steps[0].expect, actual, variables)]).toEqual([]);
   });
-  fc.assert(holds, { seed: 1, numRuns: 200 });
+  fc.assert(holds, runs(200));
 });

@@ -12,7 +12,7 @@ import { perform } from '#core/client/perform.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { MODERN_DESK, nodeServer } from '#test/servers/start.ts';
-import { scratch } from '#test/unit/cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { run } from './run.ts';
 import { toolbox } from './servers.ts';
 

@@ -4,7 +4,7 @@ import { loadScenario } from '#core/checks/scenario/load.ts';
 import { runFile } from '#core/checks/scenario/run-file.ts';
 import { Snapshots } from '#core/checks/scenario/snapshots.ts';
 import { Connection } from '#core/client/connection.ts';
-import { scratch } from '#test/unit/cli/run.ts';
+import { scratch } from '../scratch.ts';
 
 /** A file with one test for each list of steps, each step on a line of its own. The first step is on line 4. */
 export const scenario = (tests: Record<string, string[]>) =>

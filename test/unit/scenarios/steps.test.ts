@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MODERN_DESK, nodeServer, root, startHttp } from '#test/servers/start.ts';
-import { scratch } from '#test/unit/cli/run.ts';
+import { scratch } from '../scratch.ts';
 import { run, scenario } from './run.ts';
 import { toolbox } from './servers.ts';
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { joinCommandLine, splitCommandLine } from '#core/text/command-line.ts';
+import { runs } from '../runs.ts';
 
 test.each([
   ['  npx -y   pkg ', ['npx', '-y', 'pkg']],
@@ -23,6 +24,6 @@ test('a joined line splits back to the same arguments', () => {
   const argument = fc.string({ unit: fc.constantFrom(...'aC:. \\"\'$^`=\n\té') });
   fc.assert(
     fc.property(fc.array(argument), (argv) => void expect(splitCommandLine(joinCommandLine(argv))).toEqual(argv)),
-    { seed: 1, numRuns: 2000 },
+    runs(2000),
   );
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { serverConfig } from '#core/contract/server-config.ts';
 import { HOSTS } from '#core/servers/hosts/index.ts';
 import { expectServers, importFile, importText } from '#core/servers/import.ts';
+import { runs } from '../runs.ts';
 import { sandbox, stdio } from './sandbox.ts';
 
 const ENTRY = '{ "command": "node", "args": ["/mes données/s.js", "http://a//b"] }';
@@ -114,7 +115,7 @@ test('any entry, for any host, gives a valid config or a reason', () => {
         }
       },
     ),
-    { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 300) },
+    runs(300),
   );
 });
 
@@ -134,6 +135,6 @@ test('a file cut or spliced anywhere gives servers or a line', () => {
         if (servers.length === 0) expect(error).toMatch(/^Line \d+, column \d+: |no servers|must be an object/);
       },
     ),
-    { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) },
+    runs(1000),
   );
 });

@@ -1,21 +1,18 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import type { Machine } from '#core/servers/hosts/host.ts';
+import { scratch } from '../scratch.ts';
 
 /** A user's folders, with spaces and accents in their path, and a SONDE_HOME with no keychain. */
 export function sandbox(environment: NodeJS.ProcessEnv = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'sonde café ')));
+  const root = scratch('sonde café ');
   const home = join(root, 'home');
   const cwd = join(root, 'project');
   mkdirSync(cwd);
   vi.stubEnv('SONDE_HOME', join(root, 'sonde'));
   vi.stubEnv('SONDE_KEYCHAIN', 'off');
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(root, { recursive: true });
-  });
+  onTestFinished(() => void vi.unstubAllEnvs());
   const machine: Machine = { platform: 'linux', environment, home, appData: join(home, '.config'), cwd };
   const write = (path: string, contents: string | Uint8Array | object) => {
     const file = join(root, path);

@@ -5,6 +5,7 @@ import { deleteSecret, getSecret, setSecret } from '#core/secrets/store.ts';
 import { prepareConfig } from '#core/servers/prepare.ts';
 import { literal } from '#core/servers/references.ts';
 import { referTo, replaceSecrets, summaryOf } from '#core/servers/sealing.ts';
+import { runs } from '../runs.ts';
 import { http, sandbox, stdio } from './sandbox.ts';
 
 const KEY = 'sk-0123456789';
@@ -118,6 +119,6 @@ describe('preparing a config', () => {
           );
         },
       ),
-      { seed: 1, numRuns: 1000 },
+      runs(1000),
     ));
 });

@@ -16,6 +16,7 @@ import { HttpTap } from '#core/tap/http-tap.ts';
 import { TapRecorder } from '#core/tap/recorder.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import { freePort, startEverything } from '#test/servers/start.ts';
+import { runs } from '../runs.ts';
 import { framesOf, read, scratch } from '../trace/scratch.ts';
 import { startProxy, startTap } from './start-tap.ts';
 
@@ -85,7 +86,7 @@ test('under any chunking, a stream is passed on unbuffered and recorded byte for
   });
   const tap = await tapOn(`${server}/mcp`);
   const chunk = fc.oneof(fc.uint8Array({ minLength: 1 }), fc.constantFrom('\n', '\r', 'data: 1', ':').map(Buffer.from));
-  const streams = fc.sample(fc.array(chunk, { maxLength: 30 }), { seed: 5, numRuns: 40 });
+  const streams = fc.sample(fc.array(chunk, { maxLength: 30 }), runs(40));
   for (const chunks of streams) {
     const received = (await send(tap.url, {}, PING))[Symbol.asyncIterator]();
     for (const bytes of chunks) {
@@ -114,7 +115,7 @@ test('under any chunking, only the address of a first endpoint event changes', a
     const moved = Readable.from(chunks).pipe(relocatingEndpoint(() => 'there'));
     expect(await text(moved)).toBe(stream.replace('HERE', 'there'));
   });
-  await fc.assert(property, { seed: 6, numRuns: 300 });
+  await fc.assert(property, runs(300));
 });
 
 test("an absolute endpoint and a redirect lead back to the tap, and the trace has the server's own", async () => {

@@ -9,6 +9,7 @@ import { TapRecorder } from '#core/tap/recorder.ts';
 import { tapSetup } from '#core/tap/setup.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { EVERYTHING, nodeServer } from '#test/servers/start.ts';
+import { runs } from '../runs.ts';
 import { framesOf, read, scratch } from '../trace/scratch.ts';
 import { SONDE, startTap } from './start-tap.ts';
 
@@ -51,7 +52,7 @@ test('under any chunking, every byte is passed on at once and recorded', async (
     expect(streamIn(frames, 'in', 'stdio')).toBe(text);
     expect(streamIn(frames, 'in', 'stderr')).toBe(text);
   });
-  await fc.assert(property, { seed: 4, numRuns: 10, endOnFailure: true });
+  await fc.assert(property, { ...runs(10), endOnFailure: true });
 });
 
 test('arguments and the exit code pass through, also while stdin is open', async () => {

@@ -8,7 +8,8 @@ import { joinCommandLine } from '#core/text/command-line.ts';
 import { scripted } from '#test/servers/script.ts';
 import { nodeServer, root } from '#test/servers/start.ts';
 import { MODERN_TASKS } from '#test/servers/tasks.ts';
-import { CLI, scratch, sonde, target } from '../cli/run.ts';
+import { CLI, sonde, target } from '../cli/run.ts';
+import { scratch } from '../scratch.ts';
 
 const ASKING = target(nodeServer(join(root, 'test/servers/asking.ts')));
 

@@ -5,6 +5,7 @@ import { Findings } from '#core/rules/findings.ts';
 import { jsonLinesOf } from '#core/trace/json-lines.ts';
 import { openTraceText } from '#core/trace/open-file.ts';
 import { writeWhole } from '#core/trace/save.ts';
+import { runs } from '../runs.ts';
 import { fixture, framesOf, read, scratch } from './scratch.ts';
 
 const greeting = '"protocolVersion":"2025-11-25","capabilities":{}';
@@ -112,5 +113,5 @@ test('no line is lost among any other text', async () => {
     expect(messagesOf(trace)).toEqual(SESSION);
     trace.close();
   });
-  await fc.assert(property, { seed: 3, numRuns: 200 });
+  await fc.assert(property, runs(200));
 });

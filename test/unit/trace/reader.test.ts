@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { CHANNELS, DIRECTIONS } from '#core/protocol/frame.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import { Recording } from '#core/trace/recording.ts';
+import { runs } from '../runs.ts';
 import { fixture, framesOf, read, scratch } from './scratch.ts';
 
 const VERSION_1 = readFileSync(fixture('version-1.sonde'));
@@ -68,7 +69,7 @@ test('damage anywhere leaves the frames before it, and never throws', async () =
     const before = all.filter(({ text }, frame) => whole.offsets.get(frame) + text.length < at);
     expect((await readOnce(path)).frames.slice(0, before.length)).toEqual(before);
   });
-  await fc.assert(property, { seed: 1, numRuns: 400 });
+  await fc.assert(property, runs(400));
 });
 
 test('what a crash leaves after the last frame is named as damage', async () => {
@@ -109,5 +110,5 @@ test('any frames come back as written, however the file grows under the reader',
     expect(trace.caveat).toBeUndefined();
     trace.close();
   });
-  await fc.assert(property, { seed: 2, numRuns: 80 });
+  await fc.assert(property, runs(80));
 });

@@ -1,20 +1,16 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import type { Trace } from '#core/trace/trace.ts';
+import { scratch as newFolder } from '../scratch.ts';
 
 export const fixture = (name: string) => join(import.meta.dirname, '../../fixtures/traces', name);
 
 /** A folder for this test, with SONDE_HOME inside it. */
 export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), 'sonde-files-'));
+  const folder = newFolder();
   vi.stubEnv('SONDE_HOME', join(folder, 'home'));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(folder, { recursive: true, force: true });
-  });
+  onTestFinished(() => void vi.unstubAllEnvs());
   return (...names: string[]) => join(folder, ...names);
 }
 

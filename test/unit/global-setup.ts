@@ -1,0 +1,11 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratch } from './scratch.ts';
+
+/** Keeps every test off the user's settings and keychain, and its files in one folder. */
+export function setup() {
+  const folder = scratch();
+  const sonde = { SONDE_HOME: join(folder, 'home'), SONDE_KEYCHAIN: 'off' };
+  Object.assign(process.env, { TMPDIR: folder, TEMP: folder }, sonde);
+  return () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}
