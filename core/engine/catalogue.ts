@@ -48,6 +48,14 @@ function rowAt(tab: Tab, [first, ...rest]: Outline[], position: number): Catalog
 
 const outlines = new WeakMap<Tab, Map<ListName, { key: string; outline: Outline }>>();
 
+/** Past this many entries, a list that is still coming is laid out only each time it has grown by a fifth. */
+const LAID_OUT_BY_PAGE = 2000;
+
+function progressOf({ state, entries, pages }: Listing): unknown {
+  if (state !== 'loading' || entries.length < LAID_OUT_BY_PAGE) return pages.at(-1)?.frame;
+  return [pages[0]?.frame, Math.floor(4 * Math.log2(entries.length))];
+}
+
 /** Each list is laid out again only when it, or the way to show it, has changed. */
 function outlinesOf(tab: Tab, options: OutlineOptions): Outline[] {
   const { model } = tab.trace;
@@ -55,11 +63,7 @@ function outlinesOf(tab: Tab, options: OutlineOptions): Outline[] {
   outlines.set(tab, kept);
   const [resources, ...others] = LIST_NAMES.map((list): Outline => {
     const { shown, latest } = model.catalogue.lists[list];
-    const marks = [shown, latest].map((listing) => [
-      listing?.state,
-      listing?.pages.at(-1)?.frame,
-      listing?.problem?.frame,
-    ]);
+    const marks = [shown, latest].map((each) => each && [each.state, progressOf(each), each.problem?.frame]);
     const key = JSON.stringify([options, marks, shown?.entries.length ? 0 : tab.catalogueVersion]);
     if (kept.get(list)?.key !== key) kept.set(list, { key, outline: outlineOf(model, list, options) });
     return kept.get(list).outline;

@@ -76,7 +76,9 @@ export class Tab {
       this.#stateVersion++;
       if (movesCatalogue(seen)) this.catalogueVersion++;
     }
-    this.#changes.count(seen.settled.length > 0 || seen.event !== undefined);
+    // Nobody waits for one frame of a file that is being read, or for one page of a list that goes on.
+    const isLast = seen.settled.length > 0 && stringAt(seen.message, 'result', 'nextCursor') === undefined;
+    this.#changes.count(this.connection !== undefined && (isLast || seen.event !== undefined));
   }
 
   touch(...topics: Topic[]): void {

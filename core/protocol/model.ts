@@ -114,7 +114,10 @@ export class TraceModel {
     } else if (kind === 'request' && seen.stream && seen.exchange) {
       this.frames.exchanges.set(seen.stream.requestFrame, seen.exchange.ordinal);
     }
-    const failed = seen.settled.length === 0 ? seen.settled : seen.settled.filter(isFailure);
+    // Python servers end each open subscription with an error when their stdin is closed.
+    const counts = (exchange: Exchange): boolean =>
+      isFailure(exchange) && !(run.state === 'stopping' && exchange.method === 'subscriptions/listen');
+    const failed = seen.settled.length === 0 ? seen.settled : seen.settled.filter(counts);
     for (const exchange of failed) this.failures.push({ frame: seen.index, exchange });
     if (failed.length === 0 && run.failure !== failure) this.failures.push({ frame: seen.index });
   }

@@ -71,8 +71,9 @@ export class Watches {
     for (const [uri, watch] of this.#of(exchange)) {
       const byUser = seen.frame.direction === 'out' || (seen.event?.type === 'stream-end' && seen.event.byClient);
       if (exchange.state === 'cancelled' && byUser) this.byUri.delete(uri);
-      else if (exchange.state === 'error') this.#set(seen, watch, 'refused', describeRefusal(exchange));
-      else if (exchange.state === 'ok' && exchange.method === 'resources/subscribe') this.#set(seen, watch, 'active');
+      else if (exchange.state === 'error') {
+        this.#set(seen, watch, watch.state === 'asked' ? 'refused' : 'dropped', describeRefusal(exchange));
+      } else if (exchange.state === 'ok' && exchange.method === 'resources/subscribe') this.#set(seen, watch, 'active');
       else if (watch.state !== 'refused') {
         this.#set(seen, watch, 'dropped', exchange.cause ?? 'The server ended the subscription.');
       }

@@ -39,7 +39,7 @@ const environment = async (home: string) => ({
 
 export async function inspectorCommand(expected: string, args: string[]) {
   using home = scratchFolder();
-  return nodeWall(
+  return await nodeWall(
     expected,
     [launcher(), '--cli', process.execPath, LOAD_SERVER, ...args],
     await environment(home.path),

@@ -22,7 +22,7 @@ const isolated = (home: string) => ({
 
 export async function sondeCommand(expected: string, args: string[]) {
   using home = scratchFolder();
-  return nodeWall(expected, [CLI, ...args], { PATH: process.env.PATH, ...isolated(home.path) });
+  return await nodeWall(expected, [CLI, ...args], { PATH: process.env.PATH, ...isolated(home.path) });
 }
 
 /** Evaluates in the app's page through the DevTools protocol alone, since a test driver would slow the start. */
