@@ -1,10 +1,10 @@
+import { OAUTH_SECRET_NAMES } from '#core/secrets/oauth-names.ts';
+
 // A tap is told no credentials beforehand, so it finds those of OAuth by the names that its RFCs give them.
 
-const NAMES =
-  'code|code_verifier|device_code|password|assertion|client_assertion|client_secret|token|(?:access|refresh|id|subject|actor|registration_access)_token';
 /** A parameter of a form or of a URL, and a text member of a JSON object. */
-const PARAMETER = new RegExp(`(?<=^|[?&#])(${NAMES})(=)([^&#\\s"'<>]+)`, 'g');
-const MEMBER = new RegExp(`(?<=")(${NAMES})("\\s*:\\s*")([^"]+)`, 'g');
+const PARAMETER = new RegExp(`(?<=^|[?&#])(${OAUTH_SECRET_NAMES})(=)([^&#\\s"'<>]+)`, 'g');
+const MEMBER = new RegExp(`(?<=")(${OAUTH_SECRET_NAMES})("\\s*:\\s*")([^"]+)`, 'g');
 
 /** Takes OAuth's codes, tokens and secrets out of a head or a body, however short, and tells `learn` of each. */
 export function withoutOAuthSecrets(bytes: Uint8Array, learn: (name: string, value: string) => void): Uint8Array {

@@ -6,7 +6,7 @@ import { parsePayload } from '#core/protocol/message.ts';
 // docs/trace-format.md describes the file. After the first line, each record is
 //   <microseconds> <direction><channel> <stream> <flags> <length>\n<bytes>\n
 
-export const TRACE_VERSION = 1;
+const TRACE_VERSION = 1;
 const FORMAT = 'sonde-trace';
 
 /** In the order of DIRECTIONS and CHANNELS. */

@@ -28,10 +28,17 @@ function spellingsOf(value: string): string[] {
   ];
 }
 
+/** Stderr is recorded line by line, so no frame holds the whole of a value such as a PEM key. */
+const linesOf = (value: string): string[] =>
+  value
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line.length >= SHORTEST_SECRET);
+
 /** Puts a marked placeholder where a frame holds a credential. */
 export class Redactor {
   /** Longest first, so that a secret that holds another goes whole. */
-  #needles: { value: string; bytes: Buffer; placeholder: Buffer }[] = [];
+  #needles: { value: string; spelling: string; bytes: Buffer; placeholder: Buffer }[] = [];
   readonly #known = new Set<string>();
   /** Oldest first. */
   readonly #cookies = new Set<string>();
@@ -41,8 +48,9 @@ export class Redactor {
     if (value.length < SHORTEST_SECRET || this.#known.has(value)) return;
     this.#known.add(value);
     const placeholder = Buffer.from(placeholderFor(name));
-    const added = [...new Set(spellingsOf(value))].map((spelling) => ({
+    const added = [...new Set([value, ...linesOf(value)].flatMap(spellingsOf))].map((spelling) => ({
       value,
+      spelling,
       bytes: Buffer.from(spelling),
       placeholder,
     }));
@@ -68,13 +76,31 @@ export class Redactor {
 
   /** For reports and other text that was derived from live frames. */
   redactText(text: string): string {
-    return this.#replaceValues(Buffer.from(text))?.toString() ?? text;
+    const parts = (this.#replaceValues(Buffer.from(text))?.toString() ?? text).split('…');
+    return parts.map((part, at) => (at < parts.length - 1 ? this.#redactCutEnd(part) : part)).join('…');
+  }
+
+  /** A quotation may have been cut short in the middle of a secret. */
+  #redactCutEnd(text: string): string {
+    for (const { spelling, placeholder } of this.#needles) {
+      const opening = spelling.slice(0, SHORTEST_SECRET);
+      let at = text.indexOf(opening, text.length - spelling.length);
+      while (at >= 0 && !spelling.startsWith(text.slice(at))) at = text.indexOf(opening, at + 1);
+      if (at >= 0) return `${text.slice(0, at)}${placeholder}`;
+    }
+    return text;
   }
 
   /** The bytes to store, when they differ from the frame's. */
   redactFrame({ channel, bytes }: Frame): Uint8Array | undefined {
+    if (channel === 'event' && this.#needles.length > 0) return this.#redactEvent(toText(bytes));
     const head = channel === 'head' ? this.#redactHead(bytes) : undefined;
     return this.#needles.length === 0 ? head : (this.#replaceValues(head ?? asBuffer(bytes)) ?? head);
+  }
+
+  #redactEvent(text: string): Buffer | undefined {
+    const redacted = this.redactText(text);
+    return redacted === text ? undefined : Buffer.from(redacted);
   }
 
   /** Also learns the credentials in a head, since a tap is told none beforehand. */
