@@ -5,7 +5,7 @@ import { Home } from '#renderer/home/home.tsx';
 import { ScenariosFeature } from '#renderer/scenarios/scenarios-feature.tsx';
 import { Boundary } from '#renderer/ui/boundary.tsx';
 import { forgetSplits } from '#renderer/ui/split.tsx';
-import { Toasts } from '#renderer/ui/toast.tsx';
+import { dismissToasts, Toasts } from '#renderer/ui/toast.tsx';
 import { useCommands } from './commands.ts';
 import { TabBar } from './tab-bar.tsx';
 import { useTabs } from './tabs.ts';
@@ -20,6 +20,7 @@ export function App(): ReactElement {
   const [layout, setLayout] = useState(0);
   useCommands([
     { id: 'palette.open', title: 'Show all commands', keys: 'Mod+K', run: () => setPaletteOpen(true) },
+    { id: 'toasts.dismiss', title: 'Dismiss the pop-up messages', run: dismissToasts },
     {
       id: 'layout.reset',
       title: 'Reset the layout of the panes',

@@ -1,9 +1,10 @@
-import { Plus, Search, X } from 'lucide-react';
+import { MessageCircleQuestion, Plus, Search, X } from 'lucide-react';
 import type { ReactElement } from 'react';
+import type { TabSummary } from '#core/contract/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { describeKeys, runCommand, useCommandList, useCommands } from './commands.ts';
-import { engine } from './engine.ts';
+import { engine, useQuery } from './engine.ts';
 import { RunStateIcon } from './run-state.tsx';
 import { showTab, useTabs } from './tabs.ts';
 
@@ -21,7 +22,7 @@ function CommandButtons(): ReactElement {
           disabled={disabled}
           onClick={() => runCommand(id)}
         >
-          {button?.label}
+          <span className="command-label">{button?.label}</span>
         </Button>
       ))}
       <Button variant="quiet" icon={Search} onClick={() => runCommand('palette.open')}>
@@ -29,6 +30,20 @@ function CommandButtons(): ReactElement {
       </Button>
     </>
   );
+}
+
+function TabIcon({ tab: { id, state, live } }: { tab: TabSummary }): ReactElement {
+  const { data } = useQuery('question', live ? { tab: id } : undefined, 'inputs');
+  if (!data?.first) return <RunStateIcon state={state} live={live} />;
+  return <MessageCircleQuestion className="tone-warning" role="img" aria-label="Waits for your answer" />;
+}
+
+/** Also when the window, the tab's name or the buttons beside the strip change its room. */
+function keepInView(tab: HTMLDivElement): () => void {
+  const observer = new ResizeObserver(() => tab.scrollIntoView({ block: 'nearest', inline: 'nearest' }));
+  observer.observe(tab);
+  observer.observe(tab.parentElement as HTMLElement);
+  return () => observer.disconnect();
 }
 
 export function TabBar(): ReactElement {
@@ -51,21 +66,27 @@ export function TabBar(): ReactElement {
   return (
     <header className="tab-bar">
       <nav aria-label="Connections">
-        {tabs.map(({ id, name, state, live }) => (
-          <div key={id} className={`tab ${id === active ? 'active' : ''}`}>
-            <button
-              type="button"
-              title={name}
-              aria-current={id === active}
-              onClick={() => showTab(id)}
-              onAuxClick={({ button }) => button === 1 && close(id)}
+        <div className="tabs">
+          {tabs.map((tab) => (
+            <div
+              key={tab.id}
+              ref={tab.id === active ? keepInView : undefined}
+              className={`tab ${tab.id === active ? 'active' : ''}`}
             >
-              <RunStateIcon state={state} live={live} />
-              <span className="clip">{name}</span>
-            </button>
-            <Button icon={X} label={`Close ${name}`} onClick={() => close(id)} />
-          </div>
-        ))}
+              <button
+                type="button"
+                title={tab.name}
+                aria-current={tab.id === active}
+                onClick={() => showTab(tab.id)}
+                onAuxClick={({ button }) => button === 1 && close(tab.id)}
+              >
+                <TabIcon tab={tab} />
+                <span className="clip">{tab.name}</span>
+              </button>
+              <Button icon={X} label={`Close ${tab.name}`} onClick={() => close(tab.id)} />
+            </div>
+          ))}
+        </div>
         {active === undefined ? (
           <div className="tab active">
             <h1>New connection</h1>

@@ -71,7 +71,8 @@ export function CatalogueLine({ row, canSend }: { row: CatalogueRow | undefined;
       <Chevron className="dim" aria-hidden />
       <span className="clip grow">{row.label}</span>
       {row.status && <span className="dim">{row.status}</span>}
-      <span className="dim count">{formatCount(row.count)}</span>
+      {/* An empty group has a remark, which tells "lists none" from "was never listed". */}
+      {row.count > 0 && <span className="dim count">{formatCount(row.count)}</span>}
     </>
   );
 }

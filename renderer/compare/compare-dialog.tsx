@@ -72,7 +72,7 @@ export function CompareDialog({ tab, onClose }: { tab: number; onClose(): void }
   };
   const footer = (
     <>
-      <span className="grow clip" role="status" title={result?.summary}>
+      <span className="grow" role="status">
         {result?.summary}
       </span>
       <Button disabled={!result} onClick={() => attempt(async () => copy(await engine.compareText({ tab })))}>

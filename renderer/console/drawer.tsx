@@ -42,6 +42,7 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
   const { draft, revision, showsHeaders, history, shown } = consoleView.use(tab);
   const state = useQuery('consoleState', { tab, revision }, 'state').data;
   const canSend = useCanSend(tab);
+  const isReady = canSend && (draft.form !== 'message' || draft.text.trim() !== '');
   const isHttp = useTabSummary(tab)?.transport !== 'stdio';
   const [height, setHeight] = useState<number>();
   const templates = (state?.templates ?? []).map((starter) => ({
@@ -50,7 +51,7 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
   }));
   const guide = state?.guide;
   useCommands([
-    { id: 'console.send', title: 'Console: Send', disabled: !canSend, run: () => send(tab) },
+    { id: 'console.send', title: 'Console: Send', disabled: !isReady, run: () => send(tab) },
     { id: 'console.earlier', title: 'Console: Earlier message', run: () => stepHistory(tab, 1) },
     { id: 'console.later', title: 'Console: Later message', run: () => stepHistory(tab, -1) },
     ...templates.map(({ label, run }) => ({ id: `console.${label}`, title: `Console: Compose ${label}`, run })),
@@ -117,7 +118,7 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
         <Button
           variant="primary"
           title={canSend ? describeKeys('Mod+Enter') : 'There is no connection. Start the server first.'}
-          disabled={!canSend}
+          disabled={!isReady}
           onClick={() => attempt(() => send(tab))}
         >
           Send

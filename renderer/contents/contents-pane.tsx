@@ -1,8 +1,10 @@
 import './contents.css';
 import type { ReactElement } from 'react';
 import { LISTS } from '#core/protocol/catalogue.ts';
+import { describeKeys, useCommands } from '#renderer/app/commands.ts';
 import { useQuery } from '#renderer/app/engine.ts';
 import { type Subject, selection } from '#renderer/app/selection.ts';
+import { useTabSummary } from '#renderer/app/tabs.ts';
 import { PromptPanel } from '#renderer/tools/prompt-panel.tsx';
 import { ToolPanel } from '#renderer/tools/tool-panel.tsx';
 import { Boundary } from '#renderer/ui/boundary.tsx';
@@ -12,7 +14,7 @@ import { Descriptor } from './descriptor.tsx';
 import { ExchangeResult } from './exchange-result.tsx';
 import { ResourcePanel } from './resource-panel.tsx';
 import { TemplatePanel } from './template-panel.tsx';
-import { UriBar } from './uri-bar.tsx';
+import { focusUriBar, UriBar } from './uri-bar.tsx';
 
 function FrameContents({ tab, frame }: { tab: number; frame: number }): ReactElement | null {
   const { data: exchange, stale } = useQuery('exchange', { tab, frame }, 'state');
@@ -52,8 +54,26 @@ function EntryContents({ tab, subject }: { tab: number; subject: Extract<Subject
   );
 }
 
+function NothingSelected({ tab }: { tab: number }): ReactElement {
+  const { live, state } = useTabSummary(tab) ?? {};
+  if (!live)
+    return <Empty title="Nothing selected">Choose an entry in the catalogue to see what was recorded of it.</Empty>;
+  if (state === 'connecting') return <Empty title="Connecting">The catalogue fills once the handshake is done.</Empty>;
+  if (state === 'ready') {
+    return (
+      <Empty title="Nothing selected">
+        Choose a resource, template, tool or prompt in the catalogue, or type any URI above.
+      </Empty>
+    );
+  }
+  return (
+    <Empty title="Not connected">The trace shows what happened. {describeKeys('Mod+Shift+R')} connects again.</Empty>
+  );
+}
+
 export function ContentsPane({ tab }: { tab: number }): ReactElement {
   const subject = selection.use(tab, (state) => state.subject);
+  useCommands([{ id: 'resource.uri', title: 'Read any URI', keys: 'Mod+L', run: () => focusUriBar(tab) }]);
   return (
     <Pane title="Contents">
       <Boundary key={subject?.kind === 'entry' ? subject.list : subject?.kind}>
@@ -62,9 +82,7 @@ export function ContentsPane({ tab }: { tab: number }): ReactElement {
         {!subject && (
           <>
             <UriBar tab={tab} />
-            <Empty title="Nothing selected">
-              Choose a resource, template, tool or prompt in the catalogue, or type any URI above.
-            </Empty>
+            <NothingSelected tab={tab} />
           </>
         )}
       </Boundary>

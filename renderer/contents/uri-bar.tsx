@@ -1,14 +1,20 @@
-import { type ReactElement, useRef, useState } from 'react';
-import { useCommands } from '#renderer/app/commands.ts';
-import { showSubject } from '#renderer/app/selection.ts';
+import { type ReactElement, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { selection, showSubject } from '#renderer/app/selection.ts';
 import { ReadForm } from './read-form.tsx';
+
+const FIELD_ID = 'uri-bar';
+
+/** A template, tool or prompt has no URI bar, so it gives way to an empty one. */
+export function focusUriBar(tab: number): void {
+  if (!document.getElementById(FIELD_ID)) flushSync(() => selection.set(tab, { subject: undefined }));
+  document.querySelector<HTMLInputElement>(`#${FIELD_ID}`)?.select();
+}
 
 /** Reads any URI. It shows `uri` until the user types over it. */
 export function UriBar({ tab, uri = '' }: { tab: number; uri?: string }): ReactElement {
   const [typed, setTyped] = useState<{ over: string; text: string }>();
-  const input = useRef<HTMLInputElement>(null);
   const text = typed?.over === uri ? typed.text : uri;
-  useCommands([{ id: 'resource.uri', title: 'Read any URI', keys: 'Mod+L', run: () => input.current?.select() }]);
   const show = (key: string): void => {
     setTyped(undefined);
     showSubject(tab, { kind: 'entry', list: 'resources', key });
@@ -16,7 +22,7 @@ export function UriBar({ tab, uri = '' }: { tab: number; uri?: string }): ReactE
   return (
     <ReadForm tab={tab} uri={text} onRead={show}>
       <input
-        ref={input}
+        id={FIELD_ID}
         className="grow mono"
         aria-label="URI"
         placeholder="Any URI"

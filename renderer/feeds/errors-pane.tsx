@@ -39,7 +39,10 @@ export function ErrorsPane({ tab }: { tab: number }): ReactElement {
     <Pane title="Errors" count={rows.total + violations} tone="error">
       <FindingsList tab={tab} />
       {rows.total > 0 ? (
-        <div className="fill error-feed">
+        <div
+          className="fill error-feed"
+          style={{ flexBasis: explained ? '50%' : `min(45%, ${rows.total} * var(--row))` }}
+        >
           <VirtualList label="Failed requests" {...list} renderRow={renderRow} />
           {explained && (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

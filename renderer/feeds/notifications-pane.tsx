@@ -18,8 +18,8 @@ function LevelControl({ tab }: { tab: number }): ReactNode {
   const disabled = !useCanSend(tab) || !logs;
   const set = (level: LogLevel): Promise<void> => attempt(() => engine.setLogLevel({ tab, level }));
   useCommands(
-    LOG_LEVELS.map((level, rank) => ({
-      id: `zlog.${rank}`,
+    LOG_LEVELS.map((level) => ({
+      id: `log.${level}`,
       title: `Set the log level to ${level}`,
       disabled,
       run: () => set(level),

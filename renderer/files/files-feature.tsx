@@ -45,7 +45,7 @@ export function FilesFeature({ tab }: { tab: number | undefined }): ReactNode {
   useCommands([
     { id: 'trace.open', title: 'Open a trace or a log…', keys: 'Mod+O', run: chooseTrace },
     { id: 'trace.paste', title: 'Paste JSON-RPC lines as a trace…', run: () => showFilesDialog('paste') },
-    { id: 'tap.open', title: "Tap a host's traffic…", run: () => showFilesDialog('tap') },
+    { id: 'tap.open', title: 'Tap a host’s traffic…', run: () => showFilesDialog('tap') },
   ]);
   useCommands(
     summary
@@ -54,7 +54,7 @@ export function FilesFeature({ tab }: { tab: number | undefined }): ReactNode {
             id: 'trace.save',
             title: 'Save the trace…',
             keys: 'Mod+S',
-            button: { icon: Save, label: 'Save' },
+            button: { icon: Save, label: 'Save trace' },
             run: saving('sonde'),
           },
           { id: 'trace.jsonl', title: 'Export the trace as JSON Lines…', run: saving('jsonl') },

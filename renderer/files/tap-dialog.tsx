@@ -48,7 +48,9 @@ function CopyField(props: { label: string; hint: string; text: string; what: str
       {(control) => (
         <>
           <textarea {...control} className="files-text mono" readOnly value={visible(text)} />
-          <Button icon={Copy} label={`Copy the ${what}`} onClick={() => attempt(() => copy(text))} />
+          <Button icon={Copy} label={`Copy the ${what}`} onClick={() => attempt(() => copy(text))}>
+            Copy
+          </Button>
         </>
       )}
     </Field>

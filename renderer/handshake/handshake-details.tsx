@@ -21,7 +21,7 @@ function factsOf(handshake: Handshake): [name: string, value: string | undefined
     [
       `${name}: ${STEP_STATES[state].word}`,
       ms ? `, ${formatDuration(ms)}` : '',
-      detail ? `. ${detail.split('\n')[0]}` : '',
+      detail ? ` · ${detail.split('\n')[0]}` : '',
     ].join(''),
   );
   return [
@@ -56,7 +56,7 @@ export function HandshakeDetails({ tab, handshake }: { tab: number; handshake: H
         {greeting ? (
           <JsonView source={{ tab, frame: greeting.frame, as: 'json', path: [...greeting.path] }} />
         ) : (
-          <Empty>The server's answer to the handshake appears here.</Empty>
+          <Empty>The server’s answer to the handshake appears here.</Empty>
         )}
       </div>
     </div>

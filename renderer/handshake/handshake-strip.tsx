@@ -151,7 +151,7 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
         {editing && (
           <ServerDialog
             config={editing}
-            submitLabel="Restart"
+            submitLabel={isProcess ? 'Restart' : 'Reconnect'}
             onClose={() => setEditing(undefined)}
             onSubmit={(config: ServerConfig) => {
               setEditing(undefined);

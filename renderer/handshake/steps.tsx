@@ -29,7 +29,10 @@ function Elapsed({ since }: { since: number }): string {
   return formatDuration(since + waited);
 }
 
-function revisionAt({ name, state }: Step, { asked, agreed }: Handshake): string | undefined {
+function revisionAt({ name, state }: Step, { asked, agreed, steps }: Handshake): string | undefined {
+  // Once `initialize` has been sent as well, `asked` is its revision and not the probe's.
+  if (name === 'server/discover' && state !== 'ok' && steps.some((step) => step.name === 'initialize'))
+    return undefined;
   if ((name !== 'initialize' && name !== 'server/discover') || state === 'neutral') return undefined;
   return agreed === undefined || agreed === asked ? asked : `${asked} → ${agreed}`;
 }
@@ -65,7 +68,7 @@ export function Steps({ tab, handshake, live }: { tab: number; handshake: Handsh
               <Icon className={look.className} role="img" aria-label={look.word} />
               <span>{step.name.replace('notifications/', '')}</span>
               <span className="mono">{revisionAt(step, handshake)}</span>
-              <span className="dim step-time">
+              <span className={`dim step-time ${step.state}`}>
                 {step.state === 'waiting' && live ? (
                   <Elapsed since={now - step.start} />
                 ) : step.ms ? (

@@ -68,7 +68,7 @@ export function Home(): ReactElement {
   const [isDropTarget, setDropTarget] = useState(false);
   useCommands([
     ...DEMOS.map(({ title, config }) => ({ id: `home.${title}`, title, run: () => connect(config) })),
-    { id: 'home.config', title: "Open a host's config file…", run: chooseConfig },
+    { id: 'home.config', title: 'Open a host’s config file…', run: chooseConfig },
   ]);
   useEffect(() => {
     // Coming back from an editor shows what was just changed there.

@@ -32,7 +32,9 @@ export function RootsDialog({ tab, roots, onClose }: { tab: number; roots: strin
         </>
       }
     >
-      <p>What Sonde answers when the server asks for its roots: one folder or file: URI a line.</p>
+      <p>
+        What Sonde answers when the server asks for its roots: a folder or a <code>file:</code> URI on each line.
+      </p>
       <textarea
         data-autofocus
         aria-label="Roots"

@@ -51,7 +51,7 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
   const { against: wanted, selected: chosen } = useScenarios();
   const live = useTabs(({ tabs }) => tabs?.find((each) => each.id === tab && each.live));
   const targets = [
-    ...(server ? [{ value: 'file', label: "The file's server" } as const] : []),
+    ...(server ? [{ value: 'file', label: 'The file’s server' } as const] : []),
     ...(live ? [{ value: 'tab', label: `This tab's: ${oneLine(live.name, 30)}` } as const] : []),
     ...(isDemo ? [{ value: 'faulty', label: 'The faulty demo' } as const] : []),
   ];
@@ -95,7 +95,7 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
       </div>
       <dl className="facts scenario-facts">
         <dt>File</dt>
-        <dd className="mono">{isDemo ? "The demo's support-desk.yaml" : oneLine(path, 1000)}</dd>
+        <dd className="mono">{isDemo ? 'The demo’s support-desk.yaml' : oneLine(path, 1000)}</dd>
         {against === 'file' &&
           server?.map(([label, value]) => (
             <Fragment key={label}>
@@ -135,7 +135,7 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
 export function RunDialog({ tab }: { tab: number | undefined }): ReactElement {
   const { data: scenario, error, stale } = useQuery('scenario', {}, 'scenarios');
   const open = <Button onClick={() => attempt(chooseScenario)}>Open a file…</Button>;
-  const demo = <Button onClick={() => attempt(runDemoScenario)}>Run the demo’s file</Button>;
+  const demo = <Button onClick={() => attempt(runDemoScenario)}>Run the demo’s tests</Button>;
   return (
     <Dialog
       title="Scenarios"

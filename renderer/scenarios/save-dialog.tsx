@@ -39,8 +39,10 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
     if (!recorded) return;
     const saved = await engine.saveScenario(recorded);
     useScenarios.setState(({ savedTo }) => ({ savedTo: { ...savedTo, [tab]: saved }, dialog: undefined }));
-    if (thenOpen) await openScenario(saved);
-    else toast(`Saved ${saved}`);
+    if (thenOpen) return openScenario(saved);
+    toast(`Saved ${saved}`);
+    // So that Scenarios shows it, unless that would put away another file and its results.
+    if (!(await engine.scenario({}))) await engine.openScenario({ path: saved });
   }
 
   function onSubmit(event: FormEvent): void {

@@ -22,7 +22,7 @@ export function ScenariosFeature({ tab }: { tab: number | undefined }): ReactNod
       run: () => showScenarioDialog({ kind: 'run' }),
     },
     { id: 'scenarios.open', title: 'Open a scenario file…', run: chooseScenario },
-    { id: 'scenarios.demo', title: "Run the demo's scenario file", run: runDemoScenario },
+    { id: 'scenarios.demo', title: 'Run the demo’s tests', run: runDemoScenario },
   ]);
   useFrameActions([
     {

@@ -62,7 +62,7 @@ export function TestDetail({ test, onRun }: TestDetailProps): ReactElement | nul
             <StateMark state={step.state} />
             <code className="grow clip">{step.title}</code>
             <span className="dim">line {step.line}</span>
-            <span className="scenario-frame">{step.frame !== undefined && `frame ${step.frame}`}</span>
+            <span className="scenario-frame">{step.frame !== undefined && `Frame ${step.frame}`}</span>
           </button>
         ))}
         {shown.length < steps.length && (

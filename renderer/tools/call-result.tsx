@@ -76,7 +76,7 @@ function Result(props: ResultProps): ReactElement {
   ].filter((each) => typeof each === 'string');
   const view = views.find((each) => each === chosen) ?? (views[0] as string);
   const next = (): void => setChosen(views[(views.indexOf(view) + 1) % views.length]);
-  useCommands([{ id: 'result.part', title: 'Result: show the next part', run: next }]);
+  useCommands([{ id: 'result.part', title: 'Result: Show the next part', run: next }]);
   return (
     <>
       <div className="toolbar result-bar">

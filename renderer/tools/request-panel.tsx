@@ -123,17 +123,17 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
     { id: 'request.send', title: words.command, keys: 'Mod+Enter', disabled: blocked, run: submit },
     {
       id: 'request.earlier',
-      title: 'Arguments: recall the request before',
+      title: 'Arguments: Recall the request before',
       disabled: !earlier,
       run: () => earlier && recall(earlier),
     },
     {
       id: 'request.reset',
-      title: 'Arguments: start again',
+      title: 'Arguments: Start again',
       disabled: isRecorded,
       run: () => change({ text: undefined }),
     },
-    { id: 'request.meta', title: 'Arguments: attach _meta', disabled: isRecorded, run: toggleMeta },
+    { id: 'request.meta', title: 'Arguments: Attach _meta', disabled: isRecorded, run: toggleMeta },
   ]);
 
   return (
@@ -170,7 +170,7 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
               >
                 _meta
               </Button>
-              <Button type="submit" variant="primary" disabled={blocked} data-pane-focus>
+              <Button type="submit" variant="primary" disabled={blocked}>
                 {words.action}
               </Button>
             </>

@@ -23,7 +23,7 @@ function Annotations({ annotations }: { annotations: unknown }): ReactNode {
       return null;
     const tone = hint === 'destructiveHint' && value ? 'warning' : '';
     return (
-      <span key={hint} className={`badge ${tone}`} title={`${hint}: ${value}. This is the server's own claim.`}>
+      <span key={hint} className={`badge ${tone}`} title={`${hint}: ${value}. This is the server’s own claim.`}>
         {value ? yes : no}
       </span>
     );

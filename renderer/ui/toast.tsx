@@ -20,6 +20,8 @@ export function toast(text: string, tone: Tone = 'info'): void {
   if (tone === 'info') setTimeout(dismiss, INFO_MS, text);
 }
 
+export const dismissToasts = (): void => useToasts.setState({ toasts: [] });
+
 /** Runs what the user asked for, and tells them if it fails. */
 export async function attempt(action: () => unknown): Promise<void> {
   try {

@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
+import { root } from '#test/servers/start.ts';
 import { expect, type Sonde, test } from './app.ts';
 
 async function expectAccessible({ page }: Sonde) {
@@ -61,6 +64,41 @@ test('the main flow works by keyboard alone, and axe finds nothing serious on th
   await expect(trace.getByRole('option', { selected: true })).toContainText('NOPE');
   await expect(errors).toContainText('claims that it broke');
   await expectAccessible(sonde);
+
+  await press('ControlOrMeta+L');
+  await page.keyboard.type('desk://policy.md');
+  await press('Enter');
+  await expect(contents).toContainText('Support policy');
+});
+
+test('the palette leads with what waits, its keys are unique and in the manual, and a waiting tab is marked', async ({
+  open,
+}) => {
+  const sonde = await open(['--', process.execPath, join(root, 'test/servers/asking.ts')]);
+  const { page } = sonde;
+  const question = page.getByRole('dialog', { name: /asks/ });
+  const palette = page.getByRole('dialog', { name: 'Commands' });
+  await sonde.ready();
+  await sonde.choose('ledger');
+  await question.waitFor();
+  await page.keyboard.press('ControlOrMeta+K');
+  await expect(palette.getByRole('option').first()).toHaveText('Go to the server’s question');
+  await expect(palette).toContainText('Edit and resend');
+  const keys = await palette.locator('kbd').allTextContents();
+  expect(keys).toEqual([...new Set(keys)]);
+  if (process.platform !== 'darwin') {
+    const manual = readFileSync(join(root, 'docs/window.md'), 'utf8');
+    expect(keys.filter((key) => !/^Ctrl\+[2-5]$/.test(key) && !manual.includes(key))).toEqual([]);
+  }
+  await page.keyboard.press('Escape');
+
+  await page.keyboard.press('ControlOrMeta+T');
+  await expect(question).toBeHidden();
+  const marker = page.getByRole('img', { name: 'Waits for your answer' });
+  await marker.click();
+  await question.getByLabel('name', { exact: true }).fill('Ada');
+  await page.keyboard.press('Enter');
+  await expect(marker).toBeHidden();
 });
 
 test('the layout is remembered, also with a second instance running', async ({ open }) => {
