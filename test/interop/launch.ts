@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
@@ -99,10 +100,16 @@ async function listen({ command, args, cwd }: Command, port: number): Promise<()
   return kill;
 }
 
+/** Outside the range that systems hand out, where another program could be given it while the server starts. */
 async function freePort(): Promise<number> {
-  const holder = createServer().listen(0, HOST);
-  await once(holder, 'listening');
-  const { port } = holder.address() as AddressInfo;
+  const port = randomInt(20_000, 32_000);
+  const holder = createServer().listen(port, HOST);
+  try {
+    await once(holder, 'listening');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
   await once(holder.close(), 'close');
   return port;
 }
