@@ -1,23 +1,16 @@
-import { onTestFinished } from 'vitest';
+import { join } from 'node:path';
+import { expect } from 'vitest';
 import type { ConnectionOptions } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
 import { decodeItem } from '#core/content/item.ts';
+import type { ServerConfig, StdioConfig } from '#core/contract/server-config.ts';
 import { arrayAt } from '#core/json/value.ts';
 import { describeFailure } from '#core/trace/describe-failure.ts';
 import { prepare } from '#test/unit/client/connect.ts';
-import type { Transport } from './launch.ts';
 
 export const STATUS = 'interop://status';
 export const UPDATED = 'notifications/resources/updated';
 export const ITEMS = { type: 'ref/resource', uri: 'interop://items/{id}' };
-
-/** A server of the test's own. */
-export async function startForTest(transport: Transport) {
-  const server = await transport.start();
-  onTestFinished(() => server.stop());
-  return server;
-}
 
 /** Sonde's client, not yet open, with the steps that these tests share. */
 export function clientOf(config: ServerConfig, options?: ConnectionOptions) {
@@ -40,4 +33,13 @@ export async function openClient(config: ServerConfig, options?: ConnectionOptio
   const client = clientOf(config, options);
   await client.connection.open();
   return client;
+}
+
+export async function expectDetectedAfterSlowStart(config: StdioConfig, revision: string): Promise<void> {
+  const args = [join(import.meta.dirname, 'slow-start.ts'), config.command, ...config.args];
+  const { model, read, errors } = await openClient({ ...config, command: process.execPath, args });
+  expect(model.run.revision).toBe(revision);
+  expect(model.runs).toHaveLength(1);
+  expect((await read(STATUS)).exchange.state).toBe('ok');
+  expect(errors()).toEqual([]);
 }

@@ -5,13 +5,15 @@ import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
 import { expandTemplate } from '#core/protocol/uri-template.ts';
 import { toBytes } from '#core/text/utf8.ts';
-import { openClient, STATUS, UPDATED } from './client.ts';
+import { expectDetectedAfterSlowStart, openClient, STATUS, UPDATED } from './client.ts';
 import { testCommands } from './commands.ts';
 
 const { stdio } = testCommands('java-sdk');
 
 const initialize = (connection: Connection, protocolVersion: string) =>
   connection.request('initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 'manual', version: '1' } });
+
+test('a slow start is detected as 2025-11-25', () => expectDetectedAfterSlowStart(stdio.config, '2025-11-25'));
 
 test('a request that is held until notifications/initialized is diagnosed, and then answered', async () => {
   const { connection, model } = await openClient({ ...stdio.config, manual: true });

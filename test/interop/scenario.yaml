@@ -10,7 +10,7 @@ tests:
           resources: { $contains: [{ uri: interop://status, mimeType: application/json }, { uri: interop://logo }] }
       - list: resourceTemplates
         expect:
-          resourceTemplates: { $contains: [{ uriTemplate: 'interop://items/{id}' }] }
+          resourceTemplates: { $contains: [{ uriTemplate: "interop://items/{id}" }] }
       - list: tools
         expect:
           tools: { $contains: [{ name: bump }] }
@@ -22,9 +22,9 @@ tests:
         argument: id
         value: ap
         expect: { values: [apple, apricot] }
-        save: { id: 'values[1]' }
+        save: { id: "values[1]" }
       - read: interop://items/{id}
-        vars: { id: '${id}' }
+        vars: { id: "${id}" }
         expect: { json: { id: apricot } }
       - call: bump
         expect: { text: { $pattern: '^count is \d+$' } }
@@ -33,7 +33,7 @@ tests:
     steps:
       - read: interop://bundle
         expect:
-          contents: [{ mimeType: text/markdown, text: '# Bundle' }, { mimeType: image/png }]
+          contents: [{ mimeType: text/markdown, text: "# Bundle" }, { mimeType: image/png }]
 
   - name: a missing resource
     steps:

@@ -62,7 +62,8 @@ function resultOf({ method, params = {} }: Call, response: ServerResponse): obje
   const progressToken = params._meta?.progressToken;
   const result = handler(params, (progress, total, message) => {
     if (progressToken === undefined) return;
-    if (!response.headersSent) response.writeHead(200, { 'content-type': 'text/event-stream' });
+    if (!response.headersSent)
+      response.writeHead(200, { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' });
     response.write(event({ method: 'notifications/progress', params: { progressToken, progress, total, message } }));
   });
   return { resultType: 'complete', ...result, _meta: { [META.serverInfo]: SERVER_INFO } };
