@@ -66,11 +66,6 @@ export const KNOWN_FINDINGS: KnownFinding[] = [
     on: /^(java-sdk|spring-ai|fusion|go-sdk)/,
   },
   {
-    finding: 'warning completion/bad-request-code',
-    because: 'completion: an invalid prompt name SHOULD get -32602',
-    on: /^(mocapi|python-mcp|fastmcp)/,
-  },
-  {
     finding: 'warning http/session-missing-status',
     because: 'transports: a request that lacks a required session id SHOULD get 400',
     on: /^go-sdk\.http/,

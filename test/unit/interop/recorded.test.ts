@@ -95,7 +95,9 @@ for (const { name, framework, transport, revision } of TARGETS) {
 
     test('the contents, before and after an update', () => {
       expect(jsonOf(STATUS).map(({ count }) => count)).toEqual([0, 1]);
-      expect(trace.model.watches.byUri.get(STATUS).updates).toBe(expected.updates);
+      const { notifications } = trace.model;
+      const notified = Array.from({ length: notifications.length }, (_, nth) => trace.message(notifications.get(nth)));
+      expect(notified.filter((each) => at(each, 'params', 'uri') === STATUS)).toHaveLength(expected.updates);
       expect(jsonOf('interop://items/apple')).toEqual([{ id: 'apple' }]);
       expect(Buffer.from(readsOf('interop://logo')[0][0].bytes)).toEqual(LOGO);
       expect(readsOf('interop://bundle').flatMap((parts) => parts.map(({ mimeType }) => mimeType))).toEqual(
