@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help } from 'commander';
 import { SONDE_VERSION } from '#core/client/identity.ts';
 import { ConnectionError, SettingsError } from '#core/client/reply.ts';
 import { messageOf } from '#core/text/display.ts';
@@ -29,6 +29,10 @@ function withCommand(own: string[]): string[] {
   return /^(?:[a-z]+|-h|--help|-V|--version)$/.test(first) ? own : ['open', ...own];
 }
 
+/** A command's own options come before the many that all commands share. */
+const ownOptionsFirst: Help['groupItems'] = (...given) =>
+  new Map([...new Help().groupItems(...given)].sort(([a], [b]) => Number(b === 'Options:') - Number(a === 'Options:')));
+
 async function main(argv: string[]): Promise<void> {
   const { own, serverCommand } = splitAtDashes(argv);
   const args = withCommand(own);
@@ -37,6 +41,7 @@ async function main(argv: string[]): Promise<void> {
     .version(SONDE_VERSION)
     .enablePositionalOptions()
     .addHelpText('after', OVERVIEW)
+    .configureHelp({ groupItems: ownOptionsFirst })
     .exitOverride();
   const chosen = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   for (const [name, load] of chosen.length > 0 ? chosen : Object.entries(COMMANDS)) {

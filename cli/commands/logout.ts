@@ -5,6 +5,9 @@ import { tell } from '../output.ts';
 import { startRecording } from '../session.ts';
 import { requiredTarget, type SessionOptions, withTarget } from '../target.ts';
 
+/** Of no use to a command that makes no handshake and starts no server. */
+const UNUSED = /^--(?:demo|faulty|revision|env.*|minimal-env|cwd|answers|root|capabilities|client-(?:name|version))$/;
+
 export function define(command: Command, { serverCommand }: Invocation): void {
   withTarget(command)
     .description("revoke and forget a server's OAuth tokens")
@@ -18,4 +21,5 @@ export function define(command: Command, { serverCommand }: Invocation): void {
       const { text } = await signOut(config, recording, process.env).finally(() => recording.close());
       tell(visible(text));
     });
+  for (const option of command.options) option.hideHelp(UNUSED.test(option.long ?? ''));
 }

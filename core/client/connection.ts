@@ -2,7 +2,7 @@ import type { Visit } from '#core/auth/visit.ts';
 import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
 import type { ConnectReason } from '#core/protocol/events.ts';
 import { isModern } from '#core/protocol/revisions.ts';
-import { isLive } from '#core/protocol/run.ts';
+import { isLive, type Run } from '#core/protocol/run.ts';
 import type { Seen } from '#core/protocol/seen.ts';
 import { secretsOf } from '#core/secrets/names.ts';
 import { prepareConfig } from '#core/servers/prepare.ts';
@@ -43,6 +43,7 @@ export class Connection extends Messenger {
   /** Calls off the opening under way, or the wait to reconnect. */
   #turn = new AbortController();
   #lastChange: Promise<void> = Promise.resolve();
+  #closedRun: Run | undefined;
 
   constructor(config: ServerConfig, recording: Recording, options: ConnectionOptions = {}) {
     super(config, recording);
@@ -63,7 +64,9 @@ export class Connection extends Messenger {
   /** Ends the connection, and a stdio server's whole process tree. The trace stays. */
   close(): Promise<void> {
     return this.#change(async () => {
-      if (this.recording.length > 0 && this.run.state !== 'failed') this.recording.note({ type: 'close' });
+      if (this.recording.length === 0 || this.run.state === 'failed' || this.run === this.#closedRun) return;
+      this.#closedRun = this.run;
+      this.recording.note({ type: 'close' });
     });
   }
 

@@ -66,7 +66,7 @@ export function silenceHint(exchange: Exchange): string | undefined {
     return `${formatSize(run.partialLine)} on stdout still lack a line feed. Each message must end with one.`;
   }
   if (run.unreadable && run.unreadable.frame > exchange.request) {
-    return `Frame ${run.unreadable.frame} came meanwhile and is no message: ${run.unreadable.text}`;
+    return `The server sent something that is not JSON-RPC (frame ${run.unreadable.frame}), which may be the reply: ${run.unreadable.text}`;
   }
   if (run.silentSince !== undefined && run.silentSince < exchange.request) {
     return `The server has been silent since the blank or malformed line in frame ${run.silentSince}. Some servers, such as those on the Java SDK, stop reading after one. Restart it.`;

@@ -38,7 +38,9 @@ export async function draftOf(engine: Engine, { tab, frames, name, path }: Recor
   });
   const broken = new Set(findings.list().flatMap(({ level, host, rule }) => (level === 'error' && !host ? rule : [])));
   if (broken.size > 0)
-    draft.notes.push(`A test fails when the server breaks the protocol, as it did here: ${[...broken].join(', ')}.`);
+    draft.notes.push(
+      `The server broke these rules in this tab: ${[...broken].join(', ')}. The test fails if that happens in its steps or handshake.`,
+    );
   return draft;
 }
 

@@ -23,6 +23,9 @@ const SIGNATURES = new Map([
 /** So many in one stretch of text are no accident of one bad character. */
 const MANY_REPLACEMENTS = /(?:\ufffd[^\ufffd]{0,20}){8}/;
 
+/** In base64. */
+const REPLACEMENT_CHARACTER = '77+9';
+
 const essenceOf = ({ mimeType }: JsonObject): string =>
   typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
 
@@ -197,7 +200,9 @@ export const contentsRules: Rule[] = [
           !blob.startsWith(SIGNATURES.get(essence) ?? '')
         ) {
           const actual = [...SIGNATURES].find(([, signature]) => blob.startsWith(signature))?.[0];
-          const message = `${quote(uri)} is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}.`;
+          const message = blob.startsWith(REPLACEMENT_CHARACTER)
+            ? `${quote(uri)} was decoded as text before it was encoded: its bytes begin with U+FFFD (EF BF BD). Read the file as bytes.`
+            : `${quote(uri)} is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}.`;
           check.report(message, { path: ['blob'], cause: 'signature' });
         }
       },

@@ -233,3 +233,15 @@ test('a closed pipe does not make a failed check pass', async () => {
   expect(code).toBe(1);
   expect(complaints).not.toContain('EPIPE');
 });
+
+test('a picture that the server read as text is named as such', async () => {
+  const server = scripted((s) => {
+    const blob = Buffer.from(Buffer.from('\x89PNG\r\n', 'latin1').toString()).toString('base64');
+    s.on['resources/read'] = ({ uri }) => ({ contents: [{ uri, mimeType: 'image/png', blob }] });
+  });
+  expect((await sonde(['check', '--json', ...target(server)])).stdout).toContain('decoded as text before');
+});
+
+test("help lists a command's own options first", async () => {
+  expect((await sonde(['read', '--help'])).stdout).toMatch(/--out .*--demo/s);
+});

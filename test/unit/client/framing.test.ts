@@ -42,7 +42,7 @@ test('a timeout points to the unreadable frames that came meanwhile', async () =
   );
   const reply = connection.request('resources/read', { uri: 'kb://a' }, { timeoutMs: 3000 });
   await until(({ kind }) => kind === 'junk');
-  expect((await reply).exchange.cause).toMatch(/No reply or progress for 3.00 s.*came meanwhile and is no message/);
+  expect((await reply).exchange.cause).toMatch(/No reply or progress for 3.00 s.*something that is not JSON-RPC/);
   await until(({ method }) => method === 'notifications/cancelled');
 });
 

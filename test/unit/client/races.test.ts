@@ -56,3 +56,10 @@ test('a request whose id is an object with a repeated key is answered', async ()
   const { message } = await until(({ kind, frame }) => kind === 'result' && frame.direction === 'out');
   expect(message?.id).toEqual({ a: 2 });
 });
+
+test('closing again adds nothing to the trace', async () => {
+  const { connection, events } = await connect(scripted(() => {}));
+  await Promise.all([connection.close(), connection.close()]);
+  await connection.close();
+  expect(events('close')).toHaveLength(1);
+});

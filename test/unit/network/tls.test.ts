@@ -115,7 +115,7 @@ test('a file that cannot be used is named, with the cause', async () => {
 test('the wrong scheme is pointed out, either way', async () => {
   const [plain, secure] = [await started(listen(serveNotes)), await started(listen(serveNotes, server))];
   expect(await connectionTo(plain.url.replace('http', 'https')).failure()).toMatch(/^TLS: .* Try http:\/\//);
-  expect(await connectionTo(secure.url.replace('https', 'http')).failure()).toMatch(/^HTTP: .* use https:\/\//);
+  expect(await connectionTo(secure.url.replace('https', 'http')).failure()).toMatch(/^HTTP: .* try https:\/\//);
 });
 
 test("a Node that cannot read the system's certificates says so", async () => {
