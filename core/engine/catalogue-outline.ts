@@ -1,6 +1,7 @@
 import type { BranchRow, RemarkRow } from '#core/contract/catalogue.ts';
 import { isObject } from '#core/json/value.ts';
 import { keyOf, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { type ListChange, listChanges } from '#core/protocol/list-changes.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { descend, type Folder } from '#core/protocol/uri-tree.ts';
@@ -105,7 +106,10 @@ function remarkOn(
 ): Partial<RemarkRow> | undefined {
   const { latest, shown } = model.catalogue.lists[list];
   const { run } = model;
-  if (latest?.problem) {
+  // An audit asks for an undeclared list to see it refused.
+  const isRefusedProbe =
+    latest?.problem && latest.pages.length === 0 && (model.exchangeOf(latest.problem.frame)?.flags ?? 0) & FLAG.probe;
+  if (latest?.problem && !isRefusedProbe) {
     const { cause, frame } = latest.problem;
     return {
       label: `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`,
@@ -114,7 +118,7 @@ function remarkOn(
       action: 'Try again',
     };
   }
-  if (!shown) {
+  if (!shown || (isRefusedProbe && shown === latest)) {
     if (run.greetingFrame === undefined) return { label: 'Not listed' };
     const { capability } = LISTS[list];
     return run.capabilities?.[capability]

@@ -129,5 +129,5 @@ export class TraceModel {
 }
 
 /** Whether the client's request failed. A probe that is refused has only been answered. */
-export const isFailure = ({ direction, flags, state, toolError }: Exchange): boolean =>
+const isFailure = ({ direction, flags, state, toolError }: Exchange): boolean =>
   direction === 'out' && !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);

@@ -2,6 +2,7 @@ import { at, numberAt } from '#core/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { headerOf, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import { oneLine } from '#core/text/display.ts';
 import type { Check } from '../check.ts';
 import type { Handler, Rule } from '../rule.ts';
 import { holdsPlaceholder, quote } from '../wording.ts';
@@ -73,7 +74,7 @@ export const httpRules: Rule[] = [
         const { settled, stream } = check.seen;
         if (!settled[0] || !isJsonReply(check) || !endedInOrder(check)) return;
         check.report(
-          `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${stream.bodyStart.slice(0, 200)}` : 'is empty.'}`,
+          `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${oneLine(stream.bodyStart, 200)}` : 'is empty.'}`,
         );
       },
     },

@@ -3,6 +3,7 @@ import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
 import { Live } from '#core/client/live.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { outlineOf } from '#core/engine/catalogue-outline.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { scripted } from '#test/servers/script.ts';
 import { connect, prepare } from './connect.ts';
 
@@ -179,4 +180,13 @@ test('a request carries a progress token, shows its progress, and can be cancell
   expect(exchange?.progress).toMatchObject({ progress: 1, total: 4 });
   if (exchange) connection.cancel(exchange);
   expect((await reply).exchange.state).toBe('cancelled');
+});
+
+test('a probe that is rightly refused is no failure in the catalogue', async () => {
+  const { connection, model } = await connect(scripted(() => {}));
+  const remark = () => outlineOf(model, 'prompts', PLAIN).lines[1];
+  await connection.request('prompts/list', undefined, { flags: FLAG.probe });
+  expect(remark()).toMatchObject({ failed: false, label: 'No "prompts" capability' });
+  await connection.request('prompts/list');
+  expect(remark()).toMatchObject({ failed: true });
 });
