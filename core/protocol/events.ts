@@ -75,6 +75,10 @@ const REQUIRED_TEXT: Record<TraceEvent['type'], string[][]> = {
   note: [['topic'], ['text']],
 };
 
+/** These are put into sentences, which an object may refuse. */
+const SCALARS = ['code', 'signal', 'pid', 'size', 'stream', 'request', 'stage', 'pinned'];
+const isScalar = (value: unknown): boolean => value === null || typeof value !== 'object';
+
 /** A trace may come from anywhere, so an event of an unknown type or shape is shown and not acted on. */
 export function readEvent(value: unknown): TraceEvent | undefined {
   const required = arrayAt(REQUIRED_TEXT, stringAt(value, 'type') ?? '') as string[][] | undefined;
@@ -86,6 +90,7 @@ export function readEvent(value: unknown): TraceEvent | undefined {
   ];
   const wellFormed =
     required?.every((path) => stringAt(value, ...path) !== undefined) &&
+    SCALARS.every((name) => isScalar(at(value, name))) &&
     optionalText.every((text) => text === undefined || typeof text === 'string');
   return wellFormed ? (value as TraceEvent) : undefined;
 }

@@ -163,3 +163,10 @@ test.each([
 ] as const)('%i for a read in %s is explained', (code, revision, name, meaning) => {
   expect(explainError(code, 'resources/read', revision)).toEqual({ name, meaning: expect.stringMatching(meaning) });
 });
+
+test.each(['signal', 'code'])('an exit whose %s is an object is shown and not acted on', (member) => {
+  const model = new TraceModel();
+  const bytes = toBytes(JSON.stringify({ type: 'exit', [member]: { toString: {} } }));
+  model.add({ direction: 'local', channel: 'event', stream: 0, flags: 0, time: 0, bytes });
+  expect(model.run.exited).toBe(false);
+});
