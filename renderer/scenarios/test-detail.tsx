@@ -11,7 +11,7 @@ import { StateMark } from './state-mark.tsx';
 
 const MOST_STEPS = 300;
 
-export async function showTestFrame(test: number, frame: number): Promise<void> {
+async function showTestFrame(test: number, frame: number): Promise<void> {
   const tab = await engine.openTestTrace({ test });
   showScenarioDialog(undefined);
   // A new tab comes to the front by itself.

@@ -7,7 +7,7 @@ import { findRuntime, projectRoot } from '../../scripts/runtime.ts';
 export { expect };
 
 /** The real window, started with the arguments of `sonde open`. `home` is both SONDE_HOME's parent and the user's home. */
-export async function launch(home: string, args: string[] = [], env: Record<string, string | undefined> = {}) {
+async function launch(home: string, args: string[] = [], env: Record<string, string | undefined> = {}) {
   const runtime = findRuntime();
   const isolated = {
     HOME: home,

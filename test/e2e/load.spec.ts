@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '#test/servers/start.ts';
 import { expect, test } from './app.ts';
 
-const LOAD_SERVER = join(root, '../shared/bench/load-server.mjs');
+const LOAD_SERVER = join(root, 'test/bench/load-server.mjs');
 
 test('100,000 resources, a 50 MB resource and 100,000 notifications all load, and nothing is dropped', async ({
   open,
 }) => {
-  test.skip(!existsSync(LOAD_SERVER), '../shared/bench is absent');
   const sonde = await open(['--', process.execPath, LOAD_SERVER, '--resources=100000', '--log=50', '--flood=100000']);
   const { catalogue, contents, notifications } = sonde;
   await expect(catalogue.getByRole('treeitem', { name: /^Resources/ })).toContainText('100,002');

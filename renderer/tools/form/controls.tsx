@@ -15,7 +15,7 @@ export interface ControlProps {
 }
 
 /** Enter submits, as in a one-line field, and Shift+Enter breaks the line. */
-export function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
   event.preventDefault();
   event.currentTarget.form?.requestSubmit();
