@@ -176,7 +176,7 @@ export const contentsRules: Rule[] = [
     level: 'hint',
     summary:
       'The MIME type differs between list and read, JSON does not parse, or a PNG, JPEG, GIF or PDF lacks its signature.',
-    fix: 'Declare the type that the content has, and the same one in the list and in the read result.',
+    fix: 'Send binary content byte for byte, and declare the type that it has, the same in the list and in the read result.',
     spec: 'server/resources#resource',
     uses: [listed.resources],
     on: {

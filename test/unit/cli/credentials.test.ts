@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scripted } from '#test/servers/script.ts';
 import { scriptedHttp } from '#test/servers/scripted-http.ts';
-import { scratch, sonde, target } from './run.ts';
+import { scratch } from '../scratch.ts';
+import { sonde, target } from './run.ts';
 
 const LONG = `long-${'secret-1'.repeat(200)}`;
 
