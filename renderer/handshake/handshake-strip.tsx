@@ -45,8 +45,8 @@ function Server({ handshake }: { handshake: Handshake }): ReactElement {
   const { serverName, serverVersion, capabilities, sessionId, target } = handshake;
   if (!handshake.greeting) return <span className="handshake-server clip mono dim">{target}</span>;
   return (
-    <span className="handshake-server">
-      <strong className="clip">
+    <span className="handshake-server clip">
+      <strong>
         {serverName ?? 'unnamed server'} <span className="dim">{serverVersion}</span>
       </strong>
       {capabilities.length === 0 && <span className="badge warning">no capabilities</span>}

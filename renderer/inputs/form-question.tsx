@@ -9,12 +9,13 @@ import { give, QuestionFrame, type QuestionProps, Refusals, useTyped } from './q
 export function FormQuestion(props: QuestionProps): ReactElement {
   const { tab, question } = props;
   const schema = useSchema(question.schema);
-  const [text = stringifyExact(formDefaults(schema), 2), setText] = useTyped(props, 'content');
+  const [typed, setText] = useTyped(props, 'content');
+  const text = typed ?? stringifyExact(formDefaults(schema), 2);
   const reading = useReading(text);
   const isReadable = reading.value !== undefined;
   const { data: verdict } = useQuery(
     'checkAnswer',
-    isReadable ? { tab, question: question.id, content: text } : undefined,
+    isReadable && typed !== undefined ? { tab, question: question.id, content: text } : undefined,
   );
   const problems = verdict && describeProblems(verdict, 'The answer');
   const blocker = reading.long ? 'The answer is too long.' : reading.fault?.message;

@@ -168,10 +168,11 @@ export function VirtualList(props: VirtualListProps): ReactElement {
       ref={scroller}
       className={`virtual-list ${onSelect ? 'selectable' : ''} ${props.wide ? 'wide' : ''} ${props.className ?? ''}`}
       {...semantics}
-      onScroll={({ currentTarget: { scrollTop } }) => {
+      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
         if (scrollTop === ownScrollTop.current) return;
         ownScrollTop.current = scrollTop;
-        moveTo(scrollTop * scale);
+        // A list that has just grown taller is scrolled by the browser, before `end` has caught up.
+        moveTo(scrollTop + clientHeight >= scrollHeight - 1 ? end : scrollTop * scale);
       }}
     >
       <div style={{ height: Math.min(fullHeight, TALLEST) }}>
