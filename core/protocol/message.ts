@@ -21,13 +21,25 @@ export interface Parsed {
 /** The first bytes of JSON values. Testing them spares a flood of log lines an exception each. */
 const JSON_START = new Set(Array.from('{["-0123456789tfn', (character) => character.charCodeAt(0)));
 
+/** Scanning the start refuses a run of brackets unparsed. For the rest of a large message, its value is quicker to go through. */
+const SCANNED_BYTES = 16 * 1024;
+const TOO_DEEP: Parsed = { problem: `it nests deeper than the limit of ${LIMITS.nesting} levels` };
+
+function holdsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => holdsDeeperThan(item, levels - 1));
+  for (const name in value) if (holdsDeeperThan((value as JsonObject)[name], levels - 1)) return true;
+  return false;
+}
+
 export function parsePayload(payload: Uint8Array): Parsed {
   if (!JSON_START.has(payload[skipSpace(payload, 0)] as number)) return { problem: 'it is not JSON' };
-  if (nestsDeeperThan(payload, LIMITS.nesting)) {
-    return { problem: `it nests deeper than the limit of ${LIMITS.nesting} levels` };
-  }
+  const start = payload.length > SCANNED_BYTES ? payload.subarray(0, SCANNED_BYTES) : payload;
+  if (nestsDeeperThan(start, LIMITS.nesting)) return TOO_DEEP;
   try {
-    return { value: JSON.parse(toText(payload)) };
+    const value: unknown = JSON.parse(toText(payload));
+    return payload.length > SCANNED_BYTES && holdsDeeperThan(value, LIMITS.nesting) ? TOO_DEEP : { value };
   } catch (error) {
     return { problem: `it is not valid JSON (${messageOf(error)})` };
   }

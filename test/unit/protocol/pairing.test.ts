@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { explainError } from '#core/protocol/error-codes.ts';
 import { CHANNELS, DIRECTIONS, type Direction } from '#core/protocol/frame.ts';
+import { parsePayload } from '#core/protocol/message.ts';
 import { TraceModel } from '#core/protocol/model.ts';
 import { Findings } from '#core/rules/findings.ts';
 import { toBytes } from '#core/text/utf8.ts';
@@ -169,4 +170,12 @@ test.each(['signal', 'code'])('an exit whose %s is an object is shown and not ac
   const bytes = toBytes(JSON.stringify({ type: 'exit', [member]: { toString: {} } }));
   model.add({ direction: 'local', channel: 'event', stream: 0, flags: 0, time: 0, bytes });
   expect(model.run.exited).toBe(false);
+});
+
+test.each([0, 100_000])('the limit on nesting is exact, also after %i bytes of text', (padding) => {
+  const nested = (levels: number) =>
+    parsePayload(toBytes(`["${'x'.repeat(padding)}",${'['.repeat(levels - 1)}${']'.repeat(levels)}`));
+  expect(nested(500).problem).toBeUndefined();
+  expect(nested(501).problem).toMatch(/nests deeper/);
+  expect(nested(1_000_000).problem).toMatch(/nests deeper/);
 });
