@@ -3,7 +3,7 @@ type Numbers = Uint8Array | Int32Array | Uint32Array | Float64Array;
 /** A growing list of numbers that costs only their bytes. */
 export class Column {
   length = 0;
-  /** Longer than `length`. */
+  /** Longer than `length`. A hot loop reads it directly, as `get` meets several kinds of array and is slow for it. */
   values: Numbers;
   #capacity = 256;
   readonly #create: new (

@@ -70,14 +70,15 @@ export class TextSearch {
     // Where the next match ends, from the start of the stretch.
     let matchEnd = 0;
     while (hits.length < length) {
-      const from = offsets.get(hits.length) - start;
-      const to = from + storedSizes.get(hits.length);
+      const from = (offsets.values[hits.length] as number) - start;
+      const to = from + (storedSizes.values[hits.length] as number);
       if (matchEnd <= Math.max(0, from)) {
         pattern.lastIndex = Math.max(0, from);
         matchEnd = pattern.test(stretch) ? pattern.lastIndex : Number.POSITIVE_INFINITY;
       }
       if (matchEnd > to && to > stretch.length && !isLast) break;
-      hits.push(matchEnd <= to ? 1 : 0);
+      const frame = hits.extend();
+      hits.values[frame] = matchEnd <= to ? 1 : 0;
     }
     this.#position = start + stretch.length - this.#overlap;
   }

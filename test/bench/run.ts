@@ -1,6 +1,6 @@
 // npm run bench [-- ID...]   Measures the built Sonde, the official Inspector and a bare reader, and prints Markdown.
 // A second table, of ids that start with `wide-`, has Sonde at a usual size and at ten times that.
-// An ID picks the rows whose id starts with it. RUNS (3) is the number of runs to take the median of; SCALE (1) and
+// An ID picks a row, or a group such as `list` or `wide`. RUNS (3) is the number of runs to take the median of; SCALE (1) and
 // SEED (0) vary the inputs; PEERS=0 leaves the Inspector out. It needs Linux, and Chromium on PATH or in CHROMIUM.
 import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
@@ -17,7 +17,7 @@ const RUNS = Number(process.env.RUNS ?? 3);
 const SCALE = Number(process.env.SCALE ?? 1);
 const SEED = Number(process.env.SEED ?? 0);
 const chosen = ({ id }: { id: string }) =>
-  process.argv.length === 2 || process.argv.slice(2).some((start) => id.startsWith(start));
+  process.argv.length === 2 || process.argv.slice(2).some((start) => id === start || id.startsWith(`${start}-`));
 const withPeers = process.env.PEERS !== '0' && comparisons(SCALE, SEED).some(chosen);
 
 const amount = (value: number, unit = 'ms') =>

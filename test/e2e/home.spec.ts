@@ -106,6 +106,7 @@ test('an imported server shows its command and asks for its inputs before it run
   await dialog.getByRole('button', { name: 'Run' }).click();
   await ready();
   expect(readFileSync(marker, 'utf8')).toBe(KEY);
+  await expect(() => expect(readFileSync(settings, 'utf8')).toContain('"kb"')).toPass();
   expect(readFileSync(settings, 'utf8')).not.toContain(KEY);
 
   await page.keyboard.press('ControlOrMeta+T');
