@@ -60,7 +60,9 @@ export function comparisons(scale: number, seed: number): Comparison[] {
     title: (amount: string) => string,
     target: Comparison['target'],
   ): Comparison {
-    const server = serverWith(kind, sized(usual));
+    // The Inspector loses the connection on a message of more than 10 MiB.
+    const amount = kind === 'log' && 'faster' in target ? Math.min(sized(usual), 10.3) : sized(usual);
+    const server = serverWith(kind, amount);
     const [expected, where] = { blob: ['00 01 02 03'], flood: ['FLOOD-END', 'Notifications'] }[kind] ?? [
       'CONTENT-START',
     ];
@@ -71,7 +73,7 @@ export function comparisons(scale: number, seed: number): Comparison[] {
     };
     return {
       id: `${kind}-${usual}`,
-      title: title(formatCount(sized(usual))),
+      title: title(formatCount(amount)),
       target,
       async sonde() {
         await using app = await openSonde(server);
