@@ -126,6 +126,8 @@ export const lifecycleRules: Rule[] = [
         stop.stdinClosed = at(event, 'step') === 'stdin' ? index : undefined;
         // A server that never got as far as a handshake may not have been reading yet.
         if (waited < TIME_TO_EXIT_MS || stop.stdinClosed !== undefined || check.dispatch.assumed) return;
+        // After a failure such as a full disk, Sonde may have stopped reading and left the server blocked.
+        if (run.state === 'failed') return;
         const message = `The server was still running ${formatDuration(waited)} after its stdin was closed.`;
         const started = startUpMs(check);
         if (started <= waited) check.report(message);

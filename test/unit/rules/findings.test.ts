@@ -325,3 +325,12 @@ test('a habit of every reply is counted, and marks only its first frame', () => 
   expect(script.findings.list()).toMatchObject([{ rule: 'discover/server-info-missing', count: 2 }]);
   expect(frames.map((frame) => script.findings.levelOfFrame(frame))).toEqual(['warning', undefined]);
 });
+
+test('a server is not blamed for outliving its input once Sonde has stopped reading it', () => {
+  const script = new Script({ revision: MODERN })
+    .connect()
+    .open()
+    .event({ type: 'failure', cause: 'The disk is full.' });
+  script.event({ type: 'stop', step: 'stdin' }).wait(1500).event({ type: 'stop', step: 'SIGTERM' });
+  expect(script.findings.list()).toEqual([]);
+});
