@@ -47,10 +47,11 @@ class Outside {
     try {
       const [context] = (await chromium.connectOverCDP(address())).contexts();
       const window = context.pages()[0] ?? (await context.waitForEvent('page'));
-      await window.getByRole('region', { name: 'Catalogue' }).getByText('policy.md').first().click({ timeout: 30_000 });
+      window.setDefaultTimeout(30_000);
+      await window.getByRole('region', { name: 'Catalogue' }).getByText('policy.md').first().click();
       await expect(window.getByRole('region', { name: 'Contents' })).toContainText('Response targets');
       await window.getByRole('button', { name: 'Scenarios' }).click();
-      await window.getByRole('button', { name: 'Run the demo’s file' }).click();
+      await window.getByRole('button', { name: 'Run the demo’s tests' }).click();
       await expect(window.getByText('4 passed', { exact: true })).toBeVisible({ timeout: 60_000 });
     } finally {
       process.kill(Number(readFileSync(pid, 'utf8')));
