@@ -36,11 +36,10 @@ const FIRST_SCREEN_MS = 70;
 
 /** The reply is drawn in Contents first, since drawing its frames at the same time would delay it. */
 async function selectAfterReply(tab: number, frame: number): Promise<void> {
-  const { frame: before, reveals } = selection.get(tab);
+  const before = selection.get(tab);
   await engine.awaitEnd({ tab, frame, ms: SLOW_REQUEST_MS });
   await new Promise((resolve) => setTimeout(resolve, FIRST_SCREEN_MS));
-  const now = selection.get(tab);
-  if (lastPerformed === frame && now.frame === before && now.reveals === reveals) selection.set(tab, { frame });
+  if (lastPerformed === frame && selection.get(tab) === before) selection.set(tab, { frame });
 }
 
 let lastPerformed: number | undefined;

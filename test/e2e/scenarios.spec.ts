@@ -22,6 +22,7 @@ test('what is done in the window passes in CI, and fails there once the server b
   await expect(contents).toContainText('urgent');
   await sonde.choose('policy.md');
   await expect(contents).toContainText('Response targets');
+  await expect(trace.getByRole('option', { selected: true })).toContainText('policy.md');
 
   const reads = trace.getByRole('option').filter({ hasText: 'resources/read' });
   await reads.first().click();
