@@ -7,6 +7,7 @@ import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';
 import type { ProtectedSettings } from '#test/servers/protected-notes.ts';
 import { startProxy } from '#test/servers/proxy.ts';
+import { stopClock } from '../clock.ts';
 import { connectionTo, started } from '../network/connect.ts';
 import { runs } from '../runs.ts';
 import { browse, expectNoSecrets, setUp } from './user.ts';
@@ -229,7 +230,8 @@ test('wrong settings are named', async () => {
 });
 
 test('an authorization server that never answers is named', async () => {
-  const { connect } = await setUp({ intercept: () => true });
+  const advance = stopClock();
+  const { connect } = await setUp({ intercept: () => advance(1000) ?? true });
   expect(await connect({ timeoutMs: 1000 }).failure()).toMatch(/"authorization server".*t1 gave no answer in 1.00 s/);
 });
 

@@ -1,6 +1,6 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { signOut } from '#core/auth/sign-out.ts';
 import { setSecret } from '#core/secrets/store.ts';
 import { ROBOT, startAuthorizationServer } from '#test/servers/authorization-server.ts';
@@ -9,6 +9,7 @@ import { listen } from '#test/servers/listen.ts';
 import { serveNotes } from '#test/servers/notes.ts';
 import { startProxy } from '#test/servers/proxy.ts';
 import { freePort } from '#test/servers/start.ts';
+import { stopClock } from '../clock.ts';
 import { connectionTo, started } from '../network/connect.ts';
 import { browse, expectNoSecrets, setUp } from './user.ts';
 
@@ -118,8 +119,7 @@ test('no request times out while the user is in the browser', async () => {
     return browse(url);
   });
   await connection.open();
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => void vi.useRealTimers());
+  stopClock();
   expect((await connection.read('notes://private')).state).toBe('ok');
 });
 

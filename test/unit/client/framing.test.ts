@@ -3,6 +3,7 @@ import { replySource } from '#core/client/reply.ts';
 import { at } from '#core/json/value.ts';
 import { toText } from '#core/text/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
+import { stopClock } from '../clock.ts';
 import { connect, prepare } from './connect.ts';
 
 test('log lines and launcher banners on stdout are kept whole, and the connection goes on', async () => {
@@ -40,8 +41,10 @@ test('a timeout points to the unreadable frames that came meanwhile', async () =
         void s.write(`${JSON.stringify({ jsonrpc: '2.0', id, result: {} }, null, 2)}\n`);
     }),
   );
+  const advance = stopClock();
   const reply = connection.request('resources/read', { uri: 'kb://a' }, { timeoutMs: 3000 });
   await until(({ kind }) => kind === 'junk');
+  advance(3000);
   expect((await reply).exchange.cause).toMatch(/No reply or progress for 3.00 s.*something that is not JSON-RPC/);
   await until(({ method }) => method === 'notifications/cancelled');
 });

@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { REVISIONS } from '#core/protocol/revisions.ts';
 import { scripted } from '#test/servers/script.ts';
 import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { DEMO, MODERN_DESK, nodeServer } from '#test/servers/start.ts';
+import { stopClock } from '../clock.ts';
+import { scratch } from '../scratch.ts';
 import { connect, prepare } from './connect.ts';
 
 const LEGACY_STEPS = ['initialize ok', 'notifications/initialized ok'];
@@ -37,32 +40,39 @@ test.each([
   expect(model.failures).toEqual([]);
 });
 
-/** It reads nothing until `initialize` has been sent too, as a slow starter would. */
+/** On its first start it reads nothing until `initialize` has been sent too, as a slow starter would. */
 const slowStarter = (era: string) =>
-  scripted((s, kind) => {
-    const initialize = s.on.initialize;
-    if (kind !== 'legacy') s.modern();
-    if (kind === 'dual') s.on.initialize = initialize as never;
-    const receive = s.receive.bind(s);
-    const held: unknown[] = [];
-    const release = () => {
-      s.receive = receive;
-      for (const message of held.splice(0)) void receive(message);
-    };
-    const alone = setTimeout(release, 2500).unref();
-    s.receive = async (message) => {
-      if (held.push(message) < 2) return;
-      clearTimeout(alone);
-      release();
-    };
-  }, era);
+  scripted(
+    (s, kind, marker) => {
+      const initialize = s.on.initialize;
+      if (kind !== 'legacy') s.modern();
+      if (kind === 'dual') s.on.initialize = initialize as never;
+      const fs = process.getBuiltinModule('node:fs');
+      if (fs.existsSync(marker)) return;
+      fs.writeFileSync(marker, '');
+      const receive = s.receive.bind(s);
+      const held: unknown[] = [];
+      s.receive = async (message) => {
+        if (held.push(message) < 2) return;
+        s.receive = receive;
+        for (const each of held) void receive(each);
+      };
+    },
+    era,
+    join(scratch(), 'started'),
+  );
 
 test.each([
   ['modern', '2026-07-28', 1],
   ['dual', '2026-07-28', 2],
   ['legacy', '2025-11-25', 1],
 ])('a slow %s starter is not misjudged', async (era, revision, spawns) => {
-  const { model, events } = await connect(slowStarter(era));
+  const { connection, model, events, until } = prepare(slowStarter(era));
+  const advance = stopClock();
+  const opening = connection.open();
+  await until(({ method }) => method === 'server/discover');
+  advance(750);
+  await opening;
   expect(model.run).toMatchObject({ state: 'ready', revision });
   expect(events('spawn')).toHaveLength(spawns);
   expect(model.failures).toEqual([]);

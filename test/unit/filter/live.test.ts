@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Findings } from '#core/rules/findings.ts';
 import { runs } from '../runs.ts';
 import { framesOf, matching, rowSet, sourceOf } from './rows.ts';
@@ -98,7 +98,11 @@ test('a search that runs out of time gives way, and goes on where it stopped', a
   for (let frame = 0; frame < 40; frame++) traffic.raw('in', 'stderr', 'a'.repeat(100_000));
   const last = traffic.raw('in', 'stderr', `${'a'.repeat(30)}b`);
   const set = rowSet(sourceOf(traffic.trace), `${'a'.repeat(30)}b`);
+  // Each look at the clock finds a second gone, so the first slice is also the last.
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
   expect(await set.catchUp(0)).toBe(false);
+  clock.mockRestore();
   expect(await framesOf(set)).toEqual([last]);
   traffic.trace.close();
 });

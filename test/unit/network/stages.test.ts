@@ -7,6 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { listen } from '#test/servers/listen.ts';
 import { serveNotes } from '#test/servers/notes.ts';
 import { freePort } from '#test/servers/start.ts';
+import { stopClock } from '../clock.ts';
 import { connectionTo, started } from './connect.ts';
 
 async function rawServer(onSocket: (socket: Socket) => void) {
@@ -34,7 +35,8 @@ test('TCP', async () => {
 });
 
 test('TLS, when the handshake is never answered', async () => {
-  const { host } = await rawServer(() => {});
+  const advance = stopClock();
+  const { host } = await rawServer((socket) => socket.once('data', () => advance(100)));
   expect(await connectionTo(`https://${host}`, { timeoutMs: 100 }).failure()).toMatch(/^TLS: .*no answer in 100 ms/);
 });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Validator } from '@cfworker/json-schema';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { clientCapabilities } from '#core/client/identity.ts';
 import { type Answerer, type Question, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
@@ -17,6 +17,7 @@ import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { EVERYTHING, nodeServer, root, startHttp } from '#test/servers/start.ts';
 import { MODERN_TASKS } from '#test/servers/tasks.ts';
 import { prepare } from '../client/connect.ts';
+import { stopClock } from '../clock.ts';
 
 const ASKING = join(root, 'test/servers/asking.ts');
 const SCHEMAS = join(root, '../shared/data/schema');
@@ -225,11 +226,14 @@ test('what was not declared is refused at once', async () => {
 test('timeouts wait for a person, and a question that the server withdraws gets no answer', async () => {
   const { asked, answerer } = absentPerson();
   const { call, connection, sent } = await open(ELICITS, answerer);
+  const advance = stopClock();
   const reply = call('t', {}, { timeoutMs: 1000 });
   const { signal } = await asked;
-  expect(connection.held).toBe(true);
+  advance(5000);
+  expect(sent('notifications/cancelled')).toEqual([]);
   await connection.request('ping');
   expect(signal.aborted).toBe(true);
+  advance(1000);
   expect((await reply).exchange.state).toBe('lost');
   expect(sent('elicitation/create')).toEqual([]);
 });
@@ -247,8 +251,12 @@ test('a task of the extension gives its outcome as the reply to the call', async
 });
 
 test('a task that never moves is given up and cancelled', async () => {
-  const { call, sent } = await open(MODERN_TASKS);
-  expect((await call('stalls', {}, { timeoutMs: 1000 })).exchange).toMatchObject({
+  const { call, sent, trace, model } = await open(MODERN_TASKS);
+  // A poll is never late, and an hour passes with each.
+  let hours = 0;
+  model.observe(({ kind, method }) => kind === 'result' && method === 'tasks/get' && hours++);
+  vi.spyOn(trace, 'now').mockImplementation(() => hours * 3_600_000);
+  expect((await call('stalls', {}, { timeoutMs: 3_600_000 })).exchange).toMatchObject({
     state: 'lost',
     cause: expect.stringContaining('no change'),
   });
