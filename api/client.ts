@@ -1,25 +1,25 @@
 import { isInteger } from 'lossless-json';
-import { Inbox } from '#core/checks/scenario/inbox.ts';
-import { callSubject, readSubject, valueIn } from '#core/checks/scenario/subjects.ts';
-import { isMap, isNumeric } from '#core/checks/scenario/values.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { isAtLeast } from '#core/analysis/rules/rule.ts';
+import { formatDuration, messageOf, visible } from '#core/base/display.ts';
+import { at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { Connection } from '#core/client/connection.ts';
 import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchList } from '#core/client/lists.ts';
 import { perform } from '#core/client/perform.ts';
 import { unwatch, watch, watchListChanges } from '#core/client/subscriptions.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import { at, type JsonObject, stringAt } from '#core/json/value.ts';
+import { Inbox } from '#core/jobs/scenario/inbox.ts';
+import { callSubject, readSubject, valueIn } from '#core/jobs/scenario/subjects.ts';
+import { isMap, isNumeric } from '#core/jobs/scenario/values.ts';
 import type { ListName } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
-import { Findings } from '#core/rules/findings.ts';
-import { isAtLeast } from '#core/rules/rule.ts';
-import { formatDuration, messageOf, visible } from '#core/text/display.ts';
 import { Recording } from '#core/trace/recording.ts';
-import { endAtExit } from '#core/wire/stdio/end-at-exit.ts';
+import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
 import type * as Api from './api.d.ts';
 
 const WAIT_MS = 5000;
@@ -54,7 +54,7 @@ export class TestClient implements Api.Client {
   constructor(config: ServerConfig, answers: Answers, trace: string | undefined) {
     this.#recording = new Recording(trace);
     this.#findings = new Findings(this.#recording.model, {
-      validator: async () => (await import('#core/schema/validate.ts')).validate,
+      validator: async () => (await import('#core/analysis/schema/validate.ts')).validate,
     });
     this.#inbox = new Inbox(this.#recording);
     this.#connection = new Connection(config, this.#recording, { onProcess: endAtExit });

@@ -1,5 +1,5 @@
 import { parseAnswers } from '#core/client/inputs/from-data.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { isRevision, REVISIONS } from '#core/protocol/revisions.ts';
 import type * as Api from './api.d.ts';
 import { TestClient } from './client.ts';

@@ -1,9 +1,9 @@
 import { parse } from 'yaml';
+import { messageOf, oneLine } from '#core/base/display.ts';
+import { stringAt } from '#core/base/json/value.ts';
+import { readUserFile } from '#core/base/user-file.ts';
 import type { Answerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
-import { stringAt } from '#core/json/value.ts';
-import { readUserFile } from '#core/servers/user-file.ts';
-import { messageOf, oneLine } from '#core/text/display.ts';
 import { UsageError } from './exit.ts';
 import { complain } from './output.ts';
 

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { type Answerer, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Root, rootOf } from '#core/client/inputs/roots.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import type { JsonObject } from '#core/json/value.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { messageOf } from '#core/text/display.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { jsonObject } from './options.ts';
 import { complain, styled, tell } from './output.ts';
 

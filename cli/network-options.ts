@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { HttpConfig } from '#core/contract/server-config.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
 
 export interface NetworkOptions {
   ca?: string;

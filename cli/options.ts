@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
-import { parseExactObject } from '#core/json/exact.ts';
-import type { JsonObject } from '#core/json/value.ts';
-import { messageOf } from '#core/text/display.ts';
+import { messageOf } from '#core/base/display.ts';
+import { parseExactObject } from '#core/base/json/exact.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 
 // Parsers for option values. Commander names the option in front of what they throw.
 

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
-import { indentJson } from '#core/json/indent.ts';
-import { visible } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import { visible } from '#core/base/display.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { toText } from '#core/base/utf8.ts';
 
 type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'dim' | 'bold';
 

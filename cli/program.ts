@@ -1,7 +1,7 @@
 import { Command, CommanderError, Help } from 'commander';
-import { SONDE_VERSION } from '#core/client/identity.ts';
+import { messageOf } from '#core/base/display.ts';
+import { SONDE_VERSION } from '#core/base/version.ts';
 import { ConnectionError, SettingsError } from '#core/client/reply.ts';
-import { messageOf } from '#core/text/display.ts';
 import { examples } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { EXIT } from './exit.ts';

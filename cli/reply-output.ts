@@ -1,11 +1,11 @@
+import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
+import { formatSize, oneLine, visible } from '#core/base/display.ts';
+import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { type Reply, replySource } from '#core/client/reply.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
 import { isTextType, parseMediaType } from '#core/content/media-type.ts';
-import { type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { isLive } from '#core/protocol/run.ts';
-import { formatSize, oneLine, visible } from '#core/text/display.ts';
-import { describeFailure } from '#core/trace/describe-failure.ts';
 import { EXIT } from './exit.ts';
 import { complain, print, printJson, styled, tell } from './output.ts';
 import type { SessionOptions } from './target.ts';

@@ -1,10 +1,10 @@
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { formatCount, formatDuration, messageOf, oneLine, visible } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { Findings } from '#core/rules/findings.ts';
-import { formatCount, formatDuration, messageOf, oneLine, visible } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { UsageError } from './exit.ts';
 import { answerInputs } from './input-options.ts';
@@ -85,7 +85,7 @@ export async function inSession(
   const recording = startRecording(options.trace);
   const findings = new Findings(recording.model, {
     least: 'warning',
-    validator: async () => (await import('#core/schema/validate.ts')).validate,
+    validator: async () => (await import('#core/analysis/schema/validate.ts')).validate,
   });
   const printFindings = findingsPrinter(findings, recording);
   if (options.verbose) recording.model.observe((seen) => passOnStderr(seen, recording));

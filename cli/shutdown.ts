@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { endAtExit } from '#core/wire/stdio/end-at-exit.ts';
+import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
 
 const cleanups = new Set<() => Promise<unknown>>();
 let guarding = false;

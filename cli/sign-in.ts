@@ -1,5 +1,5 @@
-import type { Visit } from '#core/auth/visit.ts';
-import { oneLine } from '#core/text/display.ts';
+import { oneLine } from '#core/base/display.ts';
+import type { Visit } from '#core/transport/auth/visit.ts';
 import type { NetworkOptions } from './network-options.ts';
 import { tell } from './output.ts';
 

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import type { JsonObject } from '#core/json/value.ts';
+import { messageOf } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
-import { messageOf } from '#core/text/display.ts';
 import { UsageError } from './exit.ts';
 import { applyClientOptions, type InputOptions, withInputOptions } from './input-options.ts';
 import { applyNetworkOptions, NETWORK_OPTIONS, type NetworkOptions, withNetworkOptions } from './network-options.ts';
@@ -76,7 +76,7 @@ export const withSession = (command: Command, revisions?: string[]): Command =>
 export const isUrl = (text: string | undefined): boolean => /^https?:\/\//i.test(text ?? '');
 
 async function savedServer({ server, config, input = [] }: TargetOptions): Promise<ServerConfig> {
-  const { findServer } = await import('#core/servers/find.ts');
+  const { findServer } = await import('#core/config/find.ts');
   const ask = process.stdin.isTTY ? (await import('./commands/servers.ts')).askForInput : undefined;
   return findServer(server as string, config, { inputs: Object.fromEntries(input), ask }).catch((error: unknown) => {
     throw new UsageError(messageOf(error));

@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline';
+import { validate } from '#core/analysis/schema/validate.ts';
+import { oneLine, visible } from '#core/base/display.ts';
+import { stringifyExact } from '#core/base/json/exact.ts';
+import { readJson } from '#core/base/json/syntax-error.ts';
+import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { type Answer, dismissal, type Question, type QuestionKind } from '#core/client/inputs/answerer.ts';
-import { stringifyExact } from '#core/json/exact.ts';
-import { readJson } from '#core/json/syntax-error.ts';
-import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/json/value.ts';
 import { blocksOf, sampledText } from '#core/protocol/inputs.ts';
-import { validate } from '#core/schema/validate.ts';
-import { oneLine, visible } from '#core/text/display.ts';
 import { styled, tell } from './output.ts';
 
 const LONGEST_TEXT = 4000;

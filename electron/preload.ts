@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import { DESKTOP_CHANNEL, type Desktop } from '#core/contract/desktop.ts';
+import { DESKTOP_CHANNEL, type Desktop } from './contract/desktop.ts';
 
 const invoke = (name: string) => (input: unknown) => ipcRenderer.invoke(DESKTOP_CHANNEL.call, name, input);
 

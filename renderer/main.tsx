@@ -1,9 +1,9 @@
 import './ui/theme.css';
 import './ui/widgets.css';
 import { createRoot } from 'react-dom/client';
-import { App } from './app/app.tsx';
-import { listenForCommands } from './app/commands.ts';
-import { followTabs } from './app/tabs.ts';
+import { listenForCommands } from './services/commands.ts';
+import { followTabs } from './services/tabs.ts';
+import { App } from './shell/app.tsx';
 import { toast } from './ui/toast.tsx';
 
 followTabs();

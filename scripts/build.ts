@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, type InlineConfig } from 'vite';
-import { BUNDLED_SOURCES } from '#core/bundled-file.ts';
+import { build, type InlineConfig, type Plugin } from 'vite';
+import { BUNDLED_SOURCES } from '#core/base/bundled-file.ts';
 
 // Builds dist/. Name parts (node, electron, renderer) to build only those.
 
@@ -27,7 +27,7 @@ function forNode(outDir: string, name: string, source: string, emptyOutDir: bool
           // It starts sooner than ES modules, which load every lazy part of each built-in module they import.
           format: 'cjs',
           dynamicImportInCjs: false,
-          // Chunks lie beside the entries, where core/bundled-file.ts looks for them.
+          // Chunks lie beside the entries, where core/base/bundled-file.ts looks for them.
           entryFileNames: '[name].js',
           chunkFileNames: `${name}-[name]-[hash].js`,
           postBanner: ({ isEntry }) => (isEntry && name === 'cli' ? '#!/usr/bin/env node' : ''),
@@ -45,16 +45,25 @@ async function buildPrograms(outDir: string, programs: Record<string, string>): 
   writeFileSync(join(root, outDir, 'package.json'), '{ "type": "commonjs" }\n');
 }
 
+/** The window may import from any layer of core, as long as nothing that it reaches needs Node. */
+const withoutNode: Plugin = {
+  name: 'without-node',
+  enforce: 'pre',
+  resolveId(id, importer) {
+    if (id.startsWith('node:')) throw new Error(`The window cannot use ${id}, which ${importer} imports.`);
+  },
+};
+
 const PARTS: Record<string, () => Promise<unknown>> = {
   async node() {
-    await buildPrograms('dist/node', { ...BUNDLED_SOURCES, engine: 'electron/engine-entry.ts', api: 'api/index.ts' });
+    await buildPrograms('dist/node', { ...BUNDLED_SOURCES, engine: 'electron/engine/entry.ts', api: 'api/index.ts' });
     for (const file of ['api/api.d.ts', 'demo/support-desk.yaml']) {
       copyFileSync(join(root, file), join(root, 'dist/node', basename(file)));
     }
     chmodSync(join(root, 'dist/node/cli.js'), 0o755);
   },
   async electron() {
-    await buildPrograms('dist/electron', { main: 'electron/main.ts', preload: 'electron/preload.ts' });
+    await buildPrograms('dist/electron', { main: 'electron/main/main.ts', preload: 'electron/preload.ts' });
     copyFileSync(join(root, 'assets/icon.png'), join(root, 'dist/electron/icon.png'));
   },
   renderer: () =>
@@ -62,6 +71,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
       ...common,
       root: join(root, 'renderer'),
       worker: { format: 'es' },
+      plugins: [withoutNode],
       build: {
         outDir: join(root, 'dist/renderer'),
         emptyOutDir: true,

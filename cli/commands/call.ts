@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { arrayAt, type JsonObject } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
 import { replySource } from '#core/client/reply.ts';
 import { InvalidToolError, takesTaskRequests } from '#core/client/tool-call.ts';
-import { arrayAt, type JsonObject } from '#core/json/value.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';

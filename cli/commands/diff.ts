@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { compareOffers, differs } from '#core/compare/comparison.ts';
-import { formatRow, jsonReport, linesOf, rowOf, summarize } from '#core/compare/report.ts';
-import { offerInFile } from '#core/compare/trace-offer.ts';
-import type { CompareRow } from '#core/contract/compare.ts';
-import { inSlices } from '#core/engine/content/slices.ts';
-import { oneLine } from '#core/text/display.ts';
+import { compareOffers, differs } from '#core/analysis/compare/comparison.ts';
+import type { CompareRow } from '#core/analysis/compare/report.ts';
+import { formatRow, jsonReport, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
+import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
+import { oneLine } from '#core/base/display.ts';
+import { inSlices } from '#core/base/slices.ts';
 import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
+import { formatCount, oneLine } from '#core/base/display.ts';
+import { skipSpace, sourceAt } from '#core/base/json/scan.ts';
+import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { declares, fetchCatalogue } from '#core/client/lists.ts';
-import { skipSpace, sourceAt } from '#core/json/scan.ts';
-import { stringAt } from '#core/json/value.ts';
 import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isLive } from '#core/protocol/run.ts';
-import { formatCount, oneLine } from '#core/text/display.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT } from '../exit.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { visible } from '#core/text/display.ts';
+import { visible } from '#core/base/display.ts';
 import { examples, type Invocation } from '../command.ts';
 import { tell } from '../output.ts';
 import { startRecording } from '../session.ts';
@@ -16,7 +16,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .addHelpText('after', examples('sonde logout http://127.0.0.1:3000/mcp'))
     .action(async (url: string | undefined, options: SessionOptions) => {
       const config = await requiredTarget(url, options, serverCommand);
-      const { signOut } = await import('#core/auth/sign-out.ts');
+      const { signOut } = await import('#core/transport/auth/sign-out.ts');
       const recording = startRecording(undefined);
       const { text } = await signOut(config, recording, process.env).finally(() => recording.close());
       tell(visible(text));

@@ -4,12 +4,12 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { bundledFile } from '#core/bundled-file.ts';
-import { messageOf } from '#core/text/display.ts';
+import { bundledFile } from '#core/base/bundled-file.ts';
+import { messageOf } from '#core/base/display.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
-import { OPENING_VARIABLE, openingOf } from '../opening.ts';
 import { type TargetOptions, withTarget } from '../target.ts';
+import { OPENING_VARIABLE, openingOf } from '../window-target.ts';
 
 const packageRoot = (): string =>
   join(dirname(bundledFile('cli')), import.meta.filename.endsWith('.ts') ? '..' : '../..');

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { oneLine } from '#core/base/display.ts';
+import { arrayAt, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { perform } from '#core/client/perform.ts';
-import { arrayAt, type JsonObject, stringAt } from '#core/json/value.ts';
 import { blocksOf } from '#core/protocol/inputs.ts';
-import { oneLine } from '#core/text/display.ts';
 import { examples, type Invocation } from '../command.ts';
 import { jsonObject } from '../options.ts';
 import { print, styled, tell } from '../output.ts';

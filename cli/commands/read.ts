@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { formatSize, messageOf, oneLine } from '#core/base/display.ts';
+import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
 import { perform } from '#core/client/perform.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import { arrayAt, at, stringAt } from '#core/json/value.ts';
-import { formatSize, messageOf, oneLine } from '#core/text/display.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { type Pair, pairs } from '../options.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';

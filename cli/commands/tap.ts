@@ -1,11 +1,11 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { bundledFile } from '#core/bundled-file.ts';
+import { bundledFile } from '#core/base/bundled-file.ts';
+import { messageOf } from '#core/base/display.ts';
 import { ConnectionError } from '#core/client/reply.ts';
-import type { HttpConfig, ServerConfig, StdioConfig } from '#core/contract/server-config.ts';
-import { type Secret, secretsOf } from '#core/secrets/names.ts';
-import { TapRecorder } from '#core/tap/recorder.ts';
-import { endAs, tapCommand } from '#core/tap/stdio-tap.ts';
-import { messageOf } from '#core/text/display.ts';
+import { type Secret, secretsOf } from '#core/config/secrets/names.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from '#core/config/server-config.ts';
+import { TapRecorder } from '#core/jobs/tap/recorder.ts';
+import { endAs, tapCommand } from '#core/jobs/tap/stdio-tap.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
 import { examples, type Invocation } from '../command.ts';
 import { UsageError } from '../exit.ts';
@@ -52,7 +52,7 @@ async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOpti
 }
 
 async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions): Promise<void> {
-  const { HttpTap } = await import('#core/tap/http-tap.ts');
+  const { HttpTap } = await import('#core/jobs/tap/http-tap.ts');
   const recorder = startRecorder([...secrets, ...secretsOf(config)], options);
   const tap = new HttpTap(config, recorder);
   onInterrupt(() => tap.close().finally(() => recorder.close()));
@@ -78,7 +78,7 @@ async function prepared(
   }
   if (server === undefined && envFile === undefined) return { config, secrets: [] };
   if (server !== undefined) process.env[TAPPED_VARIABLE] = server;
-  const { prepareConfig } = await import('#core/servers/prepare.ts');
+  const { prepareConfig } = await import('#core/config/prepare.ts');
   return prepareConfig(config, process.env);
 }
 

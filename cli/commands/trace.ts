@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import type { TraceRow } from '#core/contract/trace.ts';
-import { FIELDS, FILTER_SYNTAX } from '#core/filter/fields.ts';
-import { faultIn, parseFilter } from '#core/filter/parse.ts';
-import { counted, formatDuration, formatSize } from '#core/text/display.ts';
-import { describeRow, type RowSource } from '#core/trace/describe-row.ts';
-import { Folding } from '#core/trace/folding.ts';
-import { frameLine } from '#core/trace/frame-line.ts';
-import { Matcher } from '#core/trace/matcher.ts';
+import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
+import { faultIn, parseFilter } from '#core/analysis/filter/parse.ts';
+import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
+import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
+import { Folding } from '#core/analysis/rows/folding.ts';
+import { Matcher } from '#core/analysis/rows/matcher.ts';
+import { RowSet } from '#core/analysis/rows/row-set.ts';
+import { counted, formatDuration, formatSize } from '#core/base/display.ts';
+import { frameLine } from '#core/trace/formats/frame-line.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
-import { RowSet } from '#core/trace/row-set.ts';
 import { examples } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
@@ -68,9 +68,9 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   const source: RowSource = { trace, folding: new Folding(trace) };
   const matcher = new Matcher(source, grouping, parseFilter(filter));
   if (matcher.readsFindings) {
-    const { Findings } = await import('#core/rules/findings.ts');
+    const { Findings } = await import('#core/analysis/rules/findings.ts');
     source.findings = new Findings(trace.model);
-    source.findings.validator = async () => (await import('#core/schema/validate.ts')).validate;
+    source.findings.validator = async () => (await import('#core/analysis/schema/validate.ts')).validate;
   }
   await trace.readOn();
   source.findings?.settle();

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
+import { describeNotification } from '#core/analysis/rows/describe-notification.ts';
+import { formatClock, oneLine } from '#core/base/display.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { Live } from '#core/client/live.ts';
+import { Live } from '#core/client/refresher.ts';
 import { watchListChanges } from '#core/client/subscriptions.ts';
-import { sourceAt } from '#core/json/scan.ts';
-import type { Seen } from '#core/protocol/seen.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
-import { formatClock, oneLine } from '#core/text/display.ts';
-import { describeNotification } from '#core/trace/describe-notification.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { complain, print, printJson, styled, tell } from '../output.ts';

@@ -1,7 +1,11 @@
-import type { Completions } from '#core/contract/requests.ts';
-import { arrayAt, at, type JsonObject } from '#core/json/value.ts';
+import { arrayAt, at, type JsonObject } from '#core/base/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { Messenger } from './messenger.ts';
+
+export interface Completions {
+  values: string[];
+  more: boolean;
+}
 
 /** The most that a server may send. */
 const MOST_VALUES = 100;

@@ -1,21 +1,21 @@
-import type { Visit } from '#core/auth/visit.ts';
-import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
+import { messageOf } from '#core/base/display.ts';
+import { prepareConfig } from '#core/config/prepare.ts';
+import { secretsOf } from '#core/config/secrets/names.ts';
+import type { HttpConfig, ServerConfig } from '#core/config/server-config.ts';
+import { describeTarget } from '#core/config/trace-target.ts';
 import type { ConnectReason } from '#core/protocol/events.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { isLive, type Run } from '#core/protocol/run.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { secretsOf } from '#core/secrets/names.ts';
-import { prepareConfig } from '#core/servers/prepare.ts';
-import { messageOf } from '#core/text/display.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import type { HttpWireEvents, StreamableWire } from '#core/wire/http/streamable-wire.ts';
-import { type StdioOptions, StdioWire } from '#core/wire/stdio/stdio-wire.ts';
-import type { Wire } from '#core/wire/wire.ts';
+import type { Visit } from '#core/transport/auth/visit.ts';
+import type { HttpWireEvents, StreamableWire } from '#core/transport/http/streamable.ts';
+import { type StdioOptions, StdioWire } from '#core/transport/stdio/stdio.ts';
+import type { Wire } from '#core/transport/transport.ts';
+import { type Era, handshake, type Opened } from './handshake.ts';
 import { Messenger } from './messenger.ts';
-import { type Era, handshake, type Opened } from './opening.ts';
 import { ConnectionError, SettingsError } from './reply.ts';
 import { answerServerRequest } from './server-requests.ts';
-import { describeTarget } from './target.ts';
 
 export interface ConnectionOptions {
   /** What servers inherit and `${env:NAME}` reads. By default, this process's. */
@@ -150,7 +150,7 @@ export class Connection extends Messenger {
   }
 
   async #httpWire(config: HttpConfig, sse: boolean, environment: NodeJS.ProcessEnv): Promise<Wire> {
-    const http = await import('#core/wire/http/index.ts');
+    const http = await import('#core/transport/http/index.ts');
     const sender = new http.Sender(config, this.recording, {
       environment,
       visit: this.options.visit,

@@ -1,11 +1,9 @@
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { SONDE_VERSION } from '#core/base/version.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { TASKS_EXTENSION } from '#core/protocol/extensions/tasks/tasks.ts';
 import { isModern, LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
-import { TASKS_EXTENSION } from '#core/protocol/tasks.ts';
-import manifest from '../../package.json' with { type: 'json' };
 import { answererOf } from './inputs/answerer.ts';
-
-export const SONDE_VERSION: string = manifest.version;
 
 export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
   name: client?.name ?? 'sonde',

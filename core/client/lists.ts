@@ -1,4 +1,4 @@
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { LIST_NAMES, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Messenger } from './messenger.ts';

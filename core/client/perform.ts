@@ -1,6 +1,6 @@
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
-import { createdTask } from '#core/protocol/tasks.ts';
+import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
 import type { Connection } from './connection.ts';
 import type { RequestOptions } from './messenger.ts';
 import type { Reply } from './reply.ts';
@@ -31,7 +31,7 @@ export async function perform(
   }
   const task = isCall && createdTask(reply.message?.result);
   if (!task) return reply;
-  const { followTask } = await import('./tasks/follow-task.ts');
+  const { followTask } = await import('./extensions/tasks/follow-task.ts');
   return followTask(connection, reply.exchange, task, options.timeoutMs);
 }
 

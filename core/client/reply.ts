@@ -1,5 +1,5 @@
-import { sourceAt } from '#core/json/scan.ts';
-import type { JsonObject, JsonPath } from '#core/json/value.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { Trace } from '#core/trace/trace.ts';
 

@@ -1,11 +1,11 @@
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import type { Connection } from './connection.ts';
 import type { Answer } from './inputs/answerer.ts';
+import type { Messenger } from './messenger.ts';
 
 /** What Sonde says to a request from the server, up to 2025-11-25; undefined to say nothing. */
 export async function answerServerRequest(
-  connection: Connection,
+  connection: Messenger,
   exchange: Exchange,
   params: JsonObject | undefined,
 ): Promise<Answer | undefined> {

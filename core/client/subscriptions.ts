@@ -1,8 +1,8 @@
-import { at, type JsonObject } from '#core/json/value.ts';
+import { at, type JsonObject } from '#core/base/json/value.ts';
+import { within } from '#core/base/within.ts';
 import { isModern, type LogLevel } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { LIST_CHANGES, type Watch } from '#core/protocol/watches.ts';
-import { within } from '#core/wire/within.ts';
 import type { Connection } from './connection.ts';
 
 /** Some servers send no head on the GET stream before its first event. */

@@ -1,10 +1,10 @@
-import { at, type JsonObject, stringAt } from '#core/json/value.ts';
+import { oneLine } from '#core/base/display.ts';
+import { at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { keyOf, type Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
-import { oneLine } from '#core/text/display.ts';
 import type { Connection } from './connection.ts';
 import { fetchList } from './lists.ts';
 import type { RequestOptions } from './messenger.ts';

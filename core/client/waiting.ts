@@ -1,9 +1,9 @@
+import { formatDuration } from '#core/base/display.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { formatDuration } from '#core/text/display.ts';
-import type { Sent } from '#core/wire/wire.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { Sent } from '#core/transport/transport.ts';
 import type { Reply } from './reply.ts';
 
 export interface Limits {

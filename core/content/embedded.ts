@@ -1,7 +1,7 @@
-import type { TreeRow } from '#core/contract/content.ts';
-import { toBytes, toText } from '#core/text/utf8.ts';
+import { toBytes, toText } from '#core/base/utf8.ts';
 import { fromStandardBase64, isBase64 } from './base64.ts';
 import { typeFromOpening } from './format.ts';
+import type { TreeRow } from './layouts/layout.ts';
 import { looksLikeText } from './media-type.ts';
 
 // What a JSON string holds. `literal` is the string as sent, with its quotes.

@@ -1,4 +1,4 @@
-import { toText } from '#core/text/utf8.ts';
+import { toText } from '#core/base/utf8.ts';
 import { isJsonType } from './media-type.ts';
 
 /** What content is, as far as choosing a view goes. */

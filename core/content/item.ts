@@ -1,5 +1,5 @@
-import { objectAt, stringAt } from '#core/json/value.ts';
-import { toBytes } from '#core/text/utf8.ts';
+import { objectAt, stringAt } from '#core/base/json/value.ts';
+import { toBytes } from '#core/base/utf8.ts';
 import { dialectOf, fromBase64, fromStandardBase64, isBase64 } from './base64.ts';
 import { isTextType, looksLikeText, parseMediaType } from './media-type.ts';
 

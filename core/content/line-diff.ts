@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import type { Work } from '#core/base/slices.ts';
 
 /** Lines `[beforeStart, beforeEnd)` became lines `[afterStart, afterEnd)`. */
 export interface Change {
@@ -13,9 +14,6 @@ export interface LineDiff {
   /** Whether some region was too different to match line by line, and counts as replaced whole. */
   coarse: boolean;
 }
-
-/** Work that yields wherever it can be paused. */
-export type Work<Result> = Generator<void, Result>;
 
 const LINES_A_STEP = 4096;
 /** Myers' algorithm is quadratic in the edits, so each use of it is bounded, and so is their sum. */

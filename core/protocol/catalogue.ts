@@ -1,9 +1,9 @@
-import { arrayAt, at, type JsonPath, stringAt } from '#core/json/value.ts';
-import { formatCount, oneLine } from '#core/text/display.ts';
+import { formatCount, oneLine } from '#core/base/display.ts';
+import { arrayAt, at, type JsonPath, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { describeRefusal } from './lifecycle.ts';
 import { LIMITS } from './limits.ts';
-import type { Seen } from './seen.ts';
+import type { Seen } from './parsed-frame.ts';
 
 /** Each list is named by the member of its result that holds the entries. */
 export const LISTS = {

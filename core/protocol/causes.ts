@@ -1,12 +1,12 @@
-import { formatSize, oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import { formatSize, oneLine } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
 import type { TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import type { HttpStream } from './parsed-frame.ts';
 import { isModern } from './revisions.ts';
 import type { Run } from './run.ts';
-import type { HttpStream } from './seen.ts';
 
 // The sentences that say why something failed or is still waiting.
 

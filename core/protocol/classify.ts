@@ -1,12 +1,12 @@
-import { skipSpace } from '#core/json/scan.ts';
-import { isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
-import { toText, withoutBom } from '#core/text/utf8.ts';
+import { skipSpace } from '#core/base/json/scan.ts';
+import { isObject, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
+import { toText, withoutBom } from '#core/base/utf8.ts';
 import { readEvent } from './events.ts';
 import { FLAG, type Frame, type Kind } from './frame.ts';
 import { isSuccess, parseHead } from './http-head.ts';
 import { kindOf, parsePayload } from './message.ts';
+import type { HttpStream, Seen } from './parsed-frame.ts';
 import type { Run } from './run.ts';
-import type { HttpStream, Seen } from './seen.ts';
 import { parseSseEvent } from './sse-event.ts';
 
 const NONE = [] as const;

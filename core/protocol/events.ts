@@ -1,4 +1,4 @@
-import { arrayAt, at, type JsonObject, stringAt } from '#core/json/value.ts';
+import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import type { Revision } from './revisions.ts';
 
 export type Transport = 'stdio' | 'http' | 'sse';

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonPath } from '#core/json/value.ts';
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import type { Run } from './run.ts';
 
 /** `error`: a JSON-RPC error came. `lost`: no reply can come any more. `resent`: another exchange took over. */

@@ -1,7 +1,7 @@
-import { Column, TextColumn } from './column.ts';
+import { Column, TextColumn } from '#core/base/column.ts';
 import { CHANNELS, type Channel, DIRECTIONS, type Direction, KINDS, type Kind } from './frame.ts';
 import { subjectOf } from './message.ts';
-import type { Seen } from './seen.ts';
+import type { Seen } from './parsed-frame.ts';
 
 const LONGEST_NAME = 2000;
 

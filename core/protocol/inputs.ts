@@ -1,4 +1,4 @@
-import { at, type JsonObject, objectAt } from '#core/json/value.ts';
+import { at, type JsonObject, objectAt } from '#core/base/json/value.ts';
 
 /** What the fields of a form elicitation hold before anyone fills them in. */
 export const formDefaults = (requestedSchema: unknown): JsonObject =>

@@ -1,14 +1,14 @@
-import { arrayAt, at, objectAt, stringAt } from '#core/json/value.ts';
-import { oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import { oneLine } from '#core/base/display.ts';
+import { arrayAt, at, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
 import { exitCause } from './causes.ts';
 import type { StepState, TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import type { Seen } from './parsed-frame.ts';
 import { isModern, isRevision, META, REVISIONS } from './revisions.ts';
 import { isLive, newRun, type Run, type Step } from './run.ts';
-import type { Seen } from './seen.ts';
 
 const STDERR_TAIL_LINES = 12;
 const OPENING_METHODS = new Set(['initialize', 'server/discover']);

@@ -1,3 +1,4 @@
+import { sameJson } from '#core/base/json/value.ts';
 import { keyOf, type ListName } from './catalogue.ts';
 
 export interface ListChange {
@@ -5,17 +6,6 @@ export interface ListChange {
   key: string;
   before?: unknown;
   after?: unknown;
-}
-
-/** Equal as JSON values: the order of members does not count. */
-export function sameJson(a: unknown, b: unknown): boolean {
-  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
-  const keys = Object.keys(a);
-  return (
-    Array.isArray(a) === Array.isArray(b) &&
-    keys.length === Object.keys(b).length &&
-    keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key as keyof object], b[key as keyof object]))
-  );
 }
 
 export function listChanges(list: ListName, before: readonly unknown[], after: readonly unknown[]): ListChange[] {

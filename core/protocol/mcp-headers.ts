@@ -1,5 +1,5 @@
-import { type JsonObject, stringAt } from '#core/json/value.ts';
-import { toBytes } from '#core/text/utf8.ts';
+import { type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { toBytes } from '#core/base/utf8.ts';
 import type { Header } from './http-head.ts';
 import { META } from './revisions.ts';
 import type { Run } from './run.ts';

@@ -1,7 +1,7 @@
-import { children, nestsDeeperThan, skipSpace } from '#core/json/scan.ts';
-import { isObject, type JsonObject } from '#core/json/value.ts';
-import { messageOf } from '#core/text/display.ts';
-import { toText, withoutBom } from '#core/text/utf8.ts';
+import { messageOf } from '#core/base/display.ts';
+import { children, nestsDeeperThan, skipSpace } from '#core/base/json/scan.ts';
+import { isObject, type JsonObject } from '#core/base/json/value.ts';
+import { toText, withoutBom } from '#core/base/utf8.ts';
 import type { Channel, Kind } from './frame.ts';
 import { LIMITS } from './limits.ts';
 import { parseSseEvent } from './sse-event.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { sampledText } from './inputs.ts';
 import { LATEST_LEGACY, LATEST_MODERN, type Revision } from './revisions.ts';
 

@@ -1,15 +1,15 @@
-import { oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import { Column } from '#core/base/column.ts';
+import { oneLine } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
 import { Catalogue } from './catalogue.ts';
 import { batchPart, classify } from './classify.ts';
-import { Column } from './column.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG, type Frame } from './frame.ts';
 import { FrameIndex } from './frame-index.ts';
 import { followLifecycle, runFrom } from './lifecycle.ts';
 import { Pairing } from './pairing.ts';
+import type { HttpStream, Observer, Seen } from './parsed-frame.ts';
 import { newRun, type Run } from './run.ts';
-import type { HttpStream, Observer, Seen } from './seen.ts';
 import { Watches } from './watches.ts';
 
 /** A line of the Errors pane: an exchange that failed, or else the frame of a failure or a stray error. */

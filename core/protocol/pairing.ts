@@ -1,5 +1,5 @@
-import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/json/value.ts';
-import { excerpt, oneLine } from '#core/text/display.ts';
+import { excerpt, oneLine } from '#core/base/display.ts';
+import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/base/json/value.ts';
 import { describeExit, exitCause, streamEndCause } from './causes.ts';
 import { CODE } from './error-codes.ts';
 import type { TraceEvent } from './events.ts';
@@ -7,8 +7,8 @@ import type { Exchange, ExchangeState } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { isSuccess } from './http-head.ts';
 import { idOfBrokenReply, subjectOf } from './message.ts';
+import type { Seen } from './parsed-frame.ts';
 import { META } from './revisions.ts';
-import type { Seen } from './seen.ts';
 
 const WHOLE_FRAME = [] as const;
 const GIVES_TOOL_RESULT = new Set(['tools/call', 'tasks/result']);

@@ -1,4 +1,4 @@
-import type { JsonObject } from '#core/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import type { ConnectReason, StepState, TraceTarget } from './events.ts';
 import type { Revision } from './revisions.ts';
 

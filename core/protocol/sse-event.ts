@@ -1,4 +1,4 @@
-import { toText, withoutBom } from '#core/text/utf8.ts';
+import { toText, withoutBom } from '#core/base/utf8.ts';
 
 export interface SseEvent {
   event?: string;

@@ -1,6 +1,6 @@
-import { stringifyExact } from '#core/json/exact.ts';
-import { at, formatPath, isObject, type JsonObject, type JsonPath } from '#core/json/value.ts';
-import { oneLine } from '#core/text/display.ts';
+import { oneLine } from '#core/base/display.ts';
+import { stringifyExact } from '#core/base/json/exact.ts';
+import { at, formatPath, isObject, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
 import { encodeHeaderValue } from './mcp-headers.ts';
 
 // 2026-07-28, Streamable HTTP, Custom Headers from Tool Parameters.

@@ -1,8 +1,8 @@
-import { arrayAt, at, stringAt } from '#core/json/value.ts';
+import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { describeRefusal } from './lifecycle.ts';
-import type { Seen } from './seen.ts';
+import type { Seen } from './parsed-frame.ts';
 
 export interface Watch {
   state: 'asked' | 'active' | 'refused' | 'dropped';

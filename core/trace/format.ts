@@ -1,4 +1,4 @@
-import { numberAt, stringAt } from '#core/json/value.ts';
+import { numberAt, stringAt } from '#core/base/json/value.ts';
 import { CHANNELS, DIRECTIONS, type Frame } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import { parsePayload } from '#core/protocol/message.ts';

@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
-import { formatSize, messageOf } from '#core/text/display.ts';
+import { formatSize, messageOf } from '#core/base/display.ts';
 import { looksLikeTrace, TraceFileError } from './format.ts';
-import { ImportedTrace } from './imported-trace.ts';
+import { ImportedTrace } from './formats/imported-trace.ts';
 import { OpenedTrace } from './opened-trace.ts';
 
 /** Attach observers, then `await readOn()`, then show `caveat` if there is one. */

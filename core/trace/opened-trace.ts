@@ -1,6 +1,6 @@
 import { fstatSync, openSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { counted } from '#core/text/display.ts';
+import { counted } from '#core/base/display.ts';
 import { looksLikeTrace, parseFirstLine, RecordCursor, TraceFileError } from './format.ts';
 import { Trace } from './trace.ts';
 import { TraceFile } from './trace-file.ts';

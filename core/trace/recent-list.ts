@@ -1,12 +1,24 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { RecentTrace } from '#core/contract/files.ts';
+import { oneLine } from '#core/base/display.ts';
 import { readEvent } from '#core/protocol/events.ts';
 import { parsePayload } from '#core/protocol/message.ts';
-import { oneLine } from '#core/text/display.ts';
 import { RecordCursor } from './format.ts';
-import { heldTraces } from './holds.ts';
+import { heldTraces } from './locks.ts';
 import { traceOnDisk, tracesOnDisk } from './recent.ts';
+
+export interface RecentTrace {
+  path: string;
+  name: string;
+  /** The command line or URL, without credentials. */
+  address: string;
+  size: number;
+  /** Epoch milliseconds. */
+  changedAt: number;
+  tap: boolean;
+  /** A tap or a window is writing it now. */
+  running: boolean;
+}
 
 const START_BYTES = 16 * 1024;
 

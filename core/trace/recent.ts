@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { sondeHome } from '#core/home.ts';
-import { heldTraces, isRunning, isSinceBoot } from './holds.ts';
+import { sondeHome } from '#core/base/home.ts';
+import { heldTraces, isRunning, isSinceBoot } from './locks.ts';
 
 export interface Budget {
   bytes: number;

@@ -1,11 +1,11 @@
 import { mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { formatCount } from '#core/base/display.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import { type Channel, type Direction, FLAG, type Frame } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { formatCount } from '#core/text/display.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { formatFirstLine } from './format.ts';
 import { Redactor } from './redactor.ts';
 import { Trace } from './trace.ts';

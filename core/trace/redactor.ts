@@ -1,7 +1,7 @@
+import { toText } from '#core/base/utf8.ts';
+import { looksSecret, SHORTEST_SECRET } from '#core/config/secrets/names.ts';
 import type { Frame } from '#core/protocol/frame.ts';
 import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts';
-import { looksSecret, SHORTEST_SECRET } from '#core/secrets/names.ts';
-import { toText } from '#core/text/utf8.ts';
 
 const MOST_COOKIES = 32;
 

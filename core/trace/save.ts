@@ -3,9 +3,9 @@ import { createWriteStream } from 'node:fs';
 import { realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { messageOf } from '#core/text/display.ts';
+import { messageOf } from '#core/base/display.ts';
 import { formatFirstLine } from './format.ts';
-import { heldTraces } from './holds.ts';
+import { heldTraces } from './locks.ts';
 import { keepTrace } from './recent.ts';
 import type { Trace } from './trace.ts';
 

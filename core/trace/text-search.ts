@@ -1,4 +1,4 @@
-import { Column } from '#core/protocol/column.ts';
+import { Column } from '#core/base/column.ts';
 import type { Trace } from './trace.ts';
 
 const STRETCH_BYTES = 96 * 1024;

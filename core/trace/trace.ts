@@ -1,8 +1,8 @@
-import { Column } from '#core/protocol/column.ts';
+import { Column } from '#core/base/column.ts';
 import type { Frame } from '#core/protocol/frame.ts';
 import { parsePayload, payloadOf } from '#core/protocol/message.ts';
 import { TraceModel } from '#core/protocol/model.ts';
-import type { Seen } from '#core/protocol/seen.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import type { TraceFile } from './trace-file.ts';
 
 /** A frame this large is kept parsed for a while, since whoever asked for it is about to look at it. */

@@ -1,5 +1,5 @@
 import { Component, type ReactNode, Suspense } from 'react';
-import { messageOf } from '#core/text/display.ts';
+import { messageOf } from '#core/base/display.ts';
 import { Button } from './button.tsx';
 import { Notice } from './notice.tsx';
 

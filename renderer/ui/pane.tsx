@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from 'react';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { Boundary } from './boundary.tsx';
 
 export interface PaneProps {

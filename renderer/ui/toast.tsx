@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { create } from 'zustand';
-import { messageOf } from '#core/text/display.ts';
+import { messageOf } from '#core/base/display.ts';
 import { Button } from './button.tsx';
 import { Notice, type Tone } from './notice.tsx';
 

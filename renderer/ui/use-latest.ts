@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'react';
-import { messageOf } from '#core/text/display.ts';
+import { messageOf } from '#core/base/display.ts';
 
 export interface Latest<Value> {
   /** The last answer. While `stale`, it is that of an earlier key. */

@@ -4,7 +4,7 @@
 // SEED (0) vary the inputs; PEERS=0 leaves the Inspector out. It needs Linux, and Chromium on PATH or in CHROMIUM.
 import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { findRuntime, hasDisplay } from '../../scripts/runtime.ts';
 import { startXvfb } from '../../scripts/xvfb.ts';
 import { installInspector } from './inspector.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { inspectorCommand, openInspector } from './inspector.ts';
 import { type Figures, floorTimes, floorWall } from './measure.ts';
 import { loadTarget, openElectron, openSonde, pane, sondeCommand } from './sonde.ts';

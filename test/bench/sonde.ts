@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { joinCommandLine } from '#core/text/command-line.ts';
+import { joinCommandLine } from '#core/base/command-line.ts';
 import { root } from '#test/servers/start.ts';
 import { findRuntime } from '../../scripts/runtime.ts';
 import { endGroup, LOAD_SERVER, memoryOf, nodeWall, scratchFolder } from './measure.ts';

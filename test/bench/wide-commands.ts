@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { floorTimes, LOAD_SERVER, median, scratchFolder, wall } from './measure.ts';
 import { CLI, loadTarget, sondeCommand } from './sonde.ts';
 import { serverArgs, workload } from './wide-row.ts';

@@ -1,6 +1,6 @@
 import { linkSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { Traffic } from '#test/unit/filter/traffic.ts';
 import { scratchFolder, wall } from './measure.ts';
 import { openSonde, pane, sondeCommand } from './sonde.ts';

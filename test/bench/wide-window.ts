@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatCount } from '#core/text/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { startHttp } from '#test/servers/start.ts';
 import { floorTimes, LOAD_SERVER, median } from './measure.ts';
 import { openSonde, pane } from './sonde.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { joinCommandLine, splitCommandLine } from '#core/text/command-line.ts';
+import { joinCommandLine, splitCommandLine } from '#core/base/command-line.ts';
 import { EVERYTHING, freePort, startEverything } from '#test/servers/start.ts';
 import { expect, type Sonde, test } from './app.ts';
 

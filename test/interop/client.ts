@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
+import { arrayAt } from '#core/base/json/value.ts';
 import type { ConnectionOptions } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
+import type { ServerConfig, StdioConfig } from '#core/config/server-config.ts';
 import { decodeItem } from '#core/content/item.ts';
-import type { ServerConfig, StdioConfig } from '#core/contract/server-config.ts';
-import { arrayAt } from '#core/json/value.ts';
-import { describeFailure } from '#core/trace/describe-failure.ts';
 import { prepare } from '#test/unit/client/connect.ts';
 
 export const STATUS = 'interop://status';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import type { Case } from '#core/checks/reporters/report.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import type { Finding } from '#core/rules/findings.ts';
+import type { Finding } from '#core/analysis/rules/findings.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Case } from '#core/jobs/reporters/report.ts';
 import { sonde } from '#test/unit/cli/run.ts';
 import { KNOWN_FAILURES, KNOWN_FINDINGS } from './expected.ts';
 import type { RunningServer } from './launch.ts';

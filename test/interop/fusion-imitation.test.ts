@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { complete } from '#core/client/completion.ts';
-import { Live } from '#core/client/live.ts';
+import { Live } from '#core/client/refresher.ts';
 import { watch } from '#core/client/subscriptions.ts';
 import { keyOf } from '#core/protocol/catalogue.ts';
 import { headerOf } from '#core/protocol/http-head.ts';

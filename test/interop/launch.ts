@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { HttpConfig, ServerConfig } from '#core/contract/server-config.ts';
+import type { HttpConfig, ServerConfig } from '#core/config/server-config.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 
 const HOST = '127.0.0.1';

@@ -3,8 +3,8 @@ import { complete } from '#core/client/completion.ts';
 import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
-import { Content } from '#core/engine/content/content.ts';
 import { expandTemplate } from '#core/protocol/uri-template.ts';
+import { Content } from '#electron/engine/content/content.ts';
 import { clientOf, ITEMS, openClient, STATUS } from './client.ts';
 import { testCommands } from './commands.ts';
 

@@ -1,5 +1,7 @@
 // Records test/fixtures/interop again: `node test/interop/record.ts [FRAMEWORK...]`.
 import { basename, join } from 'node:path';
+import { toBytes, toText } from '#core/base/utf8.ts';
+import { within } from '#core/base/within.ts';
 import { complete } from '#core/client/completion.ts';
 import { Connection } from '#core/client/connection.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
@@ -8,10 +10,8 @@ import { watch } from '#core/client/subscriptions.ts';
 import { keyOf } from '#core/protocol/catalogue.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import type { Channel, Direction } from '#core/protocol/frame.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { toBytes, toText } from '#core/text/utf8.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { type FrameOptions, Recording } from '#core/trace/recording.ts';
-import { within } from '#core/wire/within.ts';
 import { root } from '#test/servers/start.ts';
 import { TARGETS, type Target } from './targets.ts';
 

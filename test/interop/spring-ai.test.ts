@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { Live } from '#core/client/live.ts';
+import { Live } from '#core/client/refresher.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { clientOf, openClient, STATUS, UPDATED } from './client.ts';
 import { testCommands } from './commands.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonPath } from '#core/json/value.ts';
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import { SAMPLING_REJECTED } from '#core/protocol/inputs.ts';
 
 export type Answer = { result: JsonObject } | { error: { code: number; message: string } };

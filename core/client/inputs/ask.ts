@@ -1,14 +1,14 @@
-import { parseExact } from '#core/json/exact.ts';
-import { sourceAt } from '#core/json/scan.ts';
-import { at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/json/value.ts';
+import { oneLine } from '#core/base/display.ts';
+import { parseExact } from '#core/base/json/exact.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
-import type { Connection } from '../connection.ts';
 import { clientCapabilities } from '../identity.ts';
+import type { Messenger } from '../messenger.ts';
 import { type Answer, answererOf, dismissal, type QuestionKind } from './answerer.ts';
 
 /** Reading digit for digit is slow, and what is larger than this is an image for sampling, not a form. */
@@ -16,7 +16,7 @@ const LARGEST_EXACT = 2 ** 20;
 export const MOST_QUESTIONS = 50;
 
 /** A value of the server's that is to be sent back or edited, with its digits. `parsed` is it as JSON.parse gave it. */
-export function exactly(connection: Connection, frame: number, path: JsonPath, parsed: unknown): unknown {
+export function exactly(connection: Messenger, frame: number, path: JsonPath, parsed: unknown): unknown {
   if (typeof parsed !== 'object' && typeof parsed !== 'number') return parsed;
   const source = sourceAt(connection.recording.payload(frame), path);
   try {
@@ -29,7 +29,7 @@ export function exactly(connection: Connection, frame: number, path: JsonPath, p
 
 /** Runs `work` with a signal that aborts when the connection ends, a frame `ends` it, or the work is done. */
 export async function whileWanted<Result>(
-  connection: Connection,
+  connection: Messenger,
   work: (signal: AbortSignal) => Promise<Result>,
   ends?: (seen: Seen) => boolean,
 ): Promise<Result> {
@@ -59,7 +59,7 @@ export interface InputRequest {
 
 const refusal = (code: number, message: string): Answer => ({ error: { code, message } });
 
-function declared(connection: Connection): JsonObject | undefined {
+function declared(connection: Messenger): JsonObject | undefined {
   const { config, run } = connection;
   return isModern(run.revision)
     ? clientCapabilities(config, run.revision as Revision, connection)
@@ -73,7 +73,7 @@ const CAPABILITY_OF = new Map<unknown, string>([
 ]);
 
 /** Answers one request of the server's. Like a host, it refuses what the client did not declare. */
-export async function ask(connection: Connection, request: InputRequest, signal: AbortSignal): Promise<Answer> {
+export async function ask(connection: Messenger, request: InputRequest, signal: AbortSignal): Promise<Answer> {
   const { method, frame, path, precondition = false } = request;
   const name = CAPABILITY_OF.get(method);
   if (!name) return refusal(CODE.methodNotFound, `Method not found: ${oneLine(String(method))}`);
@@ -98,7 +98,7 @@ export type Gathered = { inputResponses: JsonObject; cause?: undefined } | { cau
 
 /** Answers, one after another, the `keys` of the `inputRequests` in a result. An error has no way back to the server. */
 export async function gather(
-  connection: Connection,
+  connection: Messenger,
   { result, frame, path }: { result: unknown; frame: number; path: JsonPath },
   keys: string[],
   signal: AbortSignal,

@@ -1,4 +1,4 @@
-import { at, isObject, type JsonObject, objectAt } from '#core/json/value.ts';
+import { at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { formDefaults, sampledText } from '#core/protocol/inputs.ts';
 import { type Answer, type Answerer, dismissal, type Question } from './answerer.ts';
 

@@ -1,19 +1,19 @@
-import { at, type JsonObject, type JsonPath, objectAt } from '#core/json/value.ts';
+import { at, type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { RELATED_TASK } from '#core/protocol/tasks.ts';
-import type { Connection } from '../connection.ts';
-import { answerTaskRequest, relatedTo, startClientTask } from '../tasks/client-tasks.ts';
+import { RELATED_TASK } from '#core/protocol/extensions/tasks/tasks.ts';
+import { answerTaskRequest, relatedTo, startClientTask } from '../extensions/tasks/client-tasks.ts';
+import type { Messenger } from '../messenger.ts';
 import type { Answer } from './answerer.ts';
 import { ask, whileWanted } from './ask.ts';
 
-function pathOfParams({ recording }: Connection, { request, id }: Exchange): JsonPath {
+function pathOfParams({ recording }: Messenger, { request, id }: Exchange): JsonPath {
   const message = recording.message(request);
   return Array.isArray(message) ? [message.findIndex((part) => at(part, 'id') === id), 'params'] : ['params'];
 }
 
 /** Answers elicitation, sampling and roots as requests of the server's own, and the tasks that they become. */
 export async function answerInputRequest(
-  connection: Connection,
+  connection: Messenger,
   exchange: Exchange,
   params: JsonObject | undefined,
 ): Promise<Answer> {

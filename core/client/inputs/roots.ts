@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expandTilde } from '#core/servers/user-file.ts';
+import { expandTilde } from '#core/base/user-file.ts';
 
 export interface Root {
   uri: string;

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { arrayAt, at, type JsonObject, objectAt } from '#core/json/value.ts';
+import { arrayAt, at, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { Connection } from '../connection.ts';

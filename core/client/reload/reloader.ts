@@ -1,14 +1,14 @@
 import { existsSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
 import type { FSWatcher } from 'chokidar';
-import type { StdioConfig } from '#core/contract/server-config.ts';
+import { messageOf } from '#core/base/display.ts';
+import { expandTilde } from '#core/base/user-file.ts';
+import { prepareConfig } from '#core/config/prepare.ts';
+import type { StdioConfig } from '#core/config/server-config.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import type { Run } from '#core/protocol/run.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { prepareConfig } from '#core/servers/prepare.ts';
-import { expandTilde } from '#core/servers/user-file.ts';
-import { messageOf } from '#core/text/display.ts';
 import type { Connection } from '../connection.ts';
-import { inBackground } from '../live.ts';
+import { inBackground } from '../refresher.ts';
 import { OwnWrites } from './own-writes.ts';
 
 /** A build or a "save all" writes many files, and one restart follows the last. */

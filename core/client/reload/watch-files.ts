@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
-import { sondeHome } from '#core/home.ts';
+import { sondeHome } from '#core/base/home.ts';
 
 /** What tools and running servers write. A path that the settings name is watched whatever it is called. */
 const BY_PRODUCT =

@@ -1,8 +1,8 @@
-import type { LineRow, Span } from '#core/contract/content.ts';
-import { counted, formatCount } from '#core/text/display.ts';
-import { toBytes, toText } from '#core/text/utf8.ts';
-import { diffLines, type Work } from '../line-diff.ts';
-import type { Layout } from './layout.ts';
+import { counted, formatCount } from '#core/base/display.ts';
+import type { Work } from '#core/base/slices.ts';
+import { toBytes, toText } from '#core/base/utf8.ts';
+import { diffLines } from '../line-diff.ts';
+import type { Layout, LineRow, Span } from './layout.ts';
 import { rowEnd, rowText, startsLine, type TextCursor, textLayout } from './text.ts';
 
 const CONTEXT_LINES = 3;

@@ -1,5 +1,4 @@
-import type { LineRow } from '#core/contract/content.ts';
-import type { Layout } from './layout.ts';
+import type { Layout, LineRow } from './layout.ts';
 
 /** Bytes to a row: each takes four columns. */
 export const hexWidth = (columns: number): number => [32, 16, 8].find((width) => width * 4 <= columns) ?? 4;

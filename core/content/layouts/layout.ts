@@ -13,3 +13,33 @@ export interface Layout<Cursor extends object, Row> {
   /** Where the cursor's row starts in `bytes`. It never decreases. */
   offset(cursor: Cursor): number;
 }
+
+/** A run of text and its style. */
+export type Span = [text: string, style?: string];
+
+export interface LineRow {
+  /** A line number or offset; empty where a line carries on. */
+  label: string;
+  spans: Span[];
+  change?: 'added' | 'removed' | 'skipped';
+}
+
+export interface TreeRow {
+  id: string;
+  depth: number;
+  /** The row of the node that holds it, or -1. */
+  parent: number;
+  key?: string | number;
+  kind: 'container' | 'string' | 'number' | 'literal' | 'line';
+  /** As sent, cut short when long. */
+  text: string;
+  /** Absent when there is nothing to open. */
+  open?: boolean;
+  /** What opening a string shows. */
+  holds?: 'JSON' | 'base64' | 'text';
+  uri?: string;
+}
+
+export interface TableRow {
+  cells: string[];
+}

@@ -1,9 +1,8 @@
 import Papa from 'papaparse';
-import type { TableRow } from '#core/contract/content.ts';
-import { QUOTE } from '#core/json/scan.ts';
-import { oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
-import type { Layout } from './layout.ts';
+import { oneLine } from '#core/base/display.ts';
+import { QUOTE } from '#core/base/json/scan.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Layout, TableRow } from './layout.ts';
 import { NEWLINE } from './text.ts';
 
 const LONGEST_RECORD = 20_000;

@@ -1,7 +1,6 @@
-import type { LineRow } from '#core/contract/content.ts';
-import { oneLine, visible } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
-import type { Layout } from './layout.ts';
+import { oneLine, visible } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Layout, LineRow } from './layout.ts';
 
 export const NEWLINE = 0x0a;
 const SPACE = 0x20;

@@ -7,7 +7,7 @@ import {
   QUOTE,
   skipSpace,
   stringEnd,
-} from '#core/json/scan.ts';
+} from '#core/base/json/scan.ts';
 import { type Embedded, stringValue } from '../embedded.ts';
 
 // The tree is a walk over the JSON's own bytes, so digits, key order and repeated keys stay as sent, and no

@@ -1,11 +1,10 @@
-import type { TreeRow } from '#core/contract/content.ts';
-import { children, OPEN_OBJECT, QUOTE, valueEnd } from '#core/json/scan.ts';
-import type { JsonPath } from '#core/json/value.ts';
-import { counted, oneLine } from '#core/text/display.ts';
-import { toText } from '#core/text/utf8.ts';
+import { counted, oneLine } from '#core/base/display.ts';
+import { children, OPEN_OBJECT, QUOTE, valueEnd } from '#core/base/json/scan.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
 import { type Embedded, guessHolds, openString, stringValue } from '../embedded.ts';
 import { hexOffset, hexParts, hexWidth } from './hex.ts';
-import type { Layout } from './layout.ts';
+import type { Layout, TreeRow } from './layout.ts';
 import { rowEnd, rowText } from './text.ts';
 import {
   containerKind,

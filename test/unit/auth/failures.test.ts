@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { bearerChallenge } from '#core/auth/challenge.ts';
+import { bearerChallenge } from '#core/transport/auth/challenge.ts';
 import { ROBOT } from '#test/servers/authorization-server.ts';
 import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';

@@ -1,8 +1,8 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { signOut } from '#core/auth/sign-out.ts';
-import { setSecret } from '#core/secrets/store.ts';
+import { setSecret } from '#core/config/secrets/store.ts';
+import { signOut } from '#core/transport/auth/sign-out.ts';
 import { ROBOT, startAuthorizationServer } from '#test/servers/authorization-server.ts';
 import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';

@@ -1,7 +1,6 @@
 import { expect } from 'vitest';
-import type { Visit } from '#core/auth/visit.ts';
-import type { SignInRequest } from '#core/contract/auth.ts';
-import type { HttpConfig } from '#core/contract/server-config.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import type { SignInRequest, Visit } from '#core/transport/auth/visit.ts';
 import { type ProtectedSettings, startProtectedNotes } from '#test/servers/protected-notes.ts';
 import { connectionTo, started } from '../network/connect.ts';
 import { sandbox } from '../servers/sandbox.ts';

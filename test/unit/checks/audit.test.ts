@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noExplicitAny: scripts handle and send any shape on purpose
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { followsFrom, isPrivateHost } from '#core/checks/audit/http.ts';
-import { sampleOf } from '#core/checks/audit/resources.ts';
+import { followsFrom, isPrivateHost } from '#core/jobs/audit/http.ts';
+import { sampleOf } from '#core/jobs/audit/resources.ts';
 import { DEMO, EVERYTHING, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
 import { runs } from '../runs.ts';
 import { audit, checkNamed, rulesIn } from './audit.ts';

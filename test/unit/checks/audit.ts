@@ -1,8 +1,8 @@
-import { Audit, type AuditOptions } from '#core/checks/audit/audit.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
 import { Connection } from '#core/client/connection.ts';
-import type { AuditResult } from '#core/contract/checks.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import { Findings } from '#core/rules/findings.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { Audit, type AuditOptions } from '#core/jobs/audit/audit.ts';
+import type { AuditResult } from '#core/jobs/audit/result.ts';
 import { Recording } from '#core/trace/recording.ts';
 
 export async function audit(config: ServerConfig, options: AuditOptions & { off?: string[] } = {}) {

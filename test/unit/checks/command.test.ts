@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readBaseline } from '#core/checks/audit/baseline.ts';
-import { Findings } from '#core/rules/findings.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { readBaseline } from '#core/jobs/audit/baseline.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import { root } from '#test/servers/start.ts';
 import { sonde, target } from '../cli/run.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { CHECKS } from '#core/checks/audit/checks.ts';
-import type { AuditResult } from '#core/contract/checks.ts';
-import { ruleOf } from '#core/rules/index.ts';
+import { ruleOf } from '#core/analysis/rules/index.ts';
+import { CHECKS } from '#core/jobs/audit/checks.ts';
+import type { AuditResult } from '#core/jobs/audit/result.ts';
 import { audit, rulesIn } from './audit.ts';
 import { examples, MODERN, OLDER, type Setup } from './probes.examples.ts';
 import { soundHttp, soundStdio } from './sound-server.ts';

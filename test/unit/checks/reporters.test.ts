@@ -1,10 +1,10 @@
 import { DOMParser, onWarningStopParsing } from '@xmldom/xmldom';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonReport } from '#core/checks/reporters/json.ts';
-import { junitReport } from '#core/checks/reporters/junit.ts';
-import { type Report, redacted } from '#core/checks/reporters/report.ts';
-import { terminalReport } from '#core/checks/reporters/terminal.ts';
+import { jsonReport } from '#core/jobs/reporters/json.ts';
+import { junitReport } from '#core/jobs/reporters/junit.ts';
+import { type Report, redacted } from '#core/jobs/reporters/report.ts';
+import { terminalReport } from '#core/jobs/reporters/terminal.ts';
 import { runs } from '../runs.ts';
 
 const reportWith = (text: string): Report => ({

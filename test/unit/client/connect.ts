@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { toText } from '#core/base/utf8.ts';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import type { Seen } from '#core/protocol/seen.ts';
-import { Findings } from '#core/rules/findings.ts';
-import { toText } from '#core/text/utf8.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { Recording } from '#core/trace/recording.ts';
 
 /** A connection that is not open yet, and is closed after the test. */

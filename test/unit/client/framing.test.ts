@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { at } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
 import { replySource } from '#core/client/reply.ts';
-import { at } from '#core/json/value.ts';
-import { toText } from '#core/text/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
 import { stopClock } from '../clock.ts';
 import { connect, prepare } from './connect.ts';

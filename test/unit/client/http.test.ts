@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Live } from '#core/client/live.ts';
 import { perform } from '#core/client/perform.ts';
+import { Live } from '#core/client/refresher.ts';
 import { openServerStream, unwatch, watch } from '#core/client/subscriptions.ts';
 import { event, type Hit, JSON_TYPE, SSE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { freePort, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';

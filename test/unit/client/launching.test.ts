@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { loginEnvironment } from '#core/engine/login-shell.ts';
-import { at } from '#core/json/value.ts';
-import { joinCommandLine } from '#core/text/command-line.ts';
+import { joinCommandLine } from '#core/base/command-line.ts';
+import { at } from '#core/base/json/value.ts';
+import { loginEnvironment } from '#electron/engine/login-shell.ts';
 import { isRunning } from '#test/servers/processes.ts';
 import { scripted } from '#test/servers/script.ts';
 import { scratch } from '../scratch.ts';

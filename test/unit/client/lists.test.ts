@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
-import { Live } from '#core/client/live.ts';
+import { Live } from '#core/client/refresher.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
-import { outlineOf } from '#core/engine/catalogue-outline.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { outlineOf } from '#electron/engine/catalogue-outline.ts';
 import { scripted } from '#test/servers/script.ts';
 import { connect, prepare } from './connect.ts';
 

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Waiting } from '#core/client/waiting.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
 import { newRun } from '#core/protocol/run.ts';
-import type { Seen } from '#core/protocol/seen.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import type { Draft } from '#core/contract/compose.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import { consoleHandlers } from '#core/engine/console.ts';
-import { Engine } from '#core/engine/engine.ts';
-import { requestHandlers } from '#core/engine/requests.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Draft } from '#electron/contract/compose.ts';
+import { consoleHandlers } from '#electron/engine/console.ts';
+import { Engine } from '#electron/engine/engine.ts';
+import { requestHandlers } from '#electron/engine/requests.ts';
 import { scratch } from '../scratch.ts';
 
 /** A tab of the real engine, with the calls that the window would make. */

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Recent } from '#core/engine/content/recent.ts';
+import { Recent } from '#electron/engine/content/recent.ts';
 import { runs } from '../runs.ts';
 import { exhibit, open, plain, textOf } from './open.ts';
 

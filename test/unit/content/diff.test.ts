@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { inSlices } from '#core/base/slices.ts';
 import { diffLines } from '#core/content/line-diff.ts';
-import { inSlices } from '#core/engine/content/slices.ts';
 import { runs } from '../runs.ts';
 import { exhibit, open, textOf } from './open.ts';
 

@@ -1,5 +1,5 @@
 import { jsonFault } from '#core/content/embedded.ts';
-import { contentHandlers } from '#core/engine/content/handlers.ts';
+import { contentHandlers } from '#electron/engine/content/handlers.ts';
 import { gallery } from '#test/servers/gallery.ts';
 
 /** The engine's content calls over one frame for each of `frames`: an item, or a frame's own bytes. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { at } from '#core/base/json/value.ts';
 import { treeLayout } from '#core/content/layouts/tree.ts';
-import { at } from '#core/json/value.ts';
 import { runs } from '../runs.ts';
 import { exhibit, open, tree } from './open.ts';
 

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { completeFilter } from '#core/filter/complete.ts';
-import { FIELDS, FILTER_SYNTAX } from '#core/filter/fields.ts';
-import { faultIn } from '#core/filter/parse.ts';
-import { quoteValue, tokenize } from '#core/filter/tokens.ts';
-import { wildcard } from '#core/filter/wildcard.ts';
-import { filterSourceOf } from '#core/trace/matcher.ts';
+import { completeFilter } from '#core/analysis/filter/complete.ts';
+import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
+import { faultIn } from '#core/analysis/filter/parse.ts';
+import { quoteValue, tokenize } from '#core/analysis/filter/tokens.ts';
+import { wildcard } from '#core/analysis/filter/wildcard.ts';
+import { filterSourceOf } from '#core/analysis/rows/matcher.ts';
 import { runs } from '../runs.ts';
 import { matching, sourceOf } from './rows.ts';
 import { Traffic } from './traffic.ts';

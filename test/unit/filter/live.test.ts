@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { Findings } from '#core/rules/findings.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
 import { runs } from '../runs.ts';
 import { framesOf, matching, rowSet, sourceOf } from './rows.ts';
 import { Traffic } from './traffic.ts';

@@ -1,9 +1,9 @@
-import type { Grouping } from '#core/contract/trace.ts';
-import { parseFilter } from '#core/filter/parse.ts';
-import type { RowSource } from '#core/trace/describe-row.ts';
-import { Folding } from '#core/trace/folding.ts';
-import { Matcher } from '#core/trace/matcher.ts';
-import { RowSet } from '#core/trace/row-set.ts';
+import { parseFilter } from '#core/analysis/filter/parse.ts';
+import type { RowSource } from '#core/analysis/rows/describe-row.ts';
+import type { Grouping } from '#core/analysis/rows/folding.ts';
+import { Folding } from '#core/analysis/rows/folding.ts';
+import { Matcher } from '#core/analysis/rows/matcher.ts';
+import { RowSet } from '#core/analysis/rows/row-set.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
 export const sourceOf = (trace: Trace): RowSource => ({ trace, folding: new Folding(trace) });

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import type { TraceView } from '#core/contract/trace.ts';
-import { Engine } from '#core/engine/engine.ts';
-import { traceHandlers } from '#core/engine/trace.ts';
-import { sourceAt } from '#core/json/scan.ts';
-import { frameLine } from '#core/trace/frame-line.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { frameLine } from '#core/trace/formats/frame-line.ts';
+import type { TraceView } from '#electron/contract/trace.ts';
+import { Engine } from '#electron/engine/engine.ts';
+import { traceHandlers } from '#electron/engine/trace.ts';
 import { runs } from '../runs.ts';
 import { Traffic } from './traffic.ts';
 

@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { arrayAt, at } from '#core/base/json/value.ts';
 import { decodeItem } from '#core/content/item.ts';
-import { arrayAt, at } from '#core/json/value.ts';
 import { keyOf, type ListName } from '#core/protocol/catalogue.ts';
-import { Findings } from '#core/rules/findings.ts';
-import { describeFailure } from '#core/trace/describe-failure.ts';
 import { openTraceFile, type ReadTrace } from '#core/trace/open-file.ts';
 import { TARGETS } from '#test/interop/targets.ts';
 import { root } from '#test/servers/start.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseExact, stringifyExact } from '#core/json/exact.ts';
-import { indentJson } from '#core/json/indent.ts';
-import { nestsDeeperThan, sourceAt } from '#core/json/scan.ts';
-import { toBytes, toText } from '#core/text/utf8.ts';
+import { parseExact, stringifyExact } from '#core/base/json/exact.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { nestsDeeperThan, sourceAt } from '#core/base/json/scan.ts';
+import { toBytes, toText } from '#core/base/utf8.ts';
 import { runs } from '../runs.ts';
 
 const awkward = fc.string({ unit: fc.constantFrom('"', '\\', '[', '}', ',', 'é', 'x'.repeat(31)), maxLength: 12 });

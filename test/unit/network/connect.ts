@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
-import type { HttpConfig } from '#core/contract/server-config.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { scratch } from '../scratch.ts';
 

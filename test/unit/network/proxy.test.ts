@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { routeTo } from '#core/wire/http/route.ts';
+import { routeTo } from '#core/transport/http/route.ts';
 import { makeCertificates } from '#test/servers/certificates.ts';
 import { listen } from '#test/servers/listen.ts';
 import { serveNotes } from '#test/servers/notes.ts';

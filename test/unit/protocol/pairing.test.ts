@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { toBytes } from '#core/base/utf8.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import { CHANNELS, DIRECTIONS, type Direction } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import { TraceModel } from '#core/protocol/model.ts';
-import { Findings } from '#core/rules/findings.ts';
-import { toBytes } from '#core/text/utf8.ts';
 import { runs } from '../runs.ts';
 
 const add = (model: TraceModel, direction: Direction, message: object) =>

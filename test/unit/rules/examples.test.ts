@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { RULES } from '#core/rules/index.ts';
-import { validate } from '#core/schema/validate.ts';
+import { RULES } from '#core/analysis/rules/index.ts';
+import { validate } from '#core/analysis/schema/validate.ts';
 import { type Example, Script } from './script.ts';
 
 type Examples = Record<string, Example>;

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { unknownRules } from '#core/analysis/rules/findings.ts';
+import { findSyntaxError } from '#core/analysis/rules/json-syntax.ts';
+import { validate } from '#core/analysis/schema/validate.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { META, REVISIONS } from '#core/protocol/revisions.ts';
-import { unknownRules } from '#core/rules/findings.ts';
-import { findSyntaxError } from '#core/rules/json-syntax.ts';
-import { validate } from '#core/schema/validate.ts';
 import { runs } from '../runs.ts';
 import { JSON_TYPE, MODERN, Script, SERVER_INFO, SSE_TYPE } from './script.ts';
 

@@ -1,8 +1,8 @@
 import { Client as SecondClient } from '@modelcontextprotocol/client';
 import { Client as FirstClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { checkHosts } from '#core/hosts/check-hosts.ts';
-import { objectionsTo, SDKS } from '#core/hosts/sdks.ts';
+import { checkHosts } from '#core/analysis/hosts/check-hosts.ts';
+import { objectionsTo, SDKS } from '#core/analysis/hosts/sdks.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { examples } from './hosts.examples.ts';

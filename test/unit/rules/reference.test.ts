@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { RULES } from '#core/rules/index.ts';
+import { RULES } from '#core/analysis/rules/index.ts';
 import { RULES_DOC, rulesDoc } from '../../../scripts/generate-rules-doc.ts';
 
 test('docs/rules.md is current; if not, run node scripts/generate-rules-doc.ts', () => {

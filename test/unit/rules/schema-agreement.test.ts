@@ -4,8 +4,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { objectionsTo, SDKS } from '#core/hosts/sdks.ts';
-import { isObject } from '#core/json/value.ts';
+import { objectionsTo, SDKS } from '#core/analysis/hosts/sdks.ts';
+import { isObject } from '#core/base/json/value.ts';
 import { isModern, REVISIONS, type Revision } from '#core/protocol/revisions.ts';
 import { runs } from '../runs.ts';
 import { Script } from './script.ts';
@@ -209,7 +209,7 @@ describe.skipIf(!existsSync(FOLDER)).each(REVISIONS)('the shapes of %s (needs ..
           verdicts[`${valid}`]++;
           if (valid !== (faults.length === 0))
             expect({ message, faults }).toBe(`${subject.name}: ${valid ? 'valid' : 'invalid'}`);
-          // core/hosts relies on this to pass over sound notifications.
+          // core/analysis/hosts relies on this to pass over sound notifications.
           if (found.length > 0 || !subject.name.endsWith('Notification')) continue;
           const received = { kind: 'notification', message, method: message.method, modern: isModern(revision) };
           for (const sdk of SDKS)

@@ -1,8 +1,8 @@
+import { Findings, type FindingsOptions } from '#core/analysis/rules/findings.ts';
 import { type Channel, type Direction, FLAG, type Frame } from '#core/protocol/frame.ts';
 import { formatHead } from '#core/protocol/http-head.ts';
 import { TraceModel } from '#core/protocol/model.ts';
 import { isModern, META, type Revision } from '#core/protocol/revisions.ts';
-import { Findings, type FindingsOptions } from '#core/rules/findings.ts';
 import type { Recording } from '#core/trace/recording.ts';
 
 type Json = Record<string, unknown>;

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { checkHosts } from '#core/analysis/hosts/check-hosts.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
 import { Connection } from '#core/client/connection.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
 import { watch } from '#core/client/subscriptions.ts';
-import type { ServerConfig } from '#core/contract/server-config.ts';
-import { checkHosts } from '#core/hosts/check-hosts.ts';
-import { Findings } from '#core/rules/findings.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { OpenedTrace } from '#core/trace/opened-trace.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { DEMO, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';

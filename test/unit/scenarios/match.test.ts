@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { describeMismatches, firstMismatches } from '#core/checks/scenario/diff.ts';
-import { parseScenario } from '#core/checks/scenario/load.ts';
-import { match } from '#core/checks/scenario/match.ts';
-import { toYaml } from '#core/checks/scenario/record/draft.ts';
-import { Expectations } from '#core/checks/scenario/record/expectations.ts';
-import { parseValue } from '#core/checks/scenario/values.ts';
-import { Variables } from '#core/checks/scenario/variables.ts';
+import { describeMismatches, firstMismatches } from '#core/jobs/scenario/diff.ts';
+import { parseScenario } from '#core/jobs/scenario/load.ts';
+import { match } from '#core/jobs/scenario/match.ts';
+import { toYaml } from '#core/jobs/scenario/record/draft.ts';
+import { Expectations } from '#core/jobs/scenario/record/expectations.ts';
+import { parseValue } from '#core/jobs/scenario/values.ts';
+import { Variables } from '#core/jobs/scenario/variables.ts';
 import { runs } from '../runs.ts';
 import { scenario } from './run.ts';
 

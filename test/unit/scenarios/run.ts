@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadScenario } from '#core/checks/scenario/load.ts';
-import { runFile } from '#core/checks/scenario/run-file.ts';
-import { Snapshots } from '#core/checks/scenario/snapshots.ts';
 import { Connection } from '#core/client/connection.ts';
+import { loadScenario } from '#core/jobs/scenario/load.ts';
+import { runFile } from '#core/jobs/scenario/run-file.ts';
+import { Snapshots } from '#core/jobs/scenario/snapshots.ts';
 import { scratch } from '../scratch.ts';
 
 /** A file with one test for each list of steps, each step on a line of its own. The first step is on line 4. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { joinCommandLine, splitCommandLine } from '#core/text/command-line.ts';
+import { joinCommandLine, splitCommandLine } from '#core/base/command-line.ts';
 import { runs } from '../runs.ts';
 
 test.each([

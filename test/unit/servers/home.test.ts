@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { serverConfig } from '#core/contract/server-config.ts';
-import { errorsOf, toConfig, toDraft } from '#renderer/home/draft.ts';
-import { readTypedTarget } from '#renderer/home/typed-target.ts';
+import { serverConfig } from '#core/config/server-config.ts';
+import { errorsOf, toConfig, toDraft } from '#renderer/features/home/draft.ts';
+import { readTypedTarget } from '#renderer/features/home/typed-target.ts';
 import { http, stdio } from './sandbox.ts';
 
 test.each([

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { discoverServers } from '#core/servers/discover.ts';
-import { findServer } from '#core/servers/find.ts';
-import { HOSTS } from '#core/servers/hosts/index.ts';
-import { importText } from '#core/servers/import.ts';
-import { prepareConfig } from '#core/servers/prepare.ts';
-import { saveServer } from '#core/servers/saved.ts';
-import { snippetFor } from '#core/servers/snippet.ts';
+import { discoverServers } from '#core/config/discover.ts';
+import { findServer } from '#core/config/find.ts';
+import { HOSTS } from '#core/config/hosts/index.ts';
+import { importText } from '#core/config/import.ts';
+import { prepareConfig } from '#core/config/prepare.ts';
+import { saveServer } from '#core/config/saved.ts';
+import { snippetFor } from '#core/config/snippet.ts';
 import { http, sandbox, stdio } from './sandbox.ts';
 
 const url = 'http://127.0.0.1:8080/mcp';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { serverConfig } from '#core/contract/server-config.ts';
-import { HOSTS } from '#core/servers/hosts/index.ts';
-import { expectServers, importFile, importText } from '#core/servers/import.ts';
+import { HOSTS } from '#core/config/hosts/index.ts';
+import { expectServers, importFile, importText } from '#core/config/import.ts';
+import { serverConfig } from '#core/config/server-config.ts';
 import { runs } from '../runs.ts';
 import { sandbox, stdio } from './sandbox.ts';
 

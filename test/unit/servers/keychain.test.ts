@@ -29,7 +29,7 @@ test('on Windows a long secret is stored in parts, and none is left behind', asy
   withKeychain();
   const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
   onTestFinished(() => platform.mockRestore());
-  const { deleteSecret, getSecret, setSecret } = await import('#core/secrets/store.ts');
+  const { deleteSecret, getSecret, setSecret } = await import('#core/config/secrets/store.ts');
   for (const value of ['😀é\n'.repeat(2000), '😀'.repeat(601), 'short', '']) {
     expect(await setSecret('token', value)).toBe('keychain');
     expect(await getSecret('token')).toBe(value);
@@ -41,7 +41,7 @@ test('on Windows a long secret is stored in parts, and none is left behind', asy
 
 test('the keychain holds a secret for as long as a saved or recent server refers to it', async () => {
   withKeychain();
-  const { deleteServer, knownServers, rememberServer, saveServer } = await import('#core/servers/saved.ts');
+  const { deleteServer, knownServers, rememberServer, saveServer } = await import('#core/config/saved.ts');
   const withKey = (API_KEY: string) => stdio({ name: 'a', env: { API_KEY } });
   expect(await saveServer(withKey('first-key'))).toEqual({ inMemory: [] });
   await saveServer(withKey('second-key'), 'a');

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import type { Machine } from '#core/servers/hosts/host.ts';
+import type { Machine } from '#core/config/hosts/host.ts';
 import { scratch } from '../scratch.ts';
 
 /** A user's folders, with spaces and accents in their path, and a SONDE_HOME with no keychain. */

@@ -3,10 +3,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { prepareConfig } from '#core/servers/prepare.ts';
-import { questionsFor, withAnswers } from '#core/servers/questions.ts';
-import { deleteServer, forgetServer, knownServers, rememberServer, saveServer } from '#core/servers/saved.ts';
-import { setSettingsAside, settingsPath } from '#core/servers/settings-file.ts';
+import { prepareConfig } from '#core/config/prepare.ts';
+import { questionsFor, withAnswers } from '#core/config/questions.ts';
+import { deleteServer, forgetServer, knownServers, rememberServer, saveServer } from '#core/config/saved.ts';
+import { setSettingsAside, settingsPath } from '#core/config/settings-file.ts';
 import { http, sandbox, stdio } from './sandbox.ts';
 
 const VERSION_1 = readFileSync(new URL('../../fixtures/servers/settings-v1.json', import.meta.url), 'utf8');
@@ -94,7 +94,7 @@ test('a file from a later version asks for an upgrade, and is never changed', as
 test('processes that save at once lose nothing', async () => {
   sandbox();
   const script = `
-    const { saveServer } = await import('#core/servers/saved.ts');
+    const { saveServer } = await import('#core/config/saved.ts');
     for (let n = 0; n < 15; n++) await saveServer({ transport: 'demo', name: process.pid + '-' + n });`;
   await Promise.all([1, 2, 3].map(() => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script])));
   expect(await savedNames()).toHaveLength(45);

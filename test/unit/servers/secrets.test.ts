@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { looksSecret, secretsOf } from '#core/secrets/names.ts';
-import { deleteSecret, getSecret, setSecret } from '#core/secrets/store.ts';
-import { prepareConfig } from '#core/servers/prepare.ts';
-import { literal } from '#core/servers/references.ts';
-import { referTo, replaceSecrets, summaryOf } from '#core/servers/sealing.ts';
+import { prepareConfig } from '#core/config/prepare.ts';
+import { literal } from '#core/config/references.ts';
+import { referTo, replaceSecrets, summaryOf } from '#core/config/sealing.ts';
+import { looksSecret, secretsOf } from '#core/config/secrets/names.ts';
+import { deleteSecret, getSecret, setSecret } from '#core/config/secrets/store.ts';
 import { runs } from '../runs.ts';
 import { http, sandbox, stdio } from './sandbox.ts';
 

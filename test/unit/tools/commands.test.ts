@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { joinCommandLine } from '#core/text/command-line.ts';
+import { joinCommandLine } from '#core/base/command-line.ts';
 import { scripted } from '#test/servers/script.ts';
 import { nodeServer, root } from '#test/servers/start.ts';
 import { MODERN_TASKS } from '#test/servers/tasks.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseExact, stringifyExact } from '#core/json/exact.ts';
-import { readJson } from '#core/json/syntax-error.ts';
-import { rootRow, rowsOf, startingValue, withValue } from '#renderer/tools/form/rows.ts';
+import { parseExact, stringifyExact } from '#core/base/json/exact.ts';
+import { readJson } from '#core/base/json/syntax-error.ts';
+import { rootRow, rowsOf, startingValue, withValue } from '#renderer/features/tools/form/rows.ts';
 
 const outline = (schema: unknown, value: unknown, most = 50) =>
   rowsOf(schema, value, {}, most).map(

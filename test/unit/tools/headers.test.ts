@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseExact } from '#core/json/exact.ts';
+import { parseExact } from '#core/base/json/exact.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
 
 const marked = (name: unknown, type: unknown = 'string') => ({ type, 'x-mcp-header': name });

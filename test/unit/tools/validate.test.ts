@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatPath } from '#core/json/value.ts';
-import { validate } from '#core/schema/validate.ts';
+import { validate } from '#core/analysis/schema/validate.ts';
+import { formatPath } from '#core/base/json/value.ts';
 
 const told = (schema: unknown, value: unknown, options?: { formats: boolean }) =>
   validate(schema, value, options).problems.map(({ path, message }) => `${formatPath(path)} ${message}`);

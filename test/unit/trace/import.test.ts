@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { Findings } from '#core/rules/findings.ts';
-import { jsonLinesOf } from '#core/trace/json-lines.ts';
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
 import { openTraceText } from '#core/trace/open-file.ts';
 import { writeWhole } from '#core/trace/save.ts';
 import { runs } from '../runs.ts';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { heldTraces, holdTrace } from '#core/trace/holds.ts';
+import { heldTraces, holdTrace } from '#core/trace/locks.ts';
 import { pruneTraces, tracesFolder } from '#core/trace/recent.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { saveTrace } from '#core/trace/save.ts';

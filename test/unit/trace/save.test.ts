@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '#core/client/connection.ts';
-import { harOf } from '#core/trace/har.ts';
-import { holdTrace } from '#core/trace/holds.ts';
-import { jsonLinesOf } from '#core/trace/json-lines.ts';
+import { harOf } from '#core/trace/formats/har.ts';
+import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
+import { holdTrace } from '#core/trace/locks.ts';
 import { openTraceText } from '#core/trace/open-file.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { saveTrace, writeWhole } from '#core/trace/save.ts';

@@ -1,12 +1,12 @@
 import { createParser } from 'eventsource-parser';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { toText } from '#core/base/utf8.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
+import type { Emit, Splitter } from '#core/protocol/framing/pieces.ts';
+import { SseSplitter } from '#core/protocol/framing/sse-splitter.ts';
 import { parseSseEvent } from '#core/protocol/sse-event.ts';
-import { toText } from '#core/text/utf8.ts';
-import { LineSplitter } from '#core/wire/line-splitter.ts';
-import type { Emit, Splitter } from '#core/wire/pieces.ts';
-import { SseSplitter } from '#core/wire/sse-splitter.ts';
 import { runs } from '../runs.ts';
 
 function split(create: (emit: Emit) => Splitter, input: Buffer, cuts: number[]) {

@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { UsageError } from './exit.ts';
+import { isUrl, optionalTarget, splitAtDashes, type TargetOptions, withTarget } from './target.ts';
+
+/** What the window starts with. */
+export interface Opening {
+  config?: ServerConfig;
+  file?: string;
+}
+
+/** Hands an Opening from the `sonde` command to Electron's main process. */
+export const OPENING_VARIABLE = 'SONDE_OPENING';
+
+export async function openingOf(
+  operand: string | undefined,
+  options: TargetOptions,
+  serverCommand: string[] | undefined,
+): Promise<Opening> {
+  const isFile = operand !== undefined && !isUrl(operand);
+  if (isFile && !statSync(operand, { throwIfNoEntry: false })?.isFile()) {
+    throw new UsageError(
+      `"${operand}" is no trace file and no http:// or https:// URL. To start a command, put -- before it.`,
+    );
+  }
+  return {
+    file: isFile ? resolve(operand) : undefined,
+    config: await optionalTarget(isFile ? undefined : operand, options, serverCommand),
+  };
+}
+
+/** The same arguments as `sonde open`, given to Electron itself, among which are Chromium's own switches. */
+export function parseOpening(argv: string[]): Promise<Opening> {
+  const { own, serverCommand } = splitAtDashes(argv);
+  const command = withTarget(new Command())
+    .helpOption(false)
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .exitOverride();
+  command.configureOutput({ writeErr: () => {} }).parse(own, { from: 'user' });
+  const operand = command.args.find((argument) => !argument.startsWith('-') && argument !== 'open');
+  return openingOf(operand, command.opts(), serverCommand);
+}

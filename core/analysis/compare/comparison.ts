@@ -1,0 +1,122 @@
+import { indentJson } from '#core/base/json/indent.ts';
+import { children, sourceAt } from '#core/base/json/scan.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import type { Work } from '#core/base/slices.ts';
+import { toBytes, toText } from '#core/base/utf8.ts';
+import { LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { payloadOf } from '#core/protocol/message.ts';
+import { META } from '#core/protocol/revisions.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { ChangeKind } from './json-changes.ts';
+import { jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
+import type { Offer } from './offers.ts';
+
+export type SectionName = 'server' | 'capabilities' | ListName;
+
+/** How much of a section one side's trace holds. */
+type Coverage = 'complete' | 'incomplete' | 'not listed';
+
+export interface EntryChange {
+  change: ChangeKind;
+  key: string;
+  before?: Uint8Array;
+  after?: Uint8Array;
+  /** Where a changed entry differs. */
+  values: ValueChange[];
+}
+
+export interface Section {
+  name: SectionName;
+  before: Coverage;
+  after: Coverage;
+  changes: EntryChange[];
+  unchanged: number;
+}
+
+interface Side {
+  coverage: Coverage;
+  entries: Map<string, Uint8Array>;
+}
+
+const ENTRIES_A_STEP = 512;
+const NOT_LISTED: Side = { coverage: 'not listed', entries: new Map() };
+
+/** From the stored bytes, which hold no credentials. */
+const storedAt = (trace: Trace, frame: number, path: JsonPath): Uint8Array | undefined =>
+  sourceAt(payloadOf(trace.model.frames.channel(frame), trace.stored(frame)), path);
+
+function greetingAt({ trace, run: { greetingFrame } }: Offer, ...path: JsonPath): Uint8Array | undefined {
+  if (greetingFrame === undefined) return undefined;
+  const reply = trace.model.exchangeOf(greetingFrame)?.responsePath ?? [];
+  return storedAt(trace, greetingFrame, [...reply, 'result', ...path]);
+}
+
+function serverOf(offer: Offer): Side {
+  if (offer.run.greetingFrame === undefined) return NOT_LISTED;
+  const facts = Object.entries({
+    revision: toBytes(JSON.stringify(offer.run.agreed ?? null)),
+    serverInfo: greetingAt(offer, 'serverInfo') ?? greetingAt(offer, '_meta', META.serverInfo),
+    instructions: greetingAt(offer, 'instructions'),
+  });
+  return { coverage: 'complete', entries: new Map(facts.flatMap(([key, source]) => (source ? [[key, source]] : []))) };
+}
+
+function capabilitiesOf(offer: Offer): Side {
+  if (offer.run.greetingFrame === undefined) return NOT_LISTED;
+  const source = greetingAt(offer, 'capabilities') ?? toBytes('{}');
+  const members = [...children(source, 0)].map(
+    ({ key, start, end }) => [`${key}`, source.subarray(start, end)] as const,
+  );
+  return { coverage: 'complete', entries: new Map(members) };
+}
+
+function* listOf({ trace, lists }: Offer, name: ListName): Work<Side> {
+  const listed = lists[name];
+  if (!listed?.pages.length) return NOT_LISTED;
+  const entries = new Map<string, Uint8Array>();
+  const repeats = new Map<string, number>();
+  for (const { frame, path } of [...listed.pages]) {
+    const page = storedAt(trace, frame, path) ?? toBytes('[]');
+    for (const { start, end } of children(page, 0)) {
+      const source = page.subarray(start, end);
+      let key = stringIn(sourceAt(source, [LISTS[name].key])) ?? toText(indentJson(source, 0));
+      if (entries.has(key)) {
+        repeats.set(key, (repeats.get(key) ?? 1) + 1);
+        key = `${key} (${repeats.get(key)})`;
+      }
+      if (entries.set(key, source).size % ENTRIES_A_STEP === 0) yield;
+    }
+  }
+  return { coverage: listed.state === 'complete' ? 'complete' : 'incomplete', entries };
+}
+
+/** That a side lacks an entry counts only when its list is whole. */
+function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> {
+  const section: Section = { name, before: old.coverage, after: current.coverage, changes: [], unchanged: 0 };
+  let done = 0;
+  for (const [key, after] of current.entries) {
+    const before = old.entries.get(key);
+    const values = before ? jsonChanges(before, after) : [];
+    if (values.length > 0) section.changes.push({ change: 'changed', key, before, after, values });
+    else if (before) section.unchanged++;
+    else if (old.coverage === 'complete') section.changes.push({ change: 'added', key, after, values });
+    if (++done % ENTRIES_A_STEP === 0) yield;
+  }
+  for (const [key, before] of current.coverage === 'complete' ? old.entries : []) {
+    if (!current.entries.has(key)) section.changes.push({ change: 'removed', key, before, values: [] });
+  }
+  return section;
+}
+
+export function* compareOffers(before: Offer, after: Offer): Work<Section[]> {
+  const sections = [
+    yield* sectionOf('server', serverOf(before), serverOf(after)),
+    yield* sectionOf('capabilities', capabilitiesOf(before), capabilitiesOf(after)),
+  ];
+  for (const name of LIST_NAMES) {
+    sections.push(yield* sectionOf(name, yield* listOf(before, name), yield* listOf(after, name)));
+  }
+  return sections;
+}
+
+export const differs = (sections: Section[]): boolean => sections.some(({ changes }) => changes.length > 0);

@@ -1,0 +1,82 @@
+import { compareNumber } from 'lossless-json';
+import { children, OPEN_ARRAY, OPEN_OBJECT, QUOTE, sourceAt } from '#core/base/json/scan.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+
+export type ChangeKind = 'added' | 'removed' | 'changed';
+
+// Compares the source bytes of JSON, so that every digit counts and is reported as it was sent.
+
+export interface ValueChange {
+  change: ChangeKind;
+  path: JsonPath;
+  before?: Uint8Array;
+  after?: Uint8Array;
+}
+
+interface Member {
+  step: string | number;
+  source: Uint8Array;
+}
+
+/** The order of their elements means nothing. */
+const SETS = new Set<unknown>(['required', 'enum', 'type']);
+
+const isNumber = (source: Uint8Array): boolean => /[-\d]/.test(String.fromCharCode(source[0] as number));
+
+export const stringIn = (source: Uint8Array | undefined): string | undefined =>
+  source?.[0] === QUOTE ? (JSON.parse(toText(source)) as string) : undefined;
+
+/** The same for two spellings of one string. */
+const identityOf = (source: Uint8Array): string =>
+  source[0] === QUOTE ? JSON.stringify(stringIn(source)) : toText(source);
+
+const membersOf = (source: Uint8Array): Member[] =>
+  Array.from(children(source, 0), ({ key, start, end }) => ({ step: key, source: source.subarray(start, end) }));
+
+type Identify = (member: Member) => string | number | undefined;
+
+const byStep: Identify = ({ step }) => step;
+const byValue: Identify = ({ source }) => identityOf(source);
+/** As the arguments of a prompt, of which one may be inserted before the others. */
+const byName: Identify = ({ source }) => stringIn(sourceAt(source, ['name']));
+
+function identifierOf(isArray: boolean, name: unknown, sides: Member[][]): Identify {
+  const tellsApart = (identify: Identify): boolean =>
+    sides.every((members) => new Set([undefined, ...members.map(identify)]).size === members.length + 1);
+  if (!isArray) return byStep;
+  return (SETS.has(name) ? [byValue] : [byName]).find(tellsApart) ?? byStep;
+}
+
+function collect(before: Uint8Array, after: Uint8Array, path: JsonPath, changes: ValueChange[]): void {
+  if (Buffer.compare(before, after) === 0) return;
+  if (before[0] !== after[0] || (before[0] !== OPEN_OBJECT && before[0] !== OPEN_ARRAY)) {
+    const same =
+      isNumber(before) && isNumber(after)
+        ? compareNumber(toText(before), toText(after)) === 0
+        : identityOf(before) === identityOf(after);
+    if (!same) changes.push({ change: 'changed', path, before, after });
+    return;
+  }
+  const sides = [membersOf(before), membersOf(after)];
+  const identify = identifierOf(before[0] === OPEN_ARRAY, path.at(-1), sides);
+  const [old, current] = sides.map((members) => new Map(members.map((member) => [identify(member), member]))) as [
+    Map<unknown, Member>,
+    Map<unknown, Member>,
+  ];
+  for (const [identity, { step, source }] of current) {
+    const earlier = old.get(identity);
+    if (earlier) collect(earlier.source, source, [...path, step], changes);
+    else changes.push({ change: 'added', path: [...path, step], after: source });
+  }
+  for (const [identity, { step, source }] of old) {
+    if (!current.has(identity)) changes.push({ change: 'removed', path: [...path, step], before: source });
+  }
+}
+
+/** The order of members does not count. A position is that in `after`, but for what was removed. */
+export function jsonChanges(before: Uint8Array, after: Uint8Array): ValueChange[] {
+  const changes: ValueChange[] = [];
+  collect(before, after, [], changes);
+  return changes;
+}

@@ -1,0 +1,115 @@
+import { counted, formatCount, oneLine } from '#core/base/display.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { formatPath } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { LISTS } from '#core/protocol/catalogue.ts';
+import { differs, type EntryChange, type Section, type SectionName } from './comparison.ts';
+import type { ChangeKind, ValueChange } from './json-changes.ts';
+
+/** Its texts are single lines, with controls spelled out. */
+export interface CompareRow {
+  kind: 'section' | 'entry' | 'value';
+  label: string;
+  text: string;
+  change?: ChangeKind;
+}
+
+/** One line of a report. */
+export type Line = Section | EntryChange | ValueChange;
+
+const KINDS: ChangeKind[] = ['added', 'removed', 'changed'];
+const SIGNS: Record<ChangeKind, string> = { added: '+', removed: '-', changed: '~' };
+const SHOWN_CHARACTERS = 100;
+/** How much of what two long values share is shown before the place where they part. */
+const LEAD_IN = 30;
+
+const TERMS: Record<SectionName, [title: string, singular: string, plural?: string]> = {
+  server: ['Server', 'server detail'],
+  capabilities: ['Capabilities', 'capability', 'capabilities'],
+  resources: [LISTS.resources.label, 'resource'],
+  resourceTemplates: [LISTS.resourceTemplates.label, 'template'],
+  tools: [LISTS.tools.label, 'tool'],
+  prompts: [LISTS.prompts.label, 'prompt'],
+};
+
+const compact = (source: Uint8Array): string => toText(indentJson(source, 0));
+
+const tallyOf = ({ changes }: Section): [ChangeKind, number][] =>
+  KINDS.map((kind): [ChangeKind, number] => [kind, changes.filter(({ change }) => change === kind).length]).filter(
+    ([, count]) => count > 0,
+  );
+
+function gapsIn({ before, after }: Section): string[] {
+  if (before === 'not listed' && after === before) return ['not listed in either'];
+  return Object.entries({ A: before, B: after }).flatMap(([side, coverage]) =>
+    coverage === 'complete' ? [] : [`${coverage} in ${side}`],
+  );
+}
+
+function describeSection(section: Section): string {
+  const counts = tallyOf(section).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  if (section.unchanged > 0) counts.push(`${formatCount(section.unchanged)} unchanged`);
+  return [...counts, ...gapsIn(section)].join(', ') || 'none';
+}
+
+function describeValues({ before, after }: Pick<ValueChange, 'before' | 'after'>): string {
+  const texts = [before, after].flatMap((source) => (source ? [compact(source)] : []));
+  const [first = '', second = ''] = texts;
+  let shared = 0;
+  while (shared < first.length && first[shared] === second[shared]) shared++;
+  const from = shared > SHOWN_CHARACTERS - LEAD_IN ? shared - LEAD_IN : 0;
+  return texts.map((text) => (from > 0 ? '…' : '') + oneLine(text.slice(from), SHOWN_CHARACTERS)).join(' -> ');
+}
+
+/** An entry that is itself the changed value needs no second line. */
+const isLeaf = ({ values }: EntryChange): boolean => values[0]?.path.length === 0;
+
+export const linesOf = (sections: Section[]): Line[] =>
+  sections.flatMap((section) => [
+    section,
+    ...section.changes.flatMap((entry): Line[] => (isLeaf(entry) ? [entry] : [entry, ...entry.values])),
+  ]);
+
+export function rowOf(line: Line): CompareRow {
+  if ('name' in line) return { kind: 'section', label: TERMS[line.name][0], text: describeSection(line) };
+  const { change } = line;
+  if ('path' in line)
+    return { kind: 'value', change, label: oneLine(formatPath(line.path)), text: describeValues(line) };
+  return { kind: 'entry', change, label: oneLine(line.key), text: isLeaf(line) ? describeValues(line) : '' };
+}
+
+export function formatRow({ kind, change, label, text }: CompareRow): string {
+  const indent = { section: '', entry: '  ', value: '      ' }[kind];
+  return `${indent}${change ? `${SIGNS[change]} ` : ''}${label}${text && `: ${text}`}`;
+}
+
+/** One sentence, such as "1 tool added, 2 resources changed." */
+export function summarize(sections: Section[]): string {
+  const counts = sections.flatMap((section) => {
+    const [, singular, plural] = TERMS[section.name];
+    return tallyOf(section).map(([kind, count]) => `${counted(count, singular, plural)} ${kind}`);
+  });
+  if (counts.length > 0) return `${counts.join(', ')}.`;
+  const isPartial = sections.some(({ before, after }) => before !== after || before === 'incomplete');
+  return isPartial ? 'No differences in what both list.' : 'No differences.';
+}
+
+/** JSON text with the values put in as they were sent. */
+function withSources(members: object, { before, after }: Pick<ValueChange, 'before' | 'after'>, more = ''): string {
+  const sources = `${before ? `,"before":${toText(before)}` : ''}${after ? `,"after":${toText(after)}` : ''}`;
+  return `${JSON.stringify(members).slice(0, -1)}${sources}${more}}`;
+}
+
+function entryJson({ change, key, values, ...sources }: EntryChange): string {
+  if (change !== 'changed') return withSources({ change, key }, sources);
+  const each = values.map((value) => withSources({ change: value.change, path: value.path }, value));
+  return withSources({ change, key }, {}, `,"values":[${each.join()}]`);
+}
+
+export function jsonReport(sections: Section[]): string {
+  const members = sections.map(({ name, before, after, unchanged, changes }) => {
+    const section = withSources({ before, after, unchanged }, {}, `,"changes":[${changes.map(entryJson).join()}]`);
+    return `"${name}":${section}`;
+  });
+  return `{"different":${differs(sections)},${members.join()}}`;
+}

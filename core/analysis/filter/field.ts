@@ -1,0 +1,47 @@
+import type { TraceModel } from '#core/protocol/model.ts';
+import type { Level } from '../rules/rule.ts';
+
+/** What a filter may ask about the frames of a trace. */
+export interface FilterSource {
+  model: TraceModel;
+  isFault(frame: number): boolean;
+  /** Of the exchange that the frame opens or answers. */
+  latencyOf(frame: number): number | undefined;
+  /** Reads the frame, so it is for the few that the index knows too little about. */
+  codeOf(frame: number): number | undefined;
+  statusOf(frame: number): number | undefined;
+  levelOf(frame: number): Level | undefined;
+  /** The rules with a finding in that frame, or in any. */
+  rulesOf(frame?: number): string[];
+}
+
+export type Test = (frame: number) => boolean;
+export type Condition = (source: FilterSource) => Test;
+
+export type Operator = ':' | '=' | '>' | '>=' | '<' | '<=';
+
+/** A value that the field cannot take. `unfinished` says that typing on may mend it. */
+export interface Refusal {
+  message: string;
+  unfinished?: boolean;
+}
+
+/** How a field's values are read, and which to suggest. */
+export interface FieldType {
+  read(value: string, operator: Operator): Condition | Refusal;
+  suggest(source: FilterSource): Iterable<{ value: string; hint?: string }>;
+  /** What follows the name when it is completed. */
+  operator: Operator;
+}
+
+export interface Field {
+  name: string;
+  about: string;
+  example: string;
+  type: FieldType;
+  /** In a row of request and reply, only the request counts. */
+  firstOnly?: boolean;
+  /** A frame that it matches gets a row even where frames of that sort have none. */
+  unfolds?: boolean;
+  readsFindings?: boolean;
+}

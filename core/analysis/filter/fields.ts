@@ -1,0 +1,263 @@
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { CHANNELS, DIRECTIONS, FLAG, KINDS, type Kind } from '#core/protocol/frame.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import { isAtLeast, LEVELS } from '../rules/rule.ts';
+import type { Condition, Field, FieldType, FilterSource } from './field.ts';
+import {
+  anywhere,
+  type Choice,
+  choiceType,
+  columnTest,
+  listType,
+  numberType,
+  textType,
+  wholeSegments,
+} from './field-types.ts';
+import { wildcard } from './wildcard.ts';
+
+const TIME_UNITS = { us: 0.001, ms: 1, s: 1000, min: 60_000 };
+const SIZE_UNITS = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
+
+/** The exchange that a frame opens or answers, as opposed to one that it only belongs to. */
+export function ownExchange(model: TraceModel, frame: number): Exchange | undefined {
+  if (model.frames.exchanges.get(frame) < 0) return undefined;
+  const exchange = model.exchangeOf(frame) as Exchange;
+  return exchange.request === frame || exchange.response === frame ? exchange : undefined;
+}
+
+const ofExchange =
+  (fits: (exchange: Exchange) => boolean): Condition =>
+  ({ model }) =>
+  (frame) => {
+    const exchange = ownExchange(model, frame);
+    return exchange !== undefined && fits(exchange);
+  };
+
+const ofKind =
+  (...kinds: Kind[]): Condition =>
+  ({ model }) =>
+  (frame) =>
+    kinds.includes(model.frames.kind(frame));
+
+const ofMethod =
+  (fits: (method: string) => boolean): Condition =>
+  ({ model }) =>
+    columnTest(model.frames.methods, fits);
+
+const STATES: Record<string, Choice> = {
+  error: { hint: 'an error reply, isError, a lost request, junk or a failure', holds: (source) => source.isFault },
+  pending: { hint: 'no reply yet', holds: ofExchange(({ state }) => state === 'pending') },
+  ok: { hint: 'answered with a result', holds: ofExchange(({ state, toolError }) => state === 'ok' && !toolError) },
+  lost: { hint: 'no reply can come', holds: ofExchange(({ state }) => state === 'lost') },
+  cancelled: { holds: ofExchange(({ state }) => state === 'cancelled') },
+  probe: { hint: 'sent to find something out', holds: ofExchange(({ flags }) => (flags & FLAG.probe) !== 0) },
+  request: { holds: ofKind('request') },
+  response: { holds: ofKind('result', 'error') },
+  notification: { holds: ofKind('notification') },
+  log: { hint: 'notifications/message', holds: ofMethod((method) => method === 'notifications/message') },
+  event: { hint: 'a start, exit or failure', holds: ofKind('event') },
+  junk: { hint: 'no message, where one was due', holds: ofKind('junk', 'invalid') },
+  redacted: {
+    hint: 'holds a credential',
+    holds:
+      ({ model }) =>
+      (frame) =>
+        (model.frames.flags.get(frame) & FLAG.redacted) !== 0,
+  },
+};
+
+function* methodsSeen({ model }: FilterSource): Iterable<{ value: string }> {
+  for (const method of model.frames.methods.values) {
+    if (method === undefined) continue;
+    if (method.includes('/')) yield { value: `${method.split('/', 1)[0]}/*` };
+    yield { value: method };
+  }
+}
+
+/** What `pick` finds in each exchange, the latest first. */
+const fromExchanges = (pick: (exchange: Exchange) => string | number | false | undefined): FieldType['suggest'] =>
+  function* ({ model: { pairing } }) {
+    for (let ordinal = pairing.exchanges.length - 1; ordinal >= 0; ordinal--) {
+      const value = pick(pairing.exchanges[ordinal] as Exchange);
+      yield { value: value === undefined || value === false ? '' : String(value) };
+    }
+  };
+
+/** The URI or name in the frames of some methods. */
+const subjectType = (isMethod: (method: string) => boolean): FieldType =>
+  textType(
+    anywhere,
+    (fits) => (source) => {
+      const [hasMethod, hasSubject] = [ofMethod(isMethod)(source), columnTest(source.model.frames.subjects, fits)];
+      return (frame) => hasSubject(frame) && hasMethod(frame);
+    },
+    fromExchanges(({ method, subject }) => isMethod(method) && subject),
+  );
+
+/** The error code of a reply. One that answers no request has no exchange to keep it. */
+const codeOf =
+  ({ model, codeOf: read }: FilterSource) =>
+  (frame: number): number | undefined => {
+    const exchange = ownExchange(model, frame);
+    if (exchange?.response === frame) return exchange.code;
+    return model.frames.kind(frame) === 'error' ? read(frame) : undefined;
+  };
+
+const findingOf = (least: (typeof LEVELS)[number]): Choice => ({
+  holds: (source) => (frame) => {
+    const level = source.levelOf(frame);
+    return level !== undefined && isAtLeast(level, least);
+  },
+});
+
+/** The rest of the language, as the help shows it. */
+export const FILTER_SYNTAX: readonly Pick<Field, 'example' | 'about'>[] = [
+  { example: 'timeout', about: 'Frames that hold this text, in any letter case' },
+  { example: '"not found"', about: 'Quotes keep spaces, colons and parentheses as text' },
+  { example: 'is:error ms>100', about: 'Both must hold' },
+  { example: 'is:error or is:pending', about: 'Either may hold. Parentheses group' },
+  { example: '-method:ping', about: 'Leaves frames out' },
+  { example: 'uri=desk://tickets', about: 'With = a value is exact. With : case is ignored, and * is any text' },
+];
+
+/** The fields of the filter language. Parsing, completion and help all come from here. */
+export const FIELDS: readonly Field[] = [
+  {
+    name: 'method',
+    about: 'The method, or whole parts of it. A reply has that of its request',
+    example: 'method:resources/*',
+    type: textType(wholeSegments, ofMethod, methodsSeen),
+  },
+  { name: 'is', about: 'The state or sort of a frame', example: 'is:error', type: choiceType(STATES) },
+  {
+    name: 'uri',
+    about: 'Part of the URI of a resource',
+    example: 'uri:tickets/T-2',
+    type: subjectType((method) => method.includes('resources/') || method === 'completion/complete'),
+  },
+  {
+    name: 'tool',
+    about: 'Part of the name of a called tool',
+    example: 'tool:add_comment',
+    type: subjectType((method) => method === 'tools/call' || method === 'notifications/progress'),
+  },
+  {
+    name: 'prompt',
+    about: 'Part of the name of a prompt',
+    example: 'prompt:draft',
+    type: subjectType((method) => method === 'prompts/get'),
+  },
+  {
+    name: 'code',
+    about: 'The code of a JSON-RPC error',
+    example: 'code:-32002',
+    type: numberType(codeOf, { suggest: fromExchanges(({ code }) => code) }),
+  },
+  {
+    name: 'status',
+    about: 'The HTTP status',
+    example: 'status>=400',
+    type: numberType((source) => source.statusOf, { suggest: fromExchanges(({ status }) => status) }),
+  },
+  {
+    name: 'id',
+    about: 'The JSON-RPC id of a request, with all that belongs to it',
+    example: 'id:7',
+    type: textType(
+      wildcard,
+      (fits) =>
+        ({ model }) =>
+        (frame) => {
+          const id = model.frames.exchanges.get(frame) < 0 ? undefined : model.exchangeOf(frame)?.id;
+          return (typeof id === 'string' || typeof id === 'number') && fits(String(id));
+        },
+      () => [],
+    ),
+  },
+  {
+    name: 'ms',
+    about: 'The time from a request to its end',
+    example: 'ms>100',
+    type: numberType((source) => source.latencyOf, { units: TIME_UNITS, operator: '>' }),
+  },
+  {
+    name: 'size',
+    about: 'The bytes in a frame',
+    example: 'size>1mb',
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.sizes.get(frame),
+      { units: SIZE_UNITS, operator: '>' },
+    ),
+  },
+  {
+    name: 'time',
+    about: 'The time since the trace began',
+    example: 'time:2s..5s',
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.times.get(frame),
+      { units: TIME_UNITS, operator: '>' },
+    ),
+  },
+  { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType(() => (frame) => frame) },
+  {
+    name: 'dir',
+    about: 'To the server (out), from it (in), or an event (local)',
+    example: 'dir:in',
+    type: listType(DIRECTIONS, ({ model }) => model.frames.directions),
+    firstOnly: true,
+  },
+  {
+    name: 'channel',
+    about: 'What carried a frame',
+    example: 'channel:stderr',
+    type: listType(CHANNELS, ({ model }) => model.frames.channels),
+    firstOnly: true,
+    unfolds: true,
+  },
+  {
+    name: 'kind',
+    about: 'What a frame turned out to be',
+    example: 'kind:result',
+    type: listType(KINDS, ({ model }) => model.frames.kinds),
+    firstOnly: true,
+    unfolds: true,
+  },
+  {
+    name: 'stream',
+    about: 'The number of an HTTP request and its response',
+    example: 'stream:3',
+    type: numberType(
+      ({ model }) =>
+        (frame) =>
+          model.frames.streams.get(frame) || undefined,
+    ),
+    unfolds: true,
+  },
+  {
+    name: 'finding',
+    about: 'Has a finding of this level or above',
+    example: 'finding:warning',
+    type: choiceType(Object.fromEntries(LEVELS.map((level) => [level, findingOf(level)]))),
+    readsFindings: true,
+    unfolds: true,
+  },
+  {
+    name: 'rule',
+    about: 'Has a finding of this rule',
+    example: 'rule:resources/*',
+    type: textType(
+      anywhere,
+      (fits) => (source) => (frame) => source.levelOf(frame) !== undefined && source.rulesOf(frame).some(fits),
+      (source) => source.rulesOf().map((value) => ({ value })),
+    ),
+    readsFindings: true,
+    unfolds: true,
+  },
+];
+
+export const fieldNamed = (name: string): Field | undefined =>
+  FIELDS.find((field) => field.name === name.toLowerCase());

@@ -1,0 +1,117 @@
+import { setTimeout as rest } from 'node:timers/promises';
+import { oneLine } from '#core/base/display.ts';
+import { arrayAt, at, formatPath, isObject, type JsonObject } from '#core/base/json/value.ts';
+import { keyOf, listOfMethod } from '#core/protocol/catalogue.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { isModern } from '#core/protocol/revisions.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { Findings } from '../rules/findings.ts';
+import { SDK_LIMITS } from '../rules/passive/hosts.ts';
+import { holdsPlaceholder, quote } from '../rules/wording.ts';
+import { type Objection, objectionsTo, type Received, SDKS } from './sdks.ts';
+
+const RULE = 'hosts/sdk-rejects';
+const SLICE_MS = 4;
+const ENTRIES_AT_ONCE = 250;
+
+const checkedUpTo = new WeakMap<Findings, number>();
+
+function consequenceOf({ kind, method, message }: Received, { path, envelope }: Objection): string {
+  const list = listOfMethod(method);
+  if (kind === 'notification') return `drops ${oneLine(method, 80)}`;
+  if (kind === 'request') return `refuses the ${oneLine(method, 80)} request`;
+  if (envelope) return `discards the reply to ${oneLine(method, 80)}, and waits until it times out`;
+  if (method === 'initialize' || method === 'server/discover') return 'fails to connect';
+  if (!list) return `rejects the ${method} result`;
+  const key = keyOf(list, at(message, ...path.slice(0, 3)));
+  return `rejects the whole of ${method}${key === undefined ? '' : ` because of ${quote(key)}`}`;
+}
+
+/** `received` may hold a part of a list, whose first entry is at `offset`. */
+function report(findings: Findings, frame: number, received: Received, offset: number): void {
+  const byPlace = new Map<string, { objection: Objection; names: Set<string> }>();
+  for (const sdk of SDKS) {
+    for (const objection of sdk.speaksModern || !received.modern ? objectionsTo(received, sdk) : []) {
+      const place = objection.path.join();
+      byPlace.set(place, { objection, names: (byPlace.get(place)?.names ?? new Set<string>()).add(sdk.name) });
+    }
+  }
+  for (const { objection, names } of byPlace.values()) {
+    const value = at(received.message, ...objection.path);
+    if (typeof value === 'string' && holdsPlaceholder(value)) continue;
+    const path = objection.path.map((step, depth) => (depth === 2 && typeof step === 'number' ? step + offset : step));
+    const inEntry = typeof path[2] === 'number' && listOfMethod(received.method) !== undefined;
+    if (offset > 0 && !inEntry) continue;
+    const place = oneLine(formatPath(path.slice(inEntry && path.length > 3 ? 3 : Number(path.length > 1))), 150);
+    const reason = oneLine(objection.reason.replace(/^Invalid input: /, ''), 200);
+    const message = (): string =>
+      `The TypeScript SDK ${[...names].join('/')} ${consequenceOf(received, objection)}. ${place ? `${place}: ` : ''}${reason}.`;
+    findings.report(RULE, { frame, path, message, cause: `${path.filter((step) => typeof step === 'string')}` });
+  }
+}
+
+function receivedIn(trace: Trace, findings: Findings, frame: number): Received | undefined {
+  const { model } = trace;
+  const kind = model.frames.kind(frame);
+  if (model.frames.direction(frame) !== 'in' || !Object.hasOwn(SDKS[0]?.envelopes ?? {}, kind)) return undefined;
+  // The SDK asks nothing of a notification that the rules do not, so a flood of sound ones need not be read again.
+  if (kind === 'notification' && !findings.levelOfFrame(frame)) return undefined;
+  const exchange = model.exchangeOf(frame);
+  const run = model.runOf(frame);
+  const flags = exchange?.flags ?? 0;
+  if (flags & FLAG.irregular || (flags & FLAG.probe && frame !== run.greetingFrame)) return undefined;
+  if ((kind === 'result' || kind === 'error') && exchange?.response !== frame) return undefined;
+  // The SDK reads the body of an HTTP error as text, and an oversized line not at all.
+  if (kind === 'error' && (exchange?.status ?? 200) >= 300) return undefined;
+  if (model.frames.channel(frame) === 'stdio' && model.frames.sizes.get(frame) > SDK_LIMITS.stdioBytes)
+    return undefined;
+  const message = trace.message(frame);
+  if (!isObject(message)) return undefined;
+  return { kind, message, method: model.frames.methods.get(frame) ?? '', modern: isModern(run.revision) };
+}
+
+function* checkFrame(trace: Trace, findings: Findings, frame: number): Generator<void> {
+  const received = receivedIn(trace, findings, frame);
+  if (!received) return;
+  const list = listOfMethod(received.method);
+  const entries = list && arrayAt(received.message, 'result', list);
+  if (!entries?.length) return report(findings, frame, received, 0);
+  for (let offset = 0; offset < entries.length; offset += ENTRIES_AT_ONCE, yield) {
+    const result = {
+      ...(received.message.result as JsonObject),
+      [list as string]: entries.slice(offset, offset + ENTRIES_AT_ONCE),
+    };
+    report(findings, frame, { ...received, message: { ...received.message, result } }, offset);
+  }
+}
+
+export interface HostCheckOptions {
+  /** The pause after each slice of work. */
+  restMs?: number;
+  signal?: AbortSignal;
+}
+
+/**
+ * Adds a hint for each message of the trace that the official TypeScript SDK would reject. A later call goes on from
+ * where the last one ended.
+ */
+export async function checkHosts(
+  trace: Trace,
+  findings: Findings,
+  { restMs = 0, signal }: HostCheckOptions = {},
+): Promise<void> {
+  if (!findings.runs(RULE, undefined)) return;
+  const [start, end] = [checkedUpTo.get(findings) ?? 0, trace.length];
+  checkedUpTo.set(findings, end);
+  await findings.finish();
+  let until = performance.now() + SLICE_MS;
+  for (let frame = start; frame < end; frame++) {
+    const steps = checkFrame(trace, findings, frame);
+    for (let done = false; !done && !signal?.aborted; ) {
+      done = steps.next().done === true;
+      if (performance.now() < until) continue;
+      await rest(restMs);
+      until = performance.now() + SLICE_MS;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { formatSize } from '#core/base/display.ts';
+import { describeExit } from '#core/protocol/causes.ts';
+import { type ConnectReason, readEvent, type TraceEvent } from '#core/protocol/events.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+export interface EventWords {
+  label: string;
+  /** As the trace has it, so not yet safe to print. */
+  text: string;
+  failed?: boolean;
+}
+
+const CONNECT_LABELS: Record<ConnectReason, string> = {
+  open: 'Connecting',
+  restart: 'Restarting',
+  reconnect: 'Reconnecting',
+  expired: 'New session',
+  fallback: 'Connecting again',
+};
+
+const STOP_STEPS = {
+  streams: 'Closing the streams',
+  stdin: "Closed the server's stdin",
+  SIGTERM: 'Sent SIGTERM',
+  SIGKILL: 'Sent SIGKILL',
+};
+
+function inWords(event: TraceEvent): EventWords {
+  switch (event.type) {
+    case 'connect': {
+      const { name, url, command, args, transport } = event.target;
+      const where = url ?? (command ? [command, args ?? []].flat().join(' ') : name);
+      return {
+        label: event.tap ? 'Tapping' : (CONNECT_LABELS[event.reason] ?? 'Connecting'),
+        text: `${where} over ${transport}`,
+      };
+    }
+    case 'spawn':
+      return { label: 'Started', text: event.pid === undefined ? event.file : `process ${event.pid}, ${event.file}` };
+    case 'socket':
+      return { label: 'Connected', text: [event.address, event.detail].filter(Boolean).join(', ') };
+    case 'partial-line':
+      return { label: 'Waiting', text: `${formatSize(event.size)} on stdout still lack a line feed` };
+    case 'stop':
+      return { label: 'Stopping', text: STOP_STEPS[event.step] ?? event.step };
+    case 'exit':
+      return { label: 'Exited', text: describeExit(event) };
+    case 'stream-end':
+      if (event.byClient) return { label: 'Stream closed', text: 'by the client' };
+      return { label: event.cause ? 'Stream broke' : 'Stream ended', text: event.cause ?? '', failed: !!event.cause };
+    case 'resume':
+      return { label: 'Resuming', text: `the response to frame ${event.request}` };
+    case 'give-up':
+      return { label: 'Gave up', text: `on frame ${event.request}: ${event.cause}` };
+    case 'step':
+      return {
+        label: event.name,
+        text: event.detail ?? (event.state === 'neutral' ? '' : event.state),
+        failed: event.state === 'failed',
+      };
+    case 'failure':
+      return { label: 'Failed', text: event.cause, failed: true };
+    case 'close':
+      return { label: 'Closed', text: 'The connection has ended' };
+    case 'note':
+      return { label: event.topic, text: event.text };
+  }
+}
+
+/** What the event in a frame says, in plain words. */
+export function describeEvent(trace: Trace, frame: number, value: unknown = trace.message(frame)): EventWords {
+  const event = readEvent(value);
+  if (!event) return { label: 'Event', text: 'of a kind that this Sonde does not know' };
+  const words = inWords(event);
+  return event.type === 'exit' ? { ...words, failed: trace.model.runOf(frame).failure?.frame === frame } : words;
+}

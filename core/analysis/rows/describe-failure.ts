@@ -1,0 +1,49 @@
+import { excerpt, oneLine } from '#core/base/display.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { arrayAt, at, numberAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { nameOfLoss } from '#core/protocol/causes.ts';
+import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
+import { explainError } from '#core/protocol/error-codes.ts';
+import type { Failure } from '#core/protocol/model.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+const LONGEST_TEXT = 1000;
+
+export interface FailureSummary extends Partial<ErrorMeaning> {
+  kind: 'rpc' | 'tool' | 'lost' | 'connection';
+  /** As sent. */
+  code?: string;
+  name: string;
+  text: string;
+  /** The method and what it was about. */
+  request?: string;
+}
+
+/** What went wrong, with the code as sent and what it means in the revision. */
+export function describeFailure(trace: Trace, { frame, exchange }: Failure): FailureSummary {
+  const request = exchange && oneLine(`${exchange.method} ${exchange.subject ?? ''}`.trim());
+  if (exchange?.state === 'lost')
+    return { kind: 'lost', name: nameOfLoss(exchange), request, text: exchange.cause ?? '' };
+  const path = exchange?.responsePath ?? [];
+  const message = at(trace.message(frame), ...path);
+  if (exchange?.toolError) {
+    const text =
+      arrayAt(message, 'result', 'content')
+        ?.map((block) => stringAt(block, 'text'))
+        .find(Boolean) ?? '';
+    const meaning = 'The call reached the tool, which reports with isError that it failed. This is no JSON-RPC error.';
+    return { kind: 'tool', name: 'Tool error', meaning, request, text: excerpt(text, LONGEST_TEXT) };
+  }
+  const run = exchange?.run ?? trace.model.runOf(frame);
+  const error = at(message, 'error');
+  if (error === undefined) return { kind: 'connection', name: 'Connection failed', text: run.failure?.cause ?? '' };
+  const code = sourceAt(trace.payload(frame), [...path, 'error', 'code']);
+  return {
+    kind: 'rpc',
+    code: code && oneLine(toText(code.subarray(0, 200)), 40),
+    ...explainError(numberAt(error, 'code'), exchange?.method, run.revision),
+    request,
+    text: excerpt(stringAt(error, 'message') ?? JSON.stringify(error), LONGEST_TEXT),
+  };
+}

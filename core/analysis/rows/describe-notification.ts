@@ -1,0 +1,62 @@
+import { oneLine } from '#core/base/display.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { at, numberAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { LOG_LEVELS, type LogLevel } from '#core/protocol/revisions.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+const LONGEST_TEXT = 500;
+
+export interface NotificationSummary {
+  /** The method without `notifications/`, or a log message's level. */
+  label: string;
+  text: string;
+  tone?: 'warning' | 'error';
+  uri?: string;
+}
+
+function toneOf(level: string): NotificationSummary['tone'] {
+  const severity = LOG_LEVELS.indexOf(level as LogLevel) - LOG_LEVELS.indexOf('warning');
+  if (severity < 0) return undefined;
+  return severity === 0 ? 'warning' : 'error';
+}
+
+/** One line on the notification in a frame. JSON in it is quoted from the recorded bytes. */
+export function describeNotification(trace: Trace, frame: number): NotificationSummary {
+  const message = trace.message(frame);
+  if (Array.isArray(message))
+    return { label: 'batch', text: oneLine(toText(trace.bytes(frame, LONGEST_TEXT * 2)), LONGEST_TEXT) };
+  const method = stringAt(message, 'method') ?? '';
+  const params = at(message, 'params');
+  const source = (...path: string[]): string =>
+    toText(sourceAt(trace.payload(frame), ['params', ...path])?.subarray(0, LONGEST_TEXT * 4) ?? new Uint8Array());
+  const line = (...parts: (string | undefined)[]): string =>
+    oneLine(
+      parts
+        .map((part) => part?.slice(0, LONGEST_TEXT + 1))
+        .filter(Boolean)
+        .join('  '),
+      LONGEST_TEXT,
+    );
+  const label = oneLine(method.replace(/^notifications\//, ''), 60);
+
+  if (method === 'notifications/message') {
+    const level = stringAt(params, 'level') ?? 'log';
+    const logger = stringAt(params, 'logger');
+    return {
+      label: oneLine(level, 20),
+      tone: toneOf(level),
+      text: line(logger && `[${logger}]`, stringAt(params, 'data') ?? source('data')),
+    };
+  }
+  if (method === 'notifications/progress') {
+    const total = numberAt(params, 'total') === undefined ? '' : ` of ${source('total')}`;
+    return {
+      label,
+      text: line(source('progress') + total, stringAt(params, 'message'), trace.model.exchangeOf(frame)?.subject),
+    };
+  }
+  if (method === 'notifications/subscriptions/acknowledged') return { label, text: line(source('notifications')) };
+  const uri = stringAt(params, 'uri');
+  return { label, uri, text: method.endsWith('/list_changed') ? '' : line(uri ?? source()) };
+}

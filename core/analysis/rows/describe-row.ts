@@ -1,0 +1,198 @@
+import { oneLine } from '#core/base/display.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { Channel, Direction, Kind } from '#core/protocol/frame.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { Findings } from '../rules/findings.ts';
+import type { Level } from '../rules/rule.ts';
+import { isAtLeast } from '../rules/rule.ts';
+import { describeEvent } from './describe-event.ts';
+import { describeNotification } from './describe-notification.ts';
+import { isFault, latencyOf } from './faults.ts';
+import type { Folding, Grouping } from './folding.ts';
+
+/** Its texts are single lines with controls spelled out, but for `method` and `uri`, which are as sent. */
+export interface TraceRow {
+  frame: number;
+  /** The frame of the reply that shares the row, or -1. */
+  reply: number;
+  /** The frame of the JSON-RPC request that this one is, answers or belongs to, or -1. */
+  request: number;
+  /** Milliseconds since the trace began. */
+  time: number;
+  direction: Direction;
+  channel: Channel;
+  kind: Kind;
+  method?: string;
+  uri?: string;
+  label: string;
+  text: string;
+  /** Such as `ok`, `-32002`, `pending` or `HTTP 404`. */
+  status: string;
+  tone?: 'ok' | 'pending' | 'warning' | 'error';
+  /** From the request to its end. */
+  ms?: number;
+  /** Of the reply, when that shares the row. */
+  size: number;
+  /** Of its severest finding. */
+  level?: Level;
+}
+
+/** What rows are made from. */
+export interface RowSource {
+  trace: Trace;
+  folding: Folding;
+  findings?: Findings;
+}
+
+type Outcome = Pick<TraceRow, 'status' | 'tone'>;
+type Words = Pick<TraceRow, 'label' | 'text'> & Partial<Outcome>;
+
+const LONGEST_TEXT = 500;
+/** A larger frame is not parsed for the sake of one row. */
+const LARGEST_PARSED = 256 * 1024;
+
+const line = (text: string | undefined): string => oneLine(text ?? '', LONGEST_TEXT);
+
+/** For text from the model of a live trace, which holds what was sent, credentials and all. */
+export const masked = (trace: Trace, text: string): string =>
+  trace instanceof Recording ? trace.redactor.redactText(text) : text;
+
+function progressOf({ progress }: Exchange): string {
+  if (!progress) return 'pending';
+  return progress.total ? `${Math.floor((100 * progress.progress) / progress.total)}%` : `at ${progress.progress}`;
+}
+
+function errorCode({ trace }: RowSource, { code, response, responsePath }: Exchange): string {
+  if (Number.isSafeInteger(code)) return String(code);
+  const sent = sourceAt(trace.payload(response), [...responsePath, 'error', 'code']);
+  return sent ? oneLine(toText(sent.subarray(0, 100)), 20) : 'error';
+}
+
+function outcomeOf(source: RowSource, exchange: Exchange): Outcome {
+  const { state, status, flags } = exchange;
+  const http = status !== undefined && status >= 300 ? `HTTP ${status}` : undefined;
+  const tone = flags & FLAG.probe ? undefined : 'error';
+  switch (state) {
+    case 'pending':
+      return { status: exchange.method === 'subscriptions/listen' ? 'open' : progressOf(exchange), tone: 'pending' };
+    case 'ok':
+      if (exchange.toolError) return { status: 'isError', tone };
+      return exchange.interim ? { status: 'needs input' } : { status: 'ok', tone: 'ok' };
+    case 'error':
+      return { status: errorCode(source, exchange), tone };
+    case 'lost':
+      return { status: http ?? (exchange.response < 0 ? 'no reply' : 'wrong id'), tone };
+    default:
+      return { status: http ?? state };
+  }
+}
+
+/** For what was sent over HTTP and awaits no JSON-RPC reply. */
+function httpOutcome(source: RowSource, frame: number): Outcome | undefined {
+  const http = source.folding.httpOf(frame);
+  const status = source.folding.statusOf(frame);
+  if (!http || status === undefined) return undefined;
+  return { status: `HTTP ${status}`, tone: isFault(source, http.responseHead) ? 'error' : undefined };
+}
+
+function wordsOf(source: RowSource, frame: number): Words {
+  const { trace } = source;
+  const { frames } = trace.model;
+  const kind = frames.kind(frame);
+  const method = frames.methods.get(frame);
+  const subject = line(masked(trace, frames.subjects.get(frame) ?? ''));
+  const start = (): string => toText(trace.stored(frame, LONGEST_TEXT * 4));
+  const isSmall = frames.sizes.get(frame) <= LARGEST_PARSED;
+  switch (kind) {
+    case 'request':
+      return { label: line(method), text: subject };
+    case 'notification': {
+      const label = line(method?.replace(/^notifications\//, ''));
+      if (!isSmall || frames.flags.get(frame) & FLAG.redacted) return { label, text: subject };
+      const said = describeNotification(trace, frame);
+      return {
+        label,
+        text: masked(trace, said.text),
+        status: method === 'notifications/message' ? said.label : '',
+        tone: said.tone,
+      };
+    }
+    case 'result':
+    case 'error':
+      if (trace.model.exchangeOf(frame)?.response === frame) return { label: line(method), text: subject };
+      return { label: kind, text: line(start()), status: method ? 'duplicate' : 'unpaired', tone: 'error' };
+    case 'event': {
+      const { label, text, failed } = describeEvent(trace, frame, parsePayload(trace.stored(frame)).value);
+      return {
+        label: line(label),
+        text: line(text.replaceAll('\n', ' ')),
+        ...(failed && { status: 'failed', tone: 'error' }),
+      };
+    }
+    case 'head': {
+      const [first = '', ...rest] = (start().split('\r\n', 1)[0] as string).split(' ');
+      return { label: line(first), text: line(rest.join(' ').replace(/ HTTP\/[\d.]+$/, '')) };
+    }
+    case 'junk':
+      return { label: '', text: line(start()), status: 'not JSON', tone: 'error' };
+    case 'invalid':
+      return { label: '', text: line(start()), status: 'no message', tone: 'error' };
+    case 'blank':
+      return { label: 'blank line', text: line(start()) };
+    default:
+      return { label: kind === 'data' ? frames.channel(frame) : kind, text: line(start().trimEnd()) };
+  }
+}
+
+function severestOf(findings: Findings, frames: number[]): TraceRow['level'] {
+  const levels = frames.flatMap((frame) => findings.levelOfFrame(frame) ?? []);
+  return levels.find((level) => levels.every((other) => isAtLeast(level, other)));
+}
+
+/** One line on a frame, and on its reply when they are paired. */
+export function describeRow(source: RowSource, frame: number, grouping: Grouping): TraceRow {
+  const { trace, folding, findings } = source;
+  const { frames } = trace.model;
+  const exchange = trace.model.exchangeOf(frame);
+  const paired = grouping === 'paired';
+  const reply = paired ? folding.replyOf(frame) : -1;
+  const http = folding.httpOf(frame);
+  const words = wordsOf(source, frame);
+  const method = frames.methods.get(frame);
+
+  let outcome: Outcome | undefined;
+  let ms: number | undefined;
+  if (exchange?.response === frame || (exchange?.request === frame && (paired || exchange.response < 0))) {
+    outcome = outcomeOf(source, exchange);
+    ms = latencyOf(trace.model, exchange);
+    if (exchange.flags & FLAG.probe && outcome.tone === undefined) words.text = `${words.text} (probe)`.trim();
+  } else if (frame === http?.responseHead || (frame === http?.lead && exchange?.request !== frame)) {
+    outcome = httpOutcome(source, frame);
+    if (http && reply >= 0) ms = frames.times.get(http.responseHead) - frames.times.get(frame);
+  }
+
+  const parts = paired && http?.lead === frame ? [frame, reply, http.head, http.responseHead] : [frame, reply];
+  return {
+    frame,
+    reply,
+    request: exchange?.request ?? -1,
+    time: frames.times.get(frame),
+    direction: frames.direction(frame),
+    channel: frames.channel(frame),
+    kind: frames.kind(frame),
+    method,
+    uri: method?.includes('resources/') ? frames.subjects.get(frame) : undefined,
+    label: words.label,
+    text: words.text,
+    status: words.status || outcome?.status || '',
+    tone: words.status ? words.tone : (outcome?.tone ?? words.tone),
+    ms,
+    size: frames.sizes.get(reply >= 0 && frames.kind(reply) !== 'head' ? reply : frame),
+    level: findings && severestOf(findings, parts),
+  };
+}

@@ -1,0 +1,74 @@
+import { numberAt } from '#core/base/json/value.ts';
+import { TextSearch } from '#core/trace/text-search.ts';
+import { compileFilter } from '../filter/compile.ts';
+import type { FilterSource, Test } from '../filter/field.ts';
+import { ownExchange } from '../filter/fields.ts';
+import type { Filter } from '../filter/parse.ts';
+import type { RowSource } from './describe-row.ts';
+import { isFault, latencyOf } from './faults.ts';
+import type { Grouping } from './folding.ts';
+
+export function filterSourceOf(source: RowSource): FilterSource {
+  const { trace, folding } = source;
+  const { model } = trace;
+  return {
+    model,
+    isFault: (frame) => isFault(source, frame),
+    latencyOf(frame) {
+      const exchange = ownExchange(model, frame);
+      return exchange && latencyOf(model, exchange);
+    },
+    codeOf: (frame) => numberAt(trace.message(frame), 'error', 'code'),
+    statusOf: (frame) => folding.statusOf(frame),
+    levelOf: (frame) => source.findings?.levelOfFrame(frame),
+    rulesOf: (frame) =>
+      (frame === undefined ? source.findings?.list() : source.findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
+  };
+}
+
+/** Decides which frames have a row, under a grouping and a filter. */
+export class Matcher {
+  /** By their text. They must have passed a frame before it is asked about. */
+  readonly searches = new Map<string, TextSearch>();
+  readsFindings = false;
+  readonly hasRow: Test;
+
+  /** `earlier` has searches that need not be made again. */
+  constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: Matcher) {
+    const { trace, folding } = source;
+    const facts = filterSourceOf(source);
+    const paired = grouping === 'paired';
+    const unfolders: Test[] = [];
+    const holdsText = (text: string): Test => {
+      const search = this.searches.get(text) ?? earlier?.searches.get(text) ?? new TextSearch(trace, text);
+      this.searches.set(text, search);
+      const { hits } = search;
+      return (frame) => frame < hits.length && hits.get(frame) === 1;
+    };
+
+    const passes = compileFilter(filter, (term, wanted) => {
+      const field = term.type === 'field' ? term.field : undefined;
+      const test = term.type === 'text' ? holdsText(term.text) : term.holds(facts);
+      this.readsFindings ||= field?.readsFindings === true;
+      if (wanted && (!field || field.unfolds)) {
+        // What is found in a reply already brings in the row of its request.
+        const isShown = (frame: number): boolean => {
+          const row = folding.rowOf(frame, grouping);
+          return paired && row >= 0 && folding.replyOf(row) === frame;
+        };
+        unfolders.push(field?.firstOnly ? test : (frame) => test(frame) && !isShown(frame));
+      }
+      if (!paired || field?.firstOnly) return test;
+      return (frame) => {
+        if (test(frame)) return true;
+        const reply = folding.replyOf(frame);
+        return reply >= 0 && test(reply);
+      };
+    });
+    const isAskedFor: Test = (frame) => unfolders.some((test) => test(frame));
+    this.hasRow =
+      grouping === 'frames'
+        ? passes
+        : (frame) => passes(frame) && (folding.rowOf(frame, grouping) === frame || isAskedFor(frame));
+  }
+}

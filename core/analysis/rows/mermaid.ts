@@ -1,0 +1,30 @@
+import { formatDuration } from '#core/base/display.ts';
+import type { TraceRow } from './describe-row.ts';
+
+const LONGEST_LABEL = 80;
+
+/** Mermaid takes `#59;` for a character. Whatever it could read as syntax, markup or a directive is written so. */
+function asText(text: string): string {
+  const cut = Array.from(text);
+  const label = cut.length > LONGEST_LABEL ? `${cut.slice(0, LONGEST_LABEL).join('')}...` : text;
+  // After these words and a colon, Mermaid takes an entity for a colour and drops its semicolon.
+  const unsafe = /style|classDef/.test(label) ? /[^\p{L}\p{N} _./(),-]/gu : /[^\p{L}\p{N} _./(),:-]/gu;
+  return label.replace(unsafe, (character) => `#${character.codePointAt(0)};`);
+}
+
+/** A sequence diagram of rows in which requests and replies are apart. */
+export function toMermaid(rows: readonly TraceRow[]): string {
+  const lines = rows.map(({ frame, direction, kind, label, text, status, tone, ms }) => {
+    const isReply = kind === 'result' || kind === 'error';
+    const words = isReply
+      ? [status, label, ms !== undefined && `(${formatDuration(ms)})`]
+      : [label, text, status && `(${status})`];
+    // The number also keeps a server's text from the start, where Mermaid reads `wrap:`.
+    const said = asText([frame, ...words.filter(Boolean)].join(' '));
+    if (direction === 'local') return `Note over Client,Server: ${said}`;
+    const head = tone === 'error' && kind !== 'notification' ? 'x' : kind === 'notification' ? ')' : '>>';
+    const arrow = `${isReply ? '--' : '-'}${head}`;
+    return direction === 'out' ? `Client${arrow}Server: ${said}` : `Server${arrow}Client: ${said}`;
+  });
+  return `${['sequenceDiagram', 'participant Client', 'participant Server', ...lines].join('\n    ')}\n`;
+}

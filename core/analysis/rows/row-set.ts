@@ -1,0 +1,115 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Column } from '#core/base/column.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { RowSource } from './describe-row.ts';
+import type { Matcher } from './matcher.ts';
+
+const BLOCK_FRAMES = 4096;
+const SLICE_MS = 8;
+
+/** The frames that have a row under one grouping and filter, kept up to date as the trace grows. */
+export class RowSet {
+  /** Ascending. */
+  readonly rows = new Column();
+  /** How many frames have been looked at. */
+  scanned = 0;
+  readonly matcher: Matcher;
+  readonly #source: RowSource;
+  /** The requests that were pending when they were looked at. */
+  readonly #unsettled = new Set<Exchange>();
+  /** Rows that later frames may have brought in or out. */
+  readonly #doubtful = new Set<number>();
+  #findingsVersion: number | undefined;
+  #wasComplete = false;
+
+  constructor(source: RowSource, matcher: Matcher) {
+    this.#source = source;
+    this.matcher = matcher;
+    this.#findingsVersion = source.findings?.version;
+  }
+
+  /** Works in slices for about `ms` at most. Says whether it has taken in the frames that there were when it began. */
+  async catchUp(ms = Number.POSITIVE_INFINITY): Promise<boolean> {
+    const end = this.#source.trace.length;
+    const deadline = performance.now() + ms;
+    this.#noteChanges();
+    for (let pause = performance.now() + SLICE_MS; this.scanned < end; ) {
+      this.#step(end);
+      if (performance.now() < pause) continue;
+      if (performance.now() > deadline) break;
+      await nextTurn();
+      pause = performance.now() + SLICE_MS;
+    }
+    this.#reconsider();
+    this.#wasComplete = this.scanned >= end;
+    return this.#wasComplete;
+  }
+
+  has(frame: number): boolean {
+    const position = this.rows.lowerBound(frame);
+    return position < this.rows.length && this.rows.get(position) === frame;
+  }
+
+  #noteChanges(): void {
+    for (const exchange of this.#unsettled) {
+      if (exchange.state === 'pending') continue;
+      this.#unsettled.delete(exchange);
+      this.#doubtful.add(exchange.request);
+    }
+    // A finding may be about any earlier frame.
+    const version = this.#source.findings?.version;
+    if (this.matcher.readsFindings && this.#wasComplete && version !== this.#findingsVersion) {
+      this.#findingsVersion = version;
+      this.#doubtful.clear();
+      this.rows.length = 0;
+      this.scanned = 0;
+    }
+  }
+
+  #step(end: number): void {
+    const { trace, folding } = this.#source;
+    const from = this.scanned;
+    let to = Math.min(end, from + BLOCK_FRAMES);
+    for (const search of this.matcher.searches.values()) {
+      if (search.hits.length <= from) {
+        search.step();
+        return;
+      }
+      to = Math.min(to, search.hits.length);
+    }
+    folding.advance(to);
+    for (let frame = from; frame < to; frame++) {
+      if (this.matcher.hasRow(frame)) this.rows.push(frame);
+      if (trace.model.frames.exchanges.get(frame) >= 0) {
+        const exchange = trace.model.exchangeOf(frame) as Exchange;
+        if (exchange.state === 'pending') this.#unsettled.add(exchange);
+        else if (exchange.request < from) this.#doubtful.add(exchange.request);
+      }
+      const http = folding.httpOf(frame);
+      if (!http || http.head >= from) continue;
+      for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#doubtful.add(part);
+    }
+    this.scanned = to;
+  }
+
+  #reconsider(): void {
+    const { rows } = this;
+    const changed = [...this.#doubtful]
+      .filter((frame) => frame < this.scanned && this.matcher.hasRow(frame) !== this.has(frame))
+      .sort((a, b) => a - b);
+    this.#doubtful.clear();
+    if (changed.length === 0) return;
+
+    // Each changed frame is dropped if it is there, and put in if it is not.
+    const start = rows.lowerBound(changed[0] as number);
+    const tail = Uint32Array.from({ length: rows.length - start }, (_, at) => rows.get(start + at));
+    rows.length = start;
+    let at = 0;
+    for (const frame of changed) {
+      while (at < tail.length && (tail[at] as number) < frame) rows.push(tail[at++] as number);
+      if (tail[at] === frame) at++;
+      else rows.push(frame);
+    }
+    while (at < tail.length) rows.push(tail[at++] as number);
+  }
+}

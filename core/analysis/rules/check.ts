@@ -1,0 +1,154 @@
+import { isObject, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
+import type { TraceEvent } from '#core/protocol/events.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { Revision } from '#core/protocol/revisions.ts';
+import type { Validate } from '../schema/verdict.ts';
+import type { Job } from './backlog.ts';
+import type { Session } from './conversation.ts';
+import { type Lazy, type Ledger, type Report, resolve } from './finding-store.ts';
+import type { NodeName, RuleInfo } from './rule.ts';
+
+type MessageKind = 'request' | 'notification' | 'result' | 'error';
+
+/**
+ * What a handler is called for. A bare kind is a frame that the server is to answer for, and `message` any of the
+ * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not; `aside` sign-in
+ * traffic, redirects and refused credentials. These handlers run as the frame arrives, so they leave to `check.later`
+ * any work that grows with it.
+ */
+type FrameTopic =
+  | MessageKind
+  | `${MessageKind | 'sent'} ${string}`
+  | `event ${TraceEvent['type']}`
+  | ('message' | 'batch' | 'invalid' | 'junk' | 'blank' | 'data' | 'head' | 'sent' | 'aside');
+
+/** `node` is the object visited, or the message for a frame topic. */
+export type Handler = (check: Check, node: JsonObject) => void;
+
+export type Handlers = { [Topic in FrameTopic | NodeName]?: Handler };
+
+export interface Rule extends RuleInfo {
+  /** None when the audit, a shape or another pass reports it. */
+  on?: Handlers;
+  /** Handlers that keep state or find faults for several rules. They run once, after those of the rules. */
+  uses?: Handlers[];
+}
+
+export interface RuleHandler {
+  /** None for a handler that rules share. */
+  rule: Rule | undefined;
+  handler: Handler;
+}
+
+/** The rules that apply in one revision. */
+export interface RuleSet {
+  revision: Revision;
+  /** No revision has been agreed, so `revision` is the most lenient one that could be meant. */
+  assumed: boolean;
+  rules: Map<string, Rule>;
+  /** `detail` is a method, or the type of an event. */
+  of(topic: string, detail?: string): RuleHandler[];
+}
+
+/** What all the checks of one trace share. */
+export interface Scope {
+  model: TraceModel;
+  ledger: Ledger;
+  /** Runs a job once the JSON Schema validator is loaded. `bytes` is what the job holds meanwhile. */
+  withValidator(job: (validate: Validate) => Job, bytes: number): void;
+}
+
+/** `path` goes on from the node being visited, and `frame` is by default the one under examination. */
+export type Details = Partial<Pick<Report, 'path' | 'frame' | 'cause' | 'level' | 'fix'>>;
+
+const HERE: JsonPath = [];
+const NO_DETAILS: Details = {};
+
+/** A secret that an excerpt cuts short could no longer be found and masked. */
+const withoutCutWords = (message: Lazy<string>): string => resolve(message).replace(/[^\s"=:]*…/g, '…');
+
+/** A frame under examination, with the place in it that has been reached. */
+export class Check {
+  readonly scope: Scope;
+  readonly seen: Seen;
+  readonly session: Session;
+  readonly dispatch: RuleSet;
+  /** Those of the request that the frame answers or belongs to. */
+  readonly asked: JsonObject | undefined;
+  /** From the message to the node being visited. */
+  path: (string | number)[] = [];
+  /** The rule whose handler is running. */
+  rule: Rule | undefined = undefined;
+  /** What is left to do for this frame. */
+  jobs: Job[] | undefined = undefined;
+
+  constructor(scope: Scope, seen: Seen, session: Session, dispatch: RuleSet, asked: JsonObject | undefined) {
+    this.scope = scope;
+    this.seen = seen;
+    this.session = session;
+    this.dispatch = dispatch;
+    this.asked = asked;
+  }
+
+  get revision(): Revision {
+    return this.dispatch.revision;
+  }
+
+  get result(): JsonObject | undefined {
+    const result = this.seen.message?.result;
+    return isObject(result) ? result : undefined;
+  }
+
+  get params(): JsonObject | undefined {
+    const params = this.seen.message?.params;
+    return isObject(params) ? params : undefined;
+  }
+
+  report(message: Lazy<string>, details?: Details): void {
+    if (this.rule) this.reportAs(this.rule.id, message, details);
+  }
+
+  /** Does nothing when that rule is off, or does not hold in this revision. */
+  reportAs(id: string, message: Lazy<string>, details: Details = NO_DETAILS): void {
+    const rule = this.dispatch.rules.get(id);
+    if (!rule || (rule.needsHistory && !this.session.whole)) return;
+    const { seen, path: base } = this;
+    const { path = HERE, frame = seen.index, cause, level, fix } = details;
+    this.scope.ledger.add(rule, {
+      frame,
+      revision: this.dispatch.assumed ? undefined : this.revision,
+      cause,
+      level,
+      fix,
+      message: seen.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
+      path: () => [...seen.path, ...base, ...resolve(path)],
+      entry: base,
+    });
+  }
+
+  /** How long ago an earlier frame came, in milliseconds. */
+  since(frame: number): number {
+    return this.seen.frame.time - this.scope.model.frames.times.get(frame);
+  }
+
+  visit(name: NodeName, node: JsonObject): void {
+    const outer = this.rule;
+    for (const { rule, handler } of this.dispatch.of(name)) {
+      this.rule = rule;
+      handler(this, node);
+    }
+    this.rule = outer;
+  }
+
+  /** For work that grows with the input. It yields wherever it may be paused, at least every millisecond or so. */
+  later(work: (check: Check) => Job): void {
+    const fork = new Check(this.scope, this.seen, this.session, this.dispatch, this.asked);
+    fork.path = [...this.path];
+    fork.rule = this.rule;
+    this.jobs ??= [];
+    fork.jobs = this.jobs;
+    this.jobs.push(work(fork));
+  }
+}

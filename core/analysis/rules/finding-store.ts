@@ -1,0 +1,189 @@
+import type { JsonPath } from '#core/base/json/value.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
+import { isAtLeast, LEVELS, type Level, levelIn, type RuleInfo } from './rule.ts';
+import { specLink } from './spec-link.ts';
+
+export interface Finding {
+  /** Tells it from the trace's other findings, and stays as the count rises. */
+  id: number;
+  rule: string;
+  /** Tells it from the rule's other findings, in any trace of the same server. It may be empty. */
+  cause: string;
+  level: Level;
+  /** A hint on what hosts will do, not a breach of the specification. */
+  host: boolean;
+  /** Where it was first found: a frame, and a path in its payload. */
+  frame: number;
+  path: JsonPath;
+  message: string;
+  fix: string;
+  /** The address of the section, in the revision in use. */
+  spec: string;
+  count: number;
+}
+
+/** Only the first report of a cause is put into words. */
+export type Lazy<Value> = Value | (() => Value);
+
+export interface Report {
+  frame: number;
+  message: Lazy<string>;
+  path?: Lazy<JsonPath>;
+  /** Reports of one rule with the same cause are one finding. */
+  cause?: string;
+  /** By default, the one in force for the frame. */
+  revision?: Revision;
+  /** For a case that deserves less than the rule's level. */
+  level?: Level;
+  /** For a cause with a remedy of its own. */
+  fix?: string;
+  /** A path that runs through a list entry, to mark that entry. By default, `path`. */
+  entry?: JsonPath;
+}
+
+interface Account {
+  finding: Omit<Finding, 'spec'>;
+  rule: RuleInfo;
+  revision: Revision | undefined;
+  /** One bit for each frame. */
+  frames: Uint8Array;
+  /** By frame, the positions of the list entries. */
+  entries?: Map<number, Set<number>>;
+}
+
+/** Further causes are counted with the last, so that a server cannot make the list endless. */
+const MOST_CAUSES = 25;
+
+function reaching(bytes: Uint8Array, position: number): Uint8Array {
+  if (position < bytes.length) return bytes;
+  const grown = new Uint8Array(position * 2 + 64);
+  grown.set(bytes);
+  return grown;
+}
+
+/** The position in a path such as `result.tools[3].name`. */
+function entryPosition(path: JsonPath): number | undefined {
+  const start = typeof path[0] === 'number' ? 1 : 0;
+  const position = path[start + 2];
+  return path[start] === 'result' && typeof position === 'number' ? position : undefined;
+}
+
+export const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
+  typeof lazy === 'function' ? lazy() : lazy;
+
+/** A message tells of the first place, so at any other it must not pass for that one's own. */
+const asElsewhere = (finding: Finding, where: string): Finding => ({
+  ...finding,
+  message: `As ${where}: ${finding.message}`,
+});
+
+const severestFirst = (a: Finding, b: Finding): number =>
+  Number(a.host) - Number(b.host) || LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level) || a.frame - b.frame;
+
+/** The findings so far: one for each rule and cause, with the frames and entries that it was found in. */
+export class Ledger {
+  readonly #model: TraceModel;
+  readonly #least: Level;
+  readonly #changed: () => void;
+  readonly #byRule = new Map<RuleInfo, Map<string, Account>>();
+  readonly #accounts: Account[] = [];
+  /** For each frame, 1 more than the position of its level. */
+  #levels: Uint8Array = new Uint8Array();
+
+  constructor(model: TraceModel, least: Level, changed: () => void) {
+    this.#least = least;
+    this.#model = model;
+    this.#changed = changed;
+  }
+
+  add(rule: RuleInfo, report: Report): void {
+    const { frame, level } = report;
+    if (level && !isAtLeast(level, this.#least)) return;
+    const account = this.#accountFor(rule, report);
+    if (account.finding.count++ > 0 && rule.habit) {
+      this.#changed();
+      return;
+    }
+    account.frames = reaching(account.frames, frame >> 3);
+    (account.frames[frame >> 3] as number) |= 1 << (frame & 7);
+    this.#levels = reaching(this.#levels, frame);
+    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(account.finding.level) + 1);
+    const position = entryPosition(report.entry ?? resolve(report.path ?? []));
+    if (position !== undefined) {
+      account.entries ??= new Map();
+      account.entries.set(frame, (account.entries.get(frame) ?? new Set<number>()).add(position));
+    }
+    this.#changed();
+  }
+
+  levelOfFrame(frame: number): Level | undefined {
+    return LEVELS[(this.#levels[frame] ?? 0) - 1];
+  }
+
+  all(): Finding[] {
+    return this.#select(() => true);
+  }
+
+  ofFrame(frame: number): Finding[] {
+    if (!this.levelOfFrame(frame)) return [];
+    const found = this.#select(({ frames }) => ((frames[frame >> 3] ?? 0) & (1 << (frame & 7))) !== 0);
+    const repeats = found.filter((finding) => finding.frame !== frame);
+    return [
+      ...found.filter((finding) => finding.frame === frame),
+      ...repeats.map((finding) => asElsewhere(finding, `in frame ${finding.frame}`)),
+    ];
+  }
+
+  ofEntry(frame: number, path: JsonPath): Finding[] {
+    if (!this.levelOfFrame(frame)) return [];
+    const position = entryPosition(path) ?? -1;
+    const found = this.#select(({ entries }) => entries?.get(frame)?.has(position) === true);
+    return found.map((finding) => {
+      if (finding.frame !== frame) return asElsewhere(finding, `in frame ${finding.frame}`);
+      return entryPosition(finding.path) === position ? finding : asElsewhere(finding, 'for an earlier entry');
+    });
+  }
+
+  #select(wanted: (account: Account) => boolean): Finding[] {
+    return this.#accounts
+      .filter(wanted)
+      .map(({ finding, rule, revision }) => {
+        // A banner comes before the handshake, so its link waits for the revision.
+        const inUse = revision ?? this.#model.runOf(finding.frame).revision ?? this.#model.run.revision;
+        return { ...finding, spec: specLink(rule, inUse) };
+      })
+      .sort(severestFirst);
+  }
+
+  #accountFor(rule: RuleInfo, report: Report): Account {
+    let causes = this.#byRule.get(rule);
+    if (!causes) {
+      causes = new Map();
+      this.#byRule.set(rule, causes);
+    }
+    const { frame, revision, cause = '' } = report;
+    const level = report.level ?? levelIn(rule, revision ?? LATEST_LEGACY);
+    const named = level === rule.level ? cause : `${level} ${cause}`;
+    const key = causes.size < MOST_CAUSES || causes.has(named) ? named : level;
+    let account = causes.get(key);
+    if (!account) {
+      const finding = {
+        id: this.#accounts.length,
+        rule: rule.id,
+        cause: key === named ? cause : 'further causes',
+        level,
+        host: rule.host === true,
+        frame,
+        path: resolve(report.path ?? []),
+        message: `${resolve(report.message)}${key === named ? '' : ' Further causes are counted here.'}`,
+        fix: report.fix ?? rule.fix,
+        count: 0,
+      };
+      account = { finding, rule, revision, frames: new Uint8Array() };
+      causes.set(key, account);
+      this.#accounts.push(account);
+    }
+    return account;
+  }
+}

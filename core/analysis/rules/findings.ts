@@ -1,0 +1,179 @@
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
+import type { Validate } from '../schema/verdict.ts';
+import { Backlog, type Job, work } from './backlog.ts';
+import { Blame } from './blame.ts';
+import { Check, type Rule, type Scope } from './check.ts';
+import { revisionNamedBy, type Session, Sessions } from './conversation.ts';
+import { Dispatch } from './dispatch.ts';
+import { type Finding, Ledger, type Report } from './finding-store.ts';
+import { RULES, ruleOf } from './index.ts';
+import { notedIn } from './noted-finding.ts';
+import { holdsIn, isAtLeast, type Level, levelIn } from './rule.ts';
+import { checkShape } from './shapes/messages.ts';
+import { checkSourceText } from './source-text.ts';
+
+export type { Finding, Report };
+
+export interface FindingsOptions {
+  /** Rule ids, or areas such as `sse/*`. */
+  off?: readonly string[];
+  /** Rules below this level do not run. */
+  least?: Level;
+  /** Loads the JSON Schema validator, when a tool result first needs it. Without it, output schemas are not applied. */
+  validator?: () => Promise<Validate>;
+}
+
+/** A message up to this size is checked as it arrives, which takes a fraction of a millisecond. */
+const SMALL_MESSAGE = 8 * 1024;
+const NO_MESSAGE: JsonObject = {};
+
+const covers = (pattern: string, id: string): boolean =>
+  pattern.endsWith('/*') ? id.startsWith(pattern.slice(0, -1)) : pattern === id;
+
+/** Those of `patterns` that name no rule, so that a typing error can be refused. */
+export const unknownRules = (patterns: readonly string[]): string[] =>
+  patterns.filter((pattern) => !RULES.some(({ id }) => covers(pattern, id)));
+
+function* runPasses(check: Check): Job {
+  yield checkShape(check);
+  yield checkSourceText(check);
+}
+
+/** Runs the rules on a trace as it grows. Make it before the first frame is added. */
+export class Findings {
+  /** Rises with every change. */
+  version = 0;
+  /** Called for every change, so it must be cheap. */
+  onChange: (() => void) | undefined;
+  validator: FindingsOptions['validator'];
+  readonly #options: FindingsOptions;
+  readonly #scope: Scope;
+  readonly #sessions = new Sessions();
+  readonly #blame = new Blame();
+  readonly #backlog = new Backlog();
+  readonly #dispatches = new Map<string, Dispatch>();
+  #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: Dispatch } | undefined;
+  #validating: Promise<unknown> | undefined;
+  #closed = false;
+  readonly #stopObserving: () => void;
+
+  constructor(model: TraceModel, options: FindingsOptions = {}) {
+    this.#options = options;
+    const ledger = new Ledger(model, options.least ?? 'hint', () => {
+      this.version++;
+      this.onChange?.();
+    });
+    this.validator = options.validator;
+    this.#scope = { model, ledger, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
+    this.#stopObserving = model.observe((seen) => this.#observe(seen));
+  }
+
+  /** Violations by level and then by frame, followed by host hints. */
+  list(): Finding[] {
+    return this.#scope.ledger.all();
+  }
+
+  levelOfFrame(frame: number): Level | undefined {
+    return this.#scope.ledger.levelOfFrame(frame);
+  }
+
+  ofFrame(frame: number): Finding[] {
+    return this.#scope.ledger.ofFrame(frame);
+  }
+
+  /** Takes what `locateEntry` gives. */
+  ofEntry(frame: number, path: JsonPath): Finding[] {
+    return this.#scope.ledger.ofEntry(frame, path);
+  }
+
+  /** Whether a rule is switched on, and holds in that revision. */
+  runs(id: string, revision: Revision | undefined): boolean {
+    const rule = ruleOf(id);
+    return (!revision || holdsIn(rule, revision)) && this.#wants(rule, revision);
+  }
+
+  /** For checks that run apart from the rules. Does nothing unless the rule `runs`. */
+  report(id: string, report: Report): void {
+    const revision = report.revision ?? this.#scope.model.runOf(report.frame).revision;
+    if (this.runs(id, revision)) this.#scope.ledger.add(ruleOf(id), { ...report, revision });
+  }
+
+  /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
+  settle(): void {
+    this.#backlog.settle();
+  }
+
+  /** Waits for all the checks that were put off, without holding up other work. */
+  async finish(): Promise<void> {
+    await this.#backlog.drained();
+    await this.#validating;
+    await this.#backlog.drained();
+  }
+
+  /** Stops checking, and drops the checks that were put off. */
+  close(): void {
+    this.#closed = true;
+    this.#stopObserving();
+    this.#backlog.clear();
+  }
+
+  #withValidator(job: (validate: Validate) => Job, bytes: number): void {
+    const loading = this.validator?.().then((validate) => this.#closed || this.#backlog.add([job(validate)], bytes));
+    this.#validating = Promise.all([this.#validating, loading]).then(() => {});
+  }
+
+  #wants(rule: Rule, revision: Revision | undefined): boolean {
+    const { off = [], least = 'hint' } = this.#options;
+    return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
+  }
+
+  #dispatchFor({ run }: Seen, session: Session, asked: JsonObject | undefined): Dispatch {
+    const agreed = (session.whole && session.revision) || (revisionNamedBy(asked) ?? session.revision);
+    const { transport } = run.target;
+    const last = this.#lastDispatch;
+    if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
+    const revision = agreed ?? (transport === 'stdio' ? '2024-11-05' : '2025-03-26');
+    const key = `${agreed} ${transport}`;
+    const applies = (rule: Rule): boolean =>
+      !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision);
+    const dispatch = this.#dispatches.get(key) ?? new Dispatch(RULES.filter(applies), revision, agreed === undefined);
+    this.#dispatches.set(key, dispatch);
+    this.#lastDispatch = { agreed, transport, dispatch };
+    return dispatch;
+  }
+
+  #observe(seen: Seen): void {
+    const { frame, kind } = seen;
+    if (kind === 'stderr') return;
+    const noted = kind === 'event' ? notedIn(seen) : undefined;
+    if (noted) this.report(noted.rule, noted);
+    const session = this.#sessions.follow(seen);
+    const topic = this.#blame.topicOf(seen, session);
+    if (!topic) return;
+
+    const asked = ((kind !== 'result' && seen.stream?.exchanges[0]) || seen.exchange)?.params;
+    const dispatch = this.#dispatchFor(seen, session, asked);
+    const check = new Check(this.#scope, seen, session, dispatch, asked);
+    for (const { rule, handler } of dispatch.of(topic, seen.method ?? seen.event?.type)) {
+      check.rule = rule;
+      handler(check, seen.message ?? NO_MESSAGE);
+    }
+    check.rule = undefined;
+
+    // Results keep their order, as a read is compared with the list before it.
+    const waits = seen.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
+    if ((seen.message || kind === 'batch') && topic === kind) {
+      if (waits) check.later(runPasses);
+      else {
+        checkShape(check);
+        checkSourceText(check);
+      }
+    }
+    if (!check.jobs) return;
+    if (waits) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));
+    else work(check.jobs);
+  }
+}

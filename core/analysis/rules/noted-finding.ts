@@ -1,0 +1,39 @@
+import { oneLine } from '#core/base/display.ts';
+import { numberAt, stringAt } from '#core/base/json/value.ts';
+import type { TraceEvent } from '#core/protocol/events.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import { isRevision } from '#core/protocol/revisions.ts';
+import type { Report } from './finding-store.ts';
+import { RULES } from './index.ts';
+import { LEVELS } from './rule.ts';
+
+const TOPIC = 'finding';
+const LONGEST_MESSAGE = 2000;
+
+export type Noted = Pick<Report, 'frame' | 'cause' | 'level' | 'revision'> & { rule: string; message: string };
+
+/** What a probe found cannot be told from the frames alone, so it goes into the trace, where it lasts. */
+export const noteOf = ({ message, ...data }: Noted): TraceEvent => ({
+  type: 'note',
+  topic: TOPIC,
+  text: message,
+  data,
+});
+
+/** A trace may come from anywhere, so a note counts only if it names a rule and an earlier frame. */
+export function notedIn({ event, index }: Seen): Noted | undefined {
+  if (event?.type !== 'note' || event.topic !== TOPIC) return undefined;
+  const { data, text } = event;
+  const rule = RULES.find(({ id }) => id === stringAt(data, 'rule'))?.id;
+  const frame = numberAt(data, 'frame') ?? -1;
+  if (!rule || !Number.isInteger(frame) || frame < 0 || frame >= index) return undefined;
+  const revision = stringAt(data, 'revision');
+  return {
+    rule,
+    frame,
+    message: oneLine(text, LONGEST_MESSAGE),
+    cause: stringAt(data, 'cause'),
+    level: LEVELS.find((level) => level === stringAt(data, 'level')),
+    revision: isRevision(revision) ? revision : undefined,
+  };
+}

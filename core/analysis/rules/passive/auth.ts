@@ -1,0 +1,329 @@
+import { arrayAt, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { quote } from '../wording.ts';
+import { isLoopback } from './http.ts';
+
+const AUTH = 'basic/authorization';
+const DISCOVERY = `${AUTH}/authorization-server-discovery`;
+const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
+const SERVER_PATH = /\/\.well-known\/(oauth-authorization-server|openid-configuration)/;
+
+interface SignIn {
+  /** The first 401 of the MCP endpoint, and its WWW-Authenticate headers. */
+  challenge?: { frame: number; text: string };
+  resource?: { frame: number; document: JsonObject };
+  server?: { frame: number; document: JsonObject };
+  /** The host and path of each GET that got 404. */
+  missing?: Set<string>;
+  judged?: true;
+}
+
+const signInOf = keptPer((): SignIn => ({}));
+
+/** The challenges of a response from the MCP endpoint; nothing for any other frame. */
+function challengeOf({ seen: { head, stream } }: Check): string | undefined {
+  if (!head || !stream?.exchanges[0]) return undefined;
+  return head.headers
+    .filter(([name]) => name.toLowerCase() === 'www-authenticate')
+    .map(([, value]) => value)
+    .join(', ');
+}
+
+const parameterOf = (challenge: string, name: string): string | undefined =>
+  new RegExp(`(?:^|[\\s,])${name}\\s*=\\s*(?:"([^"]*)"|([^\\s,]+))`, 'i').exec(challenge)?.slice(1).join('');
+
+const targetOf = ({ seen }: Check): string => seen.stream?.request.target?.split('?')[0] ?? '';
+
+function documentOf(check: Check, kind: 'resource' | 'server'): JsonObject | undefined {
+  const { value, stream } = check.seen;
+  if (!isObject(value) || stream?.request.method !== 'GET' || !isSuccess(stream.response?.status)) return undefined;
+  const target = targetOf(check);
+  if (kind === 'server') return SERVER_PATH.test(target) ? value : undefined;
+  const named = parameterOf(signInOf(check.session).challenge?.text ?? '', 'resource_metadata');
+  return target.startsWith(RESOURCE_PATH) || (named && URL.canParse(named) && new URL(named).pathname === target)
+    ? value
+    : undefined;
+}
+
+const onDocument = (kind: 'resource' | 'server', handler: Handler): Handlers => ({
+  aside(check) {
+    const document = documentOf(check, kind);
+    if (document) handler(check, document);
+  },
+});
+
+/** A server with a scheme of its own publishes no metadata, so the rules wait for a document. */
+const signIns: Handlers = {
+  aside(check) {
+    const signIn = signInOf(check.session);
+    const { index: frame, head } = check.seen;
+    const text = head?.status === 401 ? challengeOf(check) : undefined;
+    if (text !== undefined) signIn.challenge ??= { frame, text };
+    for (const kind of ['resource', 'server'] as const) {
+      const document = documentOf(check, kind);
+      if (!document) continue;
+      if (!signIn.resource && !signIn.server && signIn.challenge?.text === '') {
+        check.reportAs('auth/challenge-missing', 'The 401 has no WWW-Authenticate header.', {
+          frame: signIn.challenge.frame,
+        });
+      }
+      signIn[kind] = { frame, document };
+    }
+  },
+  result(check) {
+    const signIn = signInOf(check.session);
+    if (check.dispatch.assumed || signIn.judged || !(signIn.resource || signIn.server)) return;
+    signIn.judged = true;
+    judgeByRevision(check, signIn);
+  },
+};
+
+/** Sign-in comes before the handshake, so the rules that differ by revision wait for that. */
+function judgeByRevision(check: Check, { challenge, resource, server }: SignIn): void {
+  if (challenge?.text) {
+    const { text, frame } = challenge;
+    if (!parameterOf(text, 'resource_metadata'))
+      check.reportAs('auth/challenge-without-metadata', 'The challenge has no resource_metadata.', { frame });
+    const scope = parameterOf(text, 'scope');
+    // A server that has no scopes has none to name.
+    if (!scope && arrayAt(resource?.document, 'scopes_supported')?.length) {
+      check.reportAs('auth/challenge-without-scope', 'The challenge names no scope, so clients ask for all of them.', {
+        frame,
+      });
+    }
+    if (scope?.split(' ').includes('offline_access'))
+      check.reportAs('auth/offline-access-advertised', 'The challenge asks for offline_access.', { frame });
+  }
+  if (arrayAt(resource?.document, 'scopes_supported')?.includes('offline_access')) {
+    check.reportAs('auth/offline-access-advertised', 'The resource metadata lists offline_access.', {
+      frame: resource?.frame,
+      path: ['scopes_supported'],
+    });
+  }
+  if (server && server.document.code_challenge_methods_supported === undefined) {
+    check.reportAs(
+      'auth/pkce-not-advertised',
+      'The metadata has no code_challenge_methods_supported, so clients must refuse to sign in.',
+      { frame: server.frame },
+    );
+  }
+}
+
+/** Host and path; a recorded request does not show its scheme. */
+function placeIn(url: unknown): string | undefined {
+  if (typeof url !== 'string' || !URL.canParse(url)) return undefined;
+  const { host, pathname } = new URL(url);
+  return host + pathname.replace(/\/$/, '');
+}
+
+/** Where clients look for an issuer's metadata. Without a path in the issuer, the last two are one. */
+function metadataPlaces(issuer: unknown): string[] {
+  const [, host, path] = /^([^/]+)(.*)/.exec(placeIn(issuer) ?? '') ?? [];
+  if (!host) return [];
+  const inserted = ['oauth-authorization-server', 'openid-configuration'].map(
+    (name) => `${host}/.well-known/${name}${path}`,
+  );
+  return [...inserted, `${host}${path}/.well-known/openid-configuration`];
+}
+
+/** `handler` is told the host and path of a GET that got 404. */
+const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => void): Handlers => ({
+  aside(check) {
+    const { head, stream } = check.seen;
+    if (head?.status !== 404 || stream?.request.method !== 'GET') return;
+    handler(check, headerOf(stream.request, 'host') + targetOf(check).replace(/\/$/, ''), signInOf(check.session));
+  },
+});
+
+const withOAuth = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns] } satisfies Partial<Rule>;
+
+export const authRules: Rule[] = [
+  {
+    ...withOAuth,
+    id: 'auth/wrong-status',
+    level: 'error',
+    summary: 'A token is refused as `invalid_token` with 403, not 401.',
+    fix: 'Answer 401 for a missing, invalid or expired token. Only then does a client sign in again.',
+    spec: `${AUTH}#error-handling`,
+    on: {
+      aside(check) {
+        if (check.seen.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token')
+          return;
+        check.report('An invalid token gets HTTP 403, but must get 401.');
+      },
+    },
+  },
+  {
+    ...withOAuth,
+    id: 'auth/challenge-missing',
+    level: 'error',
+    summary: 'The 401 of a server that uses OAuth has no `WWW-Authenticate` header.',
+    fix: 'Send WWW-Authenticate: Bearer resource_metadata="…" with every 401.',
+    spec: `${AUTH}#token-handling`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/challenge-without-metadata',
+    level: 'error',
+    since: '2025-06-18',
+    until: '2025-06-18',
+    summary: 'The challenge of a 401 has no `resource_metadata`.',
+    fix: 'Add resource_metadata="the address of the protected resource metadata" to the challenge.',
+    spec: `${AUTH}#authorization-server-location`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/resource-metadata-missing',
+    level: 'error',
+    summary: 'The `resource_metadata` address in a challenge gives 404.',
+    fix: 'Serve the protected resource metadata there, without asking for a token.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#protected-resource-metadata-discovery-requirements`,
+    on: onMissing((check, place, { challenge }) => {
+      const named = parameterOf(challenge?.text ?? '', 'resource_metadata');
+      if (placeIn(named) === place) check.report(`The challenge names ${quote(named)}, which gives 404.`);
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/server-metadata-missing',
+    level: 'error',
+    summary: 'Every well-known address of an authorization server that the resource metadata names gives 404.',
+    fix: 'Publish RFC 8414 or OpenID metadata for that issuer, or correct authorization_servers.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
+    on: onMissing((check, place, signIn) => {
+      const missing = (signIn.missing ?? new Set<string>()).add(place);
+      signIn.missing = missing;
+      for (const issuer of arrayAt(signIn.resource?.document, 'authorization_servers') ?? []) {
+        const places = metadataPlaces(issuer);
+        if (places.includes(place) && places.every((each) => missing.has(each)))
+          check.report(`The authorization server ${quote(issuer)} publishes no metadata.`);
+      }
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/no-authorization-servers',
+    level: 'error',
+    summary: 'The protected resource metadata names no authorization server.',
+    fix: 'List at least one issuer in authorization_servers.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-location`,
+    on: onDocument('resource', (check, document) => {
+      if (!arrayAt(document, 'authorization_servers')?.length)
+        check.report('The resource metadata has no authorization_servers.');
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/resource-mismatch',
+    level: 'error',
+    summary: "The metadata's `resource` is absent, or is neither the server's address nor one that it lies beneath.",
+    fix: 'Set "resource" to the address that clients connect to. Behind a proxy, that is the outer one.',
+    spec: `${LATEST_MODERN}/${AUTH}#canonical-server-uri`,
+    on: onDocument('resource', (check, { resource }) => {
+      const { url } = check.seen.run.target;
+      const actual = placeIn(url);
+      if (actual === undefined || `${actual}/`.startsWith(`${placeIn(resource)}/`)) return;
+      check.report(
+        `The resource in the metadata is ${quote(resource)}, but the server is ${quote(url?.split('?')[0])}.`,
+        { path: ['resource'] },
+      );
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/issuer-mismatch',
+    level: 'error',
+    summary: "The `issuer` in the authorization server's metadata is not the one whose address it was fetched from.",
+    fix: 'Make "issuer" identical to the entry in authorization_servers.',
+    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
+    on: onDocument('server', (check, { issuer }) => {
+      const host = headerOf(check.seen.stream?.request, 'host');
+      const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
+      const listed = arrayAt(signInOf(check.session).resource?.document, 'authorization_servers');
+      if (placeIn(issuer) === fetchedFor || listed?.some((each) => placeIn(each) === placeIn(issuer))) return;
+      check.report(`The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`, {
+        path: ['issuer'],
+      });
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/endpoint-not-https',
+    level: 'error',
+    summary: 'An endpoint of the authorization server is plain HTTP. It is a hint on the local machine.',
+    fix: 'Serve the authorization server over HTTPS.',
+    spec: `${AUTH}/security-considerations#communication-security`,
+    on: onDocument('server', (check, document) => {
+      const name = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint'].find((each) =>
+        /^http:/i.test(stringAt(document, each) ?? ''),
+      );
+      const url = document[name ?? ''] as string;
+      if (name)
+        check.report(`${name} is ${quote(url)}, which is not encrypted.`, {
+          path: [name],
+          level: isLoopback(url) ? 'hint' : undefined,
+        });
+    }),
+  },
+  {
+    ...withOAuth,
+    id: 'auth/pkce-not-advertised',
+    level: 'error',
+    since: '2025-11-25',
+    summary: "The authorization server's metadata has no `code_challenge_methods_supported`.",
+    fix: 'Support PKCE, and publish "code_challenge_methods_supported": ["S256"].',
+    spec: `${AUTH}/security-considerations#authorization-code-protection`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/challenge-without-scope',
+    level: 'warning',
+    since: '2025-11-25',
+    summary: 'The challenge of a 401 names no `scope`, though the metadata lists scopes.',
+    fix: 'Add scope="…" with the least that a client needs.',
+    spec: `${AUTH}#scope-selection-strategy`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/scope-challenge-incomplete',
+    level: 'warning',
+    since: '2025-11-25',
+    summary: 'A 403 for `insufficient_scope` omits `scope` or `resource_metadata`.',
+    fix: 'Name the scopes that the request needs, and the address of the resource metadata.',
+    spec: `${AUTH}#runtime-insufficient-scope-errors`,
+    on: {
+      aside(check) {
+        const challenge = challengeOf(check) ?? '';
+        if (check.seen.head?.status !== 403 || parameterOf(challenge, 'error') !== 'insufficient_scope') return;
+        const missing = ['scope', 'resource_metadata'].filter((name) => !parameterOf(challenge, name));
+        if (missing.length > 0) check.report(`The challenge for insufficient_scope has no ${missing.join(' or ')}.`);
+      },
+    },
+  },
+  {
+    ...withOAuth,
+    id: 'auth/offline-access-advertised',
+    level: 'warning',
+    since: LATEST_MODERN,
+    summary: 'The MCP server lists `offline_access` in its challenge or its `scopes_supported`.',
+    fix: 'Leave offline_access to the metadata of the authorization server.',
+    spec: `${AUTH}#refresh-tokens`,
+  },
+  {
+    ...withOAuth,
+    id: 'auth/no-registration-path',
+    level: 'hint',
+    summary: 'The authorization server offers neither dynamic registration nor client ID metadata documents.',
+    fix: 'Offer one of the two, or give users a client id to enter.',
+    spec: `${LATEST_MODERN}/${AUTH}#client-registration`,
+    on: onDocument('server', (check, document) => {
+      if (document.registration_endpoint || document.client_id_metadata_document_supported) return;
+      check.report(
+        'The authorization server has no way to register, so only clients registered beforehand can sign in.',
+      );
+    }),
+  },
+];

@@ -1,0 +1,190 @@
+import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { isModern, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
+import type { Check, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { quote } from '../wording.ts';
+import { isLoopback } from './http.ts';
+import { CAPABILITY_FOR } from './lifecycle.ts';
+
+/** The other methods of the core protocol. An extension may let its own methods ask. */
+const MAY_NOT_ASK =
+  /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
+const ROUNDS = 5;
+export const SECRET_FIELD =
+  /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
+
+/** Nothing when they are not known. */
+function clientCapabilities({ revision, asked, session }: Check): JsonObject | undefined {
+  if (isModern(revision)) return objectAt(asked, '_meta', META.clientCapabilities);
+  return session.whole ? session.clientCapabilities : undefined;
+}
+
+const askedIn = keptPer(() => ({ questions: '', rounds: 0 }));
+
+export const clientInputRules: Rule[] = [
+  {
+    id: 'mrtr/wrong-method',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`input_required` answers something other than `tools/call`, `prompts/get` or `resources/read`.',
+    fix: 'Answer other requests with a complete result or an error.',
+    spec: 'basic/patterns/mrtr#supported-requests',
+    on: {
+      result(check) {
+        const { method = '', exchange } = check.seen;
+        if (exchange?.interim && MAY_NOT_ASK.test(method))
+          check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
+      },
+    },
+  },
+  {
+    id: 'mrtr/empty',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'An `input_required` result has neither `inputRequests` nor `requestState`.',
+    fix: 'Say what is needed in inputRequests, or give a requestState to retry with.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    on: {
+      result(check) {
+        const { resultType, inputRequests, requestState } = check.result ?? {};
+        if (resultType !== 'input_required' || inputRequests !== undefined || requestState !== undefined) return;
+        check.report('An input_required result has neither inputRequests nor requestState.', { path: ['result'] });
+      },
+    },
+  },
+  {
+    id: 'mrtr/request-kind',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'An input request is not a well-formed elicitation, sampling or roots request.',
+    fix: 'Make inputRequests an object whose values are { "method", "params" } of one of those three.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+  },
+  {
+    id: 'mrtr/duplicate-key',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`inputRequests` repeats a key.',
+    fix: 'Give each input request its own key.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+  },
+  {
+    id: 'mrtr/state-not-string',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`requestState` is not a string.',
+    fix: 'Encode the state as a string, or leave it out.',
+    spec: 'basic/patterns/mrtr#inputrequiredresult',
+  },
+  {
+    id: 'mrtr/undeclared-capability',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: "An input request needs a capability that the client's request did not declare.",
+    fix: 'Check the client capabilities in _meta first, and answer with error -32021 when one is missing.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    on: {
+      InputRequest(check, { method }) {
+        const needed = CAPABILITY_FOR.get(method) as string;
+        const declared = clientCapabilities(check);
+        if (declared && !declared[needed])
+          check.report(`The server asks for ${method}, but the request did not declare ${needed}.`, { cause: needed });
+      },
+    },
+  },
+  {
+    id: 'mrtr/endless',
+    level: 'hint',
+    since: LATEST_MODERN,
+    summary: `The same questions come ${ROUNDS} rounds in a row, though the client answers.`,
+    fix: 'Read inputResponses on the retry, under the keys of inputRequests, and give up when the user declines.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    on: {
+      result(check) {
+        const { exchange } = check.seen;
+        if (!exchange?.interim) return;
+        const questions = Object.keys(objectAt(check.result, 'inputRequests') ?? {}).join();
+        const before = exchange.continues && check.asked?.inputResponses ? askedIn(exchange.continues) : undefined;
+        const rounds = questions && before?.questions === questions ? before.rounds + 1 : 1;
+        Object.assign(askedIn(exchange), { questions, rounds });
+        if (rounds === ROUNDS)
+          check.report(`The server has asked for ${quote(questions)} in ${ROUNDS} rounds in a row.`);
+      },
+    },
+  },
+  {
+    id: 'elicitation/mode-undeclared',
+    level: 'error',
+    since: '2025-11-25',
+    summary: 'The elicitation mode is one that the client did not declare. An empty capability means form only.',
+    fix: "Check the client's elicitation.form and elicitation.url before asking.",
+    spec: 'client/elicitation#capabilities',
+    on: {
+      Elicitation(check, params) {
+        const modes = objectAt(clientCapabilities(check), 'elicitation');
+        const mode = params.mode === 'url' ? 'url' : 'form';
+        if (!modes || modes[mode] || (mode === 'form' && !modes.url)) return;
+        check.report(`The server asks in ${mode} mode, which the client did not declare.`);
+      },
+    },
+  },
+  {
+    id: 'elicitation/schema-not-flat',
+    level: 'error',
+    since: '2025-06-18',
+    summary: 'A field of `requestedSchema` is not a string, number, boolean or choice, as the revision defines them.',
+    fix: 'Use flat fields of those types. Arrays are only for multiple choice, from 2025-11-25.',
+    spec: 'client/elicitation#requested-schema',
+  },
+  {
+    id: 'elicitation/secret-in-form',
+    level: 'hint',
+    since: '2025-06-18',
+    summary: 'A text field of a form is named like a password, a key or a card number.',
+    fix: 'Ask for secrets in URL mode, so that they never pass through the client.',
+    spec: 'client/elicitation#user-interaction-model',
+    on: {
+      Elicitation(check, params) {
+        const fields = objectAt(params, 'requestedSchema', 'properties') ?? {};
+        const name = Object.keys(fields).find(
+          (each) => stringAt(fields, each, 'type') === 'string' && SECRET_FIELD.test(each),
+        );
+        if (name)
+          check.report(`A form asks for ${quote(name)}, but forms must not ask for secrets.`, {
+            path: ['requestedSchema', 'properties', name],
+          });
+      },
+    },
+  },
+  {
+    id: 'elicitation/url-not-https',
+    level: 'warning',
+    since: '2025-11-25',
+    summary: 'A URL-mode address is plain HTTP, on a host that is not local.',
+    fix: 'Use an https: address.',
+    spec: 'client/elicitation#safe-url-handling',
+    on: {
+      Elicitation(check, { mode, url }) {
+        if (mode !== 'url' || typeof url !== 'string' || !/^http:/i.test(url) || isLoopback(url)) return;
+        check.report(`The user is sent to ${quote(url)}, which is not encrypted.`, { path: ['url'] });
+      },
+    },
+  },
+  {
+    id: 'sampling/tools-undeclared',
+    level: 'error',
+    since: '2025-11-25',
+    summary: 'A sampling request offers tools, though the client did not declare `sampling.tools`.',
+    fix: 'Leave out tools and toolChoice unless the client declares sampling.tools.',
+    spec: 'client/sampling#tools-in-sampling',
+    on: {
+      Sampling(check, { tools }) {
+        const sampling = objectAt(clientCapabilities(check), 'sampling');
+        if (!sampling || sampling.tools || !Array.isArray(tools) || tools.length === 0) return;
+        check.report('A sampling request offers tools, but the client did not declare sampling.tools.', {
+          path: ['tools'],
+        });
+      },
+    },
+  },
+];

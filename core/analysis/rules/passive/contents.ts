@@ -1,0 +1,232 @@
+import { counted, formatCount } from '#core/base/display.ts';
+import { arrayAt, type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { toBytes } from '#core/base/utf8.ts';
+import { isBase64 } from '#core/content/base64.ts';
+import { binaryFormatOf } from '#core/content/format.ts';
+import { isJsonType, parseMediaType } from '#core/content/media-type.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { type Job, stretchesOf } from '../backlog.ts';
+import type { Check, Rule } from '../check.ts';
+import { findSyntaxError } from '../json-syntax.ts';
+import { placeOf, quote } from '../wording.ts';
+import { listed, walksOf } from './listings.ts';
+import { isMediaType } from './resources.ts';
+
+/** How the signature of each type begins in base64. */
+const SIGNATURES = new Map([
+  ['image/png', 'iVBORw0KGg'],
+  ['image/jpeg', '/9j/'],
+  ['image/gif', 'R0lGOD'],
+  ['application/pdf', 'JVBERi'],
+]);
+/** So many in one stretch of text are no accident of one bad character. */
+const MANY_REPLACEMENTS = /(?:\ufffd[^\ufffd]{0,20}){8}/;
+
+/** In base64. */
+const REPLACEMENT_CHARACTER = '77+9';
+
+const essenceOf = ({ mimeType }: JsonObject): string =>
+  typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
+
+function listedEntry(check: Check, { uri }: JsonObject): JsonObject | undefined {
+  return check.seen.method === 'resources/read'
+    ? walksOf(check.session).resources?.entries.get(uri as string)
+    : undefined;
+}
+
+/** Whether `uri` is `parent`, or goes on from it after a delimiter. */
+const isWithin = (uri: string, parent: string): boolean =>
+  uri.startsWith(parent) &&
+  (uri.length === parent.length || /[/?#:]/.test(uri.slice(parent.length - 1, parent.length + 1)));
+
+/** The same for any spelling of a URI, and whatever its query. */
+function plainUri(uri: string): string {
+  const decoded = uri.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return (decoded.split(/[?#]/, 1)[0] as string).replace(/\/$/, '').toLowerCase();
+}
+
+function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
+  const essence = essenceOf(item);
+  let sign =
+    binaryFormatOf(essence) === 'binary' && !/^application\/g?zip$/.test(essence)
+      ? undefined
+      : `its type is ${essence}`;
+  for (const stretch of stretchesOf(text)) {
+    if (sign) break;
+    yield;
+    if (stretch.includes('\0')) sign = 'it has NUL characters';
+    else if (stretch.includes('\ufffd') && MANY_REPLACEMENTS.test(stretch)) sign = 'it has many replacement characters';
+  }
+  if (sign) check.report(`${quote(item.uri)} comes as text, but looks binary: ${sign}.`, { path: ['text'] });
+}
+
+function* reportBrokenJson(check: Check, text: string, item: JsonObject): Job {
+  const offset = yield* findSyntaxError(text);
+  if (offset === undefined || check.seen.frame.flags & FLAG.redacted) return;
+  const where =
+    offset < text.length
+      ? `at character ${formatCount(offset + 1)}: ${quote(text.slice(offset, offset + 30))}`
+      : 'as it ends too soon';
+  check.report(`${quote(item.uri)} is typed ${essenceOf(item)}, but is not JSON ${where}.`, {
+    path: ['text'],
+    cause: 'json',
+  });
+}
+
+function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: number): Job {
+  let actual = 0;
+  if (typeof text === 'string') {
+    for (const stretch of stretchesOf(text)) {
+      actual += toBytes(stretch).length;
+      yield;
+    }
+  } else if (typeof blob === 'string' && blob.length % 4 === 0 && isBase64(blob.slice(0, 4096))) {
+    actual = (blob.length / 4) * 3 - (blob.endsWith('==') ? 2 : Number(blob.endsWith('=')));
+  } else return;
+  if (actual !== size)
+    check.report(`${quote(uri)} is listed with ${counted(size, 'byte')}, but has ${formatCount(actual)}.`);
+}
+
+export const contentsRules: Rule[] = [
+  {
+    id: 'resources/contents-shape',
+    level: 'error',
+    summary: 'A read result has no `contents` array, or an item has no string `uri`.',
+    fix: 'Return { "contents": [{ "uri": the URI, "text": … }] }.',
+    spec: 'server/resources#reading-resources',
+  },
+  {
+    id: 'resources/contents-no-body',
+    level: 'error',
+    summary: 'A contents item has neither a string `text` nor a string `blob`.',
+    fix: 'Put text in "text", serializing JSON first, or base64 in "blob".',
+    spec: 'server/resources#resource-contents',
+  },
+  {
+    id: 'resources/contents-text-and-blob',
+    level: 'hint',
+    summary: 'A contents item has both `text` and `blob`.',
+    fix: 'Send only one, and leave the other out.',
+    spec: 'server/resources#resource-contents',
+    on: {
+      Contents(check, { text, blob, uri }) {
+        if (text !== undefined && blob !== undefined)
+          check.report(() => `${quote(uri)} has both "text" and "blob", and clients differ on which they use.`);
+      },
+    },
+  },
+  {
+    id: 'resources/blob-not-base64',
+    level: 'error',
+    summary: '`blob` is not standard base64.',
+    fix: 'Encode the bytes as padded base64 with + and /, with no line breaks and no data: prefix. Send text in "text".',
+    spec: 'server/resources#security-considerations',
+  },
+  {
+    id: 'resources/binary-as-text',
+    level: 'hint',
+    summary: '`text` has NUL characters, many U+FFFD, or a binary MIME type.',
+    fix: 'Read the data as bytes, and send it as base64 in "blob".',
+    spec: 'server/resources#resource-contents',
+    on: {
+      Contents(check, item) {
+        const { text } = item;
+        if (typeof text === 'string') check.later((later) => reportBinaryText(later, text, item));
+      },
+    },
+  },
+  {
+    id: 'resources/contents-uri-unrelated',
+    level: 'hint',
+    summary: 'No item of a read result has the requested URI, or one beneath it.',
+    fix: 'Set "uri" to the URI that was read, not to its template or name.',
+    spec: 'server/resources#reading-resources',
+    on: {
+      ReadResult(check, result) {
+        const wanted = check.seen.exchange?.subject;
+        const items = arrayAt(result, 'contents') ?? [];
+        if (wanted === undefined || items.length === 0) return;
+        const isRelated = (item: unknown): boolean => {
+          const uri = stringAt(item, 'uri');
+          return uri === undefined || uri === wanted || isWithin(plainUri(uri), plainUri(wanted));
+        };
+        if (items.some(isRelated)) return;
+        check.report(`A read of ${quote(wanted)} returns ${quote(stringAt(items[0], 'uri'))}.`, {
+          path: ['contents', 0, 'uri'],
+        });
+      },
+    },
+  },
+  {
+    id: 'resources/mime-missing',
+    level: 'hint',
+    summary: 'A `blob` comes without `mimeType`.',
+    fix: 'Add mimeType, so that a client knows what the bytes are.',
+    spec: 'server/resources#binary-content',
+    on: {
+      Contents(check, { blob, mimeType, uri }) {
+        if (typeof blob === 'string' && mimeType === undefined)
+          check.report(() => `The blob of ${quote(uri)} has no mimeType.`);
+      },
+    },
+  },
+  {
+    id: 'resources/mime-mismatch',
+    level: 'hint',
+    summary:
+      'The MIME type differs between list and read, JSON does not parse, or a PNG, JPEG, GIF or PDF lacks its signature.',
+    fix: 'Send binary content byte for byte, and declare the type that it has, the same in the list and in the read result.',
+    spec: 'server/resources#resource',
+    uses: [listed.resources],
+    on: {
+      Contents(check, item) {
+        const { text, blob, uri } = item;
+        const essence = essenceOf(item);
+        if (!essence) return;
+        const inList = essenceOf(listedEntry(check, item) ?? {});
+        // The parts of one resource may each have a type of their own.
+        if (inList && inList !== essence && arrayAt(check.result, 'contents')?.length === 1) {
+          check.report(`${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`, {
+            path: ['mimeType'],
+            cause: 'list',
+          });
+        }
+        if (typeof text === 'string') {
+          if (isJsonType(essence)) check.later((later) => reportBrokenJson(later, text, item));
+        } else if (
+          typeof blob === 'string' &&
+          isBase64(blob.slice(0, 64)) &&
+          !blob.startsWith(SIGNATURES.get(essence) ?? '')
+        ) {
+          const actual = [...SIGNATURES].find(([, signature]) => blob.startsWith(signature))?.[0];
+          const message = blob.startsWith(REPLACEMENT_CHARACTER)
+            ? `${quote(uri)} was decoded as text before it was encoded: its bytes begin with U+FFFD (EF BF BD). Read the file as bytes.`
+            : `${quote(uri)} is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}.`;
+          check.report(message, { path: ['blob'], cause: 'signature' });
+        }
+      },
+    },
+  },
+  {
+    id: 'resources/size-mismatch',
+    level: 'hint',
+    summary: '`size` is negative, or differs from the number of bytes in the first read.',
+    fix: 'Give the size in bytes of the raw content: not in characters, and before base64.',
+    spec: 'server/resources#resource',
+    uses: [listed.resources],
+    on: {
+      Resource(check, { size }) {
+        if (typeof size === 'number' && size < 0)
+          check.report(() => `${placeOf(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
+      },
+      Contents(check, item) {
+        const size = listedEntry(check, item)?.size;
+        const { exchange, frame } = check.seen;
+        if (arrayAt(check.result, 'contents')?.length !== 1) return;
+        // Later reads are mostly made because the content has changed.
+        if (typeof size !== 'number' || size < 0 || exchange?.earlier || frame.flags & FLAG.redacted) return;
+        check.later((later) => reportWrongSize(later, item, size));
+      },
+    },
+  },
+];

@@ -1,0 +1,136 @@
+import { at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { quote } from '../wording.ts';
+
+const STANDARD: number[] = [
+  CODE.parseError,
+  CODE.invalidRequest,
+  CODE.methodNotFound,
+  CODE.invalidParams,
+  CODE.internalError,
+];
+const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
+
+const onCode = (fires: (code: number) => boolean, says: string): Handlers => ({
+  error(check, { error }) {
+    const code = numberAt(error, 'code');
+    // The audit's read of a missing resource has a narrower rule for its code.
+    const { method, flags = 0 } = check.seen.exchange ?? {};
+    if (method === 'resources/read' && flags & FLAG.probe) return;
+    // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
+    if (code !== undefined && check.seen.run.state !== 'stopping' && fires(code))
+      check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
+  },
+});
+
+const INTERNALS: [what: string, pattern: RegExp][] = [
+  [
+    'a stack trace',
+    /\n\s+at .{1,300}(:\d+:\d+\)?|\.(java|kt|scala):\d+\)|:line \d+)|Traceback \(most recent call last\)|goroutine \d+ \[|"stackTrace":\s*\[/,
+  ],
+  ['a class name', /\b([a-z]\w{1,40}\.){2,12}[A-Z]\w{1,80}|\bSystem\.[\w.]{1,80}Exception\b/],
+];
+/** A trace or class name that comes later than this is one that nobody reads. */
+const OPENING = 4000;
+
+function reportInternals(check: Check, text: string | undefined, path: string[]): boolean {
+  const opening = text?.slice(0, OPENING) ?? '';
+  const echoed = check.seen.exchange?.subject ?? '';
+  for (const [what, pattern] of INTERNALS) {
+    const found = pattern.exec(opening)?.[0];
+    if (found === undefined || echoed.includes(found)) continue;
+    check.report(`An error shows ${what}: ${quote(found.trim())}.`, { path, cause: what });
+    return true;
+  }
+  return false;
+}
+
+const inError: Handler = (check, { error }) =>
+  [['message'], ['data'], ['data', 'stack'], ['data', 'stackTrace'], ['data', 'traceback']].some((path) =>
+    reportInternals(check, stringAt(error, ...path), ['error', ...path]),
+  );
+
+export const errorRules: Rule[] = [
+  {
+    id: 'jsonrpc/retired-error-code',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'An error uses -32002 or -32042.',
+    fix: 'Use -32602 for a missing resource, and an input_required result for URL elicitation.',
+    spec: 'basic#error-codes',
+    on: onCode((code) => RETIRED.includes(code), 'belongs to earlier revisions, and is banned in this one'),
+  },
+  {
+    id: 'jsonrpc/reserved-error-code',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'An error code lies from -32099 to -32023, a range kept for the specification.',
+    fix: 'Choose a code outside -32768 to -32000.',
+    spec: 'basic#error-codes',
+    on: onCode(
+      (code) => code >= -32099 && code <= -32023 && !RETIRED.includes(code),
+      'is reserved for the specification',
+    ),
+  },
+  {
+    id: 'jsonrpc/legacy-error-code',
+    level: 'warning',
+    since: LATEST_MODERN,
+    summary: 'An error code lies from -32019 to -32000, and is not -32002.',
+    fix: 'Use a standard code, or one outside -32768 to -32000.',
+    spec: 'basic#error-codes',
+    on: onCode(
+      (code) => code >= -32019 && code <= -32000 && !RETIRED.includes(code),
+      'is in a range that new servers should not use',
+    ),
+  },
+  {
+    id: 'jsonrpc/custom-code-in-reserved-range',
+    level: 'warning',
+    since: LATEST_MODERN,
+    summary: 'A code that JSON-RPC does not define lies from -32768 to -32100.',
+    fix: 'Choose a code outside -32768 to -32000.',
+    spec: 'basic#error-codes',
+    on: onCode(
+      (code) => code >= -32768 && code <= -32100 && !STANDARD.includes(code),
+      'is in the range that JSON-RPC reserves',
+    ),
+  },
+  {
+    id: 'jsonrpc/error-shows-internals',
+    level: 'hint',
+    summary: 'An error, a failed tool result or an HTTP error body shows a stack trace or a qualified class name.',
+    fix: 'Log the exception on the server, and tell the client only what went wrong and what to change.',
+    spec: 'basic#error-responses',
+    on: {
+      error: inError,
+      'result tools/call'(check) {
+        if (check.result?.isError !== true) return;
+        reportInternals(check, stringAt(check.result, 'content', 0, 'text'), ['result', 'content']);
+      },
+      data(check) {
+        const { frame, stream } = check.seen;
+        if (frame.channel === 'body' && !isSuccess(stream?.response?.status))
+          reportInternals(check, stream?.bodyStart, []);
+      },
+    },
+  },
+  {
+    id: 'discover/missing-capability-shape',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'Error -32021 comes without `data.requiredCapabilities`.',
+    fix: 'List the missing client capabilities in data.requiredCapabilities.',
+    spec: 'basic#_meta',
+    on: {
+      error(check, { error }) {
+        if (at(error, 'code') !== CODE.missingCapability || objectAt(error, 'data', 'requiredCapabilities')) return;
+        check.report('Error -32021 does not say which capabilities are missing.', { path: ['error'] });
+      },
+    },
+  },
+];

@@ -1,0 +1,165 @@
+import { at, type JsonObject } from '#core/base/json/value.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { id } from '../shapes/shape.ts';
+import { quote } from '../wording.ts';
+
+/** How long a message may be under way, or be the cause of what follows it. */
+export const GRACE_MS = 2000;
+
+export const onReply = (handler: Handler): Handlers => ({ result: handler, error: handler });
+
+/** A request in earnest, not a notification that was given an id. */
+export const onRequest = (handler: Handler): Handlers => ({
+  request: (check, message) => check.seen.method?.startsWith('notifications/') || handler(check, message),
+});
+
+export const isResumption = ({ seen }: Check): boolean => headerOf(seen.stream?.request, 'last-event-id') !== undefined;
+
+/** An HTTP error may come from a layer that never read the message, and so cannot know its id. */
+const isHttpError = ({ seen }: Check): boolean =>
+  seen.frame.channel === 'body' && !isSuccess(seen.stream?.response?.status);
+
+const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
+export const notificationsSent: Handlers = {
+  sent({ seen, session }) {
+    if (seen.kind === 'notification') Object.assign(lastNotified(session), { frame: seen.index, method: seen.method });
+  },
+};
+
+export function answersNotification(check: Check, message: JsonObject): boolean {
+  const { frame } = lastNotified(check.session);
+  if ((message.id ?? null) !== null || frame === undefined || check.since(frame) > GRACE_MS) return false;
+  if (check.seen.kind === 'error') return !check.seen.exchange && at(message.error, 'code') !== -32700;
+  return Object.keys(check.result ?? {}).length === 0;
+}
+
+const serverRequests = keptPer(() => new Map<unknown, { frame: number; method: unknown }>());
+
+/** Reports an id that the server has used before, as one message on two streams or else as a reuse. */
+const serverRequestIds = onRequest((check, { id: used, method }) => {
+  const { seen } = check;
+  const first = serverRequests(check.session).get(used);
+  if (!first) serverRequests(check.session).set(used, { frame: seen.index, method });
+  if (!first || isResumption(check) || !id.fits(used)) return;
+  const elsewhere = check.scope.model.frames.streams.get(first.frame) !== seen.frame.stream;
+  const unanswered = check.scope.model.exchangeOf(first.frame)?.state === 'pending';
+  if (elsewhere && unanswered && first.method === method) {
+    check.reportAs('http/broadcast', `The request with the id ${quote(used)} came on two streams.`);
+  } else {
+    const message = `The server uses the request id ${quote(used)} again, after frame ${first.frame}.`;
+    check.reportAs('jsonrpc/request-id-reused', message, { path: ['id'] });
+  }
+});
+
+/** The rules about ids, and about which reply belongs to which request. */
+export const exchangeRules: Rule[] = [
+  {
+    id: 'jsonrpc/unknown-response-id',
+    level: 'error',
+    summary: "A response's id matches no request. An error without an id is exempt.",
+    fix: 'Answer each request with its own id.',
+    spec: 'basic#responses',
+    needsHistory: true,
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      const { pairing, kind, frame } = check.seen;
+      if (pairing !== 'unknown-id' || frame.channel === 'body' || answersNotification(check, message)) return;
+      if (kind === 'error' && (message.id ?? null) === null) return;
+      check.report(() => `The id of a response is ${quote(message.id)}, which matches no request.`, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/id-altered',
+    level: 'error',
+    summary: 'The id of a response differs in type or value from that of its request.',
+    fix: 'Echo the id as it came: a number stays a number, and a string a string.',
+    spec: 'basic#responses',
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      const { pairing, exchange, frame } = check.seen;
+      if (pairing !== 'altered-id' || isHttpError(check)) return;
+      if (frame.channel !== 'body' && (!check.session.whole || answersNotification(check, message))) return;
+      const text = `The id of a response is ${quote(message.id)}, but that of its request was ${quote(exchange?.id)}.`;
+      check.report(text, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/duplicate-response',
+    level: 'error',
+    summary: 'A request is answered twice, other than by replay on a resumed stream.',
+    fix: 'Send one response for each request. Look for a handler that both replies and throws.',
+    spec: 'basic#responses',
+    needsHistory: true,
+    on: onReply((check) => {
+      const { pairing, exchange, stream, run } = check.seen;
+      if (pairing !== 'duplicate' || exchange?.state === 'lost' || isHttpError(check)) return;
+      if (stream?.request.method === 'GET' && run.target.transport === 'http') return;
+      check.report(() => `The ${exchange?.method} request was already answered in frame ${exchange?.response}.`);
+    }),
+  },
+  {
+    id: 'jsonrpc/no-response',
+    level: 'hint',
+    summary: 'A request was still unanswered when the client stopped waiting.',
+    fix: 'Answer every request, with an error if need be, and report progress during slow work.',
+    spec: 'basic/patterns/cancellation#timeouts',
+    on: {
+      'event give-up'(check) {
+        const { method, request, status = 0, response = -1, flags = 0 } = check.seen.exchange ?? {};
+        // The client also gives up after a failed sign-in, and on input that it cannot give. A probe's check tells of it.
+        if (status >= 400 || response >= 0 || flags & FLAG.probe) return;
+        if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
+        check.report(`The ${method} request got no response in time.`, { frame: request, cause: method });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/response-to-notification',
+    level: 'error',
+    summary: 'A notification draws a response.',
+    fix: 'Never answer a message that has no id, not even with "method not found".',
+    spec: 'basic#notifications',
+    needsHistory: true,
+    uses: [notificationsSent],
+    on: onReply((check, message) => {
+      if (check.seen.frame.channel === 'body' || !answersNotification(check, message)) return;
+      check.report(`The server responds to the notification ${quote(lastNotified(check.session).method)}.`);
+    }),
+  },
+  {
+    id: 'jsonrpc/request-id-invalid',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary: 'The id of a server request is neither a string nor an integer.',
+    fix: 'Use a string or an integer, never null.',
+    spec: 'basic#requests',
+    on: onRequest((check, message) => {
+      if (!id.fits(message.id)) check.report(`The id of a server request is ${quote(message.id)}.`, { path: ['id'] });
+    }),
+  },
+  {
+    id: 'jsonrpc/request-id-reused',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary: 'The server uses one of its request ids a second time in a session.',
+    fix: 'Number requests with one counter for the whole session.',
+    spec: 'basic#requests',
+    needsHistory: true,
+    uses: [serverRequestIds],
+  },
+  {
+    id: 'http/broadcast',
+    level: 'error',
+    since: '2025-03-26',
+    until: LATEST_LEGACY,
+    summary: 'One server request is delivered on several streams.',
+    fix: 'Send each message on exactly one stream.',
+    spec: 'basic/transports#multiple-connections',
+    needsHistory: true,
+    uses: [serverRequestIds],
+  },
+];

@@ -1,0 +1,74 @@
+import { at } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { isEventStream, isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { quote } from '../wording.ts';
+import { GRACE_MS } from './exchanges.ts';
+import { endedInOrder, STREAMABLE } from './http.ts';
+import { OLD_TRANSPORT, pastOf, streamEvents } from './sse.ts';
+
+const endpointOf = ({ seen }: Check): string | undefined =>
+  seen.sse?.event === 'endpoint' ? toText(seen.payload).trim() : undefined;
+const fellBack = keptPer(() => ({ toSse: false }));
+
+/** The rules of the transport of 2024-11-05, whichever revision runs over it. */
+export const httpWithSseRules: Rule[] = [
+  {
+    id: 'sse/endpoint-event-missing',
+    level: 'error',
+    over: ['sse'],
+    summary: 'The opening stream of HTTP+SSE ends with no `endpoint` event, or that event is empty.',
+    fix: 'Begin with "event: endpoint", whose data is the address to POST messages to.',
+    spec: OLD_TRANSPORT,
+    uses: [streamEvents],
+    on: {
+      data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
+      'event stream-end'(check) {
+        const { stream } = check.seen;
+        if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
+          return;
+        if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
+          return;
+        check.report('The event stream gave no endpoint event.');
+      },
+    },
+  },
+  {
+    id: 'sse/endpoint-cross-origin',
+    level: 'hint',
+    over: ['sse'],
+    summary: 'The address in the `endpoint` event is on another origin.',
+    fix: 'Announce a relative address. Behind a proxy, an absolute one is often the inner host.',
+    spec: OLD_TRANSPORT,
+    on: {
+      data(check) {
+        const endpoint = endpointOf(check);
+        const { url } = check.seen.run.target;
+        if (!endpoint || !url || !URL.canParse(endpoint, url)) return;
+        const { origin } = new URL(endpoint, url);
+        if (origin !== new URL(url).origin)
+          check.report(`The endpoint is on ${quote(origin)}, another origin, which clients refuse.`);
+      },
+    },
+  },
+  {
+    id: 'sse/deprecated-transport',
+    level: 'warning',
+    over: ['sse'],
+    summary:
+      'The address refuses Streamable HTTP, and speaks only the deprecated HTTP+SSE. This is judged by current guidance, whatever the revision.',
+    fix: 'Offer Streamable HTTP, and give hosts its address.',
+    spec: `${LATEST_MODERN}/${STREAMABLE}#httpsse-transport-2024-11-05`,
+    on: {
+      'event connect'({ seen, session }) {
+        fellBack(session).toSse = at(seen.event, 'reason') === 'fallback';
+      },
+      data(check) {
+        if (fellBack(check.session).toSse && endpointOf(check))
+          check.report('This address speaks only HTTP+SSE, which is deprecated.');
+      },
+    },
+  },
+];

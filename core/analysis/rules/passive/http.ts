@@ -1,0 +1,179 @@
+import { oneLine } from '#core/base/display.ts';
+import { at, numberAt } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { headerOf, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
+import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Rule } from '../check.ts';
+import { holdsPlaceholder, quote } from '../wording.ts';
+import { isResumption, onReply } from './exchanges.ts';
+import { passedLimit } from './stdout-lines.ts';
+
+export const STREAMABLE = 'basic/transports/streamable-http';
+export const streamable = { since: '2025-03-26', over: ['http'] } satisfies Partial<Rule>;
+
+export const isLoopback = (url: string): boolean =>
+  URL.canParse(url) && /^(127(\.\d+){3}|\[::1\]|(.*\.)?localhost)$/.test(new URL(url).hostname);
+
+/** The server ended the stream, and nothing broke it. */
+export const endedInOrder = ({ seen }: Check): boolean => !at(seen.event, 'cause') && !at(seen.event, 'byClient');
+
+const isJsonReply = ({ seen: { stream } }: Check): boolean =>
+  isSuccess(stream?.response?.status) && mediaTypeOf(stream?.response) === 'application/json';
+
+/** What the client posted, when it is to be accepted and not answered. */
+function acceptedKind({ seen: { stream } }: Check): string | undefined {
+  if (!isSuccess(stream?.response?.status)) return undefined;
+  if (stream?.sent?.kind === 'notification') return `The notification ${quote(stream.sent.method)}`;
+  return stream?.sent?.kind === 'result' || stream?.sent?.kind === 'error' ? 'A response from the client' : undefined;
+}
+
+const reportBodyAfter202: Handler = (check) => {
+  const { frame, stream } = check.seen;
+  const sent = frame.channel === 'body' && stream?.response?.status === 202 && acceptedKind(check);
+  if (sent) check.report(`${sent} is accepted with a body.`, { cause: 'body' });
+};
+
+const MODERN_REFUSALS: unknown[] = [CODE.headerMismatch, CODE.missingCapability, CODE.unsupportedVersion];
+
+export const httpRules: Rule[] = [
+  {
+    ...streamable,
+    id: 'http/content-type',
+    level: 'error',
+    summary: 'A request gets a 2xx that is neither `application/json` nor `text/event-stream`; a bare 202 counts.',
+    fix: 'Send the response in the body of this POST, with one of those two content types.',
+    spec: `${STREAMABLE}#sending-messages`,
+    on: {
+      head(check) {
+        const { head, stream } = check.seen;
+        const exchange = stream?.exchanges[0];
+        if (stream?.request.method !== 'POST' || exchange?.state !== 'pending' || !isSuccess(head?.status)) return;
+        if (isEventStream(head) || isJsonReply(check)) return;
+        const type = mediaTypeOf(head);
+        check.report(
+          `${exchange.method} gets HTTP ${head?.status} with ${type ? `the type ${quote(type)}` : 'no Content-Type'}.`,
+        );
+      },
+    },
+  },
+  {
+    ...streamable,
+    id: 'http/json-body',
+    level: 'error',
+    summary: 'A 2xx JSON body is not the response to its request.',
+    fix: 'Send exactly one JSON-RPC response as the body. Use an event stream to send several messages.',
+    spec: `${STREAMABLE}#sending-messages`,
+    on: {
+      junk(check) {
+        const { settled, problem, method } = check.seen;
+        if (settled[0] && isJsonReply(check) && !passedLimit(check))
+          check.report(`The body for ${method ?? settled[0].method} cannot be read, as ${problem}.`);
+      },
+      'event stream-end'(check) {
+        const { settled, stream } = check.seen;
+        if (!settled[0] || !isJsonReply(check) || !endedInOrder(check)) return;
+        check.report(
+          `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${oneLine(stream.bodyStart, 200)}` : 'is empty.'}`,
+        );
+      },
+    },
+  },
+  {
+    ...streamable,
+    id: 'http/notification-status',
+    level: 'error',
+    summary: 'A notification or response is accepted with a 2xx other than 202, or with a body.',
+    fix: 'Answer with 202 Accepted and an empty body. Strict hosts give up on anything else.',
+    spec: `${STREAMABLE}#sending-messages`,
+    on: {
+      head(check) {
+        const status = check.seen.head?.status;
+        const sent = status !== 202 && acceptedKind(check);
+        if (sent) check.report(`${sent} gets HTTP ${status}, but must get 202.`);
+      },
+      data: reportBodyAfter202,
+      ...onReply(reportBodyAfter202),
+    },
+  },
+  {
+    ...streamable,
+    until: LATEST_LEGACY,
+    id: 'http/response-on-get',
+    level: 'error',
+    summary: 'A response comes on a GET stream that is no resumption.',
+    fix: 'Send the response on the stream of the POST that carried the request.',
+    spec: 'basic/transports#listening-for-messages-from-the-server',
+    on: onReply((check) => {
+      const { stream, sse, method } = check.seen;
+      if (sse && stream?.request.method === 'GET' && !isResumption(check))
+        check.report(`The response to ${method ?? 'a request'} comes on the GET stream.`);
+    }),
+  },
+  {
+    ...streamable,
+    until: LATEST_LEGACY,
+    id: 'http/session-id-charset',
+    level: 'error',
+    summary: '`Mcp-Session-Id` has a character that is not visible ASCII.',
+    fix: 'Use a UUID, or random bytes in hexadecimal.',
+    spec: 'basic/transports#session-management',
+    on: {
+      head(check) {
+        const id =
+          check.seen.stream?.sent?.method === 'initialize' ? headerOf(check.seen.head, 'mcp-session-id') : undefined;
+        const stray = id === undefined || holdsPlaceholder(id) ? undefined : /[^!-~]/.exec(id)?.[0];
+        if (stray) check.report(`The session id has the character ${quote(stray)}.`);
+      },
+    },
+  },
+  {
+    ...streamable,
+    until: LATEST_LEGACY,
+    id: 'http/delete-status',
+    level: 'hint',
+    summary: 'DELETE of a session gets neither 2xx nor 405, nor 404 for one that has ended.',
+    fix: 'End the session and answer 200 or 204, or answer 405.',
+    spec: 'basic/transports#session-management',
+    on: {
+      head(check) {
+        const status = check.seen.head?.status;
+        if (check.seen.stream?.request.method !== 'DELETE' || isSuccess(status) || status === 405 || status === 404)
+          return;
+        check.report(`DELETE of the session gets HTTP ${status}.`);
+      },
+    },
+  },
+  {
+    ...streamable,
+    since: LATEST_MODERN,
+    id: 'http/modern-error-status',
+    level: 'error',
+    summary: 'A JSON body with error -32020, -32021 or -32022 comes with a status other than 400.',
+    fix: 'Send these errors with 400 Bad Request.',
+    spec: `${STREAMABLE}#protocol-version-header`,
+    on: {
+      error(check, { error }) {
+        const { frame, stream } = check.seen;
+        const code = numberAt(error, 'code');
+        const status = stream?.response?.status;
+        if (frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
+          check.report(`Error ${code} comes with HTTP ${status}, but must come with 400.`);
+      },
+    },
+  },
+  {
+    id: 'http/redirect',
+    level: 'hint',
+    summary: 'The endpoint redirects, often over a trailing slash.',
+    fix: 'Serve this address directly, or give hosts the final one. On a redirect they may lose the method or credentials.',
+    spec: `${STREAMABLE}#sending-messages`,
+    on: {
+      aside(check) {
+        const { head, stream } = check.seen;
+        const location = headerOf(head, 'location');
+        if (location === undefined || !stream?.exchanges[0] || Math.floor((head?.status ?? 0) / 100) !== 3) return;
+        check.report(`The endpoint redirects with HTTP ${head?.status} to ${quote(location.split('?')[0])}.`);
+      },
+    },
+  },
+];

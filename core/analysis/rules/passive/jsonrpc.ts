@@ -1,0 +1,170 @@
+import { isObject, objectAt } from '#core/base/json/value.ts';
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Handler, Rule } from '../check.ts';
+import { quote } from '../wording.ts';
+import { answersNotification, notificationsSent, onReply, onRequest } from './exchanges.ts';
+
+const isEnvelopeMember = (name: string): boolean =>
+  name === 'jsonrpc' ||
+  name === 'method' ||
+  name === 'params' ||
+  name === 'id' ||
+  name === 'result' ||
+  name === 'error';
+
+const reportParams: Handler = (check, { params }) => {
+  if (params === undefined || isObject(params)) return;
+  check.report(() => `params of ${quote(check.seen.method)} is ${quote(params)}, but must be an object.`, {
+    path: ['params'],
+  });
+};
+
+export const jsonrpcRules: Rule[] = [
+  {
+    id: 'jsonrpc/version',
+    level: 'error',
+    summary: '`jsonrpc` is absent, or is not the string `"2.0"`.',
+    fix: 'Put "jsonrpc": "2.0" in every message.',
+    spec: 'basic#messages',
+    on: {
+      message(check, { jsonrpc }) {
+        if (jsonrpc !== '2.0')
+          check.report(() => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`, { path: ['jsonrpc'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/result-xor-error',
+    level: 'error',
+    summary: 'A response has both `result` and `error`, even as `null`, or has neither.',
+    fix: 'Send exactly one of the two, and have the serializer leave out null members.',
+    spec: 'basic#responses',
+    on: onReply((check, message) => {
+      if ('result' in message ? !('error' in message) : check.seen.kind === 'error') return;
+      const has = 'result' in message ? 'both "result" and "error"' : 'neither "result" nor "error"';
+      check.report(`A response has ${has}.`, { cause: has });
+    }),
+  },
+  {
+    id: 'jsonrpc/result-not-object',
+    level: 'error',
+    summary: '`result` is `null`, an array or a scalar.',
+    fix: 'Send an object; {} when there is nothing to return.',
+    spec: 'basic#result-responses',
+    uses: [notificationsSent],
+    on: {
+      result(check, message) {
+        if (message.result === undefined || check.result || answersNotification(check, message)) return;
+        const subject = check.seen.method ? `The ${check.seen.method} result` : 'A result';
+        check.report(`${subject} is ${quote(message.result)}, but must be an object.`, { path: ['result'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/error-shape',
+    level: 'error',
+    summary: '`error` lacks an integer `code` or a string `message`.',
+    fix: 'Send { "code": an integer, "message": a string }, and put anything else in "data".',
+    spec: 'basic#error-responses',
+  },
+  {
+    id: 'jsonrpc/notification-with-id',
+    level: 'error',
+    summary: 'A `notifications/…` message carries an `id`.',
+    fix: 'Leave "id" out of notifications, even as null.',
+    spec: 'basic#notifications',
+    on: {
+      request(check) {
+        const { method } = check.seen;
+        if (method?.startsWith('notifications/'))
+          check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/params-not-object',
+    level: 'error',
+    summary: '`params` is present and not an object.',
+    fix: 'Send an object, or leave "params" out.',
+    spec: 'basic#notifications',
+    on: { notification: reportParams, request: reportParams },
+  },
+  {
+    id: 'jsonrpc/extra-member',
+    level: 'hint',
+    summary: 'The envelope has a member that JSON-RPC does not define.',
+    fix: 'Move it into _meta. Strict clients, such as the TypeScript SDK, discard the whole message.',
+    spec: 'basic#messages',
+    on: {
+      message(check, message) {
+        for (const name in message) {
+          if (isEnvelopeMember(name)) continue;
+          check.report(() => `A message has the member ${quote(name)}, which JSON-RPC does not define.`, {
+            path: [name],
+            cause: name,
+          });
+          return;
+        }
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/batch-sent',
+    level: 'error',
+    summary: 'The server sends an array of messages in any revision but 2025-03-26, the only one with batches.',
+    fix: 'Send each message by itself.',
+    spec: 'basic#messages',
+    on: {
+      batch(check) {
+        if (!check.dispatch.assumed && check.revision !== '2025-03-26')
+          check.report(`The server sends a batch, which ${check.revision} does not have.`);
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/result-type-missing',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'A result has no string `resultType`.',
+    fix: 'Add "resultType": "complete" to every final result.',
+    spec: 'basic#result-responses',
+  },
+  {
+    id: 'jsonrpc/result-type-unknown',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary:
+      '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
+    fix: 'Use "complete" or "input_required", or advertise the extension in the capabilities.',
+    spec: 'basic#resulttype',
+    on: {
+      result(check) {
+        const type = check.result?.resultType;
+        const { capabilities } = check.session;
+        if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
+        if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
+        check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, {
+          path: ['result', 'resultType'],
+        });
+      },
+    },
+  },
+  {
+    id: 'jsonrpc/server-request',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'The server sends a request of any kind, `ping` included.',
+    fix: 'Ask for input with an input_required result. There is no ping.',
+    spec: 'basic/transports#messages',
+    on: onRequest((check, { method }) =>
+      check.report(`The server sends the request ${quote(method)}, but ${check.revision} allows it none.`),
+    ),
+  },
+  {
+    id: 'jsonrpc/schema-violation',
+    level: 'error',
+    summary: 'A message breaks the schema of the revision in use, and no narrower rule accounts for it.',
+    fix: "Give the member the shape that the revision's schema has for it.",
+    spec: 'basic#schema',
+  },
+];

@@ -1,0 +1,165 @@
+import { formatDuration } from '#core/base/display.ts';
+import { at } from '#core/base/json/value.ts';
+import { LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { quote } from '../wording.ts';
+import { onRequest } from './exchanges.ts';
+
+/** The client capability that each request for input needs. */
+export const CAPABILITY_FOR = new Map<unknown, string>([
+  ['sampling/createMessage', 'sampling'],
+  ['roots/list', 'roots'],
+  ['elicitation/create', 'elicitation'],
+]);
+
+/** False only when the capabilities are known, and lack it. */
+export const declares = ({ session }: Check, ...path: string[]): boolean =>
+  !session.capabilities || Boolean(at(session.capabilities, ...path));
+
+/** Fires when the server declares a list, and then does not know its method. */
+export function onListRefused(list: ListName): Handlers {
+  const { method, capability } = LISTS[list];
+  const handler: Handler = (check, { error }) => {
+    if (at(error, 'code') !== CODE.methodNotFound || !check.session.capabilities?.[capability]) return;
+    check.report(`The server declares ${capability}, but has no handler for ${method}.`, { path: ['error'] });
+  };
+  return { [`error ${method}`]: handler };
+}
+
+const onListChanged = (capability: string): Handlers => ({
+  [`notification notifications/${capability}/list_changed`]: (check: Check) => {
+    if (declares(check, capability, 'listChanged')) return;
+    check.report(`The server announces a changed list, but did not declare ${capability}.listChanged.`, {
+      cause: capability,
+    });
+  },
+});
+
+/** A shorter wait, as on a hurried quit, says nothing about the server. */
+const TIME_TO_EXIT_MS = 900;
+const stopOf = keptPer((): { stdinClosed?: number } => ({}));
+
+/** From the connection's first frame to the server's first reply. */
+function startUpMs({ scope: { model }, seen }: Check): number {
+  const { run } = seen;
+  const first = model.pairing.exchanges.find((exchange) => exchange.run === run && exchange.response >= 0);
+  return model.frames.times.get(first?.response ?? run.firstFrame) - model.frames.times.get(run.firstFrame);
+}
+
+export const lifecycleRules: Rule[] = [
+  {
+    id: 'lifecycle/initialize-shape',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary:
+      'The `initialize` result lacks `protocolVersion`, `capabilities`, `serverInfo.name` or `serverInfo.version`.',
+    fix: 'Return protocolVersion, capabilities and serverInfo, the last with a name and a version, both strings.',
+    spec: 'basic/lifecycle#initialization',
+  },
+  {
+    id: 'lifecycle/capability-shape',
+    level: 'error',
+    summary: 'A known capability is not an object, or one of its flags is not a boolean.',
+    fix: 'Declare a capability with an object, such as "tools": {}, and leave out those that the server lacks.',
+    spec: 'basic/versioning',
+  },
+  {
+    id: 'lifecycle/early-request',
+    level: 'warning',
+    until: LATEST_LEGACY,
+    summary: 'A server request other than `ping` comes before `notifications/initialized`.',
+    fix: 'Wait for notifications/initialized before asking the client for anything.',
+    spec: 'basic/lifecycle#initialization',
+    needsHistory: true,
+    on: onRequest((check, { method }) => {
+      if (method === 'ping' || check.session.initialized) return;
+      check.report(`The server sends the request ${quote(method)} before notifications/initialized.`);
+    }),
+  },
+  {
+    id: 'lifecycle/unnegotiated-feature',
+    level: 'error',
+    until: LATEST_LEGACY,
+    earlier: { until: '2025-03-26', level: 'warning' },
+    summary:
+      'The server asks for sampling, roots or elicitation that the client did not declare, or sends `list_changed` without declaring it.',
+    fix: "Check the client's capabilities before asking, and declare listChanged for each list whose changes are announced.",
+    spec: 'basic/lifecycle#operation',
+    on: {
+      request(check, { method }) {
+        const needed = CAPABILITY_FOR.get(method);
+        const { clientCapabilities, whole } = check.session;
+        if (!needed || !whole || !clientCapabilities || clientCapabilities[needed]) return;
+        check.report(`The server sends ${method}, but the client did not declare ${needed}.`, { cause: needed });
+      },
+      ...onListChanged('resources'),
+      ...onListChanged('tools'),
+      ...onListChanged('prompts'),
+    },
+  },
+  {
+    id: 'lifecycle/field-from-later-revision',
+    level: 'hint',
+    until: LATEST_LEGACY,
+    summary: 'A message has an optional member that only a later revision defines.',
+    fix: 'Nothing forbids it, but a client of this revision ignores it, and a strict one may refuse the message.',
+    spec: 'basic/lifecycle#operation',
+  },
+  {
+    id: 'lifecycle/no-exit-on-eof',
+    level: 'warning',
+    earlier: { until: LATEST_LEGACY, level: 'hint' },
+    over: ['stdio'],
+    summary:
+      'The process lives on after its stdin is closed, until it is sent a signal. It is a hint if the server took longer than that to start.',
+    fix: 'Exit when stdin ends, and stop any timers. Otherwise the server outlives a host that crashes.',
+    spec: 'basic/transports/stdio#shutdown',
+    on: {
+      'event stop'(check) {
+        const { event, index, run } = check.seen;
+        const stop = stopOf(run);
+        const waited = stop.stdinClosed === undefined ? 0 : check.since(stop.stdinClosed);
+        stop.stdinClosed = at(event, 'step') === 'stdin' ? index : undefined;
+        // A server that never got as far as a handshake may not have been reading yet.
+        if (waited < TIME_TO_EXIT_MS || stop.stdinClosed !== undefined || check.dispatch.assumed) return;
+        // After a failure such as a full disk, Sonde may have stopped reading and left the server blocked.
+        if (run.state === 'failed') return;
+        const message = `The server was still running ${formatDuration(waited)} after its stdin was closed.`;
+        const started = startUpMs(check);
+        if (started <= waited) check.report(message);
+        else
+          check.report(`${message} It took ${formatDuration(started)} to start, so it may only be slow.`, {
+            level: 'hint',
+          });
+      },
+    },
+  },
+  {
+    id: 'discover/shape',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'The `server/discover` result lacks a string array `supportedVersions` or an object `capabilities`.',
+    fix: 'Return supportedVersions and capabilities.',
+    spec: 'server/discover#discoverresult',
+  },
+  {
+    id: 'discover/server-info-missing',
+    habit: true,
+    level: 'warning',
+    since: LATEST_MODERN,
+    summary: "A result's `_meta` has no `io.modelcontextprotocol/serverInfo`.",
+    fix: `Put the server's name and version in _meta["${META.serverInfo}"] of every result.`,
+    spec: 'basic#_meta',
+    on: {
+      result(check) {
+        if (!check.result || at(check.result, '_meta', META.serverInfo) !== undefined) return;
+        check.report(() => `The ${check.seen.method ?? 'unpaired'} result does not name the server in _meta.`, {
+          path: ['result'],
+        });
+      },
+    },
+  },
+];

@@ -1,0 +1,156 @@
+import { formatCount } from '#core/base/display.ts';
+import { at } from '#core/base/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { isModern, LATEST_MODERN, LOG_LEVELS, type LogLevel, META } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { GRACE_MS } from './exchanges.ts';
+
+const LOG = 'notification notifications/message';
+export const FLOOD_PER_SECOND = 1000;
+
+/** Fires once for each second that holds more than FLOOD_PER_SECOND of the messages. */
+export function onFlood(what: string): Handler {
+  const seconds = keptPer(() => ({ start: 0, count: 0 }));
+  return (check) => {
+    const second = seconds(check.session);
+    const { time } = check.seen.frame;
+    if (time - second.start > 1000) Object.assign(second, { start: time, count: 0 });
+    if (second.count++ === FLOOD_PER_SECOND)
+      check.report(`More than ${formatCount(FLOOD_PER_SECOND)} ${what} came within a second.`);
+  };
+}
+
+const rankOf = (level: unknown): number => LOG_LEVELS.indexOf(level as LogLevel);
+
+/** The level of a legacy session, from when it is sure to hold; and the modern requests that ask for logs. */
+const levels = keptPer(() => ({ rank: 0, from: 0, asking: new Map<Exchange, number>() }));
+
+const levelRequests: Handlers = {
+  sent(check) {
+    const { kind, exchange, method } = check.seen;
+    if (kind !== 'request' || !exchange) return;
+    const state = levels(check.session);
+    if (method === 'logging/setLevel') state.rank = 0;
+    const level = at(check.params, '_meta', META.logLevel);
+    if (level !== undefined) state.asking.set(exchange, rankOf(level));
+  },
+  'result logging/setLevel'({ seen, session, asked, scope }) {
+    if (scope.model.pairing.latest('logging/setLevel', undefined) !== seen.exchange) return;
+    Object.assign(levels(session), {
+      rank: rankOf(asked?.level),
+      from: seen.frame.time + (seen.stream ? GRACE_MS : 0),
+    });
+  },
+};
+
+/** The least severe level that may be sent now, or nothing when no log message may be. */
+function rankAllowed(check: Check): number | undefined {
+  const { stream, frame } = check.seen;
+  const { rank, from, asking } = levels(check.session);
+  if (!isModern(check.revision)) return frame.time >= from && check.session.whole ? rank : 0;
+  if (stream) return stream.exchanges[0] ? asking.get(stream.exchanges[0]) : 0;
+  let least = check.session.whole ? undefined : 0;
+  for (const [exchange, asked] of asking) {
+    if (exchange.state !== 'pending' && check.since(exchange.end) > GRACE_MS) asking.delete(exchange);
+    else least = Math.min(least ?? asked, asked);
+    if (least === 0) break;
+  }
+  return least;
+}
+
+const isOnListenStream = ({ seen }: Check): boolean =>
+  (seen.stream?.exchanges[0] ?? seen.exchange)?.method === 'subscriptions/listen';
+
+export const loggingRules: Rule[] = [
+  {
+    id: 'logging/capability-undeclared',
+    level: 'error',
+    summary: 'The server sends log messages, but does not declare `logging`.',
+    fix: 'Add "logging": {} to the capabilities.',
+    spec: 'server/utilities/logging#capabilities',
+    on: {
+      [LOG](check: Check) {
+        const { capabilities } = check.session;
+        if (capabilities && !capabilities.logging)
+          check.report('The server sends log messages, but did not declare logging.');
+      },
+    },
+  },
+  {
+    id: 'logging/shape',
+    level: 'error',
+    summary: '`level` is not one of the eight syslog names, or `data` is absent.',
+    fix: 'Send { "level": a syslog name such as "warning", "data": the message }.',
+    spec: 'server/utilities/logging#log-levels',
+  },
+  {
+    id: 'logging/below-level',
+    level: 'hint',
+    summary: 'A log message is less severe than the level that the client asked for.',
+    fix: 'Drop messages below the requested level.',
+    spec: 'server/utilities/logging#log-levels',
+    uses: [levelRequests],
+    on: {
+      [LOG](check: Check) {
+        const allowed = rankAllowed(check) ?? 0;
+        const rank = allowed > 0 ? rankOf(check.params?.level) : -1;
+        if (rank < 0 || rank >= allowed) return;
+        check.report(
+          () =>
+            `A log message has the level ${LOG_LEVELS[rank]}, but the client asked for ${LOG_LEVELS[allowed]} and above.`,
+        );
+      },
+    },
+  },
+  {
+    id: 'logging/unrequested',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'A log message comes for a request that set no log level; over stdio, while no request under way has one.',
+    fix: `Send log messages only for a request with _meta["${META.logLevel}"]. Write the others to stderr.`,
+    spec: 'server/utilities/logging#per-request-log-level',
+    uses: [levelRequests],
+    on: {
+      [LOG](check: Check) {
+        if (rankAllowed(check) === undefined && !isOnListenStream(check))
+          check.report('The server sends a log message that no request asked for.');
+      },
+    },
+  },
+  {
+    id: 'logging/wrong-stream',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'A log message comes on a subscription.',
+    fix: 'Send a log message on the response stream of the request that it is about.',
+    spec: 'server/utilities/logging#per-request-log-level',
+    on: {
+      [LOG]: (check: Check) =>
+        isOnListenStream(check) && check.report('A log message comes on a subscriptions/listen stream.'),
+    },
+  },
+  {
+    id: 'logging/secret',
+    level: 'error',
+    summary: 'A log message holds a credential from the settings or headers of the connection.',
+    fix: 'Mask credentials before logging requests, headers or settings.',
+    spec: 'server/utilities/logging#security',
+    on: {
+      [LOG](check: Check) {
+        const { frame, path } = check.seen;
+        if (frame.flags & FLAG.redacted && path.length === 0)
+          check.report('A log message holds a credential of this connection.', { path: ['params', 'data'] });
+      },
+    },
+  },
+  {
+    id: 'logging/flood',
+    level: 'hint',
+    summary: `More than ${formatCount(FLOOD_PER_SECOND)} log messages come within a second.`,
+    fix: 'Limit the rate of log messages. Many hosts redraw for each.',
+    spec: 'server/utilities/logging#implementation-considerations',
+    on: { [LOG]: onFlood('log messages') },
+  },
+];

@@ -1,0 +1,162 @@
+import { arrayAt } from '#core/base/json/value.ts';
+import { listOfMethod } from '#core/protocol/catalogue.ts';
+import { headerOf } from '#core/protocol/http-head.ts';
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { quote } from '../wording.ts';
+import { listed, loopShownBy } from './listings.ts';
+
+const EMPTY_PAGES = 3;
+
+/** Keeps a value from each page for the next of the same walk, and gives that of the page before. */
+function carriedAlong<Value>(): (check: Check, next: (before: Value | undefined) => Value) => Value | undefined {
+  const lastPages = keptPer(() => new Map<unknown, { nextCursor: unknown; value: Value }>());
+  return ({ session, seen, asked, result }, next) => {
+    const last = lastPages(session).get(seen.method);
+    const before = asked?.cursor !== undefined && asked.cursor === last?.nextCursor ? last?.value : undefined;
+    lastPages(session).set(seen.method, { nextCursor: result?.nextCursor, value: next(before) });
+    return before;
+  };
+}
+
+const emptyPages = carriedAlong<number>();
+const firstScope = carriedAlong<unknown>();
+
+export const paginationRules: Rule[] = [
+  {
+    id: 'pagination/cursor-type',
+    level: 'error',
+    summary: '`nextCursor` is present and not a string; `null` counts.',
+    fix: 'Send the cursor as a string, and leave nextCursor out on the last page.',
+    spec: 'server/utilities/pagination#response-format',
+  },
+  {
+    id: 'pagination/empty-cursor',
+    level: 'hint',
+    summary: '`nextCursor` is the empty string.',
+    fix: 'Leave nextCursor out on the last page, and use a cursor that is not empty on the others.',
+    spec: 'server/utilities/pagination#implementation-guidelines',
+    on: {
+      Page(check, { nextCursor }) {
+        if (nextCursor !== '') return;
+        check.report('nextCursor is "", which means that more follows, but many clients take it for the end.', {
+          path: ['nextCursor'],
+        });
+      },
+    },
+  },
+  {
+    id: 'pagination/loop',
+    level: 'hint',
+    summary: 'A cursor comes back with a page that was already sent, so the list cannot end.',
+    fix: 'Start each page from params.cursor, and leave nextCursor out on the last.',
+    spec: 'server/utilities/pagination#pagination-model',
+    on: {
+      result(check) {
+        const cause = loopShownBy(check);
+        if (cause)
+          check.report(`${check.seen.method}: ${cause}`, { path: ['result', 'nextCursor'], cause: check.seen.method });
+      },
+    },
+  },
+  {
+    id: 'pagination/duplicate-across-pages',
+    level: 'hint',
+    summary: 'An entry is on two pages of one list.',
+    fix: 'Page through a stable order, and start each page after the last entry of the one before.',
+    spec: 'server/utilities/pagination#pagination-model',
+    uses: Object.values(listed),
+  },
+  {
+    id: 'pagination/empty-pages',
+    level: 'hint',
+    summary: `${EMPTY_PAGES} pages in a row are empty, yet give a cursor.`,
+    fix: 'Leave nextCursor out once no entries remain.',
+    spec: 'server/utilities/pagination#pagination-model',
+    on: {
+      Page(check, page) {
+        const { method } = check.seen;
+        const isEmpty = arrayAt(page, listOfMethod(method) ?? '')?.length === 0 && typeof page.nextCursor === 'string';
+        const before = emptyPages(check, (count = 0) => (isEmpty ? count + 1 : 0));
+        if (isEmpty && before === EMPTY_PAGES - 1)
+          check.report(`${EMPTY_PAGES} pages of ${method} in a row are empty, yet give a cursor.`, { cause: method });
+      },
+    },
+  },
+];
+
+export const cachingRules: Rule[] = [
+  {
+    id: 'caching/hints-missing',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'A discover, list or read result lacks `ttlMs` or `cacheScope`.',
+    fix: 'Add both; "ttlMs": 0 and "cacheScope": "private" turn caching off.',
+    spec: 'server/utilities/caching#cacheable-results',
+  },
+  {
+    id: 'caching/ttl-invalid',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`ttlMs` is negative or not an integer.',
+    fix: 'Send whole milliseconds, 0 or more.',
+    spec: 'server/utilities/caching#time-to-live-ttl-field',
+  },
+  {
+    id: 'caching/scope-invalid',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: '`cacheScope` is neither `public` nor `private`.',
+    fix: 'Send "private", or "public" when every user gets the same result.',
+    spec: 'server/utilities/caching#cache-scope-field',
+  },
+  {
+    id: 'caching/scope-differs-across-pages',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'The pages of one list disagree on `cacheScope`.',
+    fix: 'Give every page of a list the same cacheScope.',
+    spec: 'server/utilities/caching#interaction-with-pagination',
+    needsHistory: true,
+    on: {
+      Page(check, { cacheScope }) {
+        const first = firstScope(check, (before) => before ?? cacheScope);
+        if (![first, cacheScope].includes('public') || ![first, cacheScope].includes('private')) return;
+        check.report(`A page of ${check.seen.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, {
+          path: ['cacheScope'],
+        });
+      },
+    },
+  },
+  {
+    id: 'caching/hints-on-interim',
+    level: 'hint',
+    since: LATEST_MODERN,
+    summary: 'An `input_required` result carries cache hints.',
+    fix: 'Put ttlMs and cacheScope only on complete results.',
+    spec: 'server/utilities/caching#cacheable-results',
+    on: {
+      result(check) {
+        if (!check.seen.exchange?.interim || (check.result?.ttlMs ?? check.result?.cacheScope) === undefined) return;
+        check.report('An input_required result has cache hints, though it can never be cached.', { path: ['result'] });
+      },
+    },
+  },
+  {
+    id: 'caching/public-behind-auth',
+    level: 'hint',
+    since: LATEST_MODERN,
+    summary: 'A read that was sent with credentials is marked `public`, and may be kept for some time.',
+    fix: 'Use "private", unless every user may see this content.',
+    spec: 'server/utilities/caching#security-considerations',
+    on: {
+      ReadResult(check, { cacheScope, ttlMs }) {
+        const { stream, exchange } = check.seen;
+        if (cacheScope !== 'public' || ttlMs === 0 || headerOf(stream?.request, 'authorization') === undefined) return;
+        const message = `${quote(exchange?.subject)} was read with credentials and is marked public, so a cache may give it to other users.`;
+        check.report(message, { path: ['cacheScope'] });
+      },
+    },
+  },
+];

@@ -1,0 +1,185 @@
+import { formatCount, formatDuration } from '#core/base/display.ts';
+import { at, objectAt } from '#core/base/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Check, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { id } from '../shapes/shape.ts';
+import { quote } from '../wording.ts';
+import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
+import { FLOOD_PER_SECOND, onFlood } from './logging.ts';
+
+const PROGRESS = 'notification notifications/progress';
+const CANCELLED = 'notification notifications/cancelled';
+
+/** `lasts`: the request began a task, whose token outlives the response. */
+const tokens = keptPer(() => new Map<unknown, { exchange: Exchange; last: number; lasts: boolean }>());
+
+const progressTokens: Handlers = {
+  sent({ seen: { kind, exchange }, session, params }) {
+    const token = kind === 'request' ? at(params, '_meta', 'progressToken') : undefined;
+    if (token !== undefined && exchange)
+      tokens(session).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
+  },
+  result({ session, asked, result }) {
+    if (result?.resultType !== 'task' && !objectAt(result, 'task')) return;
+    const state = tokens(session).get(at(asked, '_meta', 'progressToken'));
+    if (state) state.lasts = true;
+  },
+  [PROGRESS](check: Check) {
+    const { progressToken, progress } = check.params ?? {};
+    const state = tokens(check.session).get(progressToken);
+    if (!state) {
+      if (!id.fits(progressToken)) return;
+      const message = (): string => `Progress comes for the token ${quote(progressToken)}, which no request gave.`;
+      check.reportAs('progress/unknown-token', message, { path: ['params', 'progressToken'] });
+      return;
+    }
+    if (isResumption(check)) return;
+    const { exchange, last } = state;
+    if (typeof progress === 'number') state.last = progress;
+    // Two HTTP streams may overtake each other.
+    const inOrder =
+      exchange.response >= 0 && check.scope.model.frames.streams.get(exchange.response) === check.seen.frame.stream;
+    if (exchange.response >= 0 && !state.lasts && (inOrder || check.since(exchange.response) > GRACE_MS)) {
+      check.reportAs(
+        'progress/after-completion',
+        () => `Progress for ${exchange.method} comes after its response in frame ${exchange.response}.`,
+      );
+    } else if (typeof progress === 'number' && progress <= last) {
+      check.reportAs('progress/not-increasing', () => `Progress goes from ${last} to ${progress}, but must increase.`, {
+        path: ['params', 'progress'],
+      });
+    }
+  },
+};
+
+const byToken = { level: 'error', needsHistory: true, uses: [progressTokens] } satisfies Partial<Rule>;
+
+/** How long ago the client cancelled the request that the frame belongs to; 0 if it did not. */
+function sinceCancelled(check: Check): number {
+  const { exchange } = check.seen;
+  const byClient = exchange?.state === 'cancelled' && check.scope.model.frames.direction(exchange.end) === 'out';
+  return byClient ? check.since(exchange.end) : 0;
+}
+
+export const progressRules: Rule[] = [
+  {
+    ...byToken,
+    id: 'progress/unknown-token',
+    summary: 'The progress token matches, in value and type, none that the client gave.',
+    fix: 'Report progress only when the request has _meta.progressToken, and echo it with its type.',
+    spec: 'basic/patterns/progress#behavior-requirements',
+  },
+  {
+    ...byToken,
+    id: 'progress/not-increasing',
+    summary: '`progress` is not above the last value for that token.',
+    fix: 'Raise progress with every notification, across all phases of the work. Fractions are allowed.',
+    spec: 'basic/patterns/progress#progress-flow',
+  },
+  {
+    ...byToken,
+    id: 'progress/after-completion',
+    summary: 'Progress follows the response, and the request began no task.',
+    fix: 'Wait for the last progress notification to be sent, and only then respond.',
+    spec: 'basic/patterns/progress#behavior-requirements',
+  },
+  {
+    id: 'progress/shape',
+    level: 'error',
+    summary: '`progressToken` is absent, or `progress` or `total` is not a number.',
+    fix: 'Send progressToken and a numeric progress, and leave out an unknown total.',
+    spec: 'basic/patterns/progress#progress-flow',
+  },
+  {
+    id: 'progress/exceeds-total',
+    level: 'hint',
+    summary: '`progress` is greater than `total`.',
+    fix: 'Count both in the same unit, or leave total out.',
+    spec: 'basic/patterns/progress#progress-flow',
+    on: {
+      [PROGRESS](check: Check) {
+        const { progress, total } = check.params ?? {};
+        if (typeof progress !== 'number' || typeof total !== 'number' || progress <= total) return;
+        check.report(() => `Progress is ${progress} of a total of ${total}.`, { path: ['params', 'progress'] });
+      },
+    },
+  },
+  {
+    id: 'progress/flood',
+    level: 'hint',
+    summary: `More than ${formatCount(FLOOD_PER_SECOND)} progress notifications come within a second.`,
+    fix: 'Report progress a few times a second at most.',
+    spec: 'basic/patterns/progress#implementation-notes',
+    on: { [PROGRESS]: onFlood('progress notifications') },
+  },
+  {
+    id: 'cancellation/unknown-request',
+    level: 'error',
+    until: LATEST_LEGACY,
+    summary: 'The server cancels an id that it never used for a request.',
+    fix: "Cancel only the server's own requests. To give up on a client's request, answer it with an error.",
+    spec: 'basic/patterns/cancellation#behavior-requirements',
+    needsHistory: true,
+    on: {
+      [CANCELLED](check: Check) {
+        const requestId = check.params?.requestId;
+        if (check.seen.exchange || !id.fits(requestId)) return;
+        check.report(`The server cancels the request ${quote(requestId)}, which it never sent.`, {
+          path: ['params', 'requestId'],
+        });
+      },
+    },
+  },
+  {
+    id: 'cancellation/not-a-subscription',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary: 'The server sends `notifications/cancelled` for anything but a listen request.',
+    fix: 'To give up on any other request, answer it with an error.',
+    spec: 'basic/patterns/cancellation#behavior-requirements',
+    needsHistory: true,
+    on: {
+      [CANCELLED](check: Check) {
+        const requestId = check.params?.requestId;
+        if (check.seen.exchange?.method === 'subscriptions/listen' || !id.fits(requestId)) return;
+        check.report(`The server cancels the request ${quote(requestId)}, which is no subscription.`, {
+          path: ['params', 'requestId'],
+        });
+      },
+    },
+  },
+  {
+    id: 'cancellation/late-response',
+    level: 'hint',
+    summary: `A response comes more than ${GRACE_MS / 1000} s after the client cancelled its request.`,
+    fix: 'Stop the work when the request is cancelled, and send no response.',
+    spec: 'basic/patterns/cancellation#behavior-requirements',
+    needsHistory: true,
+    on: onReply((check) => {
+      const ms = sinceCancelled(check);
+      if (ms > GRACE_MS)
+        check.report(`The response to ${check.seen.method} comes ${formatDuration(ms)} after it was cancelled.`);
+    }),
+  },
+  {
+    id: 'cancellation/messages-continue',
+    level: 'error',
+    since: LATEST_MODERN,
+    over: ['stdio'],
+    summary: `Notifications for a cancelled request or subscription go on for more than ${GRACE_MS / 1000} s.`,
+    fix: 'Stop sending for a request as soon as notifications/cancelled names it.',
+    spec: 'basic/transports/stdio#cancellation',
+    on: {
+      notification(check) {
+        const ms = sinceCancelled(check);
+        const { method, exchange } = check.seen;
+        if (ms > GRACE_MS)
+          check.report(
+            () => `${quote(method)} comes ${formatDuration(ms)} after its ${exchange?.method} request was cancelled.`,
+          );
+      },
+    },
+  },
+];

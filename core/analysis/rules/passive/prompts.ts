@@ -1,0 +1,129 @@
+import { counted, formatCount } from '#core/base/display.ts';
+import { arrayAt, at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import type { Rule } from '../check.ts';
+import { placeOf, quote } from '../wording.ts';
+import { onListRefused } from './lifecycle.ts';
+import { listed } from './listings.ts';
+import { isMediaType } from './resources.ts';
+
+const MOST_VALUES = 100;
+
+export const promptRules: Rule[] = [
+  {
+    id: 'prompts/list-unimplemented',
+    level: 'error',
+    earlier: { until: LATEST_LEGACY, level: 'hint' },
+    summary: '`prompts` is declared, yet `prompts/list` fails with -32601.',
+    fix: 'Answer with { "prompts": [] } when there are none, or drop the capability.',
+    spec: 'server/prompts#capabilities',
+    on: onListRefused('prompts'),
+  },
+  {
+    id: 'prompts/entry-invalid',
+    level: 'error',
+    summary:
+      '`prompts` is not an array, a prompt or argument has no string `name`, or an optional member has the wrong type.',
+    fix: 'Name each prompt and argument, and leave out the members that have no value.',
+    spec: 'server/prompts#prompt',
+  },
+  {
+    id: 'prompts/name-duplicate',
+    level: 'hint',
+    summary: 'Two prompts on a page, or two arguments of one prompt, share a name.',
+    fix: 'Give each its own name.',
+    spec: 'server/prompts#prompt',
+    uses: [listed.prompts],
+    on: {
+      Prompt(check, prompt) {
+        const names = new Set<string>();
+        for (const [position, argument] of (arrayAt(prompt, 'arguments') ?? []).entries()) {
+          const name = stringAt(argument, 'name');
+          if (name === undefined || names.size < names.add(name).size) continue;
+          check.report(() => `The prompt ${quote(prompt.name)} has the argument ${quote(name)} twice.`, {
+            path: ['arguments', position],
+            cause: 'argument',
+          });
+        }
+      },
+    },
+  },
+  {
+    id: 'prompts/message-shape',
+    level: 'error',
+    summary: '`messages` is absent, a role is not `user` or `assistant`, or `content` is not one block.',
+    fix: 'Send each message as { "role": "user" or "assistant", "content": one block }. There is no system role.',
+    spec: 'server/prompts#promptmessage',
+  },
+  {
+    id: 'prompts/media-mime',
+    level: 'error',
+    summary: 'The MIME type of an image or audio block in a prompt is malformed.',
+    fix: 'Use a media type such as image/png or audio/wav.',
+    spec: 'server/prompts#image-content',
+    on: {
+      Block(check, { type, mimeType }) {
+        if (check.seen.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
+        if (typeof mimeType !== 'string' || isMediaType(mimeType)) return;
+        check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, {
+          path: ['mimeType'],
+        });
+      },
+    },
+  },
+  {
+    id: 'prompts/embedded-incomplete',
+    level: 'error',
+    summary:
+      'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
+    fix: 'Add mimeType to the embedded resource.',
+    spec: 'server/prompts#embedded-resources',
+    on: {
+      Contents(check, { uri, mimeType }) {
+        if (check.seen.method === 'prompts/get' && mimeType === undefined)
+          check.report(() => `The embedded resource ${quote(uri)} has no mimeType.`);
+      },
+    },
+  },
+  {
+    id: 'completion/shape',
+    level: 'error',
+    summary: '`completion.values` is not an array of strings, `total` not an integer, or `hasMore` not a boolean.',
+    fix: 'Return { "completion": { "values": [strings] } }, and leave out an unknown total or hasMore.',
+    spec: 'server/utilities/completion#completeresult',
+  },
+  {
+    id: 'completion/too-many-values',
+    level: 'error',
+    summary: `More than ${MOST_VALUES} values are returned.`,
+    fix: `Return the best ${MOST_VALUES}, with "hasMore": true.`,
+    spec: 'server/utilities/completion#completion-results',
+    on: {
+      'result completion/complete'(check) {
+        const length = arrayAt(check.result, 'completion', 'values')?.length ?? 0;
+        if (length > MOST_VALUES)
+          check.report(`A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`, {
+            path: ['result', 'completion', 'values'],
+          });
+      },
+    },
+  },
+  {
+    id: 'completion/counts-inconsistent',
+    level: 'hint',
+    summary: '`total` is below the number of values, or above it while `hasMore` is false.',
+    fix: 'Set total to the number of all matches, and hasMore to whether any were left out.',
+    spec: 'server/utilities/completion#completion-results',
+    on: {
+      'result completion/complete'(check) {
+        const completion = objectAt(check.result, 'completion');
+        const length = arrayAt(completion, 'values')?.length;
+        const total = numberAt(completion, 'total');
+        if (length === undefined || total === undefined || total === length) return;
+        if (total > length && at(completion, 'hasMore') !== false) return;
+        const message = `A completion has ${counted(length, 'value')}, but total is ${total}${total > length ? ' and hasMore is false' : ''}.`;
+        check.report(message, { path: ['result', 'completion', 'total'] });
+      },
+    },
+  },
+];

@@ -1,0 +1,240 @@
+import { counted } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import type { Job } from '../backlog.ts';
+import type { Check, Handler, Rule } from '../check.ts';
+import { placeOf, quote } from '../wording.ts';
+import { onListRefused } from './lifecycle.ts';
+import { listed, walksOf } from './listings.ts';
+
+/** RFC 6838, section 4.2. The parameters are not looked into. */
+export const isMediaType = (text: string): boolean => /^[a-z\d][\w!#$&^.+-]*\/[a-z\d][\w!#$&^.+-]*\s*(;|$)/i.test(text);
+
+/** ISO 8601, in its extended or basic form, with or without a time and a zone. */
+const TIMESTAMP =
+  /^\d{4}-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])(T([01]\d|2[0-4])(:?[0-5]\d(:?[0-6]\d)?)?([.,]\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?$/i;
+
+let lastGoodType: unknown;
+const reportMalformedType: Handler = (check, { mimeType }) => {
+  if (typeof mimeType !== 'string' || mimeType === lastGoodType) return;
+  if (isMediaType(mimeType)) lastGoodType = mimeType;
+  else
+    check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`, {
+      path: ['mimeType'],
+    });
+};
+
+const isAboutResources = ({ seen }: Check): boolean => seen.method?.startsWith('resources/') === true;
+
+/**
+ * Servers often list the resources of a template, and that is no fault. A fixed resource stands out from those by
+ * ending in a plain word, and by being the only match or having a type of its own.
+ */
+function* reportShadows(
+  check: Check,
+  resources: Map<string, JsonObject>,
+  templates: Map<string, JsonObject>,
+  frame: number,
+): Job {
+  const byPrefix = new Map<string, { template: JsonObject; matches: JsonObject[] }>();
+  for (const [text, template] of templates) {
+    const prefix = /^([^{]*\/)\{\w+\}$/.exec(text)?.[1];
+    if (prefix) byPrefix.set(prefix, { template, matches: [] });
+  }
+  if (byPrefix.size === 0) return;
+  let done = 0;
+  for (const [uri, resource] of resources) {
+    const matches = byPrefix.get(uri.slice(0, uri.lastIndexOf('/') + 1))?.matches;
+    if (matches && matches.length <= MOST_SHADOWS) matches.push(resource);
+    if (++done % 2048 === 0) yield;
+  }
+  for (const [prefix, { template, matches }] of byPrefix) {
+    for (const { uri, mimeType, description } of matches.length > MOST_SHADOWS ? [] : matches) {
+      const value = (uri as string).slice(prefix.length);
+      const ownType = mimeType !== undefined && template.mimeType !== undefined && mimeType !== template.mimeType;
+      const alone = matches.length === 1 && (description === undefined || description !== template.description);
+      if (!/^[a-z][a-z_-]*$/.test(value) || !(ownType || alone)) continue;
+      const message = `The fixed ${quote(uri)} also matches ${quote(template.uriTemplate)}, so the template cannot serve the value ${quote(value)}.`;
+      check.report(message, { frame, cause: prefix });
+    }
+  }
+}
+const MOST_SHADOWS = 3;
+
+export const resourceRules: Rule[] = [
+  {
+    id: 'resources/list-unimplemented',
+    level: 'error',
+    earlier: { until: LATEST_LEGACY, level: 'hint' },
+    summary: '`resources` is declared, yet `resources/list` fails with -32601.',
+    fix: 'Answer with { "resources": [] } when there are none, or drop the capability.',
+    spec: 'server/resources#capabilities',
+    on: onListRefused('resources'),
+  },
+  {
+    id: 'resources/templates-unimplemented',
+    level: 'hint',
+    summary: '`resources` is declared, yet `resources/templates/list` fails with -32601.',
+    fix: 'Answer with { "resourceTemplates": [] } when there are none. Some hosts show the error, or drop the resources too.',
+    spec: 'server/resources#resource-templates',
+    on: onListRefused('resourceTemplates'),
+  },
+  {
+    id: 'resources/list-shape',
+    level: 'error',
+    summary: "The result's `resources` or `resourceTemplates` is absent or not an array.",
+    fix: 'Always send the array, even when it is empty.',
+    spec: 'server/resources#listing-resources',
+  },
+  {
+    id: 'resources/entry-invalid',
+    level: 'error',
+    summary: 'A listed resource lacks a string `uri` or `name`, or an optional member has the wrong type.',
+    fix: 'Give each resource a uri and a name, and leave out the members that have no value.',
+    spec: 'server/resources#resource',
+  },
+  {
+    id: 'resources/uri-invalid',
+    level: 'error',
+    summary: 'A URI in a list, a read result, a link or an update breaks RFC 3986.',
+    fix: 'Give the URI a scheme, and percent-encode spaces and other special characters.',
+    spec: 'server/resources#custom-uri-schemes',
+  },
+  {
+    id: 'resources/uri-duplicate',
+    level: 'hint',
+    summary: 'One URI or URI template is twice on a page.',
+    fix: 'List each once. Hosts that key by URI keep only one of them.',
+    spec: 'server/resources#resource',
+    uses: [listed.resources, listed.resourceTemplates],
+  },
+  {
+    id: 'resources/template-in-list',
+    level: 'hint',
+    summary: 'A URI in `resources/list` holds a `{…}` expression.',
+    fix: 'Return it from resources/templates/list, as uriTemplate.',
+    spec: 'server/resources#resource-templates',
+    on: {
+      Resource(check, { uri }) {
+        if (typeof uri !== 'string' || !uri.includes('{') || !/\{[^{}]+\}/.test(uri)) return;
+        check.report(() => `${quote(uri)} looks like a template, but is listed as a fixed resource.`, {
+          path: ['uri'],
+        });
+      },
+    },
+  },
+  {
+    id: 'resources/template-entry-invalid',
+    level: 'error',
+    summary: 'A template lacks a string `uriTemplate` or `name`, or an optional member has the wrong type.',
+    fix: 'Give each template a uriTemplate and a name, and leave out the members that have no value.',
+    spec: 'server/resources#resource-templates',
+  },
+  {
+    id: 'resources/template-syntax',
+    level: 'error',
+    summary: '`uriTemplate` breaks the grammar of RFC 6570.',
+    fix: 'Close each brace, and name variables with letters, digits and underscores only. {+path} matches slashes.',
+    spec: 'server/resources#resource-templates',
+  },
+  {
+    id: 'resources/template-no-variables',
+    level: 'hint',
+    summary: 'A template has no expression.',
+    fix: 'List it in resources/list, or write its variables as {name}.',
+    spec: 'server/resources#resource-templates',
+    on: {
+      Template(check, { uriTemplate }) {
+        if (typeof uriTemplate !== 'string' || /[{}]/.test(uriTemplate)) return;
+        check.report(() => `The template ${quote(uriTemplate)} has no variables.`, { path: ['uriTemplate'] });
+      },
+    },
+  },
+  {
+    id: 'resources/uri-shadows-template',
+    level: 'hint',
+    summary:
+      'A fixed URI that ends in a plain word also matches a template, and does not look like one of its resources.',
+    fix: "If it is a resource of its own, move it out of the template's path. If the template serves it, all is well.",
+    spec: 'server/resources#resource-templates',
+    uses: [listed.resources, listed.resourceTemplates],
+    on: {
+      Listing(check) {
+        const { resources, resourceTemplates } = walksOf(check.session);
+        if (!isAboutResources(check) || !resources?.complete || !resourceTemplates?.complete) return;
+        check.later((later) => reportShadows(later, resources.entries, resourceTemplates.entries, resources.frame));
+      },
+    },
+  },
+  {
+    id: 'resources/templates-only',
+    level: 'hint',
+    host: true,
+    summary: 'The server has templates, but lists no resource.',
+    fix: 'Also list the main resources, or an index of them, in resources/list, or offer a tool that reads them.',
+    spec: 'server/resources#resource-templates',
+    uses: [listed.resources, listed.resourceTemplates],
+    on: {
+      Listing(check) {
+        const { resources, resourceTemplates } = walksOf(check.session);
+        if (!isAboutResources(check) || !resources?.complete || resources.entries.size > 0) return;
+        if (!resourceTemplates?.complete || resourceTemplates.entries.size === 0) return;
+        const message = `All data is behind ${counted(resourceTemplates.entries.size, 'template')}, and some hosts show only fixed resources.`;
+        check.report(message, { frame: resources.frame });
+      },
+    },
+  },
+  {
+    id: 'resources/mime-malformed',
+    level: 'hint',
+    summary: '`mimeType` is not of the form `type/subtype`, with optional parameters.',
+    fix: 'Use a media type such as text/plain or application/json.',
+    spec: 'server/resources#resource',
+    on: { Resource: reportMalformedType, Template: reportMalformedType, Contents: reportMalformedType },
+  },
+  {
+    id: 'resources/size-not-integer',
+    level: 'error',
+    summary: '`size` is present and not an integer.',
+    fix: 'Send the number of bytes as a JSON integer, or leave size out.',
+    spec: 'server/resources#resource',
+  },
+  {
+    id: 'resources/annotations-invalid',
+    level: 'error',
+    summary: '`priority` lies outside 0 to 1, or `audience` is not an array of `user` and `assistant`.',
+    fix: 'Send annotations such as { "audience": ["user"], "priority": 0.5 }.',
+    spec: 'server/resources#annotations',
+  },
+  {
+    id: 'resources/last-modified-format',
+    level: 'warning',
+    since: '2025-06-18',
+    summary: '`annotations.lastModified` is not an ISO 8601 timestamp.',
+    fix: 'Send a timestamp such as 2025-01-12T15:00:58Z.',
+    spec: 'server/resources#annotations',
+    on: {
+      Annotations(check, { lastModified }) {
+        if (typeof lastModified !== 'string' || TIMESTAMP.test(lastModified)) return;
+        check.report(() => `${placeOf(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`, {
+          path: ['lastModified'],
+        });
+      },
+    },
+  },
+  {
+    id: 'resources/https-scheme',
+    level: 'hint',
+    summary: 'A listed resource has an `https://` URI.',
+    fix: 'Keep https:// for what anyone can fetch from the web. Otherwise use a scheme of your own.',
+    spec: 'server/resources#common-uri-schemes',
+    on: {
+      Resource(check, { uri }) {
+        if (typeof uri !== 'string' || !uri.startsWith('https://')) return;
+        check.report(() => `A client may fetch ${quote(uri)} from the web, and never ask the server.`, {
+          path: ['uri'],
+        });
+      },
+    },
+  },
+];

@@ -1,0 +1,158 @@
+import { OPEN_OBJECT, skipSpace, valueEnd } from '#core/base/json/scan.ts';
+import { toText } from '#core/base/utf8.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { kindOf, parsePayload } from '#core/protocol/message.ts';
+import { isLive } from '#core/protocol/run.ts';
+import type { Check, Handlers } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { excerpt, holdsPlaceholder } from '../wording.ts';
+
+const NOT_JSON = 'framing/stdout-not-json';
+
+/** What writes to stdout before the server itself has started. */
+const LAUNCHERS: [name: string, banner: RegExp, fix: string][] = [
+  ['Gradle', /^(> Task :|Starting a Gradle Daemon)/, 'Build a jar and start it with java -jar, or pass --quiet.'],
+  [
+    'npm or pnpm',
+    /^> (\S+@\S* \S+( .+)?|[\w:.-]+)$/,
+    'Start the server directly, or pass --silent to the run command.',
+  ],
+  ['Yarn', /^yarn run v\d/, 'Start the server directly, or use yarn --silent.'],
+  [
+    'dotenv',
+    /^\[dotenvx?@|inject(ing|ed) env \(\d+\)/,
+    'Pass { quiet: true } to its config(), or set DOTENV_CONFIG_QUIET=true.',
+  ],
+  ['nodemon', /\[nodemon\]/, 'Start the server directly, or pass --quiet.'],
+  ['Maven', /Scanning for projects\.\.\./, 'Build a jar and start it with java -jar, or pass --quiet.'],
+  ['dotnet run', /^(Building\.\.\.|Using launch settings from )/, 'Build first, and start the built program.'],
+  [
+    'Spring Boot',
+    /^ {2}\. {3}____ {10}_|:: Spring Boot ::/,
+    'Set spring.main.banner-mode=off, and turn console logging off.',
+  ],
+  ['a batch file', /^[A-Z]:\\[^>]*>\S/, 'Begin the batch file with @echo off.'],
+];
+/** The lines that follow a launcher's first, and are its own. */
+const BANNER_GOES_ON = /^([>$] |\[(INFO|WARNING)\]|[ \\/_|'()=,.`-]+$)/;
+const ENVELOPE_MEMBER = /^\s*"(jsonrpc|id|result|error|method|params)"\s*:/;
+
+interface Stdout {
+  /** The server has sent a message, so no launcher is speaking any more. */
+  started: boolean;
+  launcher?: (typeof LAUNCHERS)[number];
+  /** Blank lines before anything else, which are a banner's if one follows. */
+  blanks: number[];
+  hadText: boolean;
+  /** The frame of a lone opening brace, until the next line tells what it opens. */
+  brace?: number;
+  /** The lines of a pretty-printed message are coming. */
+  spread: boolean;
+}
+
+const stdoutOf = keptPer((): Stdout => ({ started: false, blanks: [], hadText: false, spread: false }));
+
+function releaseBrace(check: Check, stdout: Stdout): void {
+  if (stdout.brace !== undefined) check.reportAs(NOT_JSON, 'A line on stdout is not JSON: {', { frame: stdout.brace });
+  stdout.brace = undefined;
+}
+
+/** Whether the line is part of a message that runs over several. */
+function isSpread(check: Check, stdout: Stdout): boolean {
+  const { payload, index } = check.seen;
+  if (!stdout.spread && stdout.brace === undefined && payload[0] !== OPEN_OBJECT) return false;
+  const line = toText(payload.subarray(0, 80)).trimEnd();
+  if (stdout.spread) {
+    stdout.spread = !line.startsWith('}');
+    return true;
+  }
+  if (stdout.brace !== undefined && ENVELOPE_MEMBER.test(line)) {
+    const message = 'A message is spread over several lines of stdout, as by pretty-printing.';
+    check.reportAs('framing/embedded-newline', message, { frame: stdout.brace });
+    Object.assign(stdout, { brace: undefined, spread: true });
+    return true;
+  }
+  releaseBrace(check, stdout);
+  if (line === '{') stdout.brace = index;
+  return line === '{';
+}
+
+function isBanner(check: Check, stdout: Stdout): boolean {
+  const line = excerpt(check.seen.payload);
+  const opened = LAUNCHERS.find(([, banner]) => banner.test(line));
+  if (!opened && !(stdout.launcher && BANNER_GOES_ON.test(line))) return false;
+  stdout.launcher = opened ?? stdout.launcher;
+  const [name, , fix] = stdout.launcher as (typeof LAUNCHERS)[number];
+  check.reportAs(NOT_JSON, `A banner from ${name} is on stdout, where only messages may go: ${line}`, {
+    cause: name,
+    fix,
+  });
+  return true;
+}
+
+function reportBrokenMessage(check: Check): void {
+  const { payload, frame, problem, run } = check.seen;
+  const end = valueEnd(payload, 0);
+  const { value } = parsePayload(payload.subarray(0, end));
+  if (payload[skipSpace(payload, end)] === OPEN_OBJECT && kindOf(value) !== 'invalid') {
+    check.reportAs('framing/missing-delimiter', 'Two messages share a line of stdout.', { cause: 'shared' });
+    return;
+  }
+  const cutByStop = frame.flags & FLAG.unterminated && !isLive(run);
+  if (cutByStop || (frame.flags & FLAG.redacted && holdsPlaceholder(toText(payload)))) return;
+  check.reportAs(NOT_JSON, `A message on stdout cannot be read, as ${problem}: ${excerpt(payload)}`, {
+    cause: 'broken',
+    fix: 'Serialize each message with a JSON library, and write it and its line feed in one piece.',
+  });
+}
+
+/** Sonde's own limits are no fault of the server's. */
+export const passedLimit = ({ seen }: Check): boolean =>
+  (seen.frame.flags & FLAG.truncated) !== 0 || seen.problem?.startsWith('it nests') === true;
+
+/** Tells apart the ways in which a line of stdout can fail to be a message. */
+export const stdoutLines: Handlers = {
+  junk(check) {
+    const { payload } = check.seen;
+    const stdout = stdoutOf(check.seen.run);
+    stdout.hadText = true;
+    if (passedLimit(check) || isSpread(check, stdout) || (!stdout.started && isBanner(check, stdout))) return;
+    if (payload[0] === OPEN_OBJECT && /^\{\s*"(jsonrpc|id|result)"/.test(excerpt(payload))) {
+      check.later(function* (later) {
+        yield reportBrokenMessage(later);
+      });
+    } else if (payload[0] === 0x43 && /^Content-Length:/.test(excerpt(payload))) {
+      check.reportAs(NOT_JSON, 'The server frames its messages with a Content-Length header, as in LSP.', {
+        cause: 'header',
+        fix: 'Send no headers. Write each message as one line of JSON, ended by a line feed.',
+      });
+    } else check.reportAs(NOT_JSON, () => `A line on stdout is not JSON: ${excerpt(payload)}`);
+  },
+  invalid(check) {
+    const { payload, path } = check.seen;
+    if (isSpread(check, stdoutOf(check.seen.run))) return;
+    const subject = path.length > 0 ? 'A part of a batch' : 'A line';
+    check.reportAs(
+      'framing/stdout-not-message',
+      () => `${subject} on stdout is JSON, but no JSON-RPC message: ${excerpt(payload)}`,
+    );
+  },
+  blank(check) {
+    const stdout = stdoutOf(check.seen.run);
+    if (stdout.started || stdout.blanks.length > 100) check.reportAs('framing/blank-line', 'stdout has an empty line.');
+    else stdout.blanks.push(check.seen.index);
+  },
+  message(check) {
+    const { frame, run, path } = check.seen;
+    if (frame.flags & FLAG.unterminated && !path[0]) {
+      check.reportAs('framing/missing-delimiter', 'The last message on stdout has no line feed after it.');
+    }
+    const stdout = stdoutOf(run);
+    stdout.spread = false;
+    if (stdout.brace !== undefined) releaseBrace(check, stdout);
+    if (stdout.started) return;
+    stdout.started = true;
+    if (stdout.hadText) return;
+    for (const frame of stdout.blanks) check.reportAs('framing/blank-line', 'stdout has an empty line.', { frame });
+  },
+};

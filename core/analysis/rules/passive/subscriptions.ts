@@ -1,0 +1,296 @@
+import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { isEventStream, isSuccess } from '#core/protocol/http-head.ts';
+import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
+import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { id } from '../shapes/shape.ts';
+import { quote } from '../wording.ts';
+import { GRACE_MS } from './exchanges.ts';
+import { declares } from './lifecycle.ts';
+
+const LISTEN = 'subscriptions/listen';
+const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
+const URIS = 'resourceSubscriptions';
+const ID_PATH = ['params', '_meta', META.subscriptionId];
+
+/** For each member of a filter, its notification and the capability that promises it. */
+const FILTER: Record<string, [method: string, capability: string, flag: string]> = {
+  toolsListChanged: ['notifications/tools/list_changed', 'tools', 'listChanged'],
+  promptsListChanged: ['notifications/prompts/list_changed', 'prompts', 'listChanged'],
+  resourcesListChanged: ['notifications/resources/list_changed', 'resources', 'listChanged'],
+  [URIS]: ['notifications/resources/updated', 'resources', 'subscribe'],
+};
+
+const asksFor = (filter: unknown, member: string): boolean =>
+  member === URIS ? Boolean(arrayAt(filter, URIS)?.length) : at(filter, member) === true;
+
+/** Whether `has` holds for the URI, or for one that it lies beneath. */
+function isCovered(uri: string, has: (uri: string) => boolean): boolean {
+  if (has(uri)) return true;
+  for (const { index } of uri.slice(0, 2000).matchAll(/[/?#]/g)) {
+    if (has(uri.slice(0, index)) || has(uri.slice(0, index + 1))) return true;
+  }
+  return false;
+}
+
+/** By URI, the time until which updates are in order. */
+const subscribed = keptPer(() => new Map<string, number>());
+
+const subscribeRequests: Handlers = {
+  'sent resources/subscribe'({ seen, session }) {
+    if (seen.kind === 'request') subscribed(session).set(seen.exchange?.subject ?? '', Number.POSITIVE_INFINITY);
+  },
+  'result resources/unsubscribe'({ seen, session, scope }) {
+    const uri = seen.exchange?.subject ?? '';
+    const again = scope.model.pairing.latest('resources/subscribe', uri)?.request ?? -1;
+    if (again < (seen.exchange?.request ?? 0)) subscribed(session).set(uri, seen.frame.time + GRACE_MS);
+  },
+};
+
+interface Listen {
+  exchange: Exchange;
+  filter: JsonObject | undefined;
+  methods: Set<string>;
+  uris: Set<unknown>;
+  acknowledged: boolean;
+}
+
+const listens = keptPer(() => new Map<Exchange | undefined, Listen>());
+
+/** The subscription that a frame belongs to: by its stream over HTTP, and else by its id. */
+const listenOf = ({ seen, session }: Check): Listen | undefined =>
+  listens(session).get(seen.stream ? seen.stream.exchanges[0] : seen.exchange);
+
+function isWantedBySome(check: Check): boolean {
+  for (const { exchange, methods } of listens(check.session).values()) {
+    const isOpen = exchange.state === 'pending' || check.since(exchange.end) < GRACE_MS;
+    if (isOpen && methods.has(check.seen.method as string)) return true;
+  }
+  return false;
+}
+
+const checkDelivery: Handler = (check) => {
+  const { method, stream } = check.seen;
+  const given = objectAt(check.params?._meta)?.[META.subscriptionId];
+  const listen = listenOf(check);
+  if (!listen && !check.session.whole) return;
+  if (!listen && (given === undefined || stream) && method !== ACKNOWLEDGED && !isWantedBySome(check)) {
+    check.reportAs(
+      'subscriptions/unrequested-type',
+      () => `The server sends ${method}, which no subscription asks for.`,
+      { cause: method },
+    );
+  } else if (stream && !listen) return;
+  else if (given === undefined) {
+    check.reportAs('subscriptions/id-missing', () => `${method} does not say which subscription it belongs to.`, {
+      path: ['params'],
+    });
+  } else if (given !== listen?.exchange.id && id.fits(given)) {
+    const message = (): string =>
+      `The subscription id is ${quote(given)}, but ${listen ? `the request had the id ${quote(listen.exchange.id)}` : `no ${LISTEN} request has that id`}.`;
+    check.reportAs('subscriptions/id-wrong', message, { path: ID_PATH });
+  }
+  if (listen) checkAgainstFilter(check, listen);
+  // An acknowledgement that cannot be placed is one fault, so no subscription is then blamed for lacking its own.
+  else if (method === ACKNOWLEDGED) for (const each of listens(check.session).values()) each.acknowledged = true;
+};
+
+function checkAgainstFilter(check: Check, listen: Listen): void {
+  const { method } = check.seen;
+  const wasAcknowledged = listen.acknowledged;
+  listen.acknowledged = true;
+  if (method === ACKNOWLEDGED) {
+    check.later(function* (later) {
+      yield checkGranted(later, listen);
+    });
+    return;
+  }
+  if (!wasAcknowledged)
+    check.reportAs('subscriptions/ack-not-first', `${method} comes before the subscription is acknowledged.`);
+  const uri = check.params?.uri;
+  if (!listen.methods.has(method as string)) {
+    check.reportAs(
+      'subscriptions/unrequested-type',
+      () => `The server sends ${method} on a subscription that does not ask for it.`,
+      { cause: method },
+    );
+  } else if (typeof uri === 'string' && !isCovered(uri, (each) => listen.uris.has(each))) {
+    check.reportAs(
+      'subscriptions/unrequested-uri',
+      () => `An update names ${quote(uri)}, which the subscription does not cover.`,
+      { path: ['params', 'uri'] },
+    );
+  }
+}
+
+function checkGranted(check: Check, { filter, uris }: Listen): void {
+  const granted = objectAt(check.params, 'notifications');
+  if (!granted) return;
+  const path = ['params', 'notifications'];
+  for (const [member, [, capability, flag]] of Object.entries(FILTER)) {
+    const extra = member === URIS ? arrayAt(granted, URIS)?.find((uri) => !uris.has(uri)) : undefined;
+    if (extra !== undefined || (asksFor(granted, member) && !asksFor(filter, member))) {
+      const what = extra === undefined ? member : quote(extra);
+      check.reportAs('subscriptions/ack-not-subset', `The acknowledgement grants ${what}, which was not asked for.`, {
+        path,
+        cause: member,
+      });
+    } else if (
+      asksFor(filter, member) &&
+      !asksFor(granted, member) &&
+      check.session.capabilities &&
+      declares(check, capability, flag)
+    ) {
+      const message = `The acknowledgement leaves out ${member}, though the server declares ${capability}.${flag}.`;
+      check.reportAs('subscriptions/ack-omits-declared', message, { path, cause: member });
+    }
+  }
+}
+
+const listenRequests: Handlers = {
+  [`sent ${LISTEN}`]({ seen: { kind, exchange }, session, params }: Check) {
+    if (kind !== 'request' || !exchange) return;
+    const filter = objectAt(params, 'notifications');
+    const methods = Object.entries(FILTER).flatMap(([member, [method]]) => (asksFor(filter, member) ? [method] : []));
+    const uris = new Set(arrayAt(filter, URIS));
+    listens(session).set(exchange, { exchange, filter, methods: new Set(methods), uris, acknowledged: false });
+  },
+  ...Object.fromEntries(
+    [ACKNOWLEDGED, ...Object.values(FILTER).map(([method]) => method)].map((method) => [
+      `notification ${method}`,
+      checkDelivery,
+    ]),
+  ),
+  [`result ${LISTEN}`](check: Check) {
+    const listen = listenOf(check);
+    const given = at(check.result, '_meta', META.subscriptionId);
+    if (listen?.acknowledged === false)
+      check.reportAs('subscriptions/ack-not-first', 'A subscription ends in a result, but was never acknowledged.');
+    if (!listen || !id.fits(given) || given === listen.exchange.id) return;
+    const message = `The subscription id is ${quote(given)}, but the request had the id ${quote(listen.exchange.id)}.`;
+    check.reportAs('subscriptions/id-wrong', message, { path: ['result', ...ID_PATH.slice(1)] });
+  },
+};
+
+function reportAbruptEnd(check: Check, how: string): void {
+  if (check.seen.settled.some(({ method, state }) => method === LISTEN && state === 'lost')) {
+    check.report(`The server ${how} without answering the ${LISTEN} request.`);
+  }
+}
+
+const modern = { since: LATEST_MODERN, uses: [listenRequests] } satisfies Partial<Rule>;
+
+export const subscriptionRules: Rule[] = [
+  {
+    id: 'subscriptions/update-unsubscribed',
+    level: 'warning',
+    until: LATEST_LEGACY,
+    summary:
+      'An update comes with no subscription in force. It is a hint while other URIs are subscribed, as it may be for a part of one.',
+    fix: 'Keep the subscribed URIs of each session, and send updates only for those.',
+    spec: 'server/resources#subscriptions',
+    needsHistory: true,
+    uses: [subscribeRequests],
+    on: {
+      'notification notifications/resources/updated'(check, { params }) {
+        const uri = stringAt(params, 'uri');
+        const until = subscribed(check.session);
+        const { time } = check.seen.frame;
+        if (uri === undefined || (until.size > 0 && isCovered(uri, (each) => (until.get(each) ?? -1) >= time))) return;
+        let level: 'hint' | undefined;
+        for (const [other, end] of until) {
+          if (end >= time) {
+            level = 'hint';
+            break;
+          }
+          until.delete(other);
+        }
+        check.report(() => `The server sends an update for ${quote(uri)}, to which the client is not subscribed.`, {
+          path: ['params', 'uri'],
+          level,
+        });
+      },
+    },
+  },
+  {
+    id: 'subscriptions/update-shape',
+    level: 'error',
+    summary: 'An update notification has no string `uri`.',
+    fix: 'Send { "uri": the URI that changed } as params.',
+    spec: 'server/resources#subscriptions',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/ack-not-first',
+    level: 'error',
+    summary: 'A notification or the result of a subscription comes before its acknowledgement.',
+    fix: `Send ${ACKNOWLEDGED} first, and hold back all else until then.`,
+    spec: 'basic/patterns/subscriptions#acknowledgment',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/ack-not-subset',
+    level: 'error',
+    summary: 'The acknowledgement lacks `notifications`, or grants types or URIs that were not asked for.',
+    fix: 'Echo, in "notifications", the part of the requested filter that the server will honour.',
+    spec: 'basic/patterns/subscriptions#acknowledgment',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/ack-omits-declared',
+    level: 'hint',
+    summary: 'The acknowledgement leaves out a requested type that the capabilities promise.',
+    fix: 'Honour the type, or stop declaring it.',
+    spec: 'basic/patterns/subscriptions#acknowledgment',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/id-missing',
+    level: 'error',
+    summary: "A subscription's notification or closing result has no `io.modelcontextprotocol/subscriptionId`.",
+    fix: `Put the id of the listen request in _meta["${META.subscriptionId}"].`,
+    spec: 'basic/patterns/subscriptions#receiving-notifications',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/id-wrong',
+    level: 'error',
+    summary: 'The subscription id differs in value or type from the id of the listen request.',
+    fix: 'Use the id of the listen request as it came: a number stays a number.',
+    spec: 'basic/patterns/subscriptions#receiving-notifications',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/unrequested-type',
+    level: 'error',
+    summary: 'A change notification comes whose type its subscription, or any open one, did not ask for.',
+    fix: 'Send a change notification only on the subscriptions whose filter asks for it.',
+    spec: 'basic/patterns/subscriptions#opening-a-stream',
+  },
+  {
+    ...modern,
+    id: 'subscriptions/unrequested-uri',
+    level: 'hint',
+    summary: 'An update names a URI that is neither subscribed nor beneath one that is.',
+    fix: 'Send updates only for the URIs in resourceSubscriptions, and for their parts.',
+    spec: 'basic/patterns/subscriptions#notification-filter',
+  },
+  {
+    id: 'subscriptions/abrupt-end',
+    level: 'warning',
+    since: LATEST_MODERN,
+    summary:
+      'The server closes a subscription in order, or exits with code 0, and neither answers nor cancels the request.',
+    fix: 'Answer the listen request with a result before closing.',
+    spec: 'basic/patterns/subscriptions#graceful-closure',
+    on: {
+      'event stream-end'(check) {
+        const { event, stream } = check.seen;
+        const wasOpen = isSuccess(stream?.response?.status) && isEventStream(stream?.response);
+        if (wasOpen && at(event, 'cause') === undefined) reportAbruptEnd(check, 'closes the stream');
+      },
+      'event exit': (check) => at(check.seen.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),
+    },
+  },
+];

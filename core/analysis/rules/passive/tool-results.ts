@@ -1,0 +1,167 @@
+import type { Validate } from '#core/analysis/schema/verdict.ts';
+import { oneLine } from '#core/base/display.ts';
+import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import type { Job } from '../backlog.ts';
+import type { Check, Rule } from '../check.ts';
+import { quote } from '../wording.ts';
+import { declares } from './lifecycle.ts';
+import { listed, walksOf } from './listings.ts';
+
+const calledName = ({ seen }: Check): string => seen.exchange?.subject ?? '';
+const calledTool = (check: Check): JsonObject | undefined =>
+  walksOf(check.session).tools?.entries.get(calledName(check));
+
+function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
+  yield;
+  const cause = calledName(check);
+  const { problems, unchecked } = validate(schema, value);
+  const [first] = problems;
+  if (unchecked) {
+    const fix = 'Hosts that apply the schema may fail in the same way. Simplify it.';
+    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, { cause, level: 'hint', fix });
+  } else if (first) {
+    const path = ['structuredContent', ...first.path];
+    const more = problems.length > 1 ? ', among other faults' : '';
+    check.report(
+      `${quote(cause)} breaks its outputSchema: ${oneLine(formatPath(path), 150)} ${first.message}${more}.`,
+      { cause, path },
+    );
+  }
+}
+
+export const toolResultRules: Rule[] = [
+  {
+    id: 'tools/result-shape',
+    level: 'error',
+    summary: 'A tool result has no `content` array, or `isError` is not a boolean.',
+    fix: 'Return { "content": [{ "type": "text", "text": … }] }. The array may be empty, but must be there.',
+    spec: 'server/tools#tool-result',
+  },
+  {
+    id: 'tools/structured-mismatch',
+    level: 'error',
+    since: '2025-06-18',
+    summary: "A result that is no error omits `structuredContent`, or breaks the tool's `outputSchema`.",
+    fix: 'Return structuredContent that matches outputSchema, or correct the schema.',
+    spec: 'server/tools#output-schema',
+    needsHistory: true,
+    uses: [listed.tools],
+    on: {
+      ToolResult(check, { isError, structuredContent }) {
+        const outputSchema = objectAt(calledTool(check), 'outputSchema');
+        const cause = calledName(check);
+        if (!outputSchema || isError === true) return;
+        if (structuredContent === undefined) {
+          check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
+        } else if (
+          (isModern(check.revision) || isObject(structuredContent)) &&
+          !(check.seen.frame.flags & FLAG.redacted)
+        ) {
+          check.later(function* (later) {
+            const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
+            yield later.scope.withValidator(job, later.seen.payload.length);
+          });
+        }
+      },
+    },
+  },
+  {
+    id: 'tools/structured-not-object',
+    level: 'error',
+    since: '2025-06-18',
+    until: LATEST_LEGACY,
+    summary: '`structuredContent` is not an object.',
+    fix: 'Wrap the value in an object, such as { "result": … }.',
+    spec: 'server/tools#structured-content',
+  },
+  {
+    id: 'tools/structured-without-text',
+    level: 'warning',
+    since: '2025-06-18',
+    summary: '`structuredContent` comes with no text block.',
+    fix: 'Also return the serialized JSON in a text block. Many hosts show the model only that.',
+    spec: 'server/tools#structured-content',
+    on: {
+      ToolResult(check, result) {
+        const content = arrayAt(result, 'content');
+        if (
+          (result.structuredContent ?? null) === null ||
+          !content ||
+          content.some((block) => at(block, 'type') === 'text')
+        )
+          return;
+        check.report(`${quote(calledName(check))} returns structuredContent, but no text.`, { path: ['content'] });
+      },
+    },
+  },
+  {
+    id: 'tools/unknown-tool-as-result',
+    level: 'warning',
+    summary: 'A call of a tool that is not listed gets a result that says so, instead of a JSON-RPC error.',
+    fix: 'Answer an unknown tool with error -32602.',
+    spec: 'server/tools#error-handling',
+    uses: [listed.tools],
+    on: {
+      ToolResult(check, result) {
+        if (result.isError !== true || !walksOf(check.session).tools?.complete || calledTool(check)) return;
+        if (
+          !/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(
+            stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '',
+          )
+        )
+          return;
+        check.report(`The unknown tool ${quote(calledName(check))} gets a result with isError, not a JSON-RPC error.`);
+      },
+    },
+  },
+  {
+    id: 'tools/validation-as-protocol-error',
+    level: 'hint',
+    since: '2025-11-25',
+    summary: 'A listed tool refuses its arguments with error -32602, instead of a result with `isError`.',
+    fix: 'Return a result with "isError": true that says what to change. Hosts show those to the model.',
+    spec: 'server/tools#error-handling',
+    uses: [listed.tools],
+    on: {
+      'error tools/call'(check, { error }) {
+        const { arguments: given, requestState, inputResponses, task } = check.asked ?? {};
+        const isPlainCall = objectAt(given) && (requestState ?? inputResponses ?? task) === undefined;
+        if (at(error, 'code') !== CODE.invalidParams || !isPlainCall || !calledTool(check)) return;
+        check.report(
+          `${quote(calledName(check))} refuses its arguments with a protocol error, which the model may never see.`,
+        );
+      },
+    },
+  },
+  {
+    id: 'content/block-invalid',
+    level: 'error',
+    summary: 'A content block lacks a required member, or has a type that the revision does not have.',
+    fix: 'Give each block the members of its type. audio needs 2025-03-26, and resource_link 2025-06-18.',
+    spec: 'server/tools#tool-result',
+  },
+  {
+    id: 'content/data-not-base64',
+    level: 'error',
+    summary: 'The `data` of an image or audio block is not standard base64.',
+    fix: 'Encode the bytes as padded base64 with + and /, with no line breaks and no data: prefix.',
+    spec: 'server/prompts#image-content',
+  },
+  {
+    id: 'content/embedded-without-capability',
+    level: 'warning',
+    since: '2025-06-18',
+    summary: 'A tool result embeds a resource, though `resources` is not declared.',
+    fix: 'Declare and implement the resources capability, or return a text or image block.',
+    spec: 'server/tools#embedded-resources',
+    on: {
+      Block(check, { type }) {
+        if (type !== 'resource' || check.seen.method !== 'tools/call' || declares(check, 'resources')) return;
+        check.report(() => `${quote(calledName(check))} embeds a resource, but the server did not declare resources.`);
+      },
+    },
+  },
+];

@@ -1,0 +1,183 @@
+import { arrayAt, at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
+import type { Job } from '../backlog.ts';
+import type { Check, Handlers } from '../check.ts';
+import { anyObject, boolean, count, number, type Shape, string } from '../shapes/shape.ts';
+import { placeOf, quote } from '../wording.ts';
+
+// The meta-schemas of draft-07 and later say little more than what type each keyword has, so no validator is needed.
+
+type Keyword = Pick<Shape, 'expected' | 'fits'>;
+
+const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const isSetOf = (value: unknown, fits: (member: unknown) => boolean): value is unknown[] =>
+  Array.isArray(value) && value.every(fits) && new Set(value).size === value.length;
+const isSchema = (value: unknown): boolean => isObject(value) || typeof value === 'boolean';
+const isType = (value: unknown): boolean => TYPES.includes(value);
+
+const schema: Keyword = { expected: 'a schema', fits: isSchema };
+const schemaList: Keyword = {
+  expected: 'a list of one or more schemas',
+  fits: (value) => Array.isArray(value) && value.length > 0,
+};
+const schemaMap: Keyword = { ...anyObject };
+const list: Keyword = { expected: 'an array', fits: Array.isArray };
+const named = (names: string, keyword: Keyword): [string, Keyword][] => names.split(' ').map((name) => [name, keyword]);
+
+const KEYWORDS = new Map<string, Keyword>([
+  ...named('additionalProperties propertyNames contains items not if then else', schema),
+  ...named('allOf anyOf oneOf', schemaList),
+  ...named('properties patternProperties definitions', schemaMap),
+  ...named('minLength maxLength minItems maxItems minProperties maxProperties', count),
+  ...named('minimum maximum exclusiveMinimum exclusiveMaximum multipleOf', number),
+  ...named('title description pattern format $ref $id $comment', string),
+  ...named('uniqueItems readOnly', boolean),
+  ...named('enum examples', list),
+  ['required', { expected: 'an array of distinct names', fits: (value) => isSetOf(value, string.fits) }],
+  [
+    'type',
+    {
+      expected: `one or more of ${TYPES.join(', ')}`,
+      fits: (value) => isType(value) || (isSetOf(value, isType) && value.length > 0),
+    },
+  ],
+]);
+const NEWER_KEYWORDS = new Map<string, Keyword>([
+  ...named('unevaluatedProperties unevaluatedItems', schema),
+  ...named('$defs dependentSchemas', schemaMap),
+  ['prefixItems', schemaList],
+]);
+
+interface Document {
+  root: JsonObject;
+  /** The keywords of that draft are judged: `any` where no dialect is named or implied, `other` for an unknown one. */
+  dialect: '2020-12' | 'earlier' | 'any' | 'other';
+  nodes: number;
+}
+
+function dialectOf({ $schema }: JsonObject, check: Check): Document['dialect'] {
+  if (typeof $schema !== 'string') return check.revision >= '2025-11-25' ? '2020-12' : 'any';
+  if ($schema.includes('/2020-12/')) return '2020-12';
+  return /\/(draft-07|2019-09)\//.test($schema) ? 'earlier' : 'other';
+}
+
+function isLegal(name: string, value: unknown, keyword: Keyword, { dialect }: Document): boolean {
+  if (keyword.fits(value) || dialect === 'other') return true;
+  if (NEWER_KEYWORDS.has(name) || name === 'items')
+    return dialect !== '2020-12' && (name !== 'items' || Array.isArray(value));
+  // As in draft-04.
+  return dialect === 'any' && name.startsWith('exclusive') && typeof value === 'boolean';
+}
+
+function dangles(reference: string, root: JsonObject): boolean {
+  if (!reference.startsWith('#/') || reference.length > 10_000) return false;
+  const steps = reference
+    .slice(2)
+    .split('/')
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return !reference.includes('%') && at(root, ...steps) === undefined;
+}
+
+const COMPOSING = ['allOf', 'anyOf', 'oneOf', '$ref', 'if', 'patternProperties', 'dependentSchemas'];
+
+function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: boolean): void {
+  const { $ref, type, required } = node;
+  const properties = objectAt(node, 'properties');
+  if (typeof $ref === 'string' && (dangles($ref, root) || (/^https?:/.test($ref) && root.$id === undefined))) {
+    const fault = $ref.startsWith('#') ? 'points at nothing' : 'points to the network, where clients do not follow';
+    check.reportAs(
+      'tools/schema-ref-unresolved',
+      () => `${placeOf(check, '$ref')} is ${quote($ref)}, which ${fault}.`,
+      { path: ['$ref'] },
+    );
+  }
+  if (isPart || COMPOSING.some((name) => name in node)) return;
+  if (properties && Array.isArray(required) && !isObject(node.additionalProperties)) {
+    const unknown = required.find((name) => typeof name === 'string' && !Object.hasOwn(properties, name));
+    if (unknown !== undefined) {
+      check.reportAs(
+        'tools/required-undefined',
+        () => `${placeOf(check, 'required')} names ${quote(unknown)}, which is not among the properties.`,
+        { path: ['required'] },
+      );
+    }
+  }
+  if (
+    (type === 'array' || arrayAt(type)?.includes('array')) &&
+    node.items === undefined &&
+    check.path[3] === 'inputSchema'
+  ) {
+    check.reportAs(
+      'hosts/array-without-items',
+      () => `${placeOf(check)} is an array without "items", for which VS Code rejects the tool.`,
+    );
+  }
+}
+
+/** `isPart`: it only adds conditions to the schema around it. */
+function* walk(check: Check, node: unknown, document: Document, isPart: boolean): Generator<void> {
+  if (++document.nodes % 256 === 0) yield;
+  const isProperty = check.path.at(-2) === 'properties';
+  // The shape of a tool already demands objects as the top-level properties of older revisions.
+  const isShaped = isProperty && check.path.length === 6 && check.revision <= '2025-11-25';
+  if (!isObject(node)) {
+    if (isShaped) return;
+    if (!isSchema(node))
+      check.reportAs('tools/schema-invalid', () => `${placeOf(check)} is ${quote(node)}, but must be a schema.`);
+    else if (isProperty && check.path[3] === 'inputSchema') {
+      check.reportAs(
+        'hosts/boolean-subschema',
+        () => `${placeOf(check)} is ${node}, and some hosts drop every tool over one boolean schema.`,
+      );
+    }
+    return;
+  }
+  checkNode(check, node, document, isPart);
+  for (const name in node) {
+    const keyword = KEYWORDS.get(name) ?? NEWER_KEYWORDS.get(name);
+    const value = node[name];
+    if (!keyword) continue;
+    check.path.push(name);
+    const shapedAtRoot =
+      node === document.root &&
+      (name === 'type' || (check.revision <= '2025-11-25' && (name === 'properties' || name === 'required')));
+    if (!isLegal(name, value, keyword, document)) {
+      if (!shapedAtRoot)
+        check.reportAs(
+          'tools/schema-invalid',
+          () => `${placeOf(check)} is ${quote(value)}, but must be ${keyword.expected}.`,
+          { cause: name },
+        );
+    } else if (keyword === schema && isObject(value))
+      yield* walk(check, value, document, /^(not|if|then|else)$/.test(name));
+    else if ((keyword === schemaList || keyword === schemaMap) && keyword.fits(value)) {
+      for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value as JsonObject)) {
+        check.path.push(step);
+        yield* walk(
+          check,
+          child,
+          document,
+          name === 'allOf' || name === 'dependentSchemas' || (keyword === schemaList && node.type !== undefined),
+        );
+        check.path.pop();
+      }
+    }
+    check.path.pop();
+  }
+}
+
+function* checkSchemas(check: Check, tool: JsonObject): Job {
+  for (const name of ['inputSchema', 'outputSchema']) {
+    const root = objectAt(tool, name);
+    if (!root) continue;
+    check.path.push(name);
+    yield* walk(check, root, { root, dialect: dialectOf(root, check), nodes: 0 }, false);
+    check.path.pop();
+  }
+}
+
+/** One walk through the schemas of a listed tool, for all the rules about them. */
+export const toolSchemas: Handlers = {
+  Tool(check, tool) {
+    if (check.seen.method === 'tools/list') check.later((later) => checkSchemas(later, tool));
+  },
+};

@@ -1,0 +1,142 @@
+import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import { headerAnnotations } from '#core/protocol/tool-headers.ts';
+import type { Handlers, Rule } from '../check.ts';
+import { quote } from '../wording.ts';
+import { SECRET_FIELD } from './client-input.ts';
+import { onListRefused } from './lifecycle.ts';
+import { listed } from './listings.ts';
+import { toolSchemas } from './tool-schemas.ts';
+
+const mirroredHeaders: Handlers = {
+  Tool(check, { name, inputSchema }) {
+    const { mirrored, problems } = headerAnnotations(inputSchema);
+    for (const { path, message } of problems) {
+      check.reportAs('tools/header-annotation-invalid', `In ${quote(name)}, ${message}`, {
+        path: ['inputSchema', ...path],
+      });
+    }
+    const secret = mirrored.map(({ argument }) => String(argument.at(-1))).find((each) => SECRET_FIELD.test(each));
+    if (secret)
+      check.reportAs(
+        'tools/header-annotation-sensitive',
+        `${quote(name)} mirrors ${quote(secret)} into an HTTP header.`,
+      );
+  },
+};
+
+export const toolRules: Rule[] = [
+  {
+    id: 'tools/list-unimplemented',
+    level: 'error',
+    earlier: { until: LATEST_LEGACY, level: 'hint' },
+    summary: '`tools` is declared, yet `tools/list` fails with -32601.',
+    fix: 'Answer with { "tools": [] } when there are none, or drop the capability.',
+    spec: 'server/tools#capabilities',
+    on: onListRefused('tools'),
+  },
+  {
+    id: 'tools/entry-invalid',
+    level: 'error',
+    summary: '`tools` is not an array, a tool has no string `name`, or an optional member has the wrong type.',
+    fix: 'Give each tool a name, leave out the members that have no value, and make each property an object: {} for any value.',
+    spec: 'server/tools#tool',
+  },
+  {
+    id: 'tools/input-schema-root',
+    level: 'error',
+    summary: '`inputSchema` is absent, or lacks `"type": "object"` at its root.',
+    fix: 'Send { "type": "object" }, even for a tool with no arguments.',
+    spec: 'server/tools#tool',
+  },
+  {
+    id: 'tools/output-schema-root',
+    level: 'error',
+    since: '2025-06-18',
+    until: LATEST_LEGACY,
+    summary: '`outputSchema` lacks `"type": "object"` at its root.',
+    fix: 'Wrap the output in an object, or leave outputSchema out.',
+    spec: 'server/tools#output-schema',
+  },
+  {
+    id: 'tools/schema-invalid',
+    level: 'error',
+    earlier: { until: '2025-06-18', level: 'hint' },
+    summary: 'A keyword in an input or output schema has a value that its dialect does not allow.',
+    fix: 'Correct the keyword. From 2025-11-25 the dialect is 2020-12, unless $schema names another.',
+    spec: 'server/tools#tool',
+    uses: [toolSchemas],
+  },
+  {
+    id: 'tools/schema-ref-unresolved',
+    level: 'hint',
+    summary: 'A `$ref` points at nothing, or to the network.',
+    fix: 'Put the definition in $defs of the same schema, or inline it.',
+    spec: 'server/tools#tool',
+    uses: [toolSchemas],
+  },
+  {
+    id: 'tools/required-undefined',
+    level: 'hint',
+    summary: '`required` names a property that the schema does not describe.',
+    fix: 'Describe the property, or correct its name.',
+    spec: 'server/tools#tool',
+    uses: [toolSchemas],
+  },
+  {
+    id: 'tools/name-format',
+    level: 'warning',
+    since: '2025-11-25',
+    summary: 'A name is not 1 to 128 letters, digits, `_`, `-` and `.`.',
+    fix: 'Rename the tool, and put the readable name in "title".',
+    spec: 'server/tools#tool-names',
+    on: {
+      Tool(check, { name }) {
+        if (typeof name !== 'string' || /^[\w.-]{1,128}$/.test(name)) return;
+        check.report(() => `The tool name ${quote(name)} is not 1 to 128 letters, digits, _, - and dots.`, {
+          path: ['name'],
+        });
+      },
+    },
+  },
+  {
+    id: 'tools/name-duplicate',
+    level: 'warning',
+    earlier: { until: '2025-06-18', level: 'hint' },
+    summary: 'Two tools on a page have the same name.',
+    fix: 'Give each tool its own name. Only one of them can be called.',
+    spec: 'server/tools#tool',
+    uses: [listed.tools],
+  },
+  {
+    id: 'tools/description-missing',
+    level: 'hint',
+    summary: 'A tool has no description.',
+    fix: 'Say what the tool does and when to use it. A model chooses tools by that.',
+    spec: 'server/tools#tool',
+    on: {
+      Tool(check, { name, description }) {
+        if (typeof name !== 'string' || (description !== undefined && description !== '')) return;
+        check.report(() => `The tool ${quote(name)} has no description.`);
+      },
+    },
+  },
+  {
+    id: 'tools/header-annotation-invalid',
+    level: 'error',
+    since: LATEST_MODERN,
+    summary:
+      'An `x-mcp-header` is no HTTP token, is repeated, or is not on a string, integer or boolean that `properties` alone leads to.',
+    fix: 'Correct or remove the annotation. Over HTTP, clients must hide the whole tool.',
+    spec: 'server/tools#x-mcp-header',
+    uses: [mirroredHeaders],
+  },
+  {
+    id: 'tools/header-annotation-sensitive',
+    level: 'hint',
+    since: LATEST_MODERN,
+    summary: 'A parameter that is named like a secret is mirrored into a header.',
+    fix: 'Remove its x-mcp-header. Proxies see and log headers.',
+    spec: 'server/tools#x-mcp-header',
+    uses: [mirroredHeaders],
+  },
+];

@@ -1,0 +1,69 @@
+import { LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Rule } from '../check.ts';
+
+const rulesOfList = (name: string): Rule[] => [
+  {
+    id: `${name}/capability-undeclared`,
+    level: 'error',
+    probe: 'always',
+    summary: `\`${name}/list\` gives entries, although the capabilities have no \`${name}\`.`,
+    fix: `Add ${name}: {} to the capabilities. Hosts do not ask for what is not declared.`,
+    spec: `server/${name}#capabilities`,
+  },
+  {
+    id: `${name}/list-changed-silently`,
+    level: 'warning',
+    probe: 'always',
+    summary:
+      'The list changed during the audit, `listChanged` is declared, a channel was open, and no notification came.',
+    fix: `Send notifications/${name}/list_changed when the list changes, or do not declare listChanged.`,
+    spec: `server/${name}#list-changed-notification`,
+  },
+  {
+    id: `${name}/list-varies-by-connection`,
+    level: 'error',
+    since: LATEST_MODERN,
+    probe: 'thorough',
+    summary: 'The list differs on each of three connections, and stays the same within one.',
+    fix: 'Let the list depend on the credentials and the data only, not on the process or connection.',
+    spec: `server/${name}#capabilities`,
+  },
+];
+
+export const listProbeRules: Rule[] = [
+  ...['resources', 'tools', 'prompts'].flatMap(rulesOfList),
+  {
+    id: 'tools/order-unstable',
+    level: 'warning',
+    since: LATEST_MODERN,
+    probe: 'always',
+    summary: 'Two listings of the same tools come in different orders.',
+    fix: 'Sort the tools, so that hosts can cache the list and the prompts made from it.',
+    spec: 'server/tools#capabilities',
+  },
+  {
+    id: 'pagination/list-unfinished',
+    level: 'error',
+    probe: 'always',
+    summary:
+      'A declared list cannot be read to its end: a page fails or never comes, or the cursors never stop. Error -32601 for the first page has rules of its own.',
+    fix: 'Answer every page, and leave nextCursor out of the last. If the server is only slow, raise the timeout.',
+    spec: 'server/utilities/pagination#pagination-model',
+  },
+  {
+    id: 'pagination/invalid-cursor-code',
+    level: 'warning',
+    probe: 'always',
+    summary: 'An invented cursor gets a page, or an error other than -32602.',
+    fix: 'Refuse with -32602 any cursor that the server did not issue, even if it never issues one.',
+    spec: 'server/utilities/pagination#error-handling',
+  },
+  {
+    id: 'pagination/cursor-unstable',
+    level: 'warning',
+    probe: 'always',
+    summary: 'A cursor that was just used is refused or gives another page, while the list is unchanged.',
+    fix: 'Put the position in the cursor itself, so that a client can repeat a request.',
+    spec: 'server/utilities/pagination#implementation-guidelines',
+  },
+];

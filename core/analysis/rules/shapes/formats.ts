@@ -1,0 +1,63 @@
+import { oneLine } from '#core/base/display.ts';
+import { dialectOf, isBase64 } from '#core/content/base64.ts';
+import { parseTemplate } from '#core/protocol/uri-template.ts';
+import { stretchesOf } from '../backlog.ts';
+import type { Check } from '../check.ts';
+import { holdsPlaceholder, placeOf, quote } from '../wording.ts';
+import { type Shape, shape, string } from './shape.ts';
+
+/** Nearly every URI is of this kind, and then needs no closer look. */
+const PLAIN_URI = /^[a-z][a-z\d+.-]*:\/\/[\w.~-]*(?:\/[\w.~!$&'()*+,;=:@/?-]*)?$/i;
+const URI_PARTS = /^[a-z][a-z\d+.-]*:(?:\/\/([^/?#]*))?/i;
+const AUTHORITY = /^(?:[^@[\]]*@)?(?:\[(?:[\da-f:.]+|v[\da-f]+\.[^@[\]%]+)\]|[^@:[\]]*)(?::\d*)?$/i;
+
+/** Why a text is no URI by the grammar of RFC 3986. */
+function uriFault(text: string): string | undefined {
+  if (PLAIN_URI.test(text)) return undefined;
+  const [start, authority] = URI_PARTS.exec(text) ?? [];
+  if (start === undefined) return 'it has no scheme';
+  const stray = /[^\w.~!$&'()*+,;=:@/?#[\]%-]/.exec(text)?.[0];
+  if (stray === ' ') return 'it has a space';
+  if (stray) return stray > '~' ? 'it has a character outside ASCII' : `it has the character ${quote(stray)}`;
+  if (/%(?![\da-f]{2})/i.test(text)) return 'it has a % without two hexadecimal digits';
+  if (authority && !AUTHORITY.test(authority)) return 'what follows // is not a host with an optional numeric port';
+  if (/[[\]]/.test(text.slice(start.length))) return 'it has a square bracket outside the host';
+  return text.indexOf('#') === text.lastIndexOf('#') ? undefined : 'it has a second #';
+}
+
+const formatted = (name: string, faultOf: (text: string) => string | undefined): Shape =>
+  shape({
+    ...string,
+    inside(text: string, check, rule) {
+      const fault = faultOf(text);
+      if (fault === undefined || holdsPlaceholder(text)) return;
+      check.reportAs(rule, () => `${quote(text)} is not ${name}: ${oneLine(fault)}.`, {
+        cause: fault.replace(/\d+/g, ''),
+      });
+    },
+  });
+
+export const uri = formatted('a valid URI', uriFault);
+
+export const uriTemplate = formatted('a valid URI template', (text) => {
+  const parsed = parseTemplate(text);
+  return 'variables' in parsed ? undefined : parsed.error.replace(/\.$/, '').replace(/^[A-Z]/, (c) => c.toLowerCase());
+});
+
+function* checkBase64(text: string, check: Check, rule: string): Generator<void> {
+  let left = text.length;
+  for (const stretch of stretchesOf(text)) {
+    yield;
+    left -= stretch.length;
+    if (isBase64(stretch) && !(stretch.endsWith('=') && left > 0)) continue;
+    if (holdsPlaceholder(text)) return;
+    const fault = dialectOf(stretch) ?? `starts with ${quote(text, 30)}`;
+    check.reportAs(rule, `${placeOf(check)} is not standard base64: it ${fault}.`, { cause: fault.split('"')[0] });
+    return;
+  }
+}
+
+export const base64 = shape({
+  ...string,
+  inside: (text: string, check, rule) => check.later((later) => checkBase64(text, later, rule)),
+});

@@ -1,0 +1,243 @@
+import { isObject } from '#core/base/json/value.ts';
+import { LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { isModern, LATEST_LEGACY, LOG_LEVELS, META, type Revision } from '#core/protocol/revisions.ts';
+import type { Check } from '../check.ts';
+import type { NodeName } from '../rule.ts';
+import { elicitationOf, samplingOf } from './client-input.ts';
+import { meta, type Parts, partsOf } from './parts.ts';
+import {
+  absentAs,
+  anyObject,
+  anything,
+  apply,
+  arrayOf,
+  blamed,
+  count,
+  flag,
+  id,
+  integer,
+  type Members,
+  mapOf,
+  number,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  shape,
+  string,
+  tagged,
+  text,
+} from './shape.ts';
+
+/** By method. Each is built when first needed, as a short run needs few. */
+type Table = Record<string, (() => Shape) | false>;
+
+const ANY_OTHER = '*';
+const INPUT_REQUIRED = '?';
+const FALLBACK_RULE = 'jsonrpc/schema-violation';
+
+const task = {
+  taskId: string,
+  status: oneOf('working', 'input_required', 'completed', 'failed', 'cancelled'),
+  statusMessage: text,
+  createdAt: string,
+  lastUpdatedAt: string,
+  ttl: shape({ expected: 'an integer or null', fits: (value) => value === null || Number.isInteger(value) }),
+  pollInterval: optional(integer),
+};
+
+function inputRequestOf(revision: Revision, parts: Parts): Shape {
+  const request = (params: Shape): Shape => object({ params }, 'InputRequest');
+  return tagged('method', {
+    'elicitation/create': request(elicitationOf(revision, {})),
+    'sampling/createMessage': request(samplingOf(revision, {}, parts)),
+    'roots/list': request(optional(object({ _meta: optional(meta) }))),
+  });
+}
+
+function resultsOf(revision: Revision, parts: Parts): Table {
+  const { since, block } = parts;
+  const modern = isModern(revision);
+  const hasTasks = revision === '2025-11-25';
+  const identity = { [META.serverInfo]: modern && optional(parts.implementation) };
+  const common = {
+    resultType: modern && absentAs('jsonrpc/result-type-missing', blamed('jsonrpc/result-type-missing', string)),
+    _meta: optional(blamed(FALLBACK_RULE, object(identity, 'Meta'))),
+  };
+  const cacheable = {
+    ttlMs: modern && absentAs('caching/hints-missing', blamed('caching/ttl-invalid', count)),
+    cacheScope:
+      modern && absentAs('caching/hints-missing', blamed('caching/scope-invalid', oneOf('public', 'private'))),
+  };
+  const result = (rule: string, members: Members, node?: NodeName) => (): Shape =>
+    blamed(rule, object({ ...common, ...members }, node));
+  const nextCursor = optional(blamed('pagination/cursor-type', string));
+  const page = (list: ListName, rule: string, entry: Shape): Table => ({
+    [LISTS[list].method]: result(rule, { ...cacheable, nextCursor, [list]: arrayOf(entry) }, 'Page'),
+  });
+  const greeting = { capabilities: parts.capabilities, instructions: text };
+  const structuredContent = !modern && since('2025-06-18', blamed('tools/structured-not-object', anyObject));
+  const subscriptionId = absentAs('subscriptions/id-missing', blamed('subscriptions/id-wrong', id));
+
+  return {
+    [ANY_OTHER]: result(FALLBACK_RULE, {}),
+    [INPUT_REQUIRED]: () =>
+      object({
+        ...common,
+        requestState: optional(blamed('mrtr/state-not-string', string)),
+        inputRequests: optional(blamed('mrtr/request-kind', mapOf(inputRequestOf(revision, parts)))),
+      }),
+    initialize:
+      !modern &&
+      result('lifecycle/initialize-shape', { ...greeting, protocolVersion: string, serverInfo: parts.implementation }),
+    'server/discover':
+      modern && result('discover/shape', { ...greeting, ...cacheable, supportedVersions: arrayOf(string) }),
+    ...page('resources', 'resources/list-shape', parts.resource),
+    ...page('resourceTemplates', 'resources/list-shape', parts.template),
+    ...page('tools', 'tools/entry-invalid', parts.tool),
+    ...page('prompts', 'prompts/entry-invalid', parts.prompt),
+    'resources/read': result(
+      'resources/contents-shape',
+      { ...cacheable, contents: arrayOf(parts.contents) },
+      'ReadResult',
+    ),
+    'tools/call': result(
+      'tools/result-shape',
+      { content: arrayOf(block), isError: flag, structuredContent },
+      'ToolResult',
+    ),
+    'prompts/get': result('prompts/message-shape', {
+      description: text,
+      messages: arrayOf(object({ role: parts.role, content: block })),
+    }),
+    'completion/complete': result('completion/shape', {
+      completion: object({ values: arrayOf(string), total: optional(integer), hasMore: flag }),
+    }),
+    'subscriptions/listen':
+      modern &&
+      result(FALLBACK_RULE, {
+        _meta: absentAs(
+          'subscriptions/id-missing',
+          object({ ...identity, [META.subscriptionId]: subscriptionId }, 'Meta'),
+        ),
+      }),
+    'tasks/create': hasTasks && result(FALLBACK_RULE, { task: object(task) }),
+    'tasks/get': hasTasks && result(FALLBACK_RULE, task),
+    'tasks/cancel': hasTasks && result(FALLBACK_RULE, task),
+    'tasks/list': hasTasks && result(FALLBACK_RULE, { nextCursor, tasks: arrayOf(object(task)) }),
+  };
+}
+
+function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Table {
+  const modern = isModern(revision);
+  const subscriptionId = modern && optional(blamed('subscriptions/id-wrong', id));
+  const _meta = optional(blamed(FALLBACK_RULE, object({ [META.subscriptionId]: subscriptionId }, 'Meta')));
+  const params = (rule: string, members: Members) => (): Shape => blamed(rule, object({ _meta, ...members }));
+  const filter = {
+    toolsListChanged: flag,
+    promptsListChanged: flag,
+    resourcesListChanged: flag,
+    resourceSubscriptions: optional(arrayOf(string)),
+  };
+  return {
+    [ANY_OTHER]: () => optional(object({ _meta })),
+    'notifications/message': params('logging/shape', { level: oneOf(...LOG_LEVELS), logger: text, data: anything }),
+    'notifications/resources/updated': params('subscriptions/update-shape', { uri: resourceUri }),
+    'notifications/progress': params('progress/shape', {
+      progressToken: id,
+      progress: number,
+      total: optional(number),
+      message: since('2025-03-26', string),
+    }),
+    'notifications/cancelled': params(FALLBACK_RULE, {
+      requestId: revision === '2025-11-25' ? optional(id) : id,
+      reason: text,
+    }),
+    'notifications/subscriptions/acknowledged':
+      modern && params('subscriptions/ack-not-subset', { notifications: object(filter) }),
+    'notifications/tasks/status': revision === '2025-11-25' && params(FALLBACK_RULE, task),
+    'notifications/elicitation/complete': revision === '2025-11-25' && (() => object({ elicitationId: string })),
+  };
+}
+
+function requestsOf(revision: Revision, parts: Parts): Table {
+  // Any request is a fault there, whatever its shape.
+  if (isModern(revision)) return { [ANY_OTHER]: () => optional(anything) };
+  const hasTasks = revision === '2025-11-25';
+  const _meta = optional(object({ progressToken: optional(id) }, 'Meta'));
+  const common = { _meta, task: hasTasks && optional(object({ ttl: optional(integer) })) };
+  const aboutTask = hasTasks && ((): Shape => object({ taskId: string }));
+  return {
+    [ANY_OTHER]: () => optional(object({ _meta })),
+    'sampling/createMessage': () => samplingOf(revision, common, parts),
+    'elicitation/create': revision >= '2025-06-18' && (() => elicitationOf(revision, common)),
+    'tasks/get': aboutTask,
+    'tasks/result': aboutTask,
+    'tasks/cancel': aboutTask,
+    'tasks/list': hasTasks && (() => optional(object({ _meta, cursor: text }))),
+  };
+}
+
+type Lookup = (method: string | undefined) => Shape;
+
+function lookupIn(table: Table): Lookup {
+  const built = new Map<string | undefined, Shape>();
+  return (method) => {
+    const known = built.get(method);
+    if (known) return known;
+    const build = method !== undefined && Object.hasOwn(table, method) && table[method];
+    const key = build ? method : ANY_OTHER;
+    const found = built.get(key) ?? ((build || table[ANY_OTHER]) as () => Shape)();
+    built.set(key, found);
+    return found;
+  };
+}
+
+const BY_REVISION = new Map<Revision, Record<'result' | 'notification' | 'request', Lookup>>();
+
+function shapesOf(revision: Revision): Record<'result' | 'notification' | 'request', Lookup> {
+  let shapes = BY_REVISION.get(revision);
+  if (!shapes) {
+    const parts = partsOf(revision);
+    shapes = {
+      result: lookupIn(resultsOf(revision, parts)),
+      notification: lookupIn(notificationsOf(revision, parts)),
+      request: lookupIn(requestsOf(revision, parts)),
+    };
+    BY_REVISION.set(revision, shapes);
+  }
+  return shapes;
+}
+
+/** What a result claims to be, which is not always what its request asked for. */
+function resultKindOf({ result, asked, seen, revision }: Check): string | undefined {
+  // Without an id it may answer anything, whichever request it was paired with.
+  if ((seen.message?.id ?? null) === null) return ANY_OTHER;
+  if (!isModern(revision))
+    return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : seen.method;
+  if (result?.resultType === 'input_required') return INPUT_REQUIRED;
+  return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : seen.method;
+}
+
+const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
+
+function checkMember(check: Check, member: string, expected: Shape, value: unknown): void {
+  const outer = check.path;
+  check.path = [member];
+  apply(expected, value, check, FALLBACK_RULE);
+  check.path = outer;
+}
+
+/** Checks a message against its shape, and shows the rules the objects in it. */
+export function checkShape(check: Check): void {
+  const { kind, message, method } = check.seen;
+  if (!message) return;
+  const shapes = shapesOf(check.dispatch.assumed ? LATEST_LEGACY : check.revision);
+  // Rules of their own cover a result or parameters that are no object.
+  if (kind === 'notification' || kind === 'request') {
+    const expected = kind === 'request' ? shapes.request(method) : shapes.notification(method);
+    const { params } = message;
+    if (params === undefined ? !expected.presence : isObject(params)) checkMember(check, 'params', expected, params);
+  } else if (kind === 'error') checkMember(check, 'error', ERROR, message.error);
+  else if (check.result) checkMember(check, 'result', shapes.result(resultKindOf(check)), check.result);
+}

@@ -1,0 +1,219 @@
+/// <reference lib="es2024.string" />
+import { CLOSE_OBJECT, COLON, OPEN_OBJECT, QUOTE, skipSpace, stringEnd } from '#core/base/json/scan.ts';
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { type Job, stretchesOf } from './backlog.ts';
+import type { Check } from './check.ts';
+import { quote } from './wording.ts';
+
+// Finds what parsing hides. The parsed value is looked at first, which is cheap, and tells whether the bytes need be.
+
+/** Values, and bytes, that are read between two chances to pause. */
+const VALUES_AT_ONCE = 2048;
+const BYTES_AT_ONCE = 2 ** 18;
+/** `"":0,` */
+const SHORTEST_MEMBER = 5;
+
+/** V8 fails this at once on a string that it holds in one byte a character. */
+const SUSPECT = /[\ud800-\udfff\ufffd]/;
+
+const isUnsafe = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+const isIllFormed = (value: unknown): boolean => typeof value === 'string' && !value.isWellFormed();
+
+const soundNames = new Array<string>(64).fill('');
+
+/** The same few names come again and again, and comparing one costs less than testing it. */
+function isSoundName(name: string): boolean {
+  const slot = (name.length * 7 + name.charCodeAt(0)) & 63;
+  if (soundNames[slot] === name) return true;
+  if (SUSPECT.test(name)) return false;
+  soundNames[slot] = name;
+  return true;
+}
+
+class Census {
+  /** The fewest bytes that the values so far could be written in. */
+  least = 0;
+  members = 0;
+  replaced = false;
+  illFormed = false;
+  unsafe = false;
+  /** For a large message: the objects, arrays and long strings that are still to be gone through. */
+  readonly pending: (object | string)[] | undefined;
+
+  constructor(pending?: (object | string)[]) {
+    this.pending = pending;
+  }
+
+  /** Counts the value, and the comma or bracket that follows it. */
+  take(value: unknown): void {
+    if (typeof value === 'string') {
+      this.least += value.length + 3;
+      if (this.pending && value.length > BYTES_AT_ONCE) this.pending.push(value);
+      else if (SUSPECT.test(value)) this.read(value);
+    } else if (typeof value === 'number') {
+      this.least += value >= 100 ? 4 : 2;
+      if (isUnsafe(value)) this.unsafe = true;
+    } else if (typeof value === 'object' && value !== null) {
+      this.least += 2;
+      if (this.pending) this.pending.push(value);
+      else this.enter(value);
+    } else this.least += 5;
+  }
+
+  enter(parent: object): void {
+    if (Array.isArray(parent)) {
+      for (const value of parent) this.take(value);
+      return;
+    }
+    for (const name in parent) {
+      this.members++;
+      this.least += name.length + 3;
+      if (!isSoundName(name)) this.read(name);
+      this.take((parent as JsonObject)[name]);
+    }
+  }
+
+  read(text: string): void {
+    if (text.includes('\ufffd')) this.replaced = true;
+    if (!text.isWellFormed()) this.illFormed = true;
+  }
+}
+
+/** The paths of the values that pass `test`. The array that it yields is used again. */
+function* pathsWhere(
+  value: unknown,
+  test: (value: unknown) => boolean,
+  path: (string | number)[] = [],
+): Generator<JsonPath> {
+  if (test(value)) yield path;
+  if (typeof value !== 'object' || value === null) return;
+  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (typeof child !== 'object' && !test(child)) continue;
+    path.push(step);
+    yield* pathsWhere(child, test, path);
+    path.pop();
+  }
+}
+
+/** Each member has one colon outside strings. Goes on from `count.at`, and says whether it is done. */
+function countMembers(bytes: Uint8Array, count: { at: number; members: number }): boolean {
+  let { at, members } = count;
+  for (const stop = Math.min(bytes.length, at + BYTES_AT_ONCE); at < stop; ) {
+    const byte = bytes[at];
+    if (byte === COLON) members++;
+    at = byte === QUOTE ? stringEnd(bytes, at) : at + 1;
+  }
+  count.at = at;
+  count.members = members;
+  return at >= bytes.length;
+}
+
+/** Reads names in the order sent, up to the first that its object already has. */
+function* reportRepeatedName(check: Check): Job {
+  const { payload } = check.seen;
+  const open: { names: Set<string>; last?: string }[] = [];
+  for (let at = 0, steps = 1; at < payload.length; at++, steps++) {
+    if (steps % VALUES_AT_ONCE === 0) yield;
+    if (payload[at] === OPEN_OBJECT) open.push({ names: new Set() });
+    else if (payload[at] === CLOSE_OBJECT) open.pop();
+    if (payload[at] !== QUOTE) continue;
+    const start = at;
+    at = stringEnd(payload, start) - 1;
+    const parent = open.at(-1);
+    if (!parent || payload[skipSpace(payload, at + 1)] !== COLON) continue;
+    const name = JSON.parse(toText(payload.subarray(start, at + 1))) as string;
+    parent.last = name;
+    if (parent.names.size < parent.names.add(name).size) continue;
+    const holder = open.at(-2)?.last;
+    const isInputKey =
+      holder === 'inputRequests' && open.length === 3 && check.dispatch.rules.has('mrtr/duplicate-key');
+    const place = holder === undefined ? 'The message' : `An object in ${quote(holder)}`;
+    const message = `${place} has the member ${quote(name)} twice, the second time at byte ${start}.`;
+    check.reportAs(isInputKey ? 'mrtr/duplicate-key' : 'framing/duplicate-key', message, { cause: name });
+    return;
+  }
+}
+
+function* reportInvalidUtf8(check: Check): Job {
+  const { payload, value } = check.seen;
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for (let at = 0; at < payload.length; at += BYTES_AT_ONCE, yield) {
+      decoder.decode(payload.subarray(at, at + BYTES_AT_ONCE), { stream: true });
+    }
+  } catch {
+    const path = (): JsonPath =>
+      pathsWhere(value, (each) => typeof each === 'string' && each.includes('\ufffd')).next().value ?? [];
+    check.reportAs('framing/invalid-utf8', 'A message has bytes that are not UTF-8.', { path });
+  }
+}
+
+/** A large number with a fraction or an exponent is a double already, so only a long run of digits is at risk. */
+function* reportUnsafeInteger(check: Check): Job {
+  const { payload, value } = check.seen;
+  for (let at = 0, steps = 1; at < payload.length; steps++) {
+    if (steps % BYTES_AT_ONCE === 0) yield;
+    const start = at;
+    if (payload[at] === QUOTE) at = stringEnd(payload, at);
+    else
+      do at++;
+      while (isNumeric(payload[start]) && isNumeric(payload[at]));
+    if (at - start < 16 || payload[start] === QUOTE) continue;
+    const digits = toText(payload.subarray(start, at));
+    const parsed = Number(digits);
+    if (!/^-?\d+$/.test(digits) || !isUnsafe(parsed)) continue;
+    const path = (): JsonPath => pathsWhere(value, (each) => each === parsed).next().value ?? [];
+    const message = `The integer ${digits.slice(0, 60)} is beyond 2^53, where a JavaScript host rounds numbers.`;
+    check.reportAs('framing/unsafe-number', message, { path });
+    return;
+  }
+}
+
+const isNumeric = (byte: number | undefined): boolean =>
+  byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
+
+function conclude(check: Check, census: Census): void {
+  const { payload, value } = check.seen;
+  if (census.replaced) check.later(reportInvalidUtf8);
+  if (census.unsafe && check.dispatch.rules.has('framing/unsafe-number')) check.later(reportUnsafeInteger);
+  if (census.illFormed) {
+    const path = (): JsonPath => pathsWhere(value, isIllFormed).next().value ?? [];
+    check.reportAs('framing/lone-surrogate', 'A string has half of a surrogate pair.', { path });
+  }
+  // A member that parsing dropped took up bytes, so with none to spare there is no need to count.
+  if (payload.length + 1 - census.least < SHORTEST_MEMBER) return;
+  const count = { at: 0, members: 0 };
+  if (countMembers(payload, count) && count.members === census.members) return;
+  check.later(function* (later) {
+    while (!countMembers(payload, count)) yield;
+    if (count.members !== census.members) later.later(reportRepeatedName);
+  });
+}
+
+function* takeCensusInSlices(check: Check): Job {
+  const pending: (object | string)[] = [];
+  const census = new Census(pending);
+  census.take(check.seen.value);
+  for (let steps = 1, next = pending.pop(); next !== undefined; next = pending.pop()) {
+    if (steps++ % VALUES_AT_ONCE === 0) yield;
+    if (typeof next !== 'string') census.enter(next);
+    else {
+      for (const stretch of stretchesOf(next)) yield SUSPECT.test(stretch) && census.read(stretch);
+    }
+  }
+  conclude(check, census);
+}
+
+/** Reports bytes that are not UTF-8, repeated names, integers that a double alters and broken surrogate pairs. */
+export function checkSourceText(check: Check): void {
+  // A batch is read whole.
+  if (check.seen.path.length > 0) return;
+  if (check.seen.payload.length > BYTES_AT_ONCE) {
+    check.later(takeCensusInSlices);
+    return;
+  }
+  const census = new Census();
+  census.take(check.seen.value);
+  conclude(check, census);
+}

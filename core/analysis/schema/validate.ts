@@ -1,0 +1,135 @@
+import { createContext, Script } from 'node:vm';
+import { type OutputUnit, type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema';
+import { messageOf, oneLine } from '#core/base/display.ts';
+import { at, isObject, type JsonPath, stringAt } from '#core/base/json/value.ts';
+import type { SchemaProblem, SchemaVerdict, Validate } from './verdict.ts';
+
+// Import this file on demand. It fetches nothing: a `$ref` that leaves the schema makes the value unchecked.
+
+export const SCHEMA_TIME_LIMIT_MS = 300;
+const MOST_PROBLEMS = 50;
+
+const DRAFTS: [pattern: RegExp, draft: SchemaDraft][] = [
+  [/json-schema\.org\/draft\/2020-12\//, '2020-12'],
+  [/json-schema\.org\/draft\/2019-09\//, '2019-09'],
+  [/json-schema\.org\/draft-0[67]\//, '7'],
+  [/json-schema\.org\/draft-04\//, '4'],
+];
+
+const sandbox = createContext({ work: undefined });
+const doWork = new Script('work()');
+
+/** V8 interrupts whatever runs under a script with a timeout, a backtracking pattern included. */
+function bounded<Result>(work: () => Result): Result {
+  sandbox.work = work;
+  try {
+    return doWork.runInContext(sandbox, { timeout: SCHEMA_TIME_LIMIT_MS }) as Result;
+  } finally {
+    sandbox.work = undefined;
+  }
+}
+
+function pathOf(location: string, value: unknown): JsonPath {
+  const path: (string | number)[] = [];
+  let current = value;
+  for (const encoded of location.split('/').slice(1)) {
+    const name = decodeURIComponent(encoded).replaceAll('~1', '/').replaceAll('~0', '~');
+    const step = Array.isArray(current) ? Number(name) : name;
+    path.push(step);
+    current = at(current, step);
+  }
+  return path;
+}
+
+const WORDINGS: [pattern: RegExp, wording: string][] = [
+  [/^False boolean schema/, 'is not allowed'],
+  [/^Instance type "(\w+)" is invalid\. Expected (.*)\./s, 'has type "$1", but must be $2'],
+  [/^Instance does not match any of (\[.*)\./s, 'must be one of $1'],
+  [/^Instance does not match any subschemas/, 'matches none of its choices'],
+  [/^String does not match pattern/, 'does not match its pattern'],
+  [/^(?:Instance|String|Array|[-\d.e+]+) (.*?)\.?$/s, '$1'],
+];
+
+function reword(error: string): string {
+  for (const [pattern, wording] of WORDINGS) {
+    const match = pattern.exec(error);
+    if (match) return oneLine(match[0].replace(pattern, wording), 200);
+  }
+  return oneLine(`has a fault: ${error}`, 200);
+}
+
+/** These only say that the errors after them occurred. */
+const WRAPPERS = new Set(
+  `$ref $recursiveRef $dynamicRef allOf if properties patternProperties additionalProperties unevaluatedProperties
+   prefixItems items additionalItems unevaluatedItems dependentSchemas`.split(/\s+/),
+);
+
+function problemOf({ keyword, instanceLocation, error }: OutputUnit, value: unknown): SchemaProblem {
+  const path = pathOf(instanceLocation, value);
+  const missing = keyword === 'required' ? /property "(.*)"\.$/s.exec(error)?.[1] : undefined;
+  return missing === undefined ? { path, message: reword(error) } : { path: [...path, missing], message: 'is missing' };
+}
+
+/** Of `anyOf` or `oneOf`: the errors of the only choice that has the value's type, where there is just one. */
+function likeliestChoice(choice: OutputUnit, causes: OutputUnit[]): OutputUnit[] | undefined {
+  const branchOf = ({ keywordLocation }: OutputUnit): number =>
+    Number.parseInt(keywordLocation.slice(choice.keywordLocation.length + 1), 10);
+  const isOfType = ({ keyword, instanceLocation }: OutputUnit): boolean =>
+    keyword === 'type' && instanceLocation === choice.instanceLocation;
+  const wrongType = new Set(causes.filter(isOfType).map(branchOf));
+  const left = causes.filter((cause) => !wrongType.has(branchOf(cause)));
+  return new Set(left.map(branchOf).filter(Number.isInteger)).size === 1 ? left : undefined;
+}
+
+function* problemsIn(errors: OutputUnit[], value: unknown): Generator<SchemaProblem> {
+  for (let next = 0; next < errors.length; ) {
+    const unit = errors[next++] as OutputUnit;
+    if (WRAPPERS.has(unit.keyword)) continue;
+    const first = next;
+    const isCause = ({ keyword, keywordLocation }: OutputUnit): boolean =>
+      keyword === 'false' || keywordLocation.startsWith(`${unit.keywordLocation}/`);
+    if (unit.keyword === 'anyOf' || unit.keyword === 'oneOf') {
+      while (next < errors.length && isCause(errors[next] as OutputUnit)) next++;
+    }
+    const likeliest = next > first && likeliestChoice(unit, errors.slice(first, next));
+    if (likeliest) yield* problemsIn(likeliest, value);
+    else yield problemOf(unit, value);
+  }
+}
+
+function whyUnchecked(error: unknown): string {
+  if (stringAt(error, 'code') === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
+    return `Applying the schema took more than ${SCHEMA_TIME_LIMIT_MS} ms: a pattern backtracks, or the value is very large.`;
+  if (error instanceof RangeError) return 'The schema refers to itself without end, or nests too deeply.';
+  const reference = /^Unresolved \$\w+ "(.*?)"\./s.exec(messageOf(error))?.[1];
+  return reference === undefined
+    ? `The schema is invalid: ${oneLine(messageOf(error), 200)}`
+    : `The schema refers to "${oneLine(reference, 200)}", which is not in it. Sonde fetches no schema.`;
+}
+
+const compiled = [new WeakMap<object, Validator>(), new WeakMap<object, Validator>()] as const;
+
+/** Takes values as JSON.parse gives them. It never throws, and never takes longer than the limit. */
+export const validate: Validate = (schema, value, { formats = false } = {}): SchemaVerdict => {
+  if (!isObject(schema)) return { problems: schema === false ? [{ path: [], message: 'is not allowed' }] : [] };
+  const dialect = stringAt(schema, '$schema');
+  const draft = dialect === undefined ? '2020-12' : DRAFTS.find(([pattern]) => pattern.test(dialect))?.[1];
+  if (!draft) return { problems: [], unchecked: `The dialect "${oneLine(dialect ?? '', 200)}" is not supported.` };
+  const validators = compiled[formats ? 1 : 0];
+  try {
+    return bounded(() => {
+      // The library marks the objects of a schema, which are the trace's own.
+      const validator =
+        validators.get(schema) ??
+        new Validator(structuredClone(schema) as Schema, { draft, shortCircuit: false, formatAssertions: formats });
+      validators.set(schema, validator);
+      const problems: SchemaProblem[] = [];
+      for (const problem of problemsIn(validator.validate(value).errors, value)) {
+        if (problems.push(problem) === MOST_PROBLEMS) break;
+      }
+      return { problems };
+    });
+  } catch (error) {
+    return { problems: [], unchecked: whyUnchecked(error) };
+  }
+};

@@ -1,0 +1,201 @@
+import { formatDuration, oneLine } from '#core/base/display.ts';
+import { at, type JsonObject, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { gather, whileWanted } from '#core/client/inputs/ask.ts';
+import type { RequestOptions } from '#core/client/messenger.ts';
+import type { Reply } from '#core/client/reply.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { hasEnded, TASK_NOTIFICATIONS, taskOutcome } from '#core/protocol/extensions/tasks/tasks.ts';
+import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import { isModern } from '#core/protocol/revisions.ts';
+
+const POLL_MS = { least: 50, usual: 1000, most: 3_600_000 };
+/** For a server that is told, in passing, that its task is no longer wanted. */
+const CANCEL_TIMEOUT_MS = 2000;
+
+/** Polls one task of the server's until it ends. */
+class TaskFollower {
+  readonly #connection: Connection;
+  readonly #call: Exchange;
+  readonly #taskId: string;
+  readonly #signal: AbortSignal;
+  readonly #isExtension: boolean;
+  readonly #idleMs: number;
+  readonly #deadline: number;
+  readonly #asked = new Set<string>();
+  #task: JsonObject;
+  #lastChange = { sign: '', time: 0 };
+  /** `tasks/result`, when it was sent early so that the server's questions have a way in. */
+  #early: { exchange?: Exchange; reply?: Reply } | undefined;
+  #inputFailure: string | undefined;
+  #hasNews = false;
+  #endPause: (() => void) | undefined;
+
+  constructor(connection: Connection, call: Exchange, task: JsonObject, signal: AbortSignal, timeoutMs?: number) {
+    const { config, recording } = connection;
+    this.#connection = connection;
+    this.#call = call;
+    this.#task = task;
+    this.#taskId = task.taskId as string;
+    this.#signal = signal;
+    this.#isExtension = isModern(call.run.revision);
+    this.#idleMs = (timeoutMs ?? config.timeoutMs ?? DEFAULT_TIMEOUT_MS) || Number.POSITIVE_INFINITY;
+    const totalMs = (timeoutMs === 0 ? 0 : config.totalTimeoutMs) || Number.POSITIVE_INFINITY;
+    this.#deadline = recording.model.frames.times.get(call.request) + totalMs;
+    signal.addEventListener('abort', () => this.#wake());
+  }
+
+  observe({ method, message, settled }: Seen): void {
+    const params = message?.params;
+    const isAnnounced =
+      TASK_NOTIFICATIONS.includes(method) &&
+      at(params, 'taskId') === this.#taskId &&
+      at(params, 'status') !== this.#task.status;
+    if (isAnnounced || settled.some((each) => each.method === 'tasks/cancel' && each.subject === this.#taskId))
+      this.#wake();
+  }
+
+  async follow(): Promise<Reply> {
+    this.#noteChange();
+    this.#hasNews = this.#task.status !== 'working';
+    for (;;) {
+      await this.#pause();
+      if (this.#signal.aborted) return this.#ended('lost', 'The connection ended before the task did.');
+      if (this.#early?.reply?.message) return this.#outcome(this.#early.reply);
+      if (this.#inputFailure) return this.#giveUp(this.#inputFailure);
+
+      const poll = await this.#request('tasks/get');
+      if (poll.exchange.state !== 'ok') return this.#leave(poll);
+      this.#task = objectAt(poll.message, 'result') ?? {};
+      if (hasEnded(this.#task.status)) return this.#finish(poll);
+      if (this.#task.status === 'input_required') this.#giveInput(poll.exchange);
+      this.#noteChange();
+      const lateness = this.#lateness();
+      if (lateness) return this.#giveUp(lateness);
+    }
+  }
+
+  #request(method: string, more?: JsonObject, options?: RequestOptions): Promise<Reply> {
+    return this.#connection.request(method, { taskId: this.#taskId, ...more }, options);
+  }
+
+  #wake(): void {
+    this.#hasNews = true;
+    this.#endPause?.();
+  }
+
+  async #pause(): Promise<void> {
+    const wish = numberAt(this.#task, this.#isExtension ? 'pollIntervalMs' : 'pollInterval') ?? POLL_MS.usual;
+    const left = this.#connection.held ? wish : this.#deadline - this.#connection.recording.now();
+    const ms = Math.max(Math.min(wish, left, this.#idleMs, POLL_MS.most), POLL_MS.least);
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.#endPause = resolve;
+      timer = setTimeout(resolve, this.#hasNews ? 0 : ms);
+    });
+    clearTimeout(timer);
+    this.#hasNews = false;
+  }
+
+  #noteChange(): void {
+    const { status, statusMessage, lastUpdatedAt } = this.#task;
+    const sign = JSON.stringify([status, statusMessage, lastUpdatedAt, this.#call.progress]);
+    if (sign !== this.#lastChange.sign || this.#connection.held)
+      this.#lastChange = { sign, time: this.#connection.recording.now() };
+  }
+
+  #lateness(): string | undefined {
+    const now = this.#connection.recording.now();
+    if (this.#connection.held) return undefined;
+    if (now >= this.#deadline) return 'The task did not end within the total limit.';
+    if (now - this.#lastChange.time < this.#idleMs) return undefined;
+    return `The task has shown no change for ${formatDuration(this.#idleMs)}. Raise the timeout if it needs longer.`;
+  }
+
+  /** Polling goes on meanwhile, so a question is withdrawn if the task ends. */
+  #giveInput({ response: frame, responsePath }: Exchange): void {
+    const inBackground = (work: Promise<unknown>): void => void work.catch(() => {}).then(() => this.#wake());
+    if (!this.#isExtension) {
+      if (this.#early) return;
+      const early: { exchange?: Exchange; reply?: Reply } = {};
+      this.#early = early;
+      const options = { timeoutMs: 0, onSent: (exchange: Exchange) => Object.assign(early, { exchange }) };
+      inBackground(this.#request('tasks/result', {}, options).then((reply) => Object.assign(early, { reply })));
+      return;
+    }
+    const result = this.#task;
+    const keys = Object.keys(objectAt(result, 'inputRequests') ?? {}).filter((key) => !this.#asked.has(key));
+    if (keys.length === 0) return;
+    for (const key of keys) this.#asked.add(key);
+    const place = { result, frame, path: [...responsePath, 'result'] };
+    inBackground(
+      gather(this.#connection, place, keys, this.#signal).then(async (gathered) => {
+        this.#inputFailure ??= gathered.cause;
+        if (gathered.cause !== undefined) return;
+        const { exchange } = await this.#request('tasks/update', gathered);
+        if (exchange.state !== 'ok') this.#inputFailure = `The server did not take the input: ${exchange.cause}`;
+      }),
+    );
+  }
+
+  async #finish(poll: Reply): Promise<Reply> {
+    const { status } = this.#task;
+    const detail = oneLine(stringAt(this.#task, 'statusMessage') ?? '');
+    if (status === 'cancelled') return this.#ended('cancelled', `The task was cancelled. ${detail}`.trim());
+    if (this.#isExtension) {
+      const lack = `The task has ${status}, but tasks/get holds no "${status === 'failed' ? 'error' : 'result'}".`;
+      return taskOutcome(this.#call, poll.exchange, poll.message) ?? this.#stop(`${lack} ${detail}`.trim());
+    }
+    // The early request has no time limit, so it gets one more pause and is then replaced by one that has.
+    if (this.#early && !this.#early.reply) await this.#pause();
+    if (this.#early?.reply?.message) return this.#outcome(this.#early.reply);
+    this.#dropEarly();
+    return this.#outcome(await this.#request('tasks/result'));
+  }
+
+  #outcome({ exchange, message }: Reply): Reply {
+    return taskOutcome(this.#call, exchange, message) as Reply;
+  }
+
+  #dropEarly(): void {
+    if (this.#early?.exchange) this.#connection.cancel(this.#early.exchange, 'The task is no longer awaited');
+  }
+
+  /** A poll failed, and that is the reply. */
+  #leave(poll: Reply): Reply {
+    this.#stop(`tasks/get failed: ${poll.exchange.cause ?? 'it was cancelled.'}`);
+    return poll;
+  }
+
+  async #giveUp(cause: string): Promise<Reply> {
+    const reply = this.#stop(cause);
+    if (this.#isExtension || at(this.#call.run.capabilities, 'tasks', 'cancel'))
+      await this.#request('tasks/cancel', {}, { timeoutMs: CANCEL_TIMEOUT_MS });
+    return reply;
+  }
+
+  #stop(cause: string): Reply {
+    if (!this.#signal.aborted) this.#connection.recording.note({ type: 'give-up', request: this.#call.request, cause });
+    return this.#ended('lost', cause);
+  }
+
+  #ended(state: 'lost' | 'cancelled', cause: string): Reply {
+    this.#dropEarly();
+    return { exchange: { ...this.#call, state, cause }, message: undefined };
+  }
+}
+
+/** Gives the outcome of the task that `call` was answered with, as if it were the reply to `call`. */
+export function followTask(
+  connection: Connection,
+  call: Exchange,
+  task: JsonObject,
+  timeoutMs?: number,
+): Promise<Reply> {
+  return whileWanted(connection, async (signal) => {
+    const follower = new TaskFollower(connection, call, task, signal, timeoutMs);
+    const stopObserving = connection.recording.model.observe((seen) => follower.observe(seen));
+    return follower.follow().finally(stopObserving);
+  });
+}

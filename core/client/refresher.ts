@@ -1,0 +1,104 @@
+import { stringAt } from '#core/base/json/value.ts';
+import { LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { LogLevel } from '#core/protocol/revisions.ts';
+import type { Watch } from '#core/protocol/watches.ts';
+import type { Connection } from './connection.ts';
+import { declares, fetchCatalogue, fetchList } from './lists.ts';
+import { ConnectionError } from './reply.ts';
+import { setLogLevel, unwatch, watch, watchListChanges } from './subscriptions.ts';
+
+/** The least time between two fetches of the same thing, however fast the server announces changes. */
+const REFETCH_GAP_MS = 100;
+
+/** For work that nobody awaits: the end of a connection is in the trace already. */
+export function inBackground(work: Promise<unknown>): void {
+  work.catch((error: unknown) => {
+    if (!(error instanceof ConnectionError)) throw error;
+  });
+}
+
+export interface LiveOptions {
+  /** Fetch the lists, and again when they change. */
+  lists: boolean;
+  /** Reads a watched resource again after an update. */
+  reread?: (uri: string) => Promise<unknown>;
+}
+
+/** Keeps a connection current: lists, subscriptions and the log level, also across restarts. It calls no tool. */
+export class Live {
+  readonly #connection: Connection;
+  readonly #options: LiveOptions;
+  readonly #watched = new Set<string>();
+  /** What is being fetched, and whether it changed again meanwhile. */
+  readonly #fetching = new Map<string, boolean>();
+  #logLevel: LogLevel | undefined;
+
+  constructor(connection: Connection, options: LiveOptions) {
+    this.#connection = connection;
+    this.#options = options;
+    connection.onReady.add(() => inBackground(this.#restore()));
+    connection.recording.model.observe((seen) => {
+      if (seen.kind === 'notification' && seen.frame.direction === 'in') this.#onNotification(seen);
+    });
+  }
+
+  watch(uri: string): Promise<Watch> {
+    this.#watched.add(uri);
+    return watch(this.#connection, uri);
+  }
+
+  unwatch(uri: string): Promise<void> {
+    this.#watched.delete(uri);
+    return unwatch(this.#connection, uri);
+  }
+
+  setLogLevel(level: LogLevel): Promise<void> {
+    this.#logLevel = level;
+    return setLogLevel(this.#connection, level);
+  }
+
+  async #restore(): Promise<void> {
+    const connection = this.#connection;
+    if (connection.config.manual) return;
+    await Promise.all([
+      watchListChanges(connection),
+      this.#options.lists && fetchCatalogue(connection),
+      this.#logLevel && setLogLevel(connection, this.#logLevel),
+      // An update may have been missed while there was no subscription.
+      ...[...this.#watched].map((uri) => watch(connection, uri).then(() => this.#options.reread?.(uri))),
+    ]);
+  }
+
+  #onNotification({ method, message }: Seen): void {
+    const { lists, reread } = this.#options;
+    if (method === 'notifications/resources/updated' && reread) {
+      const updated = stringAt(message, 'params', 'uri') ?? '';
+      // An update may name a part of the resource that was subscribed to.
+      const concerns = (uri: string): boolean =>
+        updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
+      for (const uri of this.#watched) if (concerns(uri)) this.#refetch(`read ${uri}`, () => reread(uri));
+    } else if (lists && method?.endsWith('/list_changed') && !this.#connection.config.manual) {
+      for (const list of LIST_NAMES) {
+        if (method !== `notifications/${LISTS[list].capability}/list_changed` || !declares(this.#connection.run, list))
+          continue;
+        this.#refetch(list, () => fetchList(this.#connection, list));
+      }
+    }
+  }
+
+  #refetch(key: string, fetch: () => Promise<unknown>): void {
+    const underWay = this.#fetching.has(key);
+    this.#fetching.set(key, true);
+    if (underWay) return;
+    const loop = async (): Promise<void> => {
+      await this.#connection.settled;
+      while (this.#fetching.get(key)) {
+        this.#fetching.set(key, false);
+        await fetch();
+        await new Promise((resolve) => setTimeout(resolve, REFETCH_GAP_MS).unref());
+      }
+    };
+    inBackground(loop().finally(() => this.#fetching.delete(key)));
+  }
+}

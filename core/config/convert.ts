@@ -1,0 +1,128 @@
+import { messageOf } from '#core/base/display.ts';
+import { isObject } from '#core/base/json/value.ts';
+import { type Entry, readEntry } from './entry.ts';
+import type { Place, Reader } from './hosts/host.ts';
+import { anchored } from './paths.ts';
+import { literal, mapSettings } from './references.ts';
+import { summaryOf } from './sealing.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from './server-config.ts';
+
+export interface KnownServer {
+  config: ServerConfig;
+  /** The command line or address, without credentials. */
+  summary: string;
+}
+
+/** An entry of a host's file. It has either a `config` or an `error`. */
+export interface ImportedServer extends Partial<KnownServer> {
+  name: string;
+  error?: string;
+  warnings: string[];
+  disabled?: boolean;
+  /** The folder that the host limits this entry to. */
+  project?: string;
+}
+
+export interface Origin extends Place {
+  host: Reader;
+  /** Whether the host starts this entry's command in `folder`. */
+  runsInFolder(config: StdioConfig): boolean;
+}
+
+type Warn = (message: string) => void;
+
+const TRANSPORTS = new Map<string, 'stdio' | 'http' | 'sse'>([
+  ['stdio', 'stdio'],
+  ['http', 'http'],
+  ['streamablehttp', 'http'],
+  ['sse', 'sse'],
+]);
+
+function transportOf({ type, command, url, httpUrl }: Entry): StdioConfig['transport'] | HttpConfig['transport'] {
+  if (httpUrl) return 'http';
+  if (type) {
+    const transport = TRANSPORTS.get(type.toLowerCase().replace(/[^a-z]/g, ''));
+    if (!transport) throw new Error(`Sonde has no "${type}" transport. It speaks stdio, http and sse.`);
+    return transport;
+  }
+  if (command && url) throw new Error('The entry has both "command" and "url". Remove one, or add "type".');
+  if (command === '') throw new Error('"command" is empty.');
+  if (!command && !url) throw new Error('The entry has neither "command" nor "url".');
+  return command ? 'stdio' : 'auto';
+}
+
+function stdioConfig({ command, args = [], env, envFile, cwd }: Entry, warn: Warn): StdioConfig {
+  if (!command?.trim()) throw new Error('A stdio entry needs a "command".');
+  if (command !== command.trim()) warn('"command" had spaces around it, which a host may take as part of its name.');
+  if (/^[\w.-]+ +\S/.test(command)) warn('"command" holds more than a program\'s name. Move its arguments to "args".');
+  if ([command, cwd ?? '', ...args].some((text) => /^[A-Za-z]:.*\p{Cc}/su.test(text))) {
+    warn('A path holds a control character, as when "C:\\tools" is written for "C:\\\\tools".');
+  }
+  return { transport: 'stdio', command: command.trim(), args, env, envFile, cwd };
+}
+
+function httpConfig(transport: HttpConfig['transport'], entry: Entry, warn: Warn): HttpConfig {
+  const { headers, oauth, auth } = entry;
+  const url = (entry.httpUrl ?? entry.url)?.trim();
+  if (!url) throw new Error(`An entry of type "${entry.type}" needs a "url".`);
+  if (!/^(?:https?:\/\/|[$%])/i.test(url)) throw new Error('"url" must begin with http:// or https://.');
+  if (entry.headersHelper) warn('"headersHelper" is a command, which Sonde never runs. Add its headers by hand.');
+  return {
+    transport,
+    url,
+    headers,
+    oauth: {
+      clientId: oauth?.clientId ?? oauth?.client_id ?? auth?.CLIENT_ID,
+      clientSecret: oauth?.clientSecret ?? auth?.CLIENT_SECRET,
+      scope: oauth?.scopes ?? auth?.scopes ?? entry.scopes,
+      callbackPort: oauth?.callbackPort,
+    },
+  };
+}
+
+/** Rewrites the host's variables as Sonde's references, and protects all other text from expansion. */
+function translate(text: string, origin: Origin): string {
+  const { variables } = origin.host;
+  let translated = '';
+  let done = 0;
+  for (const match of variables ? text.matchAll(variables.pattern) : []) {
+    const replacement = variables?.translate(match, origin);
+    if (replacement === undefined) continue;
+    translated += literal(text.slice(done, match.index)) + replacement;
+    done = match.index + match[0].length;
+  }
+  return translated + literal(text.slice(done));
+}
+
+/** Without the keys whose value is undefined or an empty object. */
+export function pruned<Value extends object>(value: Value): Value {
+  const entries = Object.entries(value).map(([key, item]) => [key, isObject(item) ? pruned(item) : item] as const);
+  const kept = entries.filter(([, item]) => item !== undefined && !(isObject(item) && Object.keys(item).length === 0));
+  return Object.fromEntries(kept) as Value;
+}
+
+function toConfig(name: string, entry: Entry, origin: Origin, warn: Warn): ServerConfig {
+  const { transport: preferred, headers, ...particulars } = origin.host.read?.(entry, warn, origin) ?? {};
+  const transport = transportOf(entry);
+  const written = transport === 'stdio' ? stdioConfig(entry, warn) : httpConfig(preferred ?? transport, entry, warn);
+  const config = mapSettings(written, (text) => translate(text, origin));
+  const placed =
+    config.transport === 'stdio'
+      ? anchored(config, origin.folder, origin.runsInFolder(config))
+      : { ...config, headers: { ...config.headers, ...headers } };
+  return pruned({ name, ...placed, ...particulars });
+}
+
+/** Never throws, so that one bad entry hides no other. */
+export function importEntry(name: string, value: unknown, origin: Origin): ImportedServer {
+  const warnings: string[] = [];
+  const warn: Warn = (message) => warnings.push(message);
+  try {
+    const entry = readEntry(value, warn);
+    const config = toConfig(name, entry, origin, warn);
+    const disabled = entry.disabled || entry.enabled === false || undefined;
+    return { name, config, summary: summaryOf(config), warnings, disabled };
+  } catch (error) {
+    return { name, error: messageOf(error), warnings };
+  }
+}

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Host, Machine } from './hosts/host.ts';
+import { HOSTS } from './hosts/index.ts';
+import type { ConfigFile } from './import.ts';
+import { importFile } from './import.ts';
+
+export function thisMachine(environment: NodeJS.ProcessEnv = process.env): Machine {
+  const { platform } = process;
+  const home = homedir();
+  const appData: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(home, 'Library', 'Application Support'),
+    win32: environment.APPDATA || join(home, 'AppData', 'Roaming'),
+  };
+  const otherwise = environment.XDG_CONFIG_HOME || join(home, '.config');
+  return { platform, environment, home, appData: appData[platform] ?? otherwise, cwd: process.cwd() };
+}
+
+/** The current folder and, inside a Git repository, those above it as far as the repository's root. */
+function projectFolders(cwd: string): string[] {
+  const folders: string[] = [];
+  for (let folder = cwd; folder !== folders.at(-1); folder = dirname(folder)) {
+    folders.push(folder);
+    if (existsSync(join(folder, '.git'))) return folders;
+  }
+  return [cwd];
+}
+
+/** The hosts' files that hold servers or cannot be read, the project's before the user's. */
+export async function discoverServers(machine: Machine): Promise<ConfigFile[]> {
+  const candidates = new Map<string, Host>();
+  for (const folder of projectFolders(machine.cwd)) {
+    for (const host of HOSTS) if (host.projectFile) candidates.set(join(folder, host.projectFile), host);
+  }
+  for (const host of HOSTS) for (const path of host.userFiles(machine)) candidates.set(path, host);
+  const present = [...candidates].filter(([path]) => existsSync(path));
+  const files = await Promise.all(present.map(([path, host]) => importFile(path, { machine, host })));
+  return files.filter((file) => file.error || file.servers.length > 0);
+}

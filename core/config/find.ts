@@ -1,0 +1,106 @@
+import { sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { ImportedServer } from './convert.ts';
+import { discoverServers, thisMachine } from './discover.ts';
+import type { Machine } from './hosts/host.ts';
+import type { ConfigFile, InputPrompt } from './import.ts';
+import { expectServers, importFile } from './import.ts';
+import { describeMissing } from './prepare.ts';
+import type { Answer } from './questions.ts';
+import { questionsFor, withAnswers } from './questions.ts';
+import { knownServers } from './saved.ts';
+import type { ServerConfig } from './server-config.ts';
+import { settingsPath } from './settings-file.ts';
+
+export interface FindOptions {
+  /** Values for `${input:ID}`, by id. */
+  inputs?: Record<string, string>;
+  /** Asks the user for an input. Without it, an input with no value and no default is an error. */
+  ask?: (prompt: InputPrompt) => Promise<string>;
+  machine?: Machine;
+}
+
+interface Match {
+  file: ConfigFile;
+  server: ImportedServer;
+}
+
+export const describeFileError = ({ path, error }: ConfigFile): string =>
+  !path || error?.includes(path) ? (error ?? '') : `${path}: ${error}`;
+
+function unknownServer(name: string, files: ConfigFile[]): Error {
+  const listed = [...new Set(files.flatMap((file) => file.servers.map((server) => server.name)))];
+  const troubles = files.filter((file) => file.error).map(describeFileError);
+  const known =
+    listed.length > 0 ? `The known ones are ${listed.slice(0, 30).join(', ')}.` : 'None is saved or configured.';
+  return new Error([`No server is named "${name}". ${known}`, ...troubles].join('\n'));
+}
+
+/** In one file, this project's entry hides the user's, which hides those of other projects. */
+function inFile(name: string, file: ConfigFile, cwd: string): Match[] {
+  const named = file.servers.filter((server) => server.name === name);
+  const here = named.filter(({ project }) => project && `${cwd}${sep}`.startsWith(`${project}${sep}`));
+  const nearest = here.sort((a, b) => (b.project?.length ?? 0) - (a.project?.length ?? 0)).slice(0, 1);
+  const preferred = [nearest, named.filter(({ project }) => !project), named].find((servers) => servers.length > 0);
+  return (preferred ?? []).map((server) => ({ file, server }));
+}
+
+function onlyMatch(name: string, files: ConfigFile[], cwd: string): Match | undefined {
+  const matches = files.flatMap((file) => inFile(name, file, cwd));
+  if (matches.every(({ server }) => isDeepStrictEqual(server.config, matches[0]?.server.config))) return matches[0];
+  const places = matches.map(({ file, server }) => `  ${file.path}${server.project ? ` (for ${server.project})` : ''}`);
+  const advice = files.length > 1 ? 'Choose one with --config FILE' : "Run this in the project's folder";
+  throw new Error([`Different servers are named "${name}". ${advice}:`, ...places].join('\n'));
+}
+
+async function savedServers(): Promise<ConfigFile> {
+  const { saved, trouble } = await knownServers();
+  const servers = saved.map((server) => ({ ...server, name: server.config.name ?? '', warnings: [] }));
+  return { path: settingsPath(), host: 'Saved in Sonde', error: trouble?.message, warnings: [], inputs: [], servers };
+}
+
+async function chosenFile(path: string, machine: Machine): Promise<ConfigFile> {
+  const file = expectServers(await importFile(path, { machine }));
+  if (file.error) throw new Error(describeFileError(file));
+  return file;
+}
+
+/** The servers of `configFile`, which must be readable; without one, the saved servers and then each host's. */
+export const listServers = async (configFile: string | undefined, machine: Machine): Promise<ConfigFile[]> =>
+  configFile === undefined
+    ? [await savedServers(), ...(await discoverServers(machine))]
+    : [await chosenFile(configFile, machine)];
+
+/** A server as its file has it, with nothing expanded. A saved server hides a host's of the same name. */
+export async function lookUpServer(
+  name: string,
+  configFile: string | undefined,
+  machine: Machine,
+): Promise<{ config: ServerConfig; prompts: InputPrompt[] }> {
+  const files = await listServers(configFile, machine);
+  const match = onlyMatch(name, files.slice(0, 1), machine.cwd) ?? onlyMatch(name, files, machine.cwd);
+  if (!match) throw unknownServer(name, files);
+  const { file, server } = match;
+  if (!server.config) throw new Error(`"${name}" in ${file.path} cannot be used. ${server.error}`);
+  return { config: server.config, prompts: file.inputs };
+}
+
+/** The server for `--server NAME [--config FILE]`, with its inputs answered. Throws if it cannot be reached as it is. */
+export async function findServer(name: string, configFile?: string, options: FindOptions = {}): Promise<ServerConfig> {
+  const { inputs = {}, ask, machine = thisMachine() } = options;
+  const { config, prompts } = await lookUpServer(name, configFile, machine);
+  const questions = await questionsFor(config, machine.environment);
+  const missing = questions
+    .filter(({ kind }) => kind !== 'input')
+    .map(({ places: [place = ''], ...reference }) => describeMissing({ ...reference, place }));
+  const answers: Answer[] = [];
+  for (const { name: id } of questions.filter(({ kind }) => kind === 'input')) {
+    const prompt = prompts.find((input) => input.id === id) ?? { id, password: true };
+    const canAsk = ask && missing.length === 0;
+    const value = Object.hasOwn(inputs, id) ? inputs[id] : canAsk ? await ask(prompt) : prompt.default;
+    if (value !== undefined) answers.push({ kind: 'input', name: id, value, secret: prompt.password === true });
+    else missing.push(`"${name}" asks for ${prompt.description ?? 'an input'}. Give it with --input ${id}=VALUE.`);
+  }
+  if (missing.length > 0) throw new Error(missing.join('\n'));
+  return withAnswers(config, answers);
+}

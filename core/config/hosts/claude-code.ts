@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { at, objectAt } from '#core/base/json/value.ts';
+import { formatReference, literal } from '../references.ts';
+import type { Host } from './host.ts';
+import { BRACED, commandEntry, shellVariable, writeShellVariable } from './notation.ts';
+
+const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+export const claudeCode: Host = {
+  id: 'claude-code',
+  label: 'Claude Code',
+  root: 'mcpServers',
+  userFiles: ({ home, platform }) => [
+    join(home, '.claude.json'),
+    join(MANAGED[platform] ?? '/etc/claude-code', 'managed-mcp.json'),
+  ],
+  projectFile: '.mcp.json',
+  path: /\/(?:\.claude|\.mcp|managed-mcp)\.json$/i,
+  refuses: ['a byte-order mark', 'comments', 'trailing commas'],
+  variables: {
+    pattern: BRACED,
+    translate([, body = ''], { folder }) {
+      // A plugin's .mcp.json lies in the plugin's root.
+      if (/^CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT)(?::-|$)/.test(body)) return literal(folder);
+      return body.startsWith('user_config.') ? formatReference({ kind: 'input', name: body }) : shellVariable(body);
+    },
+  },
+  projectServers: (document) =>
+    Object.entries(objectAt(document, 'projects') ?? {}).map(([folder, project]) => [
+      folder,
+      at(project, 'mcpServers'),
+    ]),
+  read(entry, warn) {
+    if (entry.url && !entry.type) warn('Claude Code skips an entry with "url" and no "type". Add "type": "http".');
+    return { totalTimeoutMs: entry.timeout };
+  },
+  writeReference: writeShellVariable,
+  write(config) {
+    const timeout = config.totalTimeoutMs || undefined;
+    if (config.transport === 'stdio') return { type: 'stdio', ...commandEntry(config), timeout };
+    const { transport, url, headers, oauth } = config;
+    return {
+      type: transport === 'sse' ? 'sse' : 'http',
+      url,
+      headers,
+      oauth: oauth && { clientId: oauth.clientId, callbackPort: oauth.callbackPort, scopes: oauth.scope },
+      timeout,
+    };
+  },
+};

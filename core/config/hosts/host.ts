@@ -1,0 +1,58 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+import type { Entry } from '../entry.ts';
+import type { Reference } from '../references.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from '../server-config.ts';
+import type { Leniency } from '../syntax.ts';
+
+/** The folders in which hosts keep their files. */
+export interface Machine {
+  platform: NodeJS.Platform;
+  environment: NodeJS.ProcessEnv;
+  home: string;
+  /** `~/Library/Application Support`, `%APPDATA%` or `~/.config`. */
+  appData: string;
+  cwd: string;
+}
+
+export interface Place {
+  machine: Machine;
+  /** What the host calls the workspace or project. */
+  folder: string;
+}
+
+/** How a host writes variables: `translate` gives the text in Sonde's notation, or undefined to keep the match. */
+export interface Variables {
+  pattern: RegExp;
+  translate(match: RegExpMatchArray, place: Place): string | undefined;
+}
+
+/** Settings that only this host has, to lay over those that all hosts share. */
+export type Particulars = Partial<Omit<StdioConfig, 'transport'> & HttpConfig>;
+
+export interface Reader {
+  label?: string;
+  format?: 'toml';
+  /** The key that holds the servers. */
+  root: string;
+  /** Relative to a project's folder. */
+  projectFile?: string;
+  refuses?: Leniency[];
+  variables?: Variables;
+  /** Servers kept outside `root`, by the project that they belong to. */
+  projectServers?(document: JsonObject): [folder: string, servers: unknown][];
+  /** Throws when the entry cannot be used. */
+  read?(entry: Entry, warn: (message: string) => void, place: Place): Particulars;
+}
+
+export interface Host extends Reader {
+  id: string;
+  label: string;
+  /** The user's own file comes first. */
+  userFiles(machine: Machine): string[];
+  /** Tells this host's files from others by their path, written with forward slashes. */
+  path: RegExp;
+  /** This host's notation for a reference, if it has one. */
+  writeReference?(reference: Reference): string | undefined;
+  /** The entry for a server. References are still in Sonde's notation, and empty values are dropped later. */
+  write(config: Exclude<ServerConfig, { transport: 'demo' }>, note: (message: string) => void): JsonObject;
+}

@@ -1,0 +1,34 @@
+import { basename, sep } from 'node:path';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { formatReference, literal, type Reference } from '../references.ts';
+import type { StdioConfig } from '../server-config.ts';
+import type { Place } from './host.ts';
+
+export const BRACED = /\$\{([^{}]+)\}/g;
+
+/** `NAME` or `NAME:-fallback`, as in a shell. */
+export const shellVariable = (body: string): string | undefined =>
+  /^[A-Za-z_]\w*(?::-.*)?$/.test(body) ? `\${env:${body}}` : undefined;
+
+export const writeShellVariable = (reference: Reference): string | undefined =>
+  reference.kind === 'env' ? formatReference(reference).replace('env:', '') : undefined;
+
+/** `env:NAME` and the path variables that VS Code introduced. */
+export function editorVariable(body: string, { machine, folder }: Place): string | undefined {
+  if (/^env:./.test(body)) return `\${${body}}`;
+  const paths = new Map([
+    ['userHome', machine.home],
+    ['workspaceFolder', folder],
+    ['workspaceRoot', folder],
+    ['workspaceFolderBasename', basename(folder)],
+    ['pathSeparator', sep],
+    ['/', sep],
+  ]);
+  const path = paths.get(body);
+  return path === undefined ? undefined : literal(path);
+}
+
+export const writeEditorVariable = ({ kind, name }: Reference): string | undefined =>
+  kind === 'env' ? formatReference({ kind, name }) : undefined;
+
+export const commandEntry = ({ command, args, env }: StdioConfig): JsonObject => ({ command, args, env });

@@ -1,0 +1,172 @@
+import { dirname, resolve } from 'node:path';
+import { messageOf } from '#core/base/display.ts';
+import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { expandTilde, plainLines, readAsSaved } from '#core/base/user-file.ts';
+import type { ImportedServer } from './convert.ts';
+import { importEntry, type Origin } from './convert.ts';
+import { looksLikeEntry } from './entry.ts';
+import { claudeCode } from './hosts/claude-code.ts';
+import { codex } from './hosts/codex.ts';
+import type { Machine, Reader } from './hosts/host.ts';
+import { HOSTS } from './hosts/index.ts';
+import { unknownHost } from './hosts/unknown.ts';
+import { vscode } from './hosts/vscode.ts';
+import { zed } from './hosts/zed.ts';
+import { hasScriptIn } from './paths.ts';
+import { type Parsed, readJson, readToml, repeatedNames } from './syntax.ts';
+
+/** How a host's file describes one `${input:ID}`. */
+export interface InputPrompt {
+  id: string;
+  description?: string;
+  password?: boolean;
+  default?: string;
+  options?: string[];
+}
+
+export interface ConfigFile {
+  /** Absent for pasted text. */
+  path?: string;
+  /** The host's name, when the place or the contents tell. */
+  host?: string;
+  error?: string;
+  warnings: string[];
+  inputs: InputPrompt[];
+  servers: ImportedServer[];
+}
+
+export interface Source {
+  machine: Machine;
+  path?: string;
+  /** Told from the path or the contents when left out. */
+  host?: Reader;
+}
+
+const ROOTS = [...new Set(HOSTS.map((host) => host.root))];
+/** Past this, a file was written by a program, and is not searched for slips of the hand. */
+const LARGEST_HANDWRITTEN = 1_000_000;
+
+const slashed = (path: string): string => path.replaceAll('\\', '/');
+const keyLike = (document: JsonObject, key: string): string | undefined =>
+  Object.hasOwn(document, key)
+    ? key
+    : Object.keys(document).find((other) => other.trim().toLowerCase() === key.toLowerCase());
+
+function parse(saved: string, host: Reader | undefined): Parsed & { text: string; isToml: boolean } {
+  // A Markdown fence is blanked, not removed, so that lines keep their numbers.
+  let text = plainLines(saved).replace(/^[ \t]*```\w*[ \t]*$/gm, '');
+  const isToml = host ? host.format === 'toml' : /^[ \t]*\[?[ \t]*mcp_servers[ \t]*[.\]=]/m.test(text);
+  // Members copied from the middle of a file.
+  if (!isToml && /^\s*"/.test(text)) text = `{${text.trimEnd().replace(/,$/, '')}\n}`;
+  const { value, leniencies } = isToml ? readToml(text) : readJson(text);
+  return {
+    value,
+    text,
+    isToml,
+    leniencies: saved.startsWith('\ufeff') ? [...leniencies, 'a byte-order mark'] : leniencies,
+  };
+}
+
+function hostByContents(document: JsonObject): Reader {
+  if (keyLike(document, zed.root)) return zed;
+  if (keyLike(document, vscode.root) && !keyLike(document, unknownHost.root)) return vscode;
+  return claudeCode.projectServers?.(document).some(([, servers]) => servers) ? claudeCode : unknownHost;
+}
+
+/** The servers by name, wherever the document keeps them. */
+function serverTable(document: JsonObject, host: Reader, isFragment: boolean, warnings: string[]): unknown {
+  const key = [host.root, ...ROOTS].map((root) => keyLike(document, root)).find(Boolean);
+  if (key) {
+    if (host.label && key !== host.root) warnings.push(`${host.label} reads "${host.root}", not "${key}".`);
+    return document[key];
+  }
+  if (!isFragment) return undefined;
+  const isOneEntry = looksLikeEntry(document) && !Object.values(document).every(looksLikeEntry);
+  if (isOneEntry) return { [stringAt(document, 'name') ?? 'server']: document };
+  return Object.values(document).some(looksLikeEntry) ? document : undefined;
+}
+
+function originOf({ machine, path }: Source, host: Reader): Origin {
+  const isUserFile = HOSTS.some((known) => path && known.userFiles(machine).includes(path));
+  if (!path || isUserFile) return { machine, host, folder: machine.cwd, runsInFolder: () => false };
+  const { projectFile } = host;
+  if (projectFile && slashed(path).endsWith(`/${projectFile}`)) {
+    return { machine, host, folder: resolve(path.slice(0, -projectFile.length)), runsInFolder: () => true };
+  }
+  // No host says where this file's servers run, so its own folder counts only if a script that it names is there.
+  const folder = dirname(path);
+  return { machine, host, folder, runsInFolder: (config) => hasScriptIn(folder, config) };
+}
+
+function importTable(table: unknown, origin: Origin): ImportedServer[] {
+  if (table === undefined || table === null) return [];
+  if (Array.isArray(table)) {
+    return table.map((entry, index) => importEntry(stringAt(entry, 'name') ?? `${index + 1}`, entry, origin));
+  }
+  if (!isObject(table)) throw new Error(`"${origin.host.root}" must be an object with one entry for each server.`);
+  return Object.entries(table).map(([name, entry]) => importEntry(name, entry, origin));
+}
+
+const inputsOf = (document: JsonObject): InputPrompt[] =>
+  (arrayAt(document, 'inputs') ?? []).map((input) => ({
+    id: stringAt(input, 'id') ?? '',
+    description: stringAt(input, 'description'),
+    password: at(input, 'password') === true,
+    default: stringAt(input, 'default'),
+    options: arrayAt(input, 'options')?.map((option) => stringAt(option) ?? stringAt(option, 'value') ?? ''),
+  }));
+
+/** Reads a host's config, or a fragment of one. It starts nothing and never throws. */
+export function importText(saved: string, source: Source): ConfigFile {
+  const { path } = source;
+  const named = source.host ?? HOSTS.find((host) => path && host.path.test(slashed(path)));
+  const warnings: string[] = [];
+  try {
+    const { value = {}, text, isToml, leniencies } = parse(saved, named);
+    if (!isObject(value)) throw new Error('A config must be an object, such as { "mcpServers": { ... } }.');
+    // VS Code's settings.json once held its servers under "mcp".
+    const document = objectAt(value, 'mcp', 'servers') ? (value.mcp as JsonObject) : value;
+    const host = named ?? (isToml ? codex : hostByContents(document));
+
+    for (const leniency of leniencies) {
+      if (host.refuses?.includes(leniency)) warnings.push(`The file has ${leniency}, which ${host.label} may refuse.`);
+    }
+    if (!isToml && text.length < LARGEST_HANDWRITTEN) {
+      for (const { name, line } of repeatedNames(text))
+        warnings.push(`Line ${line} repeats "${name}"; the last one counts.`);
+    }
+    const origin = originOf(source, host);
+    // A host's general settings hold other things with a "command" or a "url".
+    const isFragment = !named || /mcp[^/]*$/.test(slashed(path ?? 'mcp'));
+    const servers = [
+      ...importTable(serverTable(document, host, isFragment, warnings), origin),
+      ...(host.projectServers?.(document) ?? []).flatMap(([folder, table]) =>
+        importTable(table, { ...origin, folder, runsInFolder: () => true }).map((server) => ({
+          ...server,
+          project: folder,
+        })),
+      ),
+    ];
+    return { path, host: host.label, warnings, inputs: inputsOf(document), servers };
+  } catch (error) {
+    return { path, host: named?.label, error: messageOf(error), warnings, inputs: [], servers: [] };
+  }
+}
+
+/** As `importText`; a file that cannot be read has an `error`. */
+export async function importFile(file: string, source: Omit<Source, 'path'>): Promise<ConfigFile> {
+  const path = resolve(source.machine.cwd, expandTilde(file));
+  return readAsSaved(path).then(
+    (saved) => importText(saved, { ...source, path }),
+    (error) => ({ path, host: source.host?.label, error: messageOf(error), warnings: [], inputs: [], servers: [] }),
+  );
+}
+
+/** For a file or text that the user chose, where finding nothing is a failure. */
+export const expectServers = (file: ConfigFile): ConfigFile =>
+  file.error || file.servers.length > 0
+    ? file
+    : {
+        ...file,
+        error: `There are no servers in it. Sonde looks under ${ROOTS.map((root) => `"${root}"`).join(', ')}.`,
+      };

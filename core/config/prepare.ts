@@ -1,0 +1,74 @@
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { expandTilde, readUserFile } from '#core/base/user-file.ts';
+import {
+  expand,
+  formatReference,
+  mapSettings,
+  type PlacedReference,
+  type Reference,
+  referencesOf,
+} from './references.ts';
+import { revealSecrets } from './sealing.ts';
+import { looksSecret, type Secret, SHORTEST_SECRET, secretsOf } from './secrets/names.ts';
+import type { ServerConfig, StdioConfig } from './server-config.ts';
+
+export interface Prepared {
+  config: ServerConfig;
+  /** What must be kept out of the trace. */
+  secrets: Secret[];
+}
+
+function variableValue({ name, fallback }: Reference, environment: NodeJS.ProcessEnv): string | undefined {
+  // Windows ignores the case of a name, and a copy of its environment does not.
+  const sameName = (other: string): boolean => other.toUpperCase() === name.toUpperCase();
+  const key = process.platform === 'win32' ? (Object.keys(environment).find(sameName) ?? name) : name;
+  const value = Object.hasOwn(environment, key) ? environment[key] : undefined;
+  return fallback === undefined ? value : value || fallback;
+}
+
+export function describeMissing({ kind, name, place }: PlacedReference): string {
+  if (kind === 'env') return `The variable ${name} is not set, and ${place} needs it.`;
+  if (kind === 'input') return `The input ${name} has no value, and ${place} needs it.`;
+  return `The secret for ${place} is not in the keychain. Enter it again, or give it as \${env:NAME}.`;
+}
+
+const fileValue = async (path: string): Promise<string> => (await readUserFile(expandTilde(path))).trim();
+
+async function withEnvFile({ envFile, ...config }: StdioConfig): Promise<StdioConfig> {
+  if (!envFile) return config;
+  const fromFile = parseEnv(await readUserFile(resolve(expandTilde(envFile)))) as Record<string, string>;
+  return { ...config, env: { ...fromFile, ...config.env } };
+}
+
+/** The references that have no value, found without reading any file that the settings name. */
+export const unresolved = (config: ServerConfig, environment: NodeJS.ProcessEnv): PlacedReference[] =>
+  referencesOf(config).filter((reference) =>
+    reference.kind === 'env' ? variableValue(reference, environment) === undefined : reference.kind !== 'file',
+  );
+
+/**
+ * The settings to connect with: references expanded and `envFile` merged under `env`.
+ * Throws one error that names everything missing.
+ */
+export async function prepareConfig(sealed: ServerConfig, environment: NodeJS.ProcessEnv): Promise<Prepared> {
+  const { config, secrets: referred } = await revealSecrets(sealed);
+  const missing = unresolved(config, environment).map(describeMissing);
+  if (missing.length > 0) throw new Error([...new Set(missing)].join('\n'));
+
+  const values = new Map<string, string>();
+  for (const reference of referencesOf(config)) {
+    const { kind, name, place } = reference;
+    const value = kind === 'file' ? await fileValue(name) : (variableValue(reference, environment) ?? '');
+    values.set(formatReference(reference), value);
+    if (kind === 'file' || looksSecret(name, value)) referred.push({ name: kind === 'file' ? place : name, value });
+  }
+  const expanded = mapSettings(config, (text) => expand(text, (found) => values.get(formatReference(found)) ?? ''));
+  const prepared = expanded.transport === 'stdio' ? await withEnvFile(expanded) : expanded;
+  const secrets = secretsOf(prepared);
+  for (const secret of referred) {
+    const isNew = !secrets.some(({ value }) => value === secret.value);
+    if (isNew && secret.value.length >= SHORTEST_SECRET) secrets.push(secret);
+  }
+  return { config: prepared, secrets };
+}

@@ -1,0 +1,49 @@
+import { unresolved } from './prepare.ts';
+import { literal, mapSettings, substitute } from './references.ts';
+import { referTo, revealSecrets } from './sealing.ts';
+import { nameSuggestsSecret } from './secrets/names.ts';
+import { setSecret } from './secrets/store.ts';
+import type { ServerConfig } from './server-config.ts';
+
+/** A reference with no value yet. */
+export interface Question {
+  kind: 'env' | 'secret' | 'input';
+  name: string;
+  /** The settings that need it, as in `env.API_KEY`. */
+  places: string[];
+  /** Whether to treat the value as a secret, unless the host's file says. */
+  secret: boolean;
+}
+
+export interface Answer {
+  kind: Question['kind'];
+  name: string;
+  value: string;
+  /** Keep the value out of traces and settings, whatever its name. */
+  secret: boolean;
+}
+
+/** What must be supplied before this server can be reached: inputs, unset variables and lost secrets. */
+export async function questionsFor(config: ServerConfig, environment: NodeJS.ProcessEnv): Promise<Question[]> {
+  const questions = new Map<string, Question>();
+  for (const { kind, name, place } of unresolved((await revealSecrets(config)).config, environment)) {
+    if (kind === 'file') continue;
+    const question = questions.get(`${kind}:${name}`) ?? {
+      kind,
+      name,
+      places: [],
+      secret: kind !== 'env' || nameSuggestsSecret(name),
+    };
+    questions.set(`${kind}:${name}`, { ...question, places: [...new Set([...question.places, place])] });
+  }
+  return [...questions.values()];
+}
+
+export async function withAnswers(config: ServerConfig, answers: Answer[]): Promise<ServerConfig> {
+  const texts = new Map<string, string>();
+  for (const { kind, name, value, secret } of answers) {
+    if (kind === 'secret') await setSecret(name, literal(value));
+    else texts.set(`${kind}:${name}`, secret && value ? referTo({ name, value: literal(value) }) : literal(value));
+  }
+  return mapSettings(config, (text) => substitute(text, ({ kind, name }) => texts.get(`${kind}:${name}`)));
+}

@@ -1,0 +1,90 @@
+import { mkdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf } from '#core/base/display.ts';
+import { sondeHome } from '#core/base/home.ts';
+import { formatPath, type JsonPath, numberAt } from '#core/base/json/value.ts';
+import { isMissingFile, readUserFile } from '#core/base/user-file.ts';
+import { serverConfig } from './server-config.ts';
+import { readJson } from './syntax.ts';
+
+export interface SettingsTrouble {
+  kind: 'damaged' | 'newer';
+  message: string;
+}
+
+const VERSION = 1;
+
+const settingsSchema = z.object({
+  version: z.literal(VERSION),
+  saved: z.array(serverConfig).default([]),
+  recent: z.array(z.object({ config: serverConfig, usedAt: z.number() })).default([]),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const settingsPath = (): string => join(sondeHome(), 'servers.json');
+
+/** The settings, or empty ones and the reason why the file cannot be used. */
+export async function readSettings(): Promise<{ settings: Settings; trouble?: SettingsTrouble }> {
+  const path = settingsPath();
+  const empty: Settings = { version: VERSION, saved: [], recent: [] };
+  const troubled = (kind: SettingsTrouble['kind'], message: string) => ({
+    settings: empty,
+    trouble: { kind, message },
+  });
+  try {
+    const { value } = readJson(await readUserFile(path));
+    const version = numberAt(value, 'version') ?? VERSION;
+    if (version > VERSION) {
+      return troubled('newer', `${path} was written by a later Sonde (format ${version}). Upgrade Sonde to use it.`);
+    }
+    const { data, error } = settingsSchema.safeParse(value);
+    if (data) return { settings: data };
+    const [issue] = error.issues;
+    throw new Error(`${formatPath(issue?.path as JsonPath) || 'Its top level'}: ${issue?.message}.`);
+  } catch (error) {
+    if (isMissingFile(error)) return { settings: empty };
+    return troubled('damaged', `${path} is damaged, and has been left as it is. ${messageOf(error)}`);
+  }
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Runs `work` after this process's earlier work, while no other process changes the file. */
+function exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = queue.then(async () => {
+    const { default: lockfile } = await import('proper-lockfile');
+    await mkdir(sondeHome(), { recursive: true, mode: 0o700 });
+    const release = await lockfile.lock(settingsPath(), {
+      realpath: false,
+      stale: 5000,
+      retries: { retries: 300, minTimeout: 5, maxTimeout: 50, randomize: true },
+      // The default throws from a timer, which would end the process; `release` reports it instead.
+      onCompromised: () => {},
+    });
+    return work().finally(release);
+  });
+  queue = result.catch(() => {});
+  return result;
+}
+
+/** Throws, and writes nothing, when the file is damaged or from a later version. */
+export const changeSettings = (change: (settings: Settings) => Settings): Promise<[Settings, Settings]> =>
+  exclusively(async () => {
+    const { writeFile } = await import('atomically');
+    const { settings, trouble } = await readSettings();
+    if (trouble) throw new Error(trouble.message);
+    const changed = change(settings);
+    await writeFile(settingsPath(), `${JSON.stringify(changed, null, 2)}\n`, { mode: 0o600 });
+    return [settings, changed];
+  });
+
+/** Renames a damaged file, so that saving works again, and gives its new path. */
+export const setSettingsAside = (): Promise<string> =>
+  exclusively(async () => {
+    if ((await readSettings()).trouble?.kind !== 'damaged') throw new Error(`${settingsPath()} is not damaged.`);
+    const kept = join(sondeHome(), `servers.damaged-${Date.now()}.json`);
+    await rename(settingsPath(), kept);
+    return kept;
+  });

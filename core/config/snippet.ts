@@ -1,0 +1,79 @@
+import { stringify as stringifyToml } from 'smol-toml';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { pruned } from './convert.ts';
+import { thisMachine } from './discover.ts';
+import type { Host } from './hosts/host.ts';
+import { hostById } from './hosts/index.ts';
+import { expand, formatReference, mapSettings, type Reference, substitute } from './references.ts';
+import { replaceSecrets, secretLabel, variableNameFor } from './sealing.ts';
+import type { ServerConfig } from './server-config.ts';
+
+export interface Snippet {
+  host: string;
+  /** Where the host expects it. */
+  file: string;
+  text: string;
+  /** What the user must fill in, and what this host has no setting for. */
+  notes: string[];
+}
+
+const variable = (name: string): string => formatReference({ kind: 'env', name: variableNameFor(name) });
+
+/** Credentials and inputs become variables, so that a snippet is safe to commit. */
+function withVariables<Config extends ServerConfig>(config: Config, introduced: Set<string>): Config {
+  const introduce = (name: string): string => {
+    introduced.add(variableNameFor(name));
+    return variable(name);
+  };
+  return mapSettings(
+    replaceSecrets(config, ({ name }) => introduce(name)),
+    (text) =>
+      substitute(text, ({ kind, name }) =>
+        kind === 'secret' || kind === 'input' ? introduce(secretLabel(name)) : undefined,
+      ),
+  );
+}
+
+/** The settings that change how a server is reached, and that the entry could not carry. */
+function leftOut(config: ServerConfig, entry: JsonObject): string[] {
+  const settings =
+    config.transport === 'stdio'
+      ? { 'the working folder': config.cwd && !entry.cwd, 'the environment file': config.envFile && !entry.envFile }
+      : {
+          'the TLS settings': 'tls' in config && config.tls,
+          'the OAuth settings': 'oauth' in config && config.oauth && !entry.oauth && !entry.auth,
+        };
+  return Object.entries(settings).flatMap(([setting, isLost]) => (isLost ? [setting] : []));
+}
+
+function serialise(host: Host, name: string, entry: JsonObject, write: (reference: Reference) => string): string {
+  const document = JSON.parse(JSON.stringify({ [host.root]: { [name]: entry } }), (key, value) => {
+    if (Array.isArray(value) && value.length === 0 && key !== 'args') return undefined;
+    return typeof value === 'string' ? expand(value, write) : value;
+  });
+  return host.format === 'toml' ? stringifyToml(document).trim() : JSON.stringify(document, null, 2);
+}
+
+/** A server as the host with this id would have it in its file. The text holds no credential. */
+export function snippetFor(hostId: string, config: ServerConfig): Snippet {
+  if (config.transport === 'demo') throw new Error('The demo server runs only inside Sonde.');
+  const host = hostById(hostId);
+  const notes: string[] = [];
+  const variables = new Set<string>();
+  const placeholders = new Set<string>();
+  const entry = pruned(host.write(withVariables(config, variables), (message) => notes.push(message)));
+  const text = serialise(host, config.name ?? 'server', entry, (reference) => {
+    const written = host.writeReference?.(reference);
+    if (written !== undefined) return written;
+    variables.delete(reference.name);
+    placeholders.add(`<${reference.name}>`);
+    return `<${reference.name}>`;
+  });
+
+  const toSet = [...variables].filter((name) => text.includes(name));
+  const lost = leftOut(config, entry);
+  if (toSet.length > 0) notes.push(`Set ${toSet.join(', ')} in the environment that ${host.label} starts in.`);
+  if (placeholders.size > 0) notes.push(`Replace ${[...placeholders].join(', ')} with the real value.`);
+  if (lost.length > 0) notes.push(`This entry leaves out ${lost.join(' and ')}.`);
+  return { host: host.label, file: host.userFiles(thisMachine())[0] ?? '', text, notes };
+}

@@ -1,0 +1,19 @@
+import { basename } from 'node:path';
+import type { TraceTarget, Transport } from '#core/protocol/events.ts';
+import type { ServerConfig } from './server-config.ts';
+
+function defaultName(config: ServerConfig): string {
+  if (config.transport === 'demo') return config.faulty ? 'faulty demo' : 'demo';
+  if (config.transport !== 'stdio') return URL.canParse(config.url) ? new URL(config.url).host : config.url;
+  const scriptOrPackage = config.args.find((argument) => /^[^-][^=;]*[./][^=;\s]*$/.test(argument));
+  return basename(scriptOrPackage ?? config.command);
+}
+
+/** What a trace says of its server. The environment and headers are left out. */
+export function describeTarget(config: ServerConfig, transport?: Transport): TraceTarget {
+  const name = config.name ?? defaultName(config);
+  if (config.transport === 'demo') return { name, transport: 'stdio', demo: config.faulty ? 'faulty' : 'clean' };
+  if (config.transport === 'stdio')
+    return { name, transport: 'stdio', command: config.command, args: config.args, cwd: config.cwd };
+  return { name, transport: transport ?? (config.transport === 'sse' ? 'sse' : 'http'), url: config.url };
+}

@@ -1,0 +1,238 @@
+import type { Rule } from '#core/analysis/rules/check.ts';
+import type { Findings } from '#core/analysis/rules/findings.ts';
+import { ruleOf } from '#core/analysis/rules/index.ts';
+import { holdsIn } from '#core/analysis/rules/rule.ts';
+import { oneLine } from '#core/base/display.ts';
+import { type JsonObject, stringAt } from '#core/base/json/value.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { dismissal, setAnswerer } from '#core/client/inputs/answerer.ts';
+import { ConnectionError } from '#core/client/reply.ts';
+import { watchListChanges } from '#core/client/subscriptions.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
+import { redacted } from '../reporters/report.ts';
+import { Unchecked } from './answer.ts';
+import type { AuditCheck } from './check.ts';
+import { CHECKS } from './checks.ts';
+import { open, type Refusal } from './connect.ts';
+import { Prober } from './prober.ts';
+import type { AuditPass, AuditResult, CheckResult } from './result.ts';
+
+export const DEFAULT_SAMPLE = 50;
+/** A further connection gets this, and a multiple of what the first took. */
+const OPENING_MS = 5000;
+const OPENING_FACTOR = 3;
+
+export interface AuditOptions {
+  thorough?: boolean;
+  allRevisions?: boolean;
+  /** How many listed resources, and how many templates, to read. */
+  sample?: number;
+  /** Added to `_meta` of the lists, reads and probes. */
+  meta?: JsonObject;
+  /** Ends the audit early, with what has been found so far. */
+  signal?: AbortSignal;
+  onProgress?(doing: string): void;
+}
+
+const firstLine = (text: string): string => oneLine(text.split('\n', 1)[0] as string, 400);
+
+/** Probes a server on a connection that is not open yet, and that `findings` observes. It never calls a tool. */
+export class Audit {
+  readonly #connection: Connection;
+  readonly #findings: Findings;
+  readonly #options: AuditOptions;
+  readonly #passes: AuditPass[] = [];
+  /** Each finding's count when the pass under way began. */
+  #countsBefore = new Map<number, number>();
+  #config: ServerConfig;
+  #openingMs = 0;
+  #server: string | undefined;
+  #failure: string | undefined;
+  #durationMs: number | undefined;
+
+  constructor(connection: Connection, findings: Findings, options: AuditOptions = {}) {
+    this.#connection = connection;
+    this.#findings = findings;
+    this.#options = options;
+    this.#config = { ...connection.config, manual: false };
+    if (options.allRevisions) this.#config.revision = undefined;
+    connection.options.reconnect = false;
+    setAnswerer(connection, { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) });
+  }
+
+  /** So far, and without credentials. What a server did in turning a revision down is left out. */
+  get result(): AuditResult {
+    const { recording, run } = this.#connection;
+    const credited = new Set(this.#passes.flatMap(({ checks }) => checks.flatMap(({ findings }) => findings)));
+    const result: AuditResult = {
+      server: this.#server ?? run.target.name,
+      transport: run.target.transport,
+      passes: this.#passes.toSorted((a, b) => ((a.revision ?? '') < (b.revision ?? '') ? 1 : -1)),
+      findings: this.#findings.list().filter(({ id }) => credited.has(id)),
+      failure: this.#failure,
+      durationMs: this.#durationMs ?? recording.now(),
+    };
+    return redacted(result, (text) => recording.redactor.redactText(text));
+  }
+
+  async run(): Promise<AuditResult> {
+    const { signal, allRevisions } = this.#options;
+    const stop = (): void => void this.#connection.close();
+    signal?.addEventListener('abort', stop);
+    try {
+      const { revision } = await this.#pass(undefined);
+      for (const other of allRevisions ? REVISIONS.toReversed() : [])
+        if (other !== revision && !this.#failure) await this.#pass(other);
+      // A trace is shown by its last connection, which should not be one that was rightly refused.
+      if (this.#passes.at(-1)?.unspoken && this.#connection.run.state === 'failed') await this.#open(revision);
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      await this.#connection.close();
+      this.#durationMs = this.#connection.recording.now();
+    }
+    return this.result;
+  }
+
+  /** In `pinned`, or else in the revision that the server and its settings lead to. */
+  async #pass(pinned: Revision | undefined): Promise<AuditPass> {
+    const connection = this.#connection;
+    const pass: AuditPass = { revision: pinned, checks: [] };
+    this.#passes.push(pass);
+    this.#findings.settle();
+    this.#countsBefore = new Map(this.#findings.list().map(({ id, count }) => [id, count]));
+
+    let refusal: Refusal | undefined;
+    await this.#step(pass, 'Handshake', async () => {
+      refusal = await this.#open(pinned);
+      if (refusal) throw new Unchecked(refusal.cause);
+      const { asked, agreed } = connection.run;
+      pass.revision = connection.run.revision;
+      return asked === agreed ? undefined : `offered ${asked}, and the server chose ${agreed}`;
+    });
+    if (refusal && pinned && !refusal.faulted) {
+      await connection.close();
+      return Object.assign(pass, { unspoken: firstLine(refusal.cause), checks: [] });
+    }
+    if (refusal && !pinned) this.#failure = refusal.cause;
+    if (!refusal) await this.#runChecks(pass);
+    await this.#step(pass, 'Closing', () => connection.close().then(() => undefined));
+    // With nothing found, it would only say that Sonde hung up.
+    if (pass.checks.at(-1)?.findings.length === 0) pass.checks.pop();
+    if (connection.recording.model.runs.some(({ greetingFrame }) => greetingFrame !== undefined))
+      await this.#askHosts(pass);
+    return pass;
+  }
+
+  async #open(pinned: Revision | undefined): Promise<Refusal | undefined> {
+    const connection = this.#connection;
+    const config = this.#config;
+    const timeoutMs = config.timeoutMs ?? this.#openingMs;
+    const refusal = await open(connection, pinned ? { ...config, revision: pinned, timeoutMs } : config);
+    const { revision, target, serverInfo } = connection.run;
+    if (refusal) return refusal;
+    if (pinned) return revision === pinned ? undefined : { cause: `The server answers with ${revision}.` };
+    this.#openingMs = OPENING_MS + OPENING_FACTOR * connection.recording.now();
+    if (config.transport === 'auto')
+      this.#config = { ...config, transport: target.transport === 'sse' ? 'sse' : 'http' };
+    this.#server = oneLine(
+      `${stringAt(serverInfo, 'name') || target.name} ${stringAt(serverInfo, 'version') ?? ''}`.trim(),
+    );
+    return undefined;
+  }
+
+  async #runChecks(pass: AuditPass): Promise<void> {
+    const { sample = DEFAULT_SAMPLE, meta, signal, thorough } = this.#options;
+    let doing = '';
+    const prober = new Prober(this.#connection, {
+      ...{ config: this.#config, openingMs: this.#openingMs, sample, meta, signal },
+      onProgress: (detail) => this.#tell(pass, `${doing}, ${detail}`),
+    });
+    const holds = (rule: Rule): boolean =>
+      holdsIn(rule, prober.revision) && rule.over?.includes(prober.transport) !== false;
+    try {
+      await watchListChanges(this.#connection).catch(ignoreLoss);
+      for (const check of CHECKS) {
+        const rules = check.rules?.map(ruleOf).filter(holds);
+        const isIrregular = rules?.some(({ probe }) => probe === 'thorough') ?? false;
+        if (rules?.length === 0 || (isIrregular && !thorough)) continue;
+        doing = check.name;
+        await this.#step(pass, check.name, () => {
+          if (rules?.every(({ id }) => !this.#findings.runs(id, prober.revision))) throw new Unchecked('switched off');
+          if (prober.gone) throw new Unchecked('the server is gone');
+          return isIrregular ? runApart(check, prober) : runShared(check, prober);
+        });
+      }
+      if (!thorough)
+        await this.#step(pass, 'Irregular probes', () => Promise.reject(new Unchecked('only in a thorough audit')));
+      this.#failure = prober.gone;
+    } finally {
+      prober.stop();
+    }
+  }
+
+  async #askHosts(pass: AuditPass): Promise<void> {
+    await this.#step(pass, "The official SDK's schemas", async () => {
+      if (!this.#findings.runs('hosts/sdk-rejects', undefined)) throw new Unchecked('switched off');
+      const { checkHosts } = await import('#core/analysis/hosts/check-hosts.ts');
+      await checkHosts(this.#connection.recording, this.#findings, { signal: this.#options.signal });
+      return undefined;
+    });
+  }
+
+  #tell({ revision }: AuditPass, doing: string): void {
+    this.#options.onProgress?.(this.#options.allRevisions && revision ? `${revision}: ${doing}` : doing);
+  }
+
+  /** Makes one line of the report, with the findings that have not shown before in this pass. */
+  async #step(pass: AuditPass, name: string, work: () => Promise<string | undefined>): Promise<void> {
+    const { recording } = this.#connection;
+    const { signal } = this.#options;
+    signal?.throwIfAborted();
+    this.#tell(pass, name);
+    const [frame, began] = [recording.length, recording.now()];
+    let outcome: Pick<CheckResult, 'checked' | 'message'>;
+    try {
+      outcome = { checked: true, message: await work() };
+    } catch (error) {
+      if (!(error instanceof Unchecked || error instanceof ConnectionError)) throw error;
+      outcome = { checked: false, message: firstLine(recording.redactor.redactText(error.message)) };
+    }
+    signal?.throwIfAborted();
+    await this.#findings.finish();
+    const earlier = new Set(pass.checks.flatMap(({ findings }) => findings));
+    const findings = this.#findings
+      .list()
+      .filter(({ id, count }) => count > (this.#countsBefore.get(id) ?? 0) && !earlier.has(id))
+      .map(({ id }) => id);
+    const sent = recording.length > frame;
+    pass.checks.push({
+      name,
+      ...outcome,
+      findings,
+      frame: sent ? frame : undefined,
+      durationMs: recording.now() - began,
+    });
+  }
+}
+
+/** The next check finds the connection gone, and says so. */
+function ignoreLoss(error: unknown): void {
+  if (!(error instanceof ConnectionError)) throw error;
+}
+
+async function runShared(check: AuditCheck, prober: Prober): Promise<string | undefined> {
+  await prober.recover();
+  try {
+    return await check.run(prober);
+  } finally {
+    await prober.recover().catch(ignoreLoss);
+  }
+}
+
+async function runApart(check: AuditCheck, prober: Prober): Promise<string | undefined> {
+  if (!check.connects) await prober.reopen();
+  return check.run(prober);
+}

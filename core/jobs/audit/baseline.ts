@@ -1,0 +1,70 @@
+import { type Finding, unknownRules } from '#core/analysis/rules/findings.ts';
+import { messageOf, oneLine } from '#core/base/display.ts';
+import { isObject, numberAt } from '#core/base/json/value.ts';
+import { readUserFile } from '#core/base/user-file.ts';
+import { readJson } from '#core/config/syntax.ts';
+
+const VERSION = 1;
+
+/** Without a cause, it accepts all that the rule finds. `note` is for the reader. */
+export interface Accepted {
+  rule: string;
+  cause?: string;
+  note?: string;
+}
+
+export const accepts = (entry: Accepted, { rule, cause }: Finding): boolean =>
+  entry.rule === rule && (entry.cause === undefined || entry.cause === cause);
+
+function refuseOthers(value: object, keys: string[], place: string): void {
+  const other = Object.keys(value).find((key) => !keys.includes(key));
+  if (other !== undefined)
+    throw new Error(`${place} has "${oneLine(other, 80)}", and may have only ${keys.join(', ')}.`);
+}
+
+function entryOf(entry: unknown, position: number): Accepted {
+  const place = `Entry ${position + 1} of "accepted"`;
+  if (!isObject(entry) || typeof entry.rule !== 'string') throw new Error(`${place} must be an object with a "rule".`);
+  refuseOthers(entry, ['rule', 'cause', 'note'], place);
+  if (Object.values(entry).some((value) => typeof value !== 'string'))
+    throw new Error(`${place} may hold only strings.`);
+  const rule = entry.rule.trim().toLowerCase();
+  if (rule.endsWith('*') || unknownRules([rule]).length > 0)
+    throw new Error(`${place} names "${oneLine(entry.rule, 80)}", which is no rule.`);
+  return { ...entry, rule };
+}
+
+function parseBaseline(text: string): Accepted[] {
+  const { value } = readJson(text);
+  const version = numberAt(value, 'version');
+  if (version !== undefined && version > VERSION)
+    throw new Error(`It has version ${version}, and this Sonde reads version ${VERSION}. Update Sonde.`);
+  if (!isObject(value) || version !== VERSION || !Array.isArray(value.accepted))
+    throw new Error(`It must be { "version": ${VERSION}, "accepted": [...] }.`);
+  refuseOthers(value, ['version', 'accepted'], 'It');
+  return value.accepted.map(entryOf);
+}
+
+/** JSON, which may have comments and trailing commas. An error names the file and the cause. */
+export async function readBaseline(path: string): Promise<Accepted[]> {
+  const text = await readUserFile(path);
+  try {
+    return parseBaseline(text);
+  } catch (error) {
+    throw new Error(`${path} cannot be used as a baseline. ${messageOf(error)}`);
+  }
+}
+
+/** Accepts the findings. The earlier entries that still apply stay as they are, with their notes. */
+export function baselineOf(findings: Finding[], earlier: Accepted[] = []): Accepted[] {
+  const entries = earlier.filter((entry) => findings.some((finding) => accepts(entry, finding)));
+  for (const finding of findings) {
+    const { rule, cause, message } = finding;
+    if (!entries.some((entry) => accepts(entry, finding))) entries.push({ rule, cause, note: message });
+  }
+  const keyOf = ({ rule, cause = '' }: Accepted): string => `${rule} ${cause}`;
+  return entries.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+}
+
+export const formatBaseline = (accepted: Accepted[]): string =>
+  `${JSON.stringify({ version: VERSION, accepted }, undefined, 2)}\n`;

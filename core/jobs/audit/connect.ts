@@ -1,0 +1,75 @@
+import { noteOf } from '#core/analysis/rules/noted-finding.ts';
+import { arrayAt, at } from '#core/base/json/value.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { ConnectionError } from '#core/client/reply.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { isModern, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import { UNJUDGED } from './prober.ts';
+
+const PROBE_MS = 3000;
+
+export interface Refusal {
+  cause: string;
+  /** The server speaks the revision, and it is its own fault that no connection was made. */
+  faulted?: boolean;
+}
+
+/** Whether a server that refused `server/discover` answers a list as only 2026-07-28 does. */
+async function servesModern(connection: Connection, config: ServerConfig, timeoutMs: number): Promise<boolean> {
+  connection.config = { ...config, manual: true };
+  await connection.open('restart');
+  for (const list of LIST_NAMES) {
+    const options = { revision: LATEST_MODERN, flags: UNJUDGED, timeoutMs };
+    const { exchange, message } = await connection.request(LISTS[list].method, undefined, options);
+    if (exchange.code !== CODE.methodNotFound) return at(message, 'result', 'resultType') === 'complete';
+  }
+  return false;
+}
+
+/** A pinned revision counts as agreed whatever `server/discover` offers, so only a request can tell. */
+async function unofferedRefusal(connection: Connection): Promise<Refusal | undefined> {
+  const { revision, greetingFrame = 0, capabilities } = connection.run;
+  const offered = arrayAt(connection.recording.message(greetingFrame), 'result', 'supportedVersions');
+  if (!isModern(revision) || offered?.includes(revision) !== false) return undefined;
+  const list = LIST_NAMES.find((name) => capabilities?.[LISTS[name].capability]);
+  const reply = list && (await connection.request(LISTS[list].method, undefined, { flags: UNJUDGED }));
+  return reply?.exchange.state === 'ok' ? undefined : { cause: `The server speaks ${offered.join(', ')}.` };
+}
+
+/** Connects, and notes what the handshake alone shows. Gives the refusal, if there is one. */
+export async function open(connection: Connection, config: ServerConfig): Promise<Refusal | undefined> {
+  const { recording } = connection;
+  const { exchanges } = recording.model.pairing;
+  const [start, began] = [exchanges.length, recording.now()];
+  const discovery = (): Exchange | undefined =>
+    exchanges.slice(start).find(({ method }) => method === 'server/discover');
+  connection.config = config;
+  try {
+    await connection.open(recording.length === 0 ? 'open' : 'restart');
+    const { run } = connection;
+    const probe = discovery();
+    if (probe && probe.run !== run && run.target.transport === 'stdio' && !isModern(run.revision)) {
+      const message = 'The server exited on server/discover, and had to be started again.';
+      recording.note(
+        noteOf({ rule: 'lifecycle/dies-on-discover', frame: probe.request, message, revision: run.revision }),
+      );
+    }
+    return await unofferedRefusal(connection);
+  } catch (error) {
+    if (!(error instanceof ConnectionError)) throw error;
+    const probe = discovery();
+    const wasRefused = probe?.code === CODE.methodNotFound && exchanges.at(-1)?.state === 'error';
+    const timeoutMs = PROBE_MS + recording.now() - began;
+    const faulted = wasRefused && (await servesModern(connection, config, timeoutMs).catch(() => false));
+    if (faulted) {
+      const message = `The server answers requests of ${LATEST_MODERN}, but server/discover got error -32601.`;
+      recording.note(
+        noteOf({ rule: 'discover/unimplemented', frame: probe.response, message, revision: LATEST_MODERN }),
+      );
+    }
+    return { cause: error.message, faulted };
+  }
+}

@@ -1,0 +1,84 @@
+import { arrayAt, stringAt } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { META } from '#core/protocol/revisions.ts';
+import { type Answer, answered, gotOverHttp } from './answer.ts';
+import { type AuditCheck, INVENTED_VERSION } from './check.ts';
+import { type Prober, UNJUDGED } from './prober.ts';
+
+/** What the `server/discover` of the first connection offered. */
+export function supportedVersions({ recording, first }: Prober): unknown[] | undefined {
+  return arrayAt(recording.message(first.greetingFrame as number), 'result', 'supportedVersions');
+}
+
+function expectBadRequest(prober: Prober, answer: Answer, what: string): void {
+  if (prober.transport !== 'http' || answer.status === 400) return;
+  const message = `${what} got ${gotOverHttp(answer)}, and not 400.`;
+  prober.report('http/modern-error-status', answer, message, { cause: String(answer.code) });
+}
+
+export const unknownVersion: AuditCheck = {
+  name: 'An unknown version',
+  rules: ['discover/unsupported-version', 'discover/versions-inconsistent'],
+  async run(prober) {
+    const { revision, first } = prober;
+    const answer = await prober.vary({ meta: { [META.protocolVersion]: INVENTED_VERSION } });
+    if (supportedVersions(prober)?.includes(revision) === false) {
+      const message = `The server serves ${revision}, which supportedVersions leaves out.`;
+      prober.report('discover/versions-inconsistent', { frame: first.greetingFrame as number }, message);
+    }
+    const what = `A later request in the invented version ${INVENTED_VERSION}`;
+    if (!prober.expectCode(answer, CODE.unsupportedVersion, 'discover/unsupported-version', what)) return undefined;
+    const lacking = [
+      !arrayAt(answer.error, 'data', 'supported') && 'data.supported',
+      stringAt(answer.error, 'data', 'requested') === undefined && 'data.requested',
+    ].filter(Boolean);
+    if (lacking.length > 0)
+      prober.report('discover/unsupported-version', answer, `Error -32022 lacks ${lacking.join(' and ')}.`);
+    expectBadRequest(prober, answer, what);
+    return undefined;
+  },
+};
+
+export const noClientInfo: AuditCheck = {
+  name: 'A request without clientInfo',
+  rules: ['discover/client-info-demanded'],
+  async run(prober) {
+    const answer = answered(await prober.vary({ meta: { [META.clientInfo]: undefined } }));
+    if (!answer.ok && (await prober.vary({})).ok)
+      prober.report(
+        'discover/client-info-demanded',
+        answer,
+        `Without clientInfo, ${prober.control} got ${answer.got}.`,
+      );
+    return undefined;
+  },
+};
+
+export const noCapabilities: AuditCheck = {
+  name: 'A request without clientCapabilities',
+  rules: ['discover/missing-meta-accepted'],
+  async run(prober) {
+    const answer = await prober.vary({ meta: { [META.clientCapabilities]: undefined } });
+    const what = 'A request without clientCapabilities';
+    if (prober.expectCode(answer, CODE.invalidParams, 'discover/missing-meta-accepted', what))
+      expectBadRequest(prober, answer, what);
+    return undefined;
+  },
+};
+
+export const noDiscovery: AuditCheck = {
+  name: 'A request before server/discover',
+  rules: ['discover/needs-prior-request'],
+  connects: true,
+  async run(prober) {
+    const { control, revision } = prober;
+    await prober.reopen({ manual: true });
+    const send = (method: string): Promise<Answer> => prober.ask(method, undefined, { flags: UNJUDGED, revision });
+    const unprepared = answered(await send(control));
+    if (unprepared.ok) return undefined;
+    await send('server/discover');
+    const message = `As the first request, ${control} got ${unprepared.got}. After server/discover it works.`;
+    if ((await send(control)).ok) prober.report('discover/needs-prior-request', unprepared, message);
+    return undefined;
+  },
+};

@@ -1,0 +1,176 @@
+import { quote } from '#core/analysis/rules/wording.ts';
+import { arrayAt, at, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { unwatch, watch } from '#core/client/subscriptions.ts';
+import { keyOf } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { META } from '#core/protocol/revisions.ts';
+import { parseTemplate } from '#core/protocol/uri-template.ts';
+import { LIST_CHANGES } from '#core/protocol/watches.ts';
+import { answered, gotOverHttp, isTurnedAway, Unchecked } from './answer.ts';
+import { type AuditCheck, invented } from './check.ts';
+import type { Prober } from './prober.ts';
+
+export const ping: AuditCheck = {
+  name: 'ping',
+  rules: ['lifecycle/ping-failed'],
+  async run(prober) {
+    const answer = await prober.probe('ping');
+    if (isTurnedAway(answer.status)) answered(answer);
+    const extra = Object.keys(isObject(answer.result) ? answer.result : {}).find((key) => key !== '_meta');
+    if (!answer.ok) prober.report('lifecycle/ping-failed', answer, `ping got ${answer.got}.`);
+    else if (extra !== undefined)
+      prober.report('lifecycle/ping-failed', answer, `The result of ping must be empty, and has ${quote(extra)}.`);
+    return undefined;
+  },
+};
+
+export const unknownMethod: AuditCheck = {
+  name: 'An unknown method',
+  rules: ['jsonrpc/unknown-method-code', 'http/unknown-method-status'],
+  async run(prober) {
+    const answer = await prober.probe(`sonde/${invented('method')}`);
+    if (isTurnedAway(answer.status)) answered(answer);
+    if (answer.code !== CODE.methodNotFound) {
+      prober.report(
+        'jsonrpc/unknown-method-code',
+        answer,
+        `An invented method got ${answer.got}, and not error -32601.`,
+      );
+    } else if (prober.modern && prober.transport === 'http' && answer.status !== 404) {
+      prober.report(
+        'http/unknown-method-status',
+        answer,
+        `An invented method got ${gotOverHttp(answer)}, and not 404.`,
+      );
+    }
+    return undefined;
+  },
+};
+
+export const subscription: AuditCheck = {
+  name: 'A subscription',
+  async run(prober) {
+    const { connection, recording, modern, readable } = prober;
+    const { model } = recording;
+    const reportUnhandled = (request: number | undefined, flag: string): void => {
+      const { code, method, response = 0 } = (request !== undefined && model.exchangeOf(request)) || {};
+      if (code !== CODE.methodNotFound) return;
+      const message = `${flag} is declared, but ${method} got error -32601.`;
+      prober.report('subscriptions/declared-unimplemented', { frame: response }, message, { cause: method });
+    };
+    if (modern) reportUnhandled(model.watches.byUri.get(LIST_CHANGES)?.request, 'listChanged');
+    if (!prober.declares('resources', 'subscribe')) throw new Unchecked('resources.subscribe is not declared');
+    if (readable === undefined) throw new Unchecked('it needs a resource that can be read');
+    const { state, cause, request } = await watch(connection, readable);
+    reportUnhandled(request, 'resources.subscribe');
+    if (state === 'active' || state === 'asked') await unwatch(connection, readable);
+    if (state !== 'active') throw new Unchecked(cause ?? 'no acknowledgement came');
+    reportUnhandled(model.pairing.latest('resources/unsubscribe', readable)?.request, 'resources.subscribe');
+    return `to ${readable}`;
+  },
+};
+
+export const badPrompts: AuditCheck = {
+  name: 'A missing prompt or argument',
+  rules: ['prompts/unknown-name-code', 'prompts/missing-argument-code'],
+  async run(prober) {
+    prober.needs('prompts');
+    const unknown = await prober.probe('prompts/get', { name: invented('prompt') });
+    if (unknown.code === CODE.methodNotFound && prober.entries('prompts').length === 0)
+      throw new Unchecked('there are no prompts');
+    prober.expectCode(unknown, CODE.invalidParams, 'prompts/unknown-name-code', 'An invented prompt name');
+    const demands = (entry: unknown): unknown =>
+      arrayAt(entry, 'arguments')?.some((each) => at(each, 'required') === true);
+    const name = keyOf('prompts', prober.entries('prompts').find(demands));
+    if (name === undefined) return 'no prompt has a required argument';
+    const bare = await prober.probe('prompts/get', { name, arguments: {} });
+    // Asking the user for what is missing is a fair answer too.
+    if (!bare.exchange.interim && bare.code !== CODE.missingCapability) {
+      const what = `The prompt ${quote(name)}, without its required arguments,`;
+      prober.expectCode(bare, CODE.invalidParams, 'prompts/missing-argument-code', what);
+    }
+    return undefined;
+  },
+};
+
+/** A real argument of a template or prompt, so that the server has no other reason to refuse. */
+function somethingToComplete(prober: Prober): JsonObject | undefined {
+  for (const entry of prober.entries('resourceTemplates')) {
+    const uri = keyOf('resourceTemplates', entry) ?? '';
+    const name = stringAt(parseTemplate(uri), 'variables', 0, 'name');
+    if (name !== undefined) return { ref: { type: 'ref/resource', uri }, argument: { name, value: '' } };
+  }
+  for (const entry of prober.entries('prompts')) {
+    const [prompt, name] = [keyOf('prompts', entry), stringAt(entry, 'arguments', 0, 'name')];
+    if (prompt !== undefined && name !== undefined)
+      return { ref: { type: 'ref/prompt', name: prompt }, argument: { name, value: '' } };
+  }
+  return undefined;
+}
+
+export const completion: AuditCheck = {
+  name: 'Completion',
+  rules: ['capability-undeclared', 'declared-unimplemented', 'unsupported-code', 'bad-request-code'].map(
+    (name) => `completion/${name}`,
+  ),
+  async run(prober) {
+    const params = somethingToComplete(prober);
+    if (!params) throw new Unchecked('no template or prompt has an argument');
+    const answer = answered(await prober.probe('completion/complete', params));
+    if (!prober.declares('completions')) {
+      const message = 'completion/complete gives suggestions, but the capabilities have no "completions".';
+      if (arrayAt(answer.result, 'completion', 'values')?.length)
+        prober.report('completion/capability-undeclared', answer, message);
+      else if (!answer.ok)
+        prober.expectCode(
+          answer,
+          CODE.methodNotFound,
+          'completion/unsupported-code',
+          'The undeclared completion/complete',
+        );
+      return 'not declared';
+    }
+    if (answer.code === CODE.methodNotFound) {
+      const message = 'completions is declared, but completion/complete got error -32601.';
+      prober.report('completion/declared-unimplemented', answer, message);
+    } else if (prober.entries('prompts').length > 0) {
+      const ref = { type: 'ref/prompt', name: invented('prompt') };
+      const unknown = await prober.probe('completion/complete', { ...params, ref });
+      prober.expectCode(
+        unknown,
+        CODE.invalidParams,
+        'completion/bad-request-code',
+        'Completion for an invented prompt',
+      );
+    }
+    return undefined;
+  },
+};
+
+export const logLevels: AuditCheck = {
+  name: 'Log levels',
+  rules: ['logging/set-level-unimplemented', 'logging/invalid-level-code'],
+  async run(prober) {
+    prober.needs('logging');
+    const level = invented('level');
+    // No valid level is set: a server may apply it to its other clients too.
+    const answer = await (prober.modern
+      ? prober.vary({ meta: { [META.logLevel]: level } })
+      : prober.probe('logging/setLevel', { level }));
+    const message = 'logging is declared, but logging/setLevel got error -32601.';
+    if (answer.code === CODE.methodNotFound) prober.report('logging/set-level-unimplemented', answer, message);
+    else prober.expectCode(answer, CODE.invalidParams, 'logging/invalid-level-code', 'An invented log level');
+    return undefined;
+  },
+};
+
+export const exit: AuditCheck = {
+  name: 'Exit on end of input',
+  rules: ['lifecycle/no-exit-on-eof'],
+  async run({ connection, recording }) {
+    if (recording.model.watches.byUri.get(LIST_CHANGES)?.state === 'active') await unwatch(connection, LIST_CHANGES);
+    await connection.close();
+    const { stoppedBy } = connection.run;
+    return stoppedBy === 'stdin' ? undefined : `it needed ${stoppedBy}`;
+  },
+};

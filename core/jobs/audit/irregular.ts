@@ -1,0 +1,108 @@
+import { numberAt } from '#core/base/json/value.ts';
+import { ConnectionError } from '#core/client/reply.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { answered, isTurnedAway, Unchecked } from './answer.ts';
+import { type AuditCheck, invented } from './check.ts';
+import { type Prober, UNJUDGED } from './prober.ts';
+
+/** How long after the next request's reply a server that answers out of order may still react. */
+const REORDER_MS = 200;
+
+interface Reaction {
+  /** What was sent. */
+  frame: number;
+  error?: { code: number | undefined; frame: number };
+  status?: number;
+  /** The next request went unanswered. */
+  stopped: boolean;
+}
+
+/** Sends something that is no request, and a request behind it, whose reply shows that the server has read both. */
+async function provoke(prober: Prober, text: string): Promise<Reaction> {
+  const { connection, recording, control } = prober;
+  const reaction: Reaction = {
+    frame: connection.sendRaw(Buffer.from(text), { flags: UNJUDGED }).frame,
+    stopped: false,
+  };
+  const stopObserving = recording.model.observe(({ frame, kind, exchange, message, head, stream, index }) => {
+    if (frame.direction !== 'in' || exchange || stream?.aside) return;
+    if (kind === 'error') reaction.error ??= { code: numberAt(message, 'error', 'code'), frame: index };
+    else if (head) reaction.status ??= head.status;
+  });
+  try {
+    if (prober.transport !== 'stdio') await prober.until(() => reaction.status, prober.probeMs);
+    if (isTurnedAway(reaction.status)) throw new Unchecked(`it got HTTP ${reaction.status}`);
+    const next = await prober.probe(control, undefined, { flags: UNJUDGED });
+    // An error without an id may have been paired with this request, if it was the only one under way.
+    reaction.stopped = next.silent && next.exchange.response < 0;
+    if (!reaction.stopped) await prober.until(() => reaction.error, REORDER_MS);
+  } catch (error) {
+    if (!(error instanceof ConnectionError)) throw error;
+    reaction.stopped = true;
+  } finally {
+    stopObserving();
+  }
+  return reaction;
+}
+
+const stoppedBy = ({ connection }: Prober): string =>
+  connection.run.exited ? 'the server exited' : 'the server answered nothing more';
+
+const malformed = (name: string, text: string, code: number): AuditCheck => ({
+  name,
+  rules: ['jsonrpc/malformed-input'],
+  async run(prober) {
+    const reaction = await provoke(prober, text);
+    const { error, status = 0, stopped } = reaction;
+    const report = (message: string): void =>
+      prober.report('jsonrpc/malformed-input', error ?? reaction, message, { cause: String(code) });
+    const got = error ? `error ${error.code}` : status ? `HTTP ${status}` : 'no reply';
+    if (stopped) report(`After the input ${text} ${stoppedBy(prober)}.`);
+    else if (error?.code !== code && !(status >= 400 && status < 500))
+      report(`The input ${text} got ${got}, and not error ${code}.`);
+    return undefined;
+  },
+});
+
+export const malformedInput: AuditCheck[] = [
+  malformed('Input that is not JSON', '{"jsonrpc":', CODE.parseError),
+  malformed('JSON that is no request', '{"jsonrpc":"2.0","method":1}', CODE.invalidRequest),
+];
+
+export const strayCancellation: AuditCheck = {
+  name: 'Cancelling an unknown request',
+  rules: ['cancellation/invalid-not-ignored'],
+  async run(prober) {
+    if (prober.modern && prober.transport !== 'stdio') throw new Unchecked('this transport has no such message');
+    const params = { requestId: invented('request') };
+    const reaction = await provoke(
+      prober,
+      JSON.stringify({ jsonrpc: '2.0', method: 'notifications/cancelled', params }),
+    );
+    const { error, stopped } = reaction;
+    const outcome = stopped ? stoppedBy(prober) : error && `the server sent error ${error.code}`;
+    const message = `After the cancellation of an unknown request ${outcome}.`;
+    if (outcome) prober.report('cancellation/invalid-not-ignored', error ?? reaction, message);
+    return undefined;
+  },
+};
+
+export const batch: AuditCheck = {
+  name: 'A batch',
+  rules: ['jsonrpc/batch-refused'],
+  async run(prober) {
+    const { connection, recording } = prober;
+    if (!answered(await prober.probe('ping', undefined, { flags: UNJUDGED })).ok)
+      throw new Unchecked('it needs a ping that works');
+    const pings = [connection.nextId(), connection.nextId()].map((id) => ({ jsonrpc: '2.0', id, method: 'ping' }));
+    const sent = connection.sendRaw(Buffer.from(JSON.stringify(pings)), { flags: UNJUDGED, timeoutMs: 0 });
+    const exchanges = pings.map(({ id }) => recording.model.pairing.pendingWithId(id) as Exchange);
+    await prober.until(() => exchanges.every(({ state }) => state !== 'pending'), prober.probeMs);
+    if (isTurnedAway(exchanges[0]?.status)) throw new Unchecked(`it got HTTP ${exchanges[0]?.status}`);
+    const served = exchanges.filter(({ state }) => state === 'ok').length;
+    const message = `A batch of two pings got ${served === 0 ? 'no' : 'only one'} result.`;
+    if (served < pings.length) prober.report('jsonrpc/batch-refused', sent, message);
+    return undefined;
+  },
+};

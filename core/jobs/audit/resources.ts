@@ -1,0 +1,166 @@
+import { quote } from '#core/analysis/rules/wording.ts';
+import { counted, formatCount } from '#core/base/display.ts';
+import { arrayAt, stringAt } from '#core/base/json/value.ts';
+import { keyOf, type ListName } from '#core/protocol/catalogue.ts';
+import { CODE, notFoundCode } from '#core/protocol/error-codes.ts';
+import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
+import { answered, isTurnedAway, Unchecked } from './answer.ts';
+import { type AuditCheck, invented } from './check.ts';
+import type { Prober } from './prober.ts';
+
+/** After this many reads without a reply, the rest would only cost time. */
+const MOST_UNANSWERED = 2;
+const NEEDS_USER: (number | undefined)[] = [CODE.missingCapability, CODE.urlElicitationRequired];
+
+/** At most `size` keys: one of each MIME type first, then evenly spread from the first entry to the last. */
+export function sampleOf(list: ListName, entries: unknown[], size: number): { keys: string[]; of: number } {
+  const all = new Set<string>();
+  const byType = new Map<string | undefined, string>();
+  for (const entry of entries) {
+    const key = keyOf(list, entry);
+    if (key === undefined) continue;
+    all.add(key);
+    const type = stringAt(entry, 'mimeType');
+    if (byType.size < Math.floor(size / 2) && !byType.has(type)) byType.set(type, key);
+  }
+  if (all.size <= size) return { keys: [...all], of: all.size };
+  const chosen = new Set(byType.values());
+  const others = [...all].filter((key) => !chosen.has(key));
+  const room = size - chosen.size;
+  for (let step = 0; step < room; step++)
+    chosen.add(others[Math.round(((step + 1) * others.length) / room) - 1] as string);
+  return { keys: [...chosen], of: all.size };
+}
+
+/** Reads each, reports those that fail under `rule`, and says how it went. It gives no input that is asked for. */
+async function readEach(prober: Prober, uris: string[], rule: string): Promise<string> {
+  const counts = { read: 0, failed: 0, 'needing input or access': 0, unanswered: 0, 'not tried': 0 };
+  for (const [position, uri] of uris.entries()) {
+    if (counts.unanswered === MOST_UNANSWERED) {
+      counts['not tried'] = uris.length - position;
+      break;
+    }
+    prober.options.onProgress(`${position + 1} of ${formatCount(uris.length)}`);
+    const answer = await prober.ask('resources/read', { uri });
+    if (answer.exchange.interim || NEEDS_USER.includes(answer.code) || isTurnedAway(answer.status))
+      counts['needing input or access']++;
+    else if (answer.ok) {
+      counts.read++;
+      prober.readable ??= uri;
+    } else if (answer.silent) {
+      counts.unanswered++;
+      await prober.recover();
+    } else {
+      counts.failed++;
+      prober.report(rule, answer, `Reading ${quote(uri)} got ${answer.got}.`, { cause: String(answer.code ?? '') });
+    }
+  }
+  const told = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
+  if (counts.read + counts.failed === 0) throw new Unchecked(told.join(', '));
+  return told.join(', ');
+}
+
+export const listedResources: AuditCheck = {
+  name: 'Listed resources',
+  async run(prober) {
+    prober.needs('resources');
+    const { keys, of } = sampleOf('resources', prober.entries('resources'), prober.options.sample);
+    if (of === 0) throw new Unchecked('none is listed');
+    const outcome = await readEach(prober, keys, 'resources/listed-unreadable');
+    return keys.length < of ? `a sample of ${formatCount(keys.length)} of ${formatCount(of)}: ${outcome}` : outcome;
+  },
+};
+
+/** Some servers suggest nothing until something is typed. */
+const OPENINGS = ['', '1', 'a'];
+
+async function suggestion(prober: Prober, uri: string, name: string, others: object): Promise<string | undefined> {
+  const { revision } = prober;
+  // 2024-11-05 has the method but no capability for it.
+  const isDeclared = prober.declares('completions');
+  if (!isDeclared && revision !== '2024-11-05') return undefined;
+  const context = revision >= '2025-06-18' && Object.keys(others).length > 0 ? { arguments: others } : undefined;
+  for (const value of OPENINGS) {
+    const params = { ref: { type: 'ref/resource', uri }, argument: { name, value }, context };
+    const { ok, result } = answered(await prober[isDeclared ? 'ask' : 'probe']('completion/complete', params));
+    const first = stringAt(result, 'completion', 'values', 0);
+    if (first || !ok) return first;
+  }
+  return undefined;
+}
+
+/** With the first suggestion for each variable. A query may go without. */
+async function filled(prober: Prober, template: string): Promise<string | undefined> {
+  const parsed = parseTemplate(template);
+  if ('error' in parsed) return undefined;
+  const values: Record<string, string> = Object.create(null);
+  for (const { name, operator } of parsed.variables) {
+    const value = await suggestion(prober, template, name, values);
+    if (value !== undefined) values[name] = value;
+    else if (operator !== '?' && operator !== '&') return undefined;
+  }
+  return expandTemplate(template, values);
+}
+
+export const filledTemplates: AuditCheck = {
+  name: 'Templates filled from completions',
+  async run(prober) {
+    prober.needs('resources');
+    const { keys, of } = sampleOf('resourceTemplates', prober.entries('resourceTemplates'), prober.options.sample);
+    if (of === 0) throw new Unchecked('none is listed');
+    const uris: string[] = [];
+    for (const template of keys) {
+      const uri = await filled(prober, template);
+      if (uri !== undefined) uris.push(uri);
+    }
+    if (uris.length === 0) throw new Unchecked(`the server suggests no values for its ${counted(of, 'template')}`);
+    const outcome = await readEach(prober, uris, 'resources/completed-unreadable');
+    const sample = keys.length < of ? ` in a sample of ${formatCount(keys.length)}` : '';
+    return `${formatCount(uris.length)} of ${formatCount(of)} filled${sample}: ${outcome}`;
+  },
+};
+
+/** Beside a listed resource if it can be, since a server may rightly refuse a scheme or folder that is not its own. */
+function missingUri(prober: Prober): string | undefined {
+  const name = invented('missing');
+  const templates = prober.entries('resourceTemplates').flatMap((entry) => keyOf('resourceTemplates', entry) ?? []);
+  const model = (keyOf('resources', prober.entries('resources')[0]) ?? templates[0] ?? '').replace(/[?#{].*/s, '');
+  // A server might go and fetch a web address.
+  const scheme = /^(?!https?:)[a-z][a-z\d+.-]*:/i.exec(model)?.[0];
+  const own = scheme ? [model.slice(0, Math.max(model.lastIndexOf('/') + 1, scheme.length)), `${scheme}//`] : [];
+  return [...own, 'sonde://']
+    .map((start) => start + name)
+    .find((uri) => !/\s/.test(uri) && !templates.some((template) => matchesTemplate(template, uri)));
+}
+
+export const missingResource: AuditCheck = {
+  name: 'A missing resource',
+  rules: ['resources/not-found-code', 'resources/not-found-empty-contents', 'resources/not-found-no-uri'],
+  async run(prober) {
+    prober.needs('resources');
+    const uri = missingUri(prober);
+    if (uri === undefined) throw new Unchecked('a template matches every URI');
+    const answer = await prober.probe('resources/read', { uri });
+    // Silence is a finding here, unless the server reads nothing at all or has died, which other checks report.
+    if (!answer.silent || !prober.readable || answer.exchange.run.state !== 'ready') answered(answer);
+    const { code, ok, got } = answer;
+    if (answer.exchange.interim || NEEDS_USER.includes(code)) throw new Unchecked('the server asks for input first');
+    if (code === CODE.methodNotFound && !prober.readable) throw new Unchecked('resources/read has no handler');
+    const expected = notFoundCode(prober.revision);
+    const what = `Reading the invented ${quote(uri)}`;
+    if (ok && prober.modern && arrayAt(answer.result, 'contents')?.length === 0) {
+      prober.report('resources/not-found-empty-contents', answer, `${what} got a result with empty contents.`);
+    } else if (code !== expected) {
+      const aside =
+        code === CODE.invalidParams ? ' That is the code from 2026-07-28 on, and many hosts take both.' : '';
+      const message = `${what} got ${got}, where ${prober.revision} has error ${expected}.${aside}`;
+      // A server may make up a resource for any URI, and then none is missing.
+      const level = ok ? 'warning' : undefined;
+      prober.report('resources/not-found-code', answer, message, { level, cause: String(code ?? '') });
+    }
+    const isNotFound = code === CODE.resourceNotFound || code === CODE.invalidParams;
+    if (isNotFound && stringAt(answer.error, 'data', 'uri') === undefined)
+      prober.report('resources/not-found-no-uri', answer, 'The error for a missing resource has no data.uri.');
+    return code === undefined ? undefined : `error ${code}`;
+  },
+};

@@ -1,0 +1,36 @@
+import type { Finding } from '#core/analysis/rules/finding-store.ts';
+import type { Transport } from '#core/protocol/events.ts';
+import type { Revision } from '#core/protocol/revisions.ts';
+
+export interface CheckResult {
+  name: string;
+  /** False when it could not be made. */
+  checked: boolean;
+  /** What was tried, or why it was not. */
+  message?: string;
+  /** Where its traffic begins, if it had any. */
+  frame?: number;
+  durationMs: number;
+  /** The ids of the findings that first showed during it. */
+  findings: number[];
+}
+
+/** The checks in one revision. */
+export interface AuditPass {
+  /** None when no connection was made. */
+  revision?: Revision;
+  /** How the server turned the revision down. */
+  unspoken?: string;
+  checks: CheckResult[];
+}
+
+export interface AuditResult {
+  server: string;
+  transport: Transport;
+  /** Newest first. */
+  passes: AuditPass[];
+  findings: Finding[];
+  /** Why the server could not be reached, at the start or later. */
+  failure?: string;
+  durationMs: number;
+}

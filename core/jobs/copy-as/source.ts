@@ -1,0 +1,30 @@
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { readEvent, type TraceTarget } from '#core/protocol/events.ts';
+import { parsePayload, payloadOf } from '#core/protocol/message.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+export interface Copied {
+  text: string;
+  /** What to know or do before running it. */
+  notes: string[];
+}
+
+// What is copied starts from the stored bytes, which hold a placeholder for each credential.
+
+export interface CopySource {
+  trace: Trace;
+  frame: number;
+  /** Of a live connection. A trace alone names no environment and no TLS files. */
+  config?: ServerConfig;
+}
+
+export const storedPayload = (trace: Trace, frame: number): Uint8Array =>
+  payloadOf(trace.model.frames.channel(frame), trace.stored(frame));
+
+/** Bare JSON-RPC lines name none. */
+export function storedTarget({ trace, frame }: CopySource): TraceTarget | undefined {
+  const { firstFrame } = trace.model.runOf(frame);
+  if (trace.model.frames.kind(firstFrame) !== 'event') return undefined;
+  const event = readEvent(parsePayload(trace.stored(firstFrame)).value);
+  return event?.type === 'connect' ? event.target : undefined;
+}

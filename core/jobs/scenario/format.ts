@@ -1,0 +1,193 @@
+import { z } from 'zod';
+import { unknownRules } from '#core/analysis/rules/findings.ts';
+import { parseAnswers } from '#core/client/inputs/from-data.ts';
+import { serverConfig } from '#core/config/server-config.ts';
+import { LIST_NAMES } from '#core/protocol/catalogue.ts';
+import { REVISIONS } from '#core/protocol/revisions.ts';
+import { ERROR_NAMES } from './error-names.ts';
+import { anyMembers, expectation, nonEmpty, passes } from './expectation-format.ts';
+import { parsePath } from './paths.ts';
+import { VARIABLE_NAME } from './variables.ts';
+
+// The one definition of a scenario file. It validates files, and scenario.schema.json is generated from it.
+
+export const FORMAT_VERSION = 1;
+
+/** Those that a server may send. A misspelt one would never come, so `awaitNone` takes no other. */
+const NOTIFICATIONS = `cancelled elicitation/complete message progress prompts/list_changed resources/list_changed
+  resources/updated subscriptions/acknowledged tasks tasks/status tools/list_changed`
+  .split(/\s+/)
+  .map((name) => `notifications/${name}`);
+const NOTIFICATION_MEMBERS = `uri level logger data progress progressToken total message requestId reason taskId status
+  statusMessage elicitationId notifications _meta`;
+
+const name = z.string().min(1, 'must not be empty');
+/** YAML reads 3000 and true as other types, where a person means text. */
+const text = z.union([z.string(), z.number(), z.boolean()], 'must be text');
+const texts = z.record(z.string(), text);
+const data = z.record(z.string(), z.unknown());
+const seconds = z.number().nonnegative('must be a number of seconds, 0 or more').max(86_400, 'must be a day or less');
+const path = z.string().check(passes(parsePath));
+
+const errorCode = z.union([z.enum(ERROR_NAMES), z.int()], `must be a whole number or one of ${ERROR_NAMES.join(', ')}`);
+const errorCodes = z.union([errorCode, z.array(errorCode).min(1, 'must not be empty')], 'must be a code, or a list');
+const errorMembers = z.strictObject({ code: errorCodes, message: expectation, data: expectation }).partial();
+const error = z
+  .union([...errorCodes.options, nonEmpty(errorMembers)], `must be a whole number or one of ${ERROR_NAMES.join(', ')}`)
+  .meta({ id: 'error', description: 'The request must fail: a code or its name, a list of codes, or members.' });
+
+const members = (names: string): Record<string, z.ZodOptional> =>
+  Object.fromEntries(names.split(/\s+/).map((member) => [member, expectation.optional()]));
+
+type Expected = z.ZodType<{ error?: z.infer<typeof error>; [member: string]: unknown }>;
+
+const errorAlone = passes((given: object) => {
+  if ('error' in given && Object.keys(given).length > 1) throw new Error('has "error", so it can have nothing else');
+});
+
+const ofResult = (names: string): Expected =>
+  nonEmpty(z.strictObject({ error: error.optional(), ...members(`${names} result _meta`.trim()) })).check(errorAlone);
+
+const snapshot = z
+  .union([z.literal(true), z.strictObject({ ignore: z.array(path) })], 'must be true, or have "ignore"')
+  .meta({ id: 'snapshot', description: 'Compares the whole reply with the one that --update stored.' });
+const save = z
+  .record(z.string().regex(VARIABLE_NAME, 'must be a name of letters, digits and _'), path)
+  .meta({ id: 'save', description: 'Names for values of the reply, such as id: json.id. Later steps write ${id}.' });
+const answers = z
+  .strictObject({ elicitation: z.unknown().optional(), sampling: z.unknown().optional() })
+  .check(passes(parseAnswers))
+  .meta({ id: 'answers', description: 'What to answer when the server asks for input during this step.' });
+
+const outcome = <Expect extends z.ZodType>(expect: Expect) => ({
+  expect: expect.optional(),
+  save: save.optional(),
+  snapshot: snapshot.optional(),
+  timeout: seconds.optional().describe('In seconds.'),
+});
+const request = (expect: Expected) => ({
+  ...outcome(expect),
+  meta: data.optional().describe('Added to _meta of the request.'),
+  answers: answers.optional(),
+});
+
+/** Each kind of step, by the key that names it. */
+const STEPS = {
+  list: z.strictObject({
+    list: z.enum(LIST_NAMES).describe('Fetches every page of a list.'),
+    ...request(ofResult(LIST_NAMES.join(' '))),
+  }),
+  read: z.strictObject({
+    read: name.describe('Reads a URI, or a template with "vars".'),
+    vars: z.record(z.string(), z.union([text, z.array(text), texts], 'must be text, a list or a map')).optional(),
+    ...request(ofResult('contents uri mimeType text blob json sha256 size ttlMs cacheScope')),
+  }),
+  complete: z.strictObject({
+    complete: name.describe('Completes an argument of this template or prompt.'),
+    argument: name,
+    value: text.optional().describe('What has been typed so far.'),
+    args: texts.optional().describe('The arguments that are filled in already.'),
+    ...request(ofResult('values total hasMore')),
+  }),
+  subscribe: z.strictObject({
+    subscribe: name.describe('Subscribes to a URI, as the revision demands.'),
+    expect: z.strictObject({ error }).optional(),
+  }),
+  unsubscribe: z.strictObject({
+    unsubscribe: name.describe('Ends the subscription to a URI.'),
+    expect: z.strictObject({ error }).optional(),
+  }),
+  call: z.strictObject({
+    call: name.describe('Calls a tool.'),
+    args: data.optional(),
+    ...request(ofResult('content structuredContent isError text json')),
+  }),
+  prompt: z.strictObject({
+    prompt: name.describe('Gets a prompt.'),
+    args: texts.optional(),
+    ...request(ofResult('messages description text')),
+  }),
+  send: z.strictObject({
+    send: name.describe('Sends a request, or a notification if the method starts with notifications/.'),
+    params: data.optional(),
+    ...request(anyMembers({ error: error.optional() }).check(errorAlone) as Expected),
+  }),
+  await: z.strictObject({
+    await: name.describe('Waits for a notification with this method, whose params match "expect".'),
+    ...outcome(anyMembers({})),
+  }),
+  awaitNone: z.strictObject({
+    awaitNone: z.enum(NOTIFICATIONS).describe('Fails if such a notification comes, whose params match "expect".'),
+    expect: nonEmpty(z.strictObject(members(NOTIFICATION_MEMBERS))).optional(),
+    timeout: seconds.positive('must be more than 0').optional().describe('How long to listen, in seconds.'),
+  }),
+};
+
+export type Action = keyof typeof STEPS;
+export const ACTIONS = Object.keys(STEPS) as Action[];
+export type StepOf<Name extends Action> = z.infer<(typeof STEPS)[Name]>;
+/** The members that the runner handles alike for every kind. */
+export type Step = Partial<Pick<StepOf<'call'>, 'expect' | 'save' | 'snapshot' | 'timeout' | 'meta' | 'answers'>> &
+  Partial<Record<Action, string>>;
+
+export const actionOf = (step: Step): Action => ACTIONS.find((action) => action in step) as Action;
+
+const [, { shape: http }] = serverConfig.options;
+const anyServer = {
+  revision: z.enum(['auto', ...REVISIONS]).optional(),
+  timeout: seconds.optional().describe('The longest silence on a request, in seconds; 0 for none.'),
+  client: z
+    .strictObject({ name: text, version: text, capabilities: data, roots: z.array(name) })
+    .partial()
+    .optional(),
+};
+
+export const SERVERS = {
+  command: z.strictObject({
+    command: name.describe("Starts the server, in this file's folder unless there is a cwd."),
+    args: z.array(text).optional(),
+    env: texts.optional(),
+    envFile: name.optional(),
+    cwd: name.optional(),
+    minimalEnv: z.boolean().optional(),
+    ...anyServer,
+  }),
+  url: z.strictObject({
+    url: z.string().regex(/^(?:[Hh][Tt][Tt][Pp][Ss]?:\/\/|\$\{)/, 'must start with http:// or https://'),
+    transport: http.transport.optional(),
+    headers: texts.optional(),
+    tls: http.tls.unwrap().strict().optional(),
+    oauth: http.oauth.unwrap().strict().optional(),
+    ...anyServer,
+  }),
+  demo: z.strictObject({ demo: z.literal([true, 'faulty']).describe('The bundled demo server.'), ...anyServer }),
+};
+
+const knownRule = passes((id: string) => {
+  if (unknownRules([id]).length > 0) throw new Error(`names no rule: "${id}"`);
+});
+const allow = z
+  .array(z.string().check(knownRule))
+  .meta({ id: 'allow', description: 'Rule ids, or areas such as sse/*, whose findings fail no test.' });
+
+const step = z.union(Object.values(STEPS), `must have exactly one of ${ACTIONS.join(', ')}`).meta({ id: 'step' });
+const test = z.strictObject({
+  name: text.refine((given) => given !== '', 'must not be empty'),
+  allow: allow.optional(),
+  steps: z.array(step).min(1, 'must have at least one step'),
+});
+
+export const scenarioFormat = z
+  .strictObject({
+    version: z.literal(FORMAT_VERSION).optional(),
+    server: z.union(Object.values(SERVERS), 'must have exactly one of command, url, demo').optional(),
+    allow: allow.optional(),
+    tests: z.array(test).min(1, 'must have at least one test'),
+  })
+  .meta({ title: 'Sonde scenario file' });
+
+export type Scenario = z.infer<typeof scenarioFormat>;
+export type ServerSection = NonNullable<Scenario['server']>;
+export type ExpectedError = z.infer<typeof error>;
+
+export const scenarioJsonSchema = (): object => z.toJSONSchema(scenarioFormat, { target: 'draft-7', io: 'input' });

@@ -1,0 +1,114 @@
+import { dirname, resolve } from 'node:path';
+import { counted, messageOf, oneLine } from '#core/base/display.ts';
+import { type JsonPath, numberAt } from '#core/base/json/value.ts';
+import { readUserFile } from '#core/base/user-file.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { FORMAT_VERSION, type Scenario, type Step } from './format.ts';
+import { formatProblems, type Problem } from './problems.ts';
+import { configFrom } from './server-section.ts';
+import { asText, isMap } from './values.ts';
+import { type Variable, Variables, variablesIn } from './variables.ts';
+import { type Fault, readYaml, type YamlSource } from './yaml-source.ts';
+
+export interface ScenarioTest {
+  name: string;
+  /** Its position among the file's tests. */
+  index: number;
+  /** Its own and the file's. */
+  allow: string[];
+  steps: Step[];
+}
+
+export interface ScenarioFile {
+  /** As the user gave it. */
+  path: string;
+  server: ServerConfig | undefined;
+  tests: ScenarioTest[];
+  lineOf: YamlSource['lineOf'];
+}
+
+const MOST_FAULTS = 20;
+
+function refuse(path: string, faults: Fault[]): never {
+  const lines = [
+    ...new Set(faults.sort((a, b) => a.line - b.line).map(({ line, message }) => `${path}:${line}: ${message}`)),
+  ];
+  const more = lines.length > MOST_FAULTS ? [`And ${counted(lines.length - MOST_FAULTS, 'more problem')}.`] : [];
+  throw new Error([...lines.slice(0, MOST_FAULTS), ...more].join('\n'));
+}
+
+/** Each variable that `value` names, and where. */
+function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Variable, JsonPath]> {
+  if (typeof value === 'string') for (const variable of variablesIn(value)) yield [variable, path];
+  const members = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
+  for (const [key, each] of members) yield* variablesUnder(each, [...path, key]);
+}
+
+/** The variables of the environment that `value` reads. */
+export const environmentNamesIn = (value: unknown): string[] => [
+  ...new Set([...variablesUnder(value)].flatMap(([{ name, fromEnvironment }]) => (fromEnvironment ? name : []))),
+];
+
+function* meaningProblems(tests: ScenarioTest[]): Generator<Problem> {
+  const names = new Set<string>();
+  for (const { name, index, steps } of tests) {
+    if (names.has(name)) yield { path: ['tests', index], message: `Another test is named "${oneLine(name)}" too.` };
+    names.add(name);
+    const saved = new Set<string>();
+    for (const [position, step] of steps.entries()) {
+      for (const [{ name, fromEnvironment }, path] of variablesUnder(step, ['tests', index, 'steps', position])) {
+        if (fromEnvironment || saved.has(name)) continue;
+        const advice = `For a variable of the environment write \${env:${name}}, and for the text itself \${{${name}}.`;
+        yield { path, message: `No earlier step of this test saves "${name}". ${advice}` };
+      }
+      for (const each of Object.keys(step.save ?? {})) saved.add(each);
+    }
+  }
+}
+
+/** Throws an error that gives the line of each problem. `text` has no byte-order mark. */
+export function parseScenario(text: string, path: string): ScenarioFile {
+  const { faults, plain, exact, lineOf } = readYaml(text);
+  const check = (problems: Problem[]): void => {
+    if (problems.length > 0)
+      refuse(
+        path,
+        problems.map((each) => ({ line: lineOf(each.path), message: each.message })),
+      );
+  };
+  if (faults.length > 0) refuse(path, faults);
+  if (plain === null) refuse(path, [{ line: 1, message: 'The file is empty. It needs "tests".' }]);
+  const version = numberAt(plain, 'version') ?? FORMAT_VERSION;
+  if (version > FORMAT_VERSION) {
+    const message = `The file has version ${version}, and this Sonde reads up to ${FORMAT_VERSION}. Upgrade Sonde to run it.`;
+    check([{ path: ['version'], message }]);
+  }
+  check(formatProblems(plain));
+
+  const scenario = exact as Scenario;
+  const tests = scenario.tests.map(({ name, allow = [], steps }, index) => ({
+    name: asText(name),
+    index,
+    allow: [...(scenario.allow ?? []), ...allow],
+    steps: steps as Step[],
+  }));
+  check([...meaningProblems(tests)]);
+  try {
+    return { path, server: scenario.server && configFrom(scenario.server, dirname(resolve(path))), tests, lineOf };
+  } catch (error) {
+    return refuse(path, [{ line: lineOf(['server']), message: messageOf(error) }]);
+  }
+}
+
+export const loadScenario = async (path: string): Promise<ScenarioFile> =>
+  parseScenario(await readUserFile(path), path);
+
+/** Throws when one of these tests names a variable that the environment lacks. */
+export function checkEnvironment(file: ScenarioFile, tests: ScenarioTest[], environment: NodeJS.ProcessEnv): void {
+  const variables = new Variables(environment);
+  const faults = tests
+    .flatMap(({ index, steps }) => [...variablesUnder(steps, ['tests', index, 'steps'])])
+    .filter(([variable]) => variable.fromEnvironment && variables.get(variable) === undefined)
+    .map(([{ name }, path]) => ({ line: file.lineOf(path), message: `The variable ${name} is not set.` }));
+  if (faults.length > 0) refuse(file.path, faults);
+}

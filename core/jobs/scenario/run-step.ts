@@ -1,0 +1,150 @@
+import { oneLine } from '#core/base/display.ts';
+import { at, stringAt } from '#core/base/json/value.ts';
+import { answererOf, setAnswerer } from '#core/client/inputs/answerer.ts';
+import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
+import { explainError } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { Stage } from './actions.ts';
+import { type Outcome, PERFORMERS } from './actions.ts';
+import { learnCredentials } from './credentials.ts';
+import { describeMismatches, firstMismatches } from './diff.ts';
+import { codeNamed } from './error-names.ts';
+import { actionOf, type ExpectedError, type Step } from './format.ts';
+import { differences, type Mismatch, match } from './match.ts';
+import { parsePath } from './paths.ts';
+import { millisecondsOf } from './server-section.ts';
+import { snapshotOf } from './snapshots.ts';
+import { StepFailure } from './step-failure.ts';
+import { asText, isMap, sameScalar } from './values.ts';
+
+/** As the file has it, so no variable's value is in it. */
+export const titleOf = (step: Step): string => `${actionOf(step)} ${step[actionOf(step)]}`;
+
+/** Performs the step with its own answers and time limit. */
+async function performed(step: Step, stage: Stage): Promise<Outcome> {
+  const { connection, variables } = stage;
+  const action = actionOf(step);
+  const filled = { ...variables.fill(step), [action]: variables.text(step[action] as string), expect: step.expect };
+  let unanswered: StepFailure | undefined;
+  let asked = false;
+  const answerer = answererFrom((filled.answers ?? {}) as Answers, ({ kind, params, frame }) => {
+    const what = kind === 'sampling' ? 'for sampling' : `"${oneLine(stage.redact(stringAt(params, 'message') ?? ''))}"`;
+    unanswered ??= new StepFailure(`The server asked ${what}, and the step has no answer left.`, { frame });
+  });
+  setAnswerer(connection, {
+    ...answererOf(connection),
+    answer(question) {
+      asked = true;
+      return answerer.answer(question);
+    },
+  });
+  const { config } = connection;
+  connection.config = { ...config, timeoutMs: millisecondsOf(step.timeout) ?? config.timeoutMs };
+  const outcome = await PERFORMERS[action](filled as never, stage)
+    .catch((error: unknown) => Promise.reject(unanswered ?? error))
+    .finally(() => Object.assign(connection, { config }));
+  if (unanswered) throw unanswered;
+  if (step.answers && !asked && outcome.exchange?.state !== 'error') {
+    throw new StepFailure('The step has answers, but the server asked nothing.', { ...outcome, place: ['answers'] });
+  }
+  return outcome;
+}
+
+function checkMatch(found: Iterable<Mismatch>, { frame, subject }: Outcome, stage: Stage): void {
+  const mismatches = firstMismatches(found);
+  if (mismatches.length === 0) return;
+  learnCredentials(stage.connection.recording.redactor, subject);
+  const details = describeMismatches(mismatches, stage);
+  throw new StepFailure('The reply differs (- expected, + received).', { frame, place: mismatches[0]?.place, details });
+}
+
+function describeCode(code: unknown, { method, run }: Exchange): string {
+  const { name } = explainError(typeof code === 'number' ? code : undefined, method, run.revision);
+  return `${code === undefined ? 'no code' : asText(code)} (${name})`;
+}
+
+function checkRefusal(expected: ExpectedError | undefined, outcome: Outcome, exchange: Exchange, stage: Stage): void {
+  const { frame, subject } = outcome;
+  const sent = at(subject, 'error', 'code');
+  const text = oneLine(stage.redact(stringAt(subject, 'error', 'message') ?? ''), 1000);
+  const refusal = `error ${describeCode(sent, exchange)}: ${text}`;
+  if (expected === undefined) throw new StepFailure(`The server answered with ${refusal}`, { frame });
+  const { code: wanted = [], ...members } = (isMap(expected) ? expected : { code: expected }) as Extract<
+    ExpectedError,
+    { code?: unknown }
+  >;
+  const { method, run } = exchange;
+  const codes = [wanted]
+    .flat()
+    .map((each) => (typeof each === 'string' ? codeNamed(each, method, run.revision) : each));
+  if (codes.length > 0 && !codes.some((code) => sameScalar(code, sent))) {
+    const details = [`  - error ${codes.map((code) => describeCode(code, exchange)).join(' or ')}`, `  + ${refusal}`];
+    const message = `The error code differs (- expected in ${run.revision}, + received).`;
+    throw new StepFailure(message, { frame, place: ['expect', 'error'], details });
+  }
+  checkMatch(match({ error: members }, subject, stage.variables), outcome, stage);
+}
+
+function checkResult({ expect }: Step, outcome: Outcome, stage: Stage): void {
+  const { frame, subject, exchange } = outcome;
+  if (expect?.error !== undefined) {
+    const came = { path: ['result'], place: ['expect', 'error'], expected: undefined, actual: subject };
+    const evidence = { frame, place: came.place, details: describeMismatches([came], stage) };
+    throw new StepFailure('An error was expected, but the request succeeded.', evidence);
+  }
+  if (exchange?.toolError && (expect?.isError ?? at(expect, 'result', 'isError')) === undefined) {
+    const text = stringAt(subject, 'text') ?? stringAt(subject, 'content', 0, 'text') ?? 'no text';
+    throw new StepFailure(`The tool reports an error (isError): ${oneLine(stage.redact(text), 1000)}`, { frame });
+  }
+  if (expect) checkMatch(match(expect, subject, stage.variables), outcome, stage);
+}
+
+function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Outcome, stage: Stage): void {
+  const { snapshots, redact } = stage;
+  const evidence = { frame, place: ['snapshot'] };
+  learnCredentials(stage.connection.recording.redactor, subject);
+  const actual = snapshotOf(subject, isMap(snapshot) ? snapshot.ignore : [], redact);
+  if (isMap(snapshot) && Object.keys(actual).length === 0)
+    throw new StepFailure('Everything is ignored, so the snapshot would check nothing.', evidence);
+  const stored = snapshots.get(key);
+  const mismatches = firstMismatches(differences(stored, actual, { path: [], place: [] }));
+  if (mismatches.length === 0) return;
+  if (snapshots.updating) {
+    snapshots.set(key, actual);
+    stage.snapshotsWritten++;
+  } else if (stored === undefined) {
+    throw new StepFailure(`${snapshots.path} has no snapshot for it. Store one with --update.`, evidence);
+  } else {
+    const details = [...describeMismatches(mismatches, { redact }), 'If the reply is right, store it with --update.'];
+    throw new StepFailure('The reply differs from its snapshot (- stored, + received).', { ...evidence, details });
+  }
+}
+
+function saveValues({ save = {} }: Step, { subject }: Outcome, { variables, connection }: Stage): void {
+  for (const [name, path] of Object.entries(save)) {
+    const value = at(subject, ...parsePath(path));
+    variables.saved.set(name, value);
+    learnCredentials(connection.recording.redactor, { [name]: value });
+  }
+}
+
+/** Gives the frame that shows its outcome, or throws a StepFailure. */
+export async function runStep(step: Step, snapshotKey: string, stage: Stage): Promise<number> {
+  const outcome = await performed(step, stage);
+  const { exchange, frame } = outcome;
+  try {
+    // First, so that a secret among them is known before a diff is made.
+    saveValues(step, outcome, stage);
+    if (exchange?.state === 'error') checkRefusal(step.expect?.error, outcome, exchange, stage);
+    else if (step.await === undefined && step.awaitNone === undefined) checkResult(step, outcome, stage);
+    for (const [name, path] of Object.entries(step.save ?? {})) {
+      if (stage.variables.saved.get(name) !== undefined) continue;
+      throw new StepFailure(`The reply has nothing at ${path} to save.`, { place: ['save', name] });
+    }
+    if (step.snapshot) checkSnapshot(step, snapshotKey, outcome, stage);
+  } catch (error) {
+    if (error instanceof StepFailure) error.evidence.frame ??= frame;
+    throw error;
+  }
+  return frame;
+}

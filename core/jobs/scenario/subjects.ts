@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { arrayAt, at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { bytesOf, decodeItem } from '#core/content/item.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import { isMap, parseValue } from './values.ts';
+
+// A subject is what `expect` and `save` look into: a result, with short names for what tests ask of it most.
+
+/** The value at `path` in a frame, with every digit as sent. */
+export function valueIn(trace: Trace, frame: number, path: JsonPath, parsed?: unknown): unknown {
+  const source = sourceAt(trace.payload(frame), path);
+  return source && parseValue(toText(source), parsed);
+}
+
+/** Adds members that are worked out when first read, and that neither `$exact` nor a diff lists. */
+function extended(base: unknown, getters: Record<string, () => unknown>): JsonObject {
+  const subject = { ...(isMap(base) ? base : {}) };
+  for (const [name, compute] of Object.entries(getters)) {
+    let computed: [unknown] | undefined;
+    const get = (): unknown => {
+      computed ??= [compute()];
+      return computed[0];
+    };
+    if (!Object.hasOwn(subject, name)) Object.defineProperty(subject, name, { get });
+  }
+  return subject;
+}
+
+export function jsonIn(text: string | undefined): unknown {
+  try {
+    return text === undefined ? undefined : parseValue(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A resource's contents item, or a content block. */
+export function itemSubject(item: unknown): unknown {
+  if (!isMap(item)) return item;
+  const bytes = (): Uint8Array | undefined => {
+    const decoded = decodeItem(item);
+    return decoded.field && bytesOf(decoded);
+  };
+  const ifBody = (measure: (body: Uint8Array) => unknown) => (): unknown => {
+    const body = bytes();
+    return body && measure(body);
+  };
+  return extended(item, {
+    json: ifBody((body) => jsonIn(toText(body))),
+    sha256: ifBody((body) => createHash('sha256').update(body).digest('hex')),
+    size: ifBody(({ length }) => length),
+  });
+}
+
+function withItems(result: unknown, member: string): unknown {
+  const items = arrayAt(result, member);
+  return items ? { ...(result as JsonObject), [member]: items.map(itemSubject) } : result;
+}
+
+const shortcuts = (holder: unknown, names: string[]): Record<string, () => unknown> =>
+  Object.fromEntries(names.map((name) => [name, () => at(holder, name)]));
+
+function textOf(blocks: unknown[] = []): string | undefined {
+  const texts = blocks.flatMap((block) => stringAt(block, 'text') ?? []);
+  return texts.length > 0 ? texts.join('\n') : undefined;
+}
+
+export const plainSubject = (result: unknown): JsonObject => extended(result, { result: () => result });
+
+export function readSubject(result: unknown): JsonObject {
+  const whole = withItems(result, 'contents');
+  const ofFirst = shortcuts(at(whole, 'contents', 0), ['uri', 'mimeType', 'text', 'blob', 'json', 'sha256', 'size']);
+  return extended(whole, { ...ofFirst, result: () => result });
+}
+
+export function callSubject(result: unknown): JsonObject {
+  const text = (): string | undefined => textOf(arrayAt(result, 'content'));
+  const json = (): unknown => at(result, 'structuredContent') ?? jsonIn(text());
+  return extended(withItems(result, 'content'), { text, json, isError: () => false, result: () => result });
+}
+
+export const promptSubject = (result: unknown): JsonObject =>
+  extended(result, {
+    text: () => textOf(arrayAt(result, 'messages')?.map((message) => at(message, 'content'))),
+    result: () => result,
+  });
+
+export const completionSubject = (result: unknown): JsonObject =>
+  extended(result, {
+    ...shortcuts(objectAt(result, 'completion'), ['values', 'total', 'hasMore']),
+    result: () => result,
+  });

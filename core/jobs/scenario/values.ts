@@ -1,0 +1,40 @@
+import { compareNumber, isSafeNumber, LosslessNumber, parse } from 'lossless-json';
+import { stringifyExact } from '#core/base/json/exact.ts';
+import { isObject, type JsonObject } from '#core/base/json/value.ts';
+
+// The values of a test are JSON, with a LosslessNumber wherever a double would alter the digits.
+
+export const isNumeric = (value: unknown): value is number | LosslessNumber =>
+  typeof value === 'number' || value instanceof LosslessNumber;
+
+export const isMap = (value: unknown): value is JsonObject => isObject(value) && !isNumeric(value);
+
+export const sameScalar = (a: unknown, b: unknown): boolean =>
+  a === b || (isNumeric(a) && isNumeric(b) && compareNumber(String(a), String(b)) === 0);
+
+const LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3})/;
+
+/** Only text with a long number pays for the exact parser. `parsed` is what JSON.parse gave, if that is at hand. */
+export function parseValue(text: string, parsed?: unknown): unknown {
+  if (!LONG_NUMBER.test(text)) return parsed ?? JSON.parse(text);
+  return parse(text, undefined, {
+    parseNumber: (digits) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits)),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+}
+
+/** As JSON.parse would have given it. */
+export const plain = (value: unknown): unknown => JSON.parse(stringifyExact(value));
+
+/** A copy in which each string value is changed. `key` names the member that holds it. */
+export function mapStrings(value: unknown, change: (text: string, key: string) => unknown, key = ''): unknown {
+  if (typeof value === 'string') return change(value, key);
+  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change, key));
+  if (!isMap(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, mapStrings(each, change, name)]));
+}
+
+export const asText = (value: unknown): string => (typeof value === 'string' ? value : stringifyExact(value));
+
+export const asTexts = (values: JsonObject | undefined): Record<string, string> | undefined =>
+  values && Object.fromEntries(Object.entries(values).map(([name, value]) => [name, asText(value)]));

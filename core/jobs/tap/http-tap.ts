@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream';
+import { messageOf } from '#core/base/display.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import { type Header, type HttpHead, headerOf, isEventStream } from '#core/protocol/http-head.ts';
+import { Network } from '#core/transport/http/network.ts';
+import { requestFailure } from '#core/transport/http/network-failure.ts';
+import { configuredHeaders, parseServerUrl } from '#core/transport/http/sender.ts';
+import { headersOf } from '#core/transport/http/transmit.ts';
+import { relocatingEndpoint } from './endpoint-event.ts';
+import { HttpTranscript, type Listener } from './http-transcript.ts';
+import type { TapRecorder } from './recorder.ts';
+
+/** These concern one connection, not the message (RFC 9110, 7.6.1). Node frames the body anew. */
+const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-connection|proxy-authorization|te|trailer|upgrade|expect)$/i;
+const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
+
+const CUT = { cause: 'the connection was cut.' };
+
+const without = (headers: Header[], names: RegExp): Header[] => headers.filter(([name]) => !names.test(name));
+
+/** A web page can reach a loopback port, by its own request or by a name that it points there. */
+function refusalOf({ headers: { host = '', origin }, url = '' }: IncomingMessage): string | undefined {
+  if (!LOOPBACK_HOST.test(host)) return 'The Host header must name 127.0.0.1 or localhost.';
+  if (origin !== undefined && !LOOPBACK_HOST.test(/^https?:\/\/(.*)/.exec(origin)?.[1] ?? '')) {
+    return 'A page from another origin may not use the tap.';
+  }
+  return url.startsWith('/') ? undefined : 'The tap leads to one server, and is no forward proxy.';
+}
+
+function answerWithText(response: ServerResponse, status: number, text: string): void {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`sonde tap: ${text}\n`);
+}
+
+/** A reverse proxy on loopback. Each path leads to the same path of the server, so relative addresses hold. */
+export class HttpTap {
+  readonly #url: URL;
+  readonly #added: Header[];
+  readonly #recorder: TapRecorder;
+  readonly #transcript: HttpTranscript;
+  readonly #network: Network;
+  readonly #open = new Set<Listener>();
+  // A stream may be silent for hours, and an idle connection is the host's to close.
+  readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
+
+  constructor(config: HttpConfig, recorder: TapRecorder) {
+    this.#url = parseServerUrl(config.url);
+    this.#added = configuredHeaders(config, this.#url);
+    this.#recorder = recorder;
+    this.#transcript = new HttpTranscript(recorder, config);
+    this.#network = new Network(config);
+    this.#server.on('request', (request, response) => {
+      const refusal = refusalOf(request);
+      if (refusal) return answerWithText(response, 403, refusal);
+      try {
+        this.#forward(request, response);
+      } catch (error) {
+        answerWithText(response, 502, messageOf(error));
+      }
+    });
+  }
+
+  /** Gives the URL for the host. Port 0 takes any free one. */
+  async listen(port: number): Promise<string> {
+    await once(this.#server.listen(port, '127.0.0.1'), 'listening');
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}${this.#url.pathname}`;
+  }
+
+  #headFor(request: IncomingMessage): HttpHead {
+    const { method, headers: given } = request;
+    const { host, origin, pathname, search } = this.#url;
+    const target = request.url === pathname ? pathname + search : request.url;
+    const replaced: Header[] = [['Host', host], ...this.#added];
+    if (given.origin === `http://${given.host}`) replaced.push(['Origin', origin]);
+    // The `endpoint` event has to be readable on its way.
+    if (method === 'GET' && given['accept-encoding'] && given.accept?.includes('text/event-stream')) {
+      replaced.push(['Accept-Encoding', 'identity']);
+    }
+    const names = new Set(replaced.map(([name]) => name.toLowerCase()));
+    const kept = without(headersOf(request), HOP_BY_HOP).filter(([name]) => !names.has(name.toLowerCase()));
+    const headers: Header[] = [...replaced, ...kept, ['Connection', 'keep-alive']];
+    return { startLine: `${method} ${target} HTTP/1.1`, method, target, headers };
+  }
+
+  #forward(request: IncomingMessage, response: ServerResponse): void {
+    const head = this.#headFor(request);
+    const options = { method: head.method as string, path: head.target, headers: head.headers.flat() };
+    const outgoing = this.#network.request(this.#url, options);
+    request.pipe(outgoing);
+    const listener = this.#transcript.listen(head, request);
+    this.#open.add(listener);
+    void listener.done.then(() => this.#open.delete(listener));
+    response.once('close', () => {
+      listener.end({ byClient: true });
+      if (!response.writableFinished) outgoing.destroy();
+    });
+    const fail = (error: unknown): void => {
+      const { stage, message: cause } = requestFailure(error, this.#url);
+      listener.end(response.headersSent ? CUT : { stage, cause });
+      answerWithText(response, 502, this.#recorder.redactor.redactText(cause));
+    };
+    outgoing.on('error', fail).once('response', (answer) => {
+      answer.once('end', () => listener.end({})).once('error', () => listener.end(CUT));
+      try {
+        this.#passOn(answer, response, request);
+      } catch (error) {
+        // Node reads some heads that it refuses to write.
+        outgoing.destroy(error as Error);
+      }
+      listener.response(answer);
+    });
+  }
+
+  #passOn(answer: IncomingMessage, response: ServerResponse, request: IncomingMessage): void {
+    const relocate = (address: string): string => {
+      const url = URL.canParse(address) ? new URL(address) : undefined;
+      const isOwn = url?.origin === this.#url.origin;
+      return isOwn ? `http://${request.headers.host}${url.pathname}${url.search}${url.hash}` : address;
+    };
+    const headers = without(without(headersOf(answer), HOP_BY_HOP), /^transfer-encoding$/i).map(
+      ([name, value]): Header => [name, /^location$/i.test(name) ? relocate(value) : value],
+    );
+    const head = { startLine: '', headers };
+    const mayHaveEndpoint = request.method === 'GET' && isEventStream(head) && !headerOf(head, 'content-encoding');
+    response.sendDate = false;
+    const sent = mayHaveEndpoint ? without(headers, /^content-length$/i) : headers;
+    response.writeHead(answer.statusCode as number, answer.statusMessage, sent.flat());
+    if (isEventStream(head)) response.flushHeaders();
+    // When either side breaks off, this closes the other.
+    pipeline([answer, ...(mayHaveEndpoint ? [relocatingEndpoint(relocate)] : []), response], () => {});
+  }
+
+  async close(): Promise<void> {
+    this.#recorder.note({ type: 'stop', step: 'streams' });
+    for (const listener of this.#open) listener.end({ byClient: true });
+    this.#server.close().closeAllConnections();
+    this.#network.close();
+    await Promise.all([...this.#open].map(({ done }) => done));
+    this.#recorder.note({ type: 'close' });
+  }
+}

@@ -1,0 +1,98 @@
+import { execFile } from 'node:child_process';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { bundledFile } from '#core/base/bundled-file.ts';
+import { joinCommandLine } from '#core/base/command-line.ts';
+import { sondeHome } from '#core/base/home.ts';
+import { SONDE_VERSION } from '#core/base/version.ts';
+import { HOSTS } from '#core/config/hosts/index.ts';
+import { maskSecrets } from '#core/config/sealing.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from '#core/config/server-config.ts';
+import type { Snippet } from '#core/config/snippet.ts';
+import { snippetFor } from '#core/config/snippet.ts';
+import { describeTarget } from '#core/config/trace-target.ts';
+
+/** How to put a tap between a host and this server. */
+export interface TapSetup {
+  /** For a URL: the command to keep running in a terminal. */
+  command?: string;
+  /** One for each host. */
+  snippets: Snippet[];
+  /** What must be done first for the command to work. */
+  warning?: string;
+}
+
+const OLDEST_NODE = 20;
+const NO_NODE = `The tap runs on Node.js ${OLDEST_NODE} or later, and none was found. The app cannot stand in for it. Install Node.js, then start Sonde again.`;
+
+/** A host started from the desktop lacks the shell's PATH and its version managers, so it needs the real file. */
+async function findNode(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const question = `parseInt(process.versions.node) >= ${OLDEST_NODE} ? process.execPath : ''`;
+  const answer = await promisify(execFile)('node', ['-p', question], { env, timeout: 5000, windowsHide: true }).catch(
+    () => undefined,
+  );
+  return answer?.stdout.trim() || undefined;
+}
+
+/** The packaged app keeps the `sonde` command in an archive that only Electron reads, so Node gets a copy. */
+async function commandScript(): Promise<string> {
+  const script = bundledFile('cli');
+  if (!/\.asar[\\/]/.test(script)) return script;
+  const folder = join(sondeHome(), 'command', SONDE_VERSION);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeFile(join(folder, 'package.json'), '{ "type": "module" }\n', { mode: 0o600 });
+  for (const name of await readdir(dirname(script))) {
+    if (!name.endsWith('.js')) continue;
+    await writeFile(join(folder, name), await readFile(join(dirname(script), name)), { mode: 0o600 });
+  }
+  return join(folder, basename(script));
+}
+
+/** Hosts pass on few variables, and without these the tap would record where the window does not look. */
+const movedHome = (): Record<string, string> =>
+  process.env.SONDE_HOME || process.env.XDG_DATA_HOME ? { SONDE_HOME: sondeHome() } : {};
+
+/** The server's own command line, also from an entry that has a tap already. */
+function serverCommandOf({ command, args }: StdioConfig): string[] {
+  const words = [command, ...args];
+  const tap = words.indexOf('tap');
+  const isTapped = /(?:sonde(?:\.cmd)?|cli\.js)$/.test(words[tap - 1] ?? '') && words.includes('--', tap);
+  return isTapped ? words.slice(words.indexOf('--', tap) + 1) : words;
+}
+
+const tlsOptionsOf = ({ tls = {} }: HttpConfig): string[] =>
+  Object.entries({
+    '--ca': tls.caFile,
+    '--trust': tls.fingerprint,
+    '--cert': tls.certFile,
+    '--key': tls.keyFile,
+  }).flatMap(([option, value]) => (value === undefined ? [] : [option, value]));
+
+function throughTap(config: StdioConfig, node: string, script: string): StdioConfig {
+  const args = [script, 'tap', '--name', config.name as string, '--', ...serverCommandOf(config)];
+  return { ...config, command: node, args, env: { ...config.env, ...movedHome() } };
+}
+
+/** The tap adds the query and the user name of the server's URL itself. */
+function throughProxy(config: HttpConfig, port: number): HttpConfig {
+  if (!URL.canParse(config.url)) throw new Error(`This is not a complete URL: ${maskSecrets(config).url}`);
+  return { ...config, url: `http://127.0.0.1:${port}${new URL(config.url).pathname}`, tls: undefined };
+}
+
+/** What to put in a host's config, and to run, so that the host reaches this server through a tap. */
+export async function tapSetup(server: ServerConfig, port: number, env: NodeJS.ProcessEnv): Promise<TapSetup> {
+  if (server.transport === 'demo') throw new Error('The demo server runs only inside Sonde.');
+  const config = { ...server, name: describeTarget(maskSecrets(server)).name };
+  const [found, script] = await Promise.all([findNode(env), commandScript()]);
+  const node = found ?? 'node';
+  const tapped = config.transport === 'stdio' ? throughTap(config, node, script) : throughProxy(config, port);
+  const snippets = HOSTS.map(({ id }) => snippetFor(id, tapped));
+  const warning = found ? undefined : NO_NODE;
+  if (config.transport === 'stdio') return { snippets, warning };
+
+  const { url } = maskSecrets(config);
+  const command = joinCommandLine([node, script, 'tap', url, '--port', String(port), ...tlsOptionsOf(config)]);
+  const masked = url === config.url ? undefined : 'Put the credential back into the URL in place of ***.';
+  return { command, snippets, warning: warning ?? masked };
+}

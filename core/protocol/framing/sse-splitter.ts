@@ -1,0 +1,64 @@
+import { FLAG } from '../frame.ts';
+import { LIMITS } from '../limits.ts';
+import { type Emit, Pieces, type Splitter } from './pieces.ts';
+
+const LF = 0x0a;
+const CR = 0x0d;
+const COLON = 0x3a;
+
+/** Emits each event of an event stream with every byte of it, so that the frames add up to the stream. */
+export class SseSplitter implements Splitter {
+  readonly #emit: Emit;
+  readonly #limit: number;
+  readonly #held = new Pieces();
+  #atLineStart = true;
+  /** The last chunk ended with CR, so a leading LF ends no further line. */
+  #afterCr = false;
+  /** What is held has a line other than a comment. */
+  #hasField = false;
+  #oversized = false;
+
+  constructor(emit: Emit, limit: number = LIMITS.messageBytes) {
+    this.#emit = emit;
+    this.#limit = limit;
+  }
+
+  push(chunk: Buffer): void {
+    if (this.#oversized || chunk.length === 0) return;
+    const next = (byte: number, from: number): number => {
+      const found = chunk.indexOf(byte, from);
+      return found < 0 ? chunk.length : found;
+    };
+    let eventStart = 0;
+    let cr = -1;
+    let lf = -1;
+    for (let at = this.#afterCr && chunk[0] === LF ? 1 : 0; at < chunk.length; ) {
+      if (cr < at) cr = next(CR, at);
+      if (lf < at) lf = next(LF, at);
+      const lineEnd = Math.min(cr, lf);
+      const isBlank = this.#atLineStart && lineEnd === at;
+      if (this.#atLineStart && !isBlank && chunk[at] !== COLON) this.#hasField = true;
+      this.#atLineStart = lineEnd < chunk.length;
+      at = lineEnd + (chunk[lineEnd] === CR && chunk[lineEnd + 1] === LF ? 2 : 1);
+      if (!isBlank) continue;
+      this.#finish(chunk.subarray(eventStart, at), 0);
+      eventStart = at;
+    }
+    this.#afterCr = chunk.at(-1) === CR;
+    this.#held.add(chunk.subarray(eventStart));
+    this.#oversized = this.#held.size > this.#limit;
+    if (this.#oversized) this.#emit(this.#held.takeStart(), FLAG.truncated);
+    // A keep-alive comment needs no blank line after it, and should show when it comes.
+    else if (this.#atLineStart && !this.#hasField) this.end();
+  }
+
+  #finish(last: Buffer, flags: number): void {
+    this.#hasField = false;
+    if (this.#held.size > 0) this.#held.add(last);
+    this.#emit(this.#held.size > 0 ? this.#held.take() : last, flags);
+  }
+
+  end(): void {
+    if (this.#held.size > 0) this.#finish(Buffer.alloc(0), this.#hasField ? FLAG.unterminated : 0);
+  }
+}

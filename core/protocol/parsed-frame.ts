@@ -1,0 +1,57 @@
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import type { TraceEvent } from './events.ts';
+import type { Exchange } from './exchange.ts';
+import type { Frame, Kind } from './frame.ts';
+import type { HttpHead } from './http-head.ts';
+import type { Run } from './run.ts';
+import type { SseEvent } from './sse-event.ts';
+
+/** One HTTP request and its response, while it is open. */
+export interface HttpStream {
+  request: HttpHead;
+  requestFrame: number;
+  response?: HttpHead;
+  /** Sign-in traffic, or a response after which the request is sent again. */
+  aside: boolean;
+  /** The requests that its body carried: one, or several in a batch. */
+  exchanges: Exchange[];
+  /** The message that its body carried, by kind and method. */
+  sent?: { kind: Kind; method?: string };
+  /** The start of a response body that answered no request. */
+  bodyStart?: string;
+}
+
+/**
+ * A frame as the model understood it, parsed once for every observer. A batch is seen whole and then message by
+ * message. Observers must not keep it: its bytes pin a whole chunk of input.
+ */
+export interface Seen {
+  index: number;
+  frame: Frame;
+  kind: Kind;
+  /** The JSON text in the frame. */
+  payload: Uint8Array;
+  /** The parsed payload, or for a part of a batch that part. */
+  value: unknown;
+  /** `value`, for a request, notification, result or error. */
+  message: JsonObject | undefined;
+  /** Where `value` lies in the payload: empty, but for a part of a batch. */
+  path: JsonPath;
+  /** Why the payload could not be parsed. */
+  problem: string | undefined;
+  /** Of the message, or of the request that it answers. */
+  method: string | undefined;
+  event: TraceEvent | undefined;
+  head: HttpHead | undefined;
+  sse: SseEvent | undefined;
+  stream: HttpStream | undefined;
+  run: Run;
+  /** The exchange that the frame opens, answers or belongs to. */
+  exchange: Exchange | undefined;
+  /** How a result or error related to `exchange`. */
+  pairing: 'answer' | 'late' | 'duplicate' | 'altered-id' | 'unknown-id' | undefined;
+  /** The exchanges that this frame brought to an end. Their `params` last until observers have run. */
+  settled: readonly Exchange[];
+}
+
+export type Observer = (seen: Seen) => void;

@@ -1,0 +1,83 @@
+import { at, isObject, type JsonObject } from '#core/base/json/value.ts';
+
+type Way = 'out' | 'in';
+
+const opposite = (way: Way): Way => (way === 'in' ? 'out' : 'in');
+
+const SERVER_REQUEST = /^(?:sampling|elicitation|roots)\//;
+const CLIENT_NOTIFICATION = /^notifications\/(?:initialized$|roots\/)/;
+const FROM_EITHER = /^(?:ping$|tasks\/|notifications\/(?:progress|cancelled|tasks\/status)$)/;
+
+/** Prefixes that name a side. Arrows and words like "sent" do not: they depend on who kept the log. */
+const NAMED_SIDES: [RegExp, Way][] = [
+  [/from (?:the )?(?:client|host)|to (?:the )?server|\b(?:client|host|editor|c) ?(?:-+>|→) ?(?:server|s)\b/i, 'out'],
+  [/from (?:the )?server|to (?:the )?(?:client|host)|\b(?:server|s) ?(?:-+>|→) ?(?:client|host|editor|c)\b/i, 'in'],
+];
+
+/** The side that the specification lets send this method, if only one may. */
+function sideOf(method: string): Way | undefined {
+  if (FROM_EITHER.test(method)) return undefined;
+  if (method.startsWith('notifications/')) return CLIENT_NOTIFICATION.test(method) ? 'out' : 'in';
+  return SERVER_REQUEST.test(method) ? 'in' : 'out';
+}
+
+/** What a client answers to roots, elicitation and sampling. */
+const isClientResult = (result: unknown): boolean =>
+  isObject(result) && ('roots' in result || 'action' in result || ('model' in result && 'role' in result));
+
+/** Works out which way each message of a log went, from its prefix, its method and the requests before it. */
+export class Directions {
+  /** The methods of the requests that await a reply, by id. */
+  readonly #pending = { out: new Map<unknown, string>(), in: new Map<unknown, string>() };
+  /** What each prefix has stood before, such as `<--` or `recv:`; null once it has stood before both. */
+  readonly #marks = new Map<string, Way | null>();
+  #lastRequest: Way = 'out';
+
+  of(message: JsonObject, prefix: string): Way {
+    const mark = prefix.replace(/\d+/g, '');
+    const named = mark ? NAMED_SIDES.find(([pattern]) => pattern.test(mark))?.[1] : undefined;
+    const certain = named ?? this.#certain(message);
+    const marked = this.#marks.get(mark);
+    if (certain && mark) this.#marks.set(mark, marked === undefined || marked === certain ? certain : null);
+    const way = certain ?? this.#byMark(mark) ?? this.#likely(message);
+
+    if (typeof message.method !== 'string') this.#pending[opposite(way)].delete(message.id);
+    else if (message.id !== undefined) {
+      this.#pending[way].set(message.id, message.method);
+      this.#lastRequest = way;
+    }
+    return way;
+  }
+
+  #byMark(mark: string): Way | undefined {
+    const marked = this.#marks.get(mark);
+    // A log with two prefixes has one for each side.
+    if (marked !== undefined || !mark || this.#marks.size !== 1) return marked ?? undefined;
+    const [other] = this.#marks.values();
+    return other ? opposite(other) : undefined;
+  }
+
+  /** The side whose request has this id, when only one has. */
+  #asker(id: unknown): Way | undefined {
+    const byClient = this.#pending.out.has(id);
+    if (byClient === this.#pending.in.has(id)) return undefined;
+    return byClient ? 'out' : 'in';
+  }
+
+  #certain({ method, id, params }: JsonObject): Way | undefined {
+    if (method === 'notifications/cancelled') return this.#asker(at(params, 'requestId'));
+    if (typeof method === 'string') return sideOf(method);
+    const asker = this.#asker(id);
+    return asker && opposite(asker);
+  }
+
+  #likely({ method, id, result }: JsonObject): Way {
+    if (method === 'notifications/progress' || method === 'notifications/tasks/status') return 'in';
+    if (typeof method === 'string') return this.#pending.out.has(id) ? 'in' : 'out';
+    const askedByServer = this.#pending.in.get(id);
+    if (isClientResult(result)) return 'out';
+    if (askedByServer === undefined) return 'in';
+    if (result === undefined) return opposite(this.#lastRequest);
+    return askedByServer === 'ping' && isObject(result) && Object.keys(result).length === 0 ? 'out' : 'in';
+  }
+}

@@ -1,0 +1,38 @@
+import { isUtf8 } from 'node:buffer';
+import { indentJson } from '#core/base/json/indent.ts';
+import { toText } from '#core/base/utf8.ts';
+import { FLAG, type Kind } from '#core/protocol/frame.ts';
+import { parsePayload, payloadOf } from '#core/protocol/message.ts';
+import type { Trace } from '../trace.ts';
+
+const JSON_KINDS = new Set<Kind>(['request', 'notification', 'result', 'error', 'batch', 'event']);
+const FLAG_BITS = Object.entries(FLAG);
+
+const isOneBareValue = (text: string): boolean =>
+  (text[0] === '{' || text[0] === '[') && (text.at(-1) as string) > ' ' && !text.includes('\n') && !text.includes('\r');
+
+/**
+ * A frame as one line of JSON, without a line feed, from its stored bytes. `message` (or `event`) is the JSON as it was
+ * sent. Where that is not all of the frame, byte for byte, `text` is, or `base64` for what is not UTF-8.
+ */
+export function frameLine(trace: Trace, frame: number): string {
+  const { frames } = trace.model;
+  const kind = frames.kind(frame);
+  const channel = frames.channel(frame);
+  const flags = frames.flags.get(frame);
+  const stream = frames.streams.get(frame);
+  const stored = trace.stored(frame);
+  let facts = `"frame":${frame},"time":${frames.times.get(frame)},"direction":"${frames.direction(frame)}"`;
+  facts += `,"channel":"${channel}","kind":"${kind}"`;
+  if (stream) facts += `,"stream":${stream}`;
+  if (flags) facts += `,"flags":${JSON.stringify(FLAG_BITS.filter(([, bit]) => flags & bit).map(([name]) => name))}`;
+  if (!isUtf8(stored)) return `{${facts},"base64":"${stored.toString('base64')}"}`;
+
+  const text = stored.toString();
+  // A placeholder may have replaced something that was not in a string.
+  const isJson = JSON_KINDS.has(kind) && !(flags & FLAG.redacted && parsePayload(payloadOf(channel, stored)).problem);
+  const name = kind === 'event' ? 'event' : 'message';
+  if (isJson && channel !== 'sse' && isOneBareValue(text)) return `{${facts},"${name}":${text}}`;
+  facts += `,"text":${JSON.stringify(text)}`;
+  return isJson ? `{${facts},"${name}":${toText(indentJson(payloadOf(channel, stored), 0))}}` : `{${facts}}`;
+}

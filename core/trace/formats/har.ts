@@ -1,0 +1,130 @@
+import { isUtf8 } from 'node:buffer';
+import { type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { browsableUrl } from '#core/base/url.ts';
+import { toText } from '#core/base/utf8.ts';
+import { SONDE_VERSION } from '#core/base/version.ts';
+import { type HttpHead, headerOf, parseHead } from '#core/protocol/http-head.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import type { Trace } from '../trace.ts';
+
+// HAR 1.2: http://www.softwareishard.com/blog/har-12-spec/
+
+/** The frames of one HTTP request and its response. */
+interface Transfer {
+  request: number;
+  requestBody: number[];
+  response?: number;
+  responseBody: number[];
+  end?: number;
+  last: number;
+}
+
+function transfersOf({ model: { frames }, length }: Trace): Transfer[] {
+  const transfers: Transfer[] = [];
+  const open = new Map<number, Transfer>();
+  for (let frame = 0; frame < length; frame++) {
+    const stream = frames.streams.get(frame);
+    if (stream === 0) continue;
+    const channel = frames.channel(frame);
+    const isOut = frames.direction(frame) === 'out';
+    if (channel === 'head' && isOut) {
+      const transfer = { request: frame, requestBody: [], responseBody: [], last: frame };
+      open.set(stream, transfer);
+      transfers.push(transfer);
+    }
+    const transfer = open.get(stream);
+    if (!transfer) continue;
+    transfer.last = frame;
+    if (channel === 'event') transfer.end = frame;
+    else if (channel !== 'head') (isOut ? transfer.requestBody : transfer.responseBody).push(frame);
+    else if (!isOut) transfer.response = frame;
+  }
+  return transfers;
+}
+
+/** A head names its host but not its scheme. Other hosts are those of sign-in, which needs TLS off this machine. */
+function urlOf(head: HttpHead, server: string | undefined): URL {
+  const known = new URL(server !== undefined && URL.canParse(server) ? server : 'http://unknown');
+  const host = headerOf(head, 'host') ?? known.host;
+  const protocol = host === known.host ? known.protocol : browsableUrl(`http://${host}`) ? 'http:' : 'https:';
+  const url = `${protocol}//${host}${head.target}`;
+  return new URL(URL.canParse(url) ? url : known.origin);
+}
+
+const namedValues = (pairs: Iterable<[string, string]>): JsonObject[] =>
+  Array.from(pairs, ([name, value]) => ({ name, value }));
+
+/** An object's JSON, left open for further members. */
+const opened = (members: JsonObject): string => JSON.stringify(members).slice(0, -1);
+
+/** Frame by frame, since an event stream can be longer than a string. */
+function* textMembers(trace: Trace, body: number[], mayEncode: boolean): Generator<string> {
+  const whole = mayEncode && body.length === 1 ? trace.stored(body[0] as number) : undefined;
+  if (whole && !isUtf8(whole)) return yield `,"encoding":"base64","text":"${whole.toString('base64')}"`;
+  yield ',"text":"';
+  for (const frame of body) yield JSON.stringify(toText(whole ?? trace.stored(frame))).slice(1, -1);
+  yield '"';
+}
+
+function* entryOf(trace: Trace, transfer: Transfer): Generator<string> {
+  const { times } = trace.model.frames;
+  const headAt = (frame: number): HttpHead => parseHead(trace.stored(frame).toString('latin1'));
+  const sizeOf = (body: number[]): number => body.reduce((sum, frame) => sum + trace.storedSizes.get(frame), 0);
+  const between = (from: number, to: number): number => Math.round((times.get(to) - times.get(from)) * 1000) / 1000;
+  const common = (head: HttpHead | undefined): JsonObject => ({
+    httpVersion: /HTTP\/[\d.]+/.exec(head?.startLine.replace(head.target ?? '', '') ?? '')?.[0] ?? '',
+    cookies: [],
+    headers: namedValues(head?.headers ?? []),
+    headersSize: -1,
+  });
+
+  const request = headAt(transfer.request);
+  const response = transfer.response === undefined ? undefined : headAt(transfer.response);
+  const url = urlOf(request, trace.model.runOf(transfer.request).target.url);
+  const answered = transfer.response ?? transfer.last;
+  const timings = { send: 0, wait: between(transfer.request, answered), receive: between(answered, transfer.last) };
+  const ending = transfer.end === undefined ? undefined : parsePayload(trace.stored(transfer.end)).value;
+
+  yield opened({
+    startedDateTime: new Date(trace.startedAt + times.get(transfer.request)).toISOString(),
+    time: timings.wait + timings.receive,
+    timings,
+    cache: {},
+    comment: stringAt(ending, 'cause'),
+  });
+  const line = { method: request.method ?? '', url: url.href, queryString: namedValues(url.searchParams) };
+  yield `,"request":${opened({ ...line, ...common(request), bodySize: sizeOf(transfer.requestBody) })}`;
+  if (transfer.requestBody.length > 0) {
+    yield `,"postData":${opened({ mimeType: headerOf(request, 'content-type') ?? '' })}`;
+    yield* textMembers(trace, transfer.requestBody, false);
+    yield '}';
+  }
+  const size = sizeOf(transfer.responseBody);
+  yield `},"response":${opened({
+    // Browsers, too, write 0 for a request that got no response.
+    status: response?.status || 0,
+    statusText: response?.startLine.split(' ').slice(2).join(' ') ?? '',
+    ...common(response),
+    redirectURL: headerOf(response, 'location') ?? '',
+    // The trace holds bodies decompressed.
+    bodySize: !response || headerOf(response, 'content-encoding') ? -1 : size,
+  })},"content":${opened({ size, mimeType: headerOf(response, 'content-type') ?? '' })}`;
+  yield* textMembers(trace, transfer.responseBody, true);
+  yield '}}}';
+}
+
+function* logOf(trace: Trace, transfers: Transfer[]): Generator<string> {
+  yield `{"log":${opened({ version: '1.2', creator: { name: 'Sonde', version: SONDE_VERSION } })},"entries":[\n`;
+  for (const [position, transfer] of transfers.entries()) {
+    if (position > 0) yield ',\n';
+    yield* entryOf(trace, transfer);
+  }
+  yield '\n]}}\n';
+}
+
+/** The HTTP traffic of a trace as a HAR file, in pieces. It is made of the stored bytes, which hold no credentials. */
+export function harOf(trace: Trace): Iterable<string> {
+  const transfers = transfersOf(trace);
+  if (transfers.length === 0) throw new Error('HAR holds HTTP traffic, and this trace has none. Export JSON Lines.');
+  return logOf(trace, transfers);
+}

@@ -1,0 +1,147 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { counted } from '#core/base/display.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { children, OPEN_ARRAY } from '#core/base/json/scan.ts';
+import { isObject, type JsonObject } from '#core/base/json/value.ts';
+import { withoutBom } from '#core/base/utf8.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
+import { kindOf, parsePayload } from '#core/protocol/message.ts';
+import { Recording } from '../recording.ts';
+import { Directions } from './directions.ts';
+import { readExportedFrame } from './json-lines.ts';
+import { findMessage, isJsonStart, type LogLine, startOf, timeIn } from './log-line.ts';
+
+const CR = 0x0d;
+/** The first line of a message that was laid out over several. */
+const OPENS_LAYOUT = /^[{[]\s*$/;
+const CONTINUES_LAYOUT = /^(?:\s|["}\]]|\{\s*$)/;
+const ENDS_LAYOUT = /^[}\]]\s*$/;
+
+/** A trace made of JSON-RPC lines: bare, in a host's log, or as Sonde exports them. */
+export class ImportedTrace extends Recording {
+  readonly #source: AsyncIterable<Buffer>;
+  readonly #size: number;
+  readonly #directions = new Directions();
+  #read = 0;
+  #stopped = false;
+  #layout: Buffer[] = [];
+  #firstTime: number | undefined;
+  #time = 0;
+  #guessed = 0;
+  #otherLines = 0;
+
+  constructor(source: AsyncIterable<Buffer>, size: number) {
+    super();
+    this.#source = source;
+    this.#size = size;
+  }
+
+  get progress(): number {
+    return this.#read / (this.#size || 1);
+  }
+
+  get caveat(): string | undefined {
+    const remarks = [
+      this.full && 'It is too large to be shown whole.',
+      this.#guessed > 0 && 'Read from plain lines, so directions are inferred.',
+      this.#guessed > 0 && this.#firstTime === undefined && 'The lines have no times.',
+      this.#otherLines > 0 && `Server output has the ${counted(this.#otherLines, 'line')} with no whole message.`,
+    ];
+    return remarks.filter(Boolean).join(' ') || undefined;
+  }
+
+  async readOn(): Promise<void> {
+    const lines = new LineSplitter((bytes, flags) => {
+      const line = withoutBom(bytes.at(-1) === CR ? bytes.subarray(0, -1) : bytes) as Buffer;
+      if (!this.#addToLayout(line)) this.#addLine(line, flags & FLAG.truncated);
+    });
+    for await (const chunk of this.#source) {
+      if (this.#stopped || this.full) return;
+      lines.push(chunk);
+      this.#read += chunk.length;
+      await nextTurn();
+    }
+    if (this.#stopped) return;
+    lines.end();
+    this.#endLayout();
+  }
+
+  /** Whether the line was taken as part of a message that spans lines. */
+  #addToLayout(line: Buffer): boolean {
+    if (this.#layout.length === 0 && (line.length > 8 || !OPENS_LAYOUT.test(startOf(line)))) return false;
+    const start = startOf(line);
+    if (this.#layout.length > 0 && !CONTINUES_LAYOUT.test(start)) {
+      this.#endLayout();
+      return false;
+    }
+    this.#layout.push(line);
+    if (ENDS_LAYOUT.test(start)) this.#endLayout();
+    return true;
+  }
+
+  #endLayout(): void {
+    const lines = this.#layout;
+    if (lines.length === 0) return;
+    this.#layout = [];
+    const whole = Buffer.concat(lines);
+    if (kindOf(parsePayload(whole).value) === 'invalid') {
+      for (const line of lines) this.#addOther(line, 0);
+      return;
+    }
+    // An array that was laid out is a list of messages that somebody kept, not a batch on the wire.
+    const spans = whole[0] === OPEN_ARRAY ? children(whole, 0) : [{ start: 0, end: whole.length }];
+    for (const { start, end } of spans) this.#addLine(Buffer.from(indentJson(whole.subarray(start, end), 0)), 0);
+  }
+
+  #addLine(line: Buffer, flags: number): void {
+    const value = isJsonStart(line) ? parsePayload(line).value : undefined;
+    const exported = readExportedFrame(line, value);
+    if (exported) {
+      this.append(exported.direction, exported.channel, exported.bytes, exported);
+      return;
+    }
+    const found = kindOf(value) === 'invalid' ? findMessage(line) : { prefix: '', bytes: line, value };
+    if (found) this.#addMessage(found);
+    else this.#addOther(line, flags);
+  }
+
+  #addMessage({ prefix, bytes, value }: LogLine): void {
+    const time = this.#timeOf(prefix);
+    const messages: JsonObject[] = (Array.isArray(value) ? value : [value]).filter(isObject);
+    const [direction = 'in'] = messages.map((message) => this.#directions.of(message, prefix));
+    // A host's log holds one session after another, and each counts its ids afresh.
+    if (messages[0]?.method === 'initialize' && this.model.run.agreed !== undefined) {
+      const { target } = this.model.run;
+      const events = [
+        { type: 'connect', target, reason: 'restart', tap: true },
+        { type: 'step', name: 'spawn', state: 'neutral', detail: 'Not in the log.' },
+      ];
+      for (const event of events) this.append('local', 'event', Buffer.from(JSON.stringify(event)), { time });
+    }
+    this.#guessed++;
+    this.append(direction, 'stdio', bytes, { time });
+  }
+
+  /** Who wrote such a line is unknown, so it goes where no rule blames the server for it. */
+  #addOther(line: Buffer, flags: number): void {
+    const start = startOf(line);
+    if (start.trim() === '') return;
+    this.#otherLines++;
+    this.append('in', 'stderr', line, { time: this.#timeOf(start.slice(0, 60)), flags });
+  }
+
+  #timeOf(prefix: string): number {
+    const stated = prefix === '' ? undefined : timeIn(prefix);
+    if (stated === undefined) return this.#time;
+    this.#firstTime ??= stated;
+    this.startedAt = this.#firstTime;
+    this.#time = stated - this.#firstTime;
+    return this.#time;
+  }
+
+  override close(): void {
+    this.#stopped = true;
+    super.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { sourceAt } from '#core/base/json/scan.ts';
+import { arrayAt, isObject, numberAt, stringAt } from '#core/base/json/value.ts';
+import { CHANNELS, DIRECTIONS, FLAG, type Frame } from '#core/protocol/frame.ts';
+import type { Trace } from '../trace.ts';
+import { frameLine } from './frame-line.ts';
+
+/** The frames so far as JSON Lines. They are made of the stored bytes, which hold no credentials. */
+export function* jsonLinesOf(trace: Trace): Generator<string> {
+  for (let frame = 0, end = trace.length; frame < end; frame++) yield `${frameLine(trace, frame)}\n`;
+}
+
+function bytesIn(line: Buffer, value: unknown): Uint8Array | undefined {
+  const text = stringAt(value, 'text');
+  const base64 = stringAt(value, 'base64');
+  if (text !== undefined) return Buffer.from(text);
+  if (base64 !== undefined) return Buffer.from(base64, 'base64');
+  return sourceAt(line, ['message']) ?? sourceAt(line, ['event']);
+}
+
+const inRange = (value: number | undefined, most: number): number => Math.min(Math.max(value ?? 0, 0), most);
+
+/** The frame that a line of that export stands for; `value` is the line, parsed. */
+export function readExportedFrame(line: Buffer, value: unknown): Frame | undefined {
+  if (!isObject(value) || value.channel === undefined) return undefined;
+  const direction = DIRECTIONS.find((name) => name === value.direction);
+  const channel = CHANNELS.find((name) => name === value.channel);
+  const bytes = direction && channel && bytesIn(line, value);
+  if (!bytes) return undefined;
+  const named = arrayAt(value, 'flags') ?? [];
+  return {
+    time: inRange(numberAt(value, 'time'), 2 ** 40),
+    direction,
+    channel,
+    stream: Math.floor(inRange(numberAt(value, 'stream'), 2 ** 32 - 1)),
+    flags: Object.entries(FLAG).reduce((flags, [name, bit]) => (named.includes(name) ? flags | bit : flags), 0),
+    bytes,
+  };
+}

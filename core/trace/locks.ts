@@ -1,0 +1,60 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join, resolve } from 'node:path';
+import { sondeHome } from '#core/base/home.ts';
+
+// Processes that share SONDE_HOME tell each other which traces they use: a file named PID-N.USE holds a trace's path.
+
+export type Use = 'reading' | 'writing';
+
+const holdsFolder = (): string => join(sondeHome(), 'traces', 'in-use');
+const CLOCK_SLACK_MS = 60_000;
+let holdCount = 0;
+
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** Process ids start again when the machine does. */
+export const isSinceBoot = (epochMs: number): boolean => epochMs > Date.now() - uptime() * 1000 - CLOCK_SLACK_MS;
+
+/** A hold only guards against pruning and helps discovery, so a home that cannot be written is no reason to fail. */
+function quietly(action: () => void): void {
+  try {
+    action();
+  } catch {}
+}
+
+/** Says that this process uses a trace, until the function that it gives is called or the process ends. */
+export function holdTrace(path: string, use: Use): () => void {
+  const marker = join(holdsFolder(), `${process.pid}-${++holdCount}.${use}`);
+  quietly(() => {
+    mkdirSync(holdsFolder(), { recursive: true, mode: 0o700 });
+    writeFileSync(marker, resolve(path), { mode: 0o600 });
+  });
+  return () => quietly(() => rmSync(marker, { force: true }));
+}
+
+/** The traces in use, by absolute path. Clears away the holds of processes that have died. */
+export function heldTraces(): Map<string, Use> {
+  const held = new Map<string, Use>();
+  const take = (name: string): void => {
+    const marker = join(holdsFolder(), name);
+    if (!isRunning(Number.parseInt(name, 10)) || !isSinceBoot(statSync(marker).mtimeMs)) {
+      rmSync(marker);
+      return;
+    }
+    const path = readFileSync(marker, 'utf8');
+    if (path && held.get(path) !== 'writing') held.set(path, name.endsWith('.writing') ? 'writing' : 'reading');
+  };
+  quietly(() => {
+    for (const name of readdirSync(holdsFolder())) quietly(() => take(name));
+  });
+  return held;
+}
+
+export const isBeingWritten = (path: string): boolean => heldTraces().get(resolve(path)) === 'writing';

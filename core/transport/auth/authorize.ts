@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { startAuthorization, validateAuthorizationResponseIssuer } from '@modelcontextprotocol/client';
+import { oneLine } from '#core/base/display.ts';
+import { browsableUrl } from '#core/base/url.ts';
+import type { Callback } from './callback.ts';
+import { AuthFailure, type Flow } from './context.ts';
+import type { Authority } from './discovery.ts';
+import type { Client } from './grants.ts';
+import { learnSecrets } from './learn-secrets.ts';
+import { describeScopes, joinScopes } from './scopes.ts';
+import { step } from './step.ts';
+import type { SignInRequest, Visit } from './visit.ts';
+
+export interface Authorization {
+  authorizationCode: string;
+  codeVerifier: string;
+  iss?: string;
+}
+
+export interface Trip extends Pick<SignInRequest, 'scopes' | 'stepUp'> {
+  client: Client;
+  callback: Callback;
+  visit: Visit;
+}
+
+async function awaitBrowser(
+  { signal }: Flow,
+  { visit, callback }: Trip,
+  request: SignInRequest,
+): Promise<URLSearchParams> {
+  signal.throwIfAborted();
+  const over = new AbortController();
+  const stopped = once(signal, 'abort', { signal: over.signal }).then(() => Promise.reject(signal.reason));
+  try {
+    return await Promise.race([callback.answer, visit(request, over.signal).then(() => callback.answer), stopped]);
+  } finally {
+    over.abort();
+  }
+}
+
+/** Nothing else in a response may be used or shown until it is known to answer this request, from this issuer. */
+function checkOrigin(answer: URLSearchParams, state: string, { issuer, metadata }: Authority): void {
+  const got = (name: string): string => oneLine(answer.get(name) ?? 'none');
+  try {
+    validateAuthorizationResponseIssuer({
+      iss: answer.get('iss') ?? undefined,
+      expectedIssuer: issuer,
+      issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
+    });
+  } catch {
+    const what = answer.has('iss') ? 'is from another issuer' : 'lacks the "iss" that the metadata promises';
+    throw new AuthFailure(`The response ${what}.\nExpected: ${oneLine(issuer)}\nIts "iss": ${got('iss')}`);
+  }
+  if (answer.get('state') !== state) {
+    throw new AuthFailure(`The response is for another request.\nSent: ${state}\nIts "state": ${got('state')}`);
+  }
+}
+
+/** Sends the user to the authorization page, with PKCE, and checks what comes back. */
+export const authorize = (flow: Flow, authority: Authority, trip: Trip): Promise<Authorization> =>
+  step(flow, 'authorize', async ({ conclude }) => {
+    const { recording } = flow;
+    const { issuer, metadata, resource } = authority;
+    const { client, callback, scopes, stepUp } = trip;
+    if (metadata && !metadata.code_challenge_methods_supported?.includes('S256')) {
+      const offered = oneLine(JSON.stringify(metadata.code_challenge_methods_supported) ?? 'absent');
+      throw new AuthFailure(`PKCE with S256 is required, but "code_challenge_methods_supported" is ${offered}.`);
+    }
+    const state = randomUUID();
+    const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, {
+      metadata,
+      clientInformation: client,
+      redirectUrl: callback.uri,
+      scope: joinScopes(scopes),
+      state,
+      resource,
+    });
+    const url = browsableUrl(authorizationUrl.href);
+    if (!url) {
+      const endpoint = oneLine(metadata?.authorization_endpoint ?? issuer);
+      throw new AuthFailure(`Only https:// and loopback http:// pages are opened, and this one is ${endpoint}`);
+    }
+    recording.note({ type: 'note', topic: 'authorization request', text: url });
+    const answer = await awaitBrowser(flow, trip, { url, issuer, scopes, stepUp });
+
+    learnSecrets(recording.redactor, answer.toString());
+    checkOrigin(answer, state, authority);
+    recording.note({ type: 'note', topic: 'authorization response', text: `${callback.uri}?${answer}` });
+    const authorizationCode = answer.get('code');
+    if (answer.has('error') || !authorizationCode) {
+      const error = [answer.get('error') ?? 'no "code"', answer.get('error_description')].filter(Boolean).join(': ');
+      throw new AuthFailure(`The authorization server answered with ${oneLine(error)}\n${describeScopes(scopes)}`);
+    }
+    conclude(describeScopes(scopes));
+    return { authorizationCode, codeVerifier, iss: answer.get('iss') ?? undefined };
+  });

@@ -1,0 +1,111 @@
+import { createPrivateKey, type KeyObject } from 'node:crypto';
+import {
+  type AddClientAuthentication,
+  createPrivateKeyJwtAuth,
+  isHttpsUrl,
+  registerClient,
+} from '@modelcontextprotocol/client';
+import { oneLine } from '#core/base/display.ts';
+import { SONDE_VERSION } from '#core/base/version.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import type { Refusal } from './challenge.ts';
+import { AuthFailure, type Flow } from './context.ts';
+import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
+import type { Client } from './grants.ts';
+import { readPem } from './pem-file.ts';
+import { describeScopes, joinScopes } from './scopes.ts';
+import { type Step, step } from './step.ts';
+import type { Scope } from './visit.ts';
+
+const ALGORITHMS: Record<string, string> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
+
+const algorithmOf = (key: KeyObject): string => ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? ''] ?? 'RS256';
+
+export interface Authentication {
+  clientInformation: Client;
+  addClientAuthentication?: AddClientAuthentication;
+}
+
+/** How the client proves itself at the token endpoint. */
+export async function authenticationOf({ oauth = {} }: HttpConfig, client: Client): Promise<Authentication> {
+  const { client_id } = client;
+  const isConfigured = client_id === oauth.clientId;
+  const clientInformation = isConfigured ? { client_id, client_secret: oauth.clientSecret || undefined } : client;
+  if (!oauth.privateKeyFile || !(isConfigured || client_id === oauth.clientMetadataUrl)) return { clientInformation };
+  const key = createPrivateKey(await readPem(oauth.privateKeyFile, 'PRIVATE KEY'));
+  const addClientAuthentication = createPrivateKeyJwtAuth({
+    issuer: client_id,
+    subject: client_id,
+    privateKey: key.export({ type: 'pkcs8', format: 'pem' }).toString(),
+    alg: oauth.signingAlgorithm || algorithmOf(key),
+  });
+  return { clientInformation, addClientAuthentication };
+}
+
+interface Wish {
+  refusal: Refusal;
+  scopes: Scope[];
+  /** Absent for the client credentials grant. */
+  redirectUri?: string;
+}
+
+/** Anew for each sign-in: a server under development forgets its clients, and would say so only in the browser. */
+async function register(
+  authority: Authority,
+  { refusal, scopes, redirectUri }: Wish,
+  { fetchFn, tried }: Step,
+): Promise<Client> {
+  const { issuer, metadata } = authority;
+  if (!redirectUri) throw new AuthFailure('The client credentials grant needs a client ID (--client-id).');
+  if (metadata && !metadata.registration_endpoint) {
+    const document = metadata.client_id_metadata_document_supported
+      ? ', give a client metadata URL (--client-metadata-url)'
+      : '';
+    throw new AuthFailure(
+      `${oneLine(issuer)} offers no dynamic registration: its metadata has no "registration_endpoint". Register a client there and give its ID (--client-id)${document}, or ${GIVE_A_TOKEN}.`,
+    );
+  }
+  const clientMetadata = {
+    client_name: 'Sonde',
+    software_version: SONDE_VERSION,
+    application_type: 'native',
+    redirect_uris: [redirectUri],
+    grant_types: ['authorization_code', 'refresh_token'].filter(
+      (type) => type === 'authorization_code' || (metadata?.grant_types_supported?.includes(type) ?? true),
+    ),
+    response_types: ['code'],
+    token_endpoint_auth_method: ['none', 'client_secret_basic', 'client_secret_post'].find(
+      (method) => metadata?.token_endpoint_auth_methods_supported?.includes(method) ?? true,
+    ),
+  };
+  const { client_id, client_secret, token_endpoint_auth_method } = await registerClient(issuer, {
+    metadata,
+    clientMetadata,
+    scope: joinScopes(scopes),
+    fetchFn,
+  }).catch((error: unknown) => {
+    throw metadata ? error : withoutOAuth(refusal, [...authority.tried, ...tried]);
+  });
+  return { client_id, client_secret, token_endpoint_auth_method };
+}
+
+/** In the order of the specification: pre-registered, a client ID metadata document, dynamic registration. */
+export const identifyClient = (flow: Flow, authority: Authority, wish: Wish): Promise<Client> =>
+  step(flow, 'client', async (current) => {
+    const { clientId, clientMetadataUrl } = flow.config.oauth ?? {};
+    if (clientId) {
+      current.conclude(`Pre-registered as ${oneLine(clientId)}`);
+      return { client_id: clientId };
+    }
+    if (clientMetadataUrl && !isHttpsUrl(clientMetadataUrl)) {
+      throw new AuthFailure(`A client metadata URL must start with https:// and have a path: ${clientMetadataUrl}`);
+    }
+    if (clientMetadataUrl && authority.metadata?.client_id_metadata_document_supported) {
+      current.conclude(`Described at ${oneLine(clientMetadataUrl)}`);
+      return { client_id: clientMetadataUrl };
+    }
+    const client = await register(authority, wish, current);
+    const unused = clientMetadataUrl ? ', as metadata documents are not supported' : '';
+    current.conclude(`Registered as ${oneLine(client.client_id)}${unused}\n${describeScopes(wish.scopes)}`);
+    return client;
+  });

@@ -1,0 +1,180 @@
+import { once } from 'node:events';
+import { oneLine } from '#core/base/display.ts';
+import { at } from '#core/base/json/value.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import { describeRefusal, type Refusal } from './challenge.ts';
+import { type AuthContext, AuthFailure, type Flow } from './context.ts';
+import { type Authority, discover } from './discovery.ts';
+import { type Grant, learnGrant, sameKey, settingsOf, storedGrants, storeGrant } from './grants.ts';
+import { challengedScopes, chooseScopes, joinScopes } from './scopes.ts';
+import { grantByBrowser, grantToClient, refreshGrant } from './tokens.ts';
+import type { Scope } from './visit.ts';
+
+/** The data of a trace's `signed in` note. */
+export type SignedIn = {
+  issuer: string;
+  resource: string;
+  clientId: string;
+  scopes: Scope[];
+  /** When the authorization server named them. */
+  granted?: string[];
+  /** Epoch milliseconds. */
+  expiresAt?: number;
+  refreshable: boolean;
+  kept: 'keychain' | 'memory';
+};
+
+/** How often one request may be sent again with another token. */
+const MOST_RENEWALS = 4;
+
+/** How a refused request came by its next token. */
+export interface Renewal {
+  grant: Grant;
+  how: 'found' | 'refreshed' | 'issued';
+}
+
+interface Shared {
+  renewal: Promise<Renewal>;
+  controller: AbortController;
+  waiting: number;
+}
+
+const isExpired = ({ expiresAt = Number.POSITIVE_INFINITY }: Grant): boolean => expiresAt <= Date.now();
+
+const askedFor = ({ scopes }: Grant, wanted: string[]): boolean =>
+  wanted.every((name) => scopes.some((scope) => scope.name === name));
+
+/** What a JWT says of itself, unverified: the usual reasons for a server to refuse one. */
+function claimsOf(token: string): string[] {
+  const { value } = parsePayload(Buffer.from(token.split('.')[1] ?? '', 'base64url'));
+  return ['iss', 'aud'].flatMap((claim) =>
+    at(value, claim) === undefined ? [] : [`The token's "${claim}": ${oneLine(JSON.stringify(at(value, claim)))}`],
+  );
+}
+
+/** Shows in the strip as a step of its own, since every step before it went well. */
+function stillRefused({ recording }: AuthContext, refusal: Refusal, grant: Grant): AuthFailure {
+  const asked = joinScopes(grant.scopes) ?? 'none';
+  const lines =
+    refusal.head.status === 403
+      ? [
+          'The server still wants more scope after a new sign-in.',
+          `It wants: ${oneLine(challengedScopes(refusal).join(' ') || 'it does not say')}`,
+          `Asked for: ${oneLine(asked)}`,
+          `Granted: ${oneLine(grant.granted?.join(' ') ?? asked)}`,
+        ]
+      : [
+          'The server refused a token that had just been issued.',
+          `Issued by: ${oneLine(grant.issuer)}`,
+          `Asked for: ${oneLine(grant.resource)}`,
+          ...claimsOf(grant.accessToken),
+        ];
+  recording.note({ type: 'step', name: 'access', state: 'failed', detail: lines.join('\n') });
+  return new AuthFailure([describeRefusal(refusal), ...lines].join('\n'));
+}
+
+/** The access token of one connection, and the decision what to do when the server refuses it. */
+export class Credentials {
+  readonly #context: AuthContext;
+  #grant: Grant | undefined;
+  #shared: Shared | undefined;
+
+  constructor(context: AuthContext) {
+    this.#context = context;
+  }
+
+  get token(): string | undefined {
+    return this.#grant?.accessToken;
+  }
+
+  /**
+   * Gets a token for a request that was refused after the `earlier` renewals. Requests that are refused together share
+   * one sign-in, which stops when the last of them is called off.
+   */
+  async renew(refusal: Refusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
+    signal.throwIfAborted();
+    const grant = this.#grant;
+    if (grant && earlier.length >= MOST_RENEWALS) throw stillRefused(this.#context, refusal, grant);
+    if (grant && grant.accessToken !== refusal.token && !this.#shared) return { grant, how: 'found' };
+
+    this.#shared ??= this.#start(refusal, earlier);
+    const shared = this.#shared;
+    const over = new AbortController();
+    shared.waiting++;
+    try {
+      await Promise.race([shared.renewal, once(signal, 'abort', { signal: over.signal })]);
+      signal.throwIfAborted();
+      return await shared.renewal;
+    } finally {
+      over.abort();
+      if (--shared.waiting === 0) {
+        this.#shared = undefined;
+        shared.controller.abort();
+        // Its last frames belong before whatever the caller records next.
+        await shared.renewal.catch(() => {});
+      }
+    }
+  }
+
+  #start(refusal: Refusal, earlier: Renewal[]): Shared {
+    const controller = new AbortController();
+    const renewal = this.#obtain({ ...this.#context, signal: controller.signal }, refusal, earlier).then(
+      async (got) => {
+        await this.#adopt(got.grant);
+        return got;
+      },
+    );
+    return { renewal, controller, waiting: 0 };
+  }
+
+  async #obtain(flow: Flow, refusal: Refusal, earlier: Renewal[]): Promise<Renewal> {
+    const wanted = refusal.head.status === 403 ? challengedScopes(refusal) : undefined;
+    const tried = (how: Renewal['how']): Grant[] => earlier.flatMap((each) => (each.how === how ? [each.grant] : []));
+    const steppedUp = wanted && tried('issued').findLast((grant) => askedFor(grant, wanted));
+    if (steppedUp) throw stillRefused(flow, refusal, steppedUp);
+    // Each time, since the server may have moved to another authorization server.
+    const authority = await discover(flow, refusal);
+    const justIssued = !wanted && tried('issued').findLast((grant) => sameKey(grant, authority));
+    if (justIssued) throw stillRefused(flow, refusal, justIssued);
+
+    const known = await this.#known(authority);
+    if (known && known.accessToken !== refusal.token && !isExpired(known) && askedFor(known, wanted ?? [])) {
+      flow.recording.note({ type: 'step', name: 'token', state: 'ok', detail: 'From an earlier sign-in.' });
+      return { grant: known, how: 'found' };
+    }
+    if (known?.refreshToken && !wanted && tried('refreshed').length === 0) {
+      const grant = await refreshGrant(flow, authority, known, known.refreshToken);
+      if (grant) return { grant, how: 'refreshed' };
+    }
+    const scopes = chooseScopes(flow.config, authority, refusal, wanted && known?.scopes);
+    const issue = this.#actsForItself ? grantToClient : grantByBrowser;
+    return { grant: await issue(flow, authority, refusal, scopes), how: 'issued' };
+  }
+
+  /** Such a token is one request away, and a stored one would hide a wrong secret. */
+  get #actsForItself(): boolean {
+    return this.#context.config.oauth?.grant === 'client_credentials';
+  }
+
+  /** The store comes first: another tab or process may have refreshed, which can use up a refresh token. */
+  async #known(authority: Authority): Promise<Grant | undefined> {
+    const { config, recording } = this.#context;
+    const settings = JSON.stringify(settingsOf(config));
+    const grants = this.#actsForItself ? [this.#grant] : await storedGrants(config);
+    const known = grants.find(
+      (grant) => grant && sameKey(grant, authority) && JSON.stringify(grant.settings) === settings,
+    );
+    if (known) learnGrant(recording.redactor, known);
+    return known;
+  }
+
+  async #adopt(grant: Grant): Promise<void> {
+    const { config, recording } = this.#context;
+    const { issuer, resource, scopes, granted, expiresAt } = grant;
+    const kept = this.#actsForItself ? 'memory' : await storeGrant(config, grant);
+    this.#grant = grant;
+    const facts = { clientId: grant.client.client_id, refreshable: grant.refreshToken !== undefined };
+    const data = { issuer, resource, scopes, granted, expiresAt, kept, ...facts } satisfies SignedIn;
+    recording.note({ type: 'note', topic: 'signed in', text: `Signed in at ${oneLine(issuer)}`, data });
+  }
+}

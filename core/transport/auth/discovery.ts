@@ -1,0 +1,109 @@
+import {
+  type AuthorizationServerMetadata,
+  checkResourceAllowed,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthProtectedResourceMetadata,
+  IssuerMismatchError,
+  type OAuthProtectedResourceMetadata,
+} from '@modelcontextprotocol/client';
+import { oneLine } from '#core/base/display.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import { bearerChallenge, describeRefusal, type Refusal } from './challenge.ts';
+import { AuthFailure, type Flow, resourceOf } from './context.ts';
+import { storedGrants } from './grants.ts';
+import { listTried, step } from './step.ts';
+import type { Tried } from './traced-fetch.ts';
+
+/** Who issues the server's tokens. */
+export interface Authority {
+  issuer: string;
+  /** Spelled as the server's metadata spells it. */
+  resource: string;
+  resourceScopes?: string[];
+  /** Absent when the server publishes none, and the default paths of 2025-03-26 are all there is. */
+  metadata?: AuthorizationServerMetadata;
+  /** Each address that discovery tried. */
+  tried: Tried[];
+}
+
+export const GIVE_A_TOKEN = 'give a token in an Authorization header (--header)';
+
+export const withoutOAuth = (refusal: Refusal, tried: Tried[]): AuthFailure =>
+  new AuthFailure(
+    `${describeRefusal(refusal)}\nThe server wants credentials and publishes no OAuth metadata, so ${GIVE_A_TOKEN}. Tried:\n${listTried(tried)}`,
+  );
+
+function checkResource(document: OAuthProtectedResourceMetadata, requestedResource: string): void {
+  if (!checkResourceAllowed({ requestedResource, configuredResource: document.resource })) {
+    const values = `Connected to: ${requestedResource}\nIts "resource": ${oneLine(document.resource)}`;
+    throw new AuthFailure(`The metadata is for another resource.\n${values}`);
+  }
+  if (!document.authorization_servers?.length) throw new AuthFailure('The metadata has no "authorization_servers".');
+}
+
+const findResource = (
+  flow: Flow,
+  refusal: Refusal,
+  all: Tried[],
+): Promise<OAuthProtectedResourceMetadata | undefined> =>
+  step(flow, 'resource metadata', async ({ fetchFn, tried, conclude }) => {
+    const resource = resourceOf(flow.config);
+    const named = bearerChallenge(refusal.head)?.get('resource_metadata');
+    const resourceMetadataUrl = named && URL.canParse(named, resource) ? new URL(named, resource) : undefined;
+    try {
+      const document = await discoverOAuthProtectedResourceMetadata(resource, { resourceMetadataUrl }, fetchFn);
+      checkResource(document, resource);
+      conclude(listTried(tried));
+      return document;
+    } catch (error) {
+      const { status = 0 } = tried.at(-1) ?? {};
+      if (error instanceof AuthFailure || status < 400 || status >= 500) throw error;
+      if (resourceMetadataUrl) throw new AuthFailure(`It is not where the challenge says.\n${listTried(tried)}`);
+      conclude(`None, as in 2025-03-26.\n${listTried(tried)}`, 'neutral');
+      return undefined;
+    } finally {
+      all.push(...tried);
+    }
+  });
+
+/** A pre-registered client belongs to one issuer: the one that the settings name, or else the first it was used with. */
+async function checkIssuer(config: HttpConfig, issuer: string): Promise<void> {
+  const { clientId, issuer: set } = config.oauth ?? {};
+  const earlier = clientId
+    ? (await storedGrants(config)).find(({ settings }) => settings.clientId === clientId)
+    : undefined;
+  const expected = set || earlier?.issuer || issuer;
+  if (expected === issuer) return;
+  const advice = set ? 'If that is right, change the issuer in the settings.' : 'If that is right, sign out first.';
+  const values = `Expected: ${oneLine(expected)}\nNow named: ${oneLine(issuer)}`;
+  throw new AuthFailure(
+    `The server names another authorization server, so no credentials were sent. ${advice}\n${values}`,
+  );
+}
+
+/** Follows a refusal to the authorization server. Unlike the SDK's own discovery, it goes on past no bad document. */
+export async function discover(flow: Flow, refusal: Refusal): Promise<Authority> {
+  const all: Tried[] = [];
+  const document = await findResource(flow, refusal, all);
+  const issuer = document?.authorization_servers?.[0] ?? new URL(flow.config.url).origin;
+  const metadata = await step(flow, 'authorization server', async ({ fetchFn, tried, conclude }) => {
+    const found = await discoverAuthorizationServerMetadata(issuer, { fetchFn }).catch((error: unknown) => {
+      if (!(error instanceof IssuerMismatchError)) throw error;
+      const values = `Asked for: ${oneLine(issuer)}\nIts "issuer": ${oneLine(String(error.received))}`;
+      throw new AuthFailure(`The metadata at ${tried.at(-1)?.url} is for another issuer.\n${values}`);
+    });
+    all.push(...tried);
+    if (!found && document) throw new AuthFailure(`${oneLine(issuer)} publishes no metadata.\n${listTried(tried)}`);
+    await checkIssuer(flow.config, found?.issuer ?? issuer);
+    if (found) conclude(listTried(tried));
+    else conclude(`No metadata, so the default paths of 2025-03-26 apply.\n${listTried(tried)}`, 'neutral');
+    return found;
+  });
+  return {
+    issuer: metadata?.issuer ?? issuer,
+    resource: document?.resource ?? resourceOf(flow.config),
+    resourceScopes: document?.scopes_supported,
+    metadata,
+    tried: all,
+  };
+}

@@ -1,0 +1,73 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
+import { formatDuration, formatSize } from '#core/base/display.ts';
+import { browsableUrl } from '#core/base/url.ts';
+import { toText, withoutBom } from '#core/base/utf8.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import { AuthFailure, type Flow } from './context.ts';
+import { learnSecrets } from './learn-secrets.ts';
+
+const LARGEST_DOCUMENT = 1_000_000;
+const WITHOUT_BODY = [204, 205, 304];
+
+export interface Tried {
+  url: string;
+  status: number;
+  text: string;
+}
+
+const isLoopback = ({ host }: URL): boolean => browsableUrl(`http://${host}`) !== undefined;
+
+/** A secure server may lead neither to a plain connection nor, from afar, to a service on this machine that has one. */
+function checkAddress(url: URL, { url: address, oauth }: HttpConfig): void {
+  if (url.protocol === 'https:') return;
+  if (url.protocol !== 'http:') throw new AuthFailure(`${url} is no HTTP address.`);
+  const server = new URL(address);
+  const isChosen = `${oauth?.issuer}/`.startsWith(`${url.origin}/`);
+  if (server.protocol === 'http:' || isChosen || (isLoopback(server) && isLoopback(url))) return;
+  throw new AuthFailure(
+    `The server uses TLS, but leads to ${url}, which does not. If that is your authorization server, set it as the issuer (--issuer).`,
+  );
+}
+
+/** A `fetch` for the SDK that goes through the trace, by the server's route. Each response is added to `tried`. */
+export const tracedFetch =
+  ({ config, recording, send, signal }: Flow, tried: Tried[]): FetchLike =>
+  async (address, init = {}) => {
+    signal.throwIfAborted();
+    const url = new URL(address);
+    checkAddress(url, config);
+    const learn = (bytes: Uint8Array): void =>
+      learnSecrets(recording.redactor, toText(bytes.subarray(0, LARGEST_DOCUMENT)));
+    const body = init.body ? Buffer.from(String(init.body)) : undefined;
+    if (body) learn(body);
+
+    const controller = new AbortController();
+    const stop = (why: string): void => controller.abort(new AuthFailure(`${url} ${why}`));
+    const onAbort = (): void => controller.abort(signal.reason);
+    const limitMs = Math.min(config.timeoutMs ?? DEFAULT_TIMEOUT_MS, 2 ** 31 - 1);
+    const timer = limitMs ? setTimeout(stop, limitMs, `gave no answer in ${formatDuration(limitMs)}.`) : undefined;
+    signal.addEventListener('abort', onAbort);
+    let text = '';
+    const { head, cause } = await send(
+      { method: init.method === 'POST' ? 'POST' : 'GET', url, headers: [...new Headers(init.headers)], body },
+      {
+        signal: controller.signal,
+        preview: (bytes) => controller.signal.aborted || learn(bytes),
+        onFrame({ frame: { bytes, channel } }) {
+          if (channel === 'sse') stop('answered with an event stream.');
+          else if (text.length + bytes.length <= LARGEST_DOCUMENT) text += toText(withoutBom(bytes));
+          else stop(`sent more than the limit of ${formatSize(LARGEST_DOCUMENT)}.`);
+        },
+      },
+    ).done;
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+    controller.signal.throwIfAborted();
+    if (!head?.status || cause)
+      throw new AuthFailure(head ? `The response of ${url} broke off: ${cause}` : `${url}\n${cause}`);
+
+    const { status, headers } = head;
+    tried.push({ url: url.href, status, text });
+    return new Response(WITHOUT_BODY.includes(status) ? null : text, { status, headers });
+  };

@@ -1,0 +1,20 @@
+export type Scope = {
+  name: string;
+  /** Why it is asked for. */
+  origin: string;
+};
+
+export interface SignInRequest {
+  /** It has passed `browsableUrl`. */
+  url: string;
+  issuer: string;
+  scopes: Scope[];
+  /** The server wants more scopes than the present token has. */
+  stepUp: boolean;
+}
+
+/**
+ * Leads the user to the authorization page. `over` aborts when the browser has come back or the sign-in is called
+ * off. A rejection ends the sign-in, with its message as the cause.
+ */
+export type Visit = (request: SignInRequest, over: AbortSignal) => Promise<void>;

@@ -1,0 +1,43 @@
+import { connect, type Socket } from 'node:net';
+import { formatDuration } from '#core/base/display.ts';
+import { connectFailure } from './network-failure.ts';
+import { hostOf, portOf } from './route.ts';
+
+export interface Patience {
+  signal?: AbortSignal;
+  /** For each stage of opening a socket; 0 for no limit. */
+  limitMs: number;
+}
+
+/** Waits for one stage of opening a socket. If it fails, is too slow or is called off, the socket is destroyed. */
+export async function stageOf<Result>(
+  socket: Socket,
+  { signal, limitMs }: Patience,
+  start: (resolve: (result: Result) => void, reject: (error: Error) => void) => void,
+): Promise<Result> {
+  const abort = (): void => void socket.destroy(new Error('closed by Sonde'));
+  const late = (): void => void socket.destroy(new Error(`no answer in ${formatDuration(limitMs)}`));
+  const timer = limitMs > 0 ? setTimeout(late, limitMs) : undefined;
+  signal?.addEventListener('abort', abort);
+  try {
+    return await new Promise<Result>((resolve, reject) => {
+      socket.on('error', reject);
+      start(resolve, reject);
+      if (signal?.aborted) abort();
+    });
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+export async function dial(url: URL, patience: Patience): Promise<Socket> {
+  const socket = connect({ host: hostOf(url), port: portOf(url), noDelay: true });
+  await stageOf(socket, patience, (resolve) => socket.once('connect', resolve)).catch((error: unknown) => {
+    throw connectFailure(error, url);
+  });
+  return socket;
+}

@@ -1,0 +1,18 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+import type { Header } from '#core/protocol/http-head.ts';
+import { mcpHeaders } from '#core/protocol/mcp-headers.ts';
+import type { Run } from '#core/protocol/run.ts';
+
+const JSON_BODY: Header = ['Content-Type', 'application/json'];
+
+/** What the run's transport puts on the POST of a message. */
+export const postHeaders = (run: Run, message: JsonObject | undefined): Header[] =>
+  run.target.transport === 'http'
+    ? [['Accept', 'application/json, text/event-stream'], JSON_BODY, ...mcpHeaders(run, message)]
+    : [JSON_BODY];
+
+/** Later headers replace earlier ones of the same name, and null leaves one out. */
+export const merged = (headers: [string, string | null][]): Header[] =>
+  [...new Map(headers.map((header) => [header[0].toLowerCase(), header])).values()].filter(
+    (header): header is Header => header[1] !== null,
+  );

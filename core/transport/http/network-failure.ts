@@ -1,0 +1,75 @@
+import { messageOf } from '#core/base/display.ts';
+
+/** The data of a trace's `certificate` note: one that was shown and not trusted. */
+export type Certificate = {
+  host: string;
+  subject: string;
+  issuer: string;
+  validTo: string;
+  /** SHA-256. */
+  fingerprint: string;
+};
+
+export type Stage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
+
+/** Its message starts with the stage that failed. */
+export class NetworkFailure extends Error {
+  readonly stage: Stage;
+  /** One that was shown and not trusted. */
+  readonly certificate?: Certificate;
+
+  constructor(stage: Stage, cause: string, certificate?: Certificate) {
+    super(`${stage}: ${cause}`);
+    this.stage = stage;
+    this.certificate = certificate;
+  }
+}
+
+const errnoOf = (thrown: unknown): NodeJS.ErrnoException =>
+  (thrown instanceof AggregateError ? thrown.errors[0] : thrown) as NodeJS.ErrnoException;
+
+export function connectFailure(thrown: unknown, url: URL): NetworkFailure {
+  const error = errnoOf(thrown);
+  if (error.syscall === 'getaddrinfo') {
+    return new NetworkFailure('DNS', `${url.hostname} could not be resolved (${error.code}). Check the host name.`);
+  }
+  return new NetworkFailure(
+    'TCP',
+    error.code === 'ECONNREFUSED'
+      ? `${url.host} refused the connection. Is the server running, and on this port?`
+      : `no connection to ${url.host} (${messageOf(error)}).`,
+  );
+}
+
+export function handshakeFailure(thrown: unknown, url: URL): NetworkFailure {
+  const { code, message } = errnoOf(thrown);
+  // OpenSSL and BoringSSL word the same reasons differently, in the code or only in the message.
+  const reason = `${code} ${message}`.toUpperCase().replaceAll(' ', '_');
+  const detail = code ?? message;
+  if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(reason)) {
+    return new NetworkFailure('TLS', `${url.host} does not speak TLS (${detail}). Try http:// in place of https://.`);
+  }
+  if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(reason)) {
+    const advice = 'Give one that it trusts, with its key (--cert and --key).';
+    return new NetworkFailure('TLS', `${url.host} wants a client certificate (${detail}). ${advice}`);
+  }
+  return new NetworkFailure('TLS', `the handshake with ${url.host} failed (${detail}).`);
+}
+
+/** For what ends a request before its response head. */
+export function requestFailure(thrown: unknown, url: URL): NetworkFailure {
+  if (thrown instanceof NetworkFailure) return thrown;
+  const { code, message } = errnoOf(thrown);
+  // In TLS 1.3 a server refuses a client's certificate only after the client has finished its handshake.
+  if (code?.startsWith('ERR_SSL_')) return handshakeFailure(thrown, url);
+  if (code?.startsWith('HPE_'))
+    return new NetworkFailure('HTTP', `${url.host} did not answer in HTTP/1.1 (${message}).`);
+  const hint =
+    url.protocol === 'http:'
+      ? 'If it never answers, it may speak TLS: try https://.'
+      : 'If it never answers, it may not trust the client certificate.';
+  return new NetworkFailure(
+    'HTTP',
+    `${url.host} closed the connection before any response (${code ?? message}). It may have crashed. ${hint}`,
+  );
+}

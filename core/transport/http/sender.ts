@@ -1,0 +1,177 @@
+import { messageOf } from '#core/base/display.ts';
+import type { HttpConfig } from '#core/config/server-config.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { type Header, type HttpHead, headerOf } from '#core/protocol/http-head.ts';
+import { LIMITS } from '#core/protocol/limits.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import { mayStartSignIn, type Refusal } from '../auth/challenge.ts';
+import type { Credentials, Renewal } from '../auth/credentials.ts';
+import type { Visit } from '../auth/visit.ts';
+import { merged } from './headers.ts';
+import { Network } from './network.ts';
+import { basicAuthorization } from './route.ts';
+import { type HttpEnd, type HttpRequest, type Transmission, type TransmitHooks, transmit } from './transmit.ts';
+
+export interface Call extends Transmission {
+  abort: () => void;
+}
+
+export interface CallOptions extends Omit<TransmitHooks, 'signal' | 'supersedes'> {
+  /** They win over the usual and the configured headers; null leaves one out. */
+  overrides?: Record<string, string | null>;
+}
+
+export interface SenderOptions {
+  /** Where the proxy variables are read. */
+  environment?: NodeJS.ProcessEnv;
+  visit?: Visit;
+  /** Keeps requests from timing out during a sign-in. */
+  hold?: <Result>(work: Promise<Result>) => Promise<Result>;
+}
+
+/** What one request has been through, over its attempts. */
+interface Journey {
+  options: CallOptions;
+  signal: AbortSignal;
+  redirects: number;
+  renewals: Renewal[];
+}
+
+export function parseServerUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  throw new Error(`The server's address must be a URL that starts with http:// or https://, and is: ${text}`);
+}
+
+export function configuredHeaders(config: HttpConfig, url: URL): Header[] {
+  const basic = basicAuthorization(url);
+  const fromUrl: Header[] = basic ? [['Authorization', basic]] : [];
+  return [...fromUrl, ...Object.entries(config.headers ?? {})];
+}
+
+function redirectOf(request: HttpRequest, head: HttpHead): URL | undefined {
+  const { status = 0 } = head;
+  // After the other codes a client would turn a POST into a GET, and lose the message.
+  const keepsMethod = status === 307 || status === 308 || (request.method === 'GET' && status >= 301 && status <= 303);
+  const location = headerOf(head, 'location');
+  if (!keepsMethod || location === undefined || !URL.canParse(location, request.url)) return undefined;
+  const url = new URL(location, request.url);
+  return url.protocol === 'https:' || url.protocol === request.url.protocol ? url : undefined;
+}
+
+/** Sends requests for one server: adds its credentials, which stay on its origin, follows redirects and signs in. */
+export class Sender {
+  readonly url: URL;
+  readonly network: Network;
+  readonly #config: HttpConfig;
+  readonly #configured: Header[];
+  readonly #recording: Recording;
+  readonly #options: SenderOptions;
+  readonly #open = new Set<Call>();
+  /** From the first refusal on. */
+  #credentials: Credentials | undefined;
+
+  constructor(config: HttpConfig, recording: Recording, options: SenderOptions = {}) {
+    this.url = parseServerUrl(config.url);
+    this.network = new Network({ ...config, environment: options.environment });
+    this.#config = config;
+    this.#recording = recording;
+    this.#options = options;
+    this.#configured = configuredHeaders(config, this.url);
+  }
+
+  send(request: HttpRequest, options: CallOptions = {}): Call {
+    const controller = new AbortController();
+    const journey = { options, signal: controller.signal, redirects: 0, renewals: [] };
+    const call: Call = { ...this.#attempt(request, journey), abort: () => controller.abort() };
+    this.#open.add(call);
+    void call.done.then(() => this.#open.delete(call));
+    return call;
+  }
+
+  /** For sign-in: one request to any origin, with no token and no redirect followed. */
+  sendAside(request: Omit<HttpRequest, 'flags'>, hooks: TransmitHooks): Transmission {
+    const configured = this.#configured.filter(([name]) => name.toLowerCase() !== 'authorization');
+    const headers = merged([...(request.url.origin === this.url.origin ? configured : []), ...request.headers]);
+    return transmit(this.#recording, this.network, { ...request, headers, flags: FLAG.aside }, hooks);
+  }
+
+  #attempt(request: HttpRequest, journey: Journey): Transmission {
+    const { options, signal } = journey;
+    const atHome = request.url.origin === this.url.origin;
+    const given = [...this.#configured, ...Object.entries(options.overrides ?? {})];
+    // Whoever sets or withholds Authorization wants to see what the server makes of that.
+    const usesOAuth = atHome && !given.some(([name]) => name.toLowerCase() === 'authorization');
+    const token = usesOAuth ? this.#credentials?.token : undefined;
+    const headers = atHome
+      ? merged([...request.headers, ['Authorization', token ? `Bearer ${token}` : null], ...given])
+      : request.headers.filter(([name]) => name.toLowerCase() !== 'mcp-session-id');
+
+    let next: URL | undefined;
+    let refusal: Refusal | undefined;
+    const supersedes = (head: HttpHead): boolean => {
+      next = journey.redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
+      if (usesOAuth && mayStartSignIn(head) && this.#isWorthSignIn(request)) refusal = { head, token };
+      return next !== undefined || refusal !== undefined;
+    };
+    const onFrame = (seen: Seen): void => {
+      if (refusal) refusal.bodyStart = seen.stream?.bodyStart;
+      options.onFrame?.(seen);
+    };
+    const sent = { ...request, headers, anonymous: !atHome };
+    const { frame, done } = transmit(this.#recording, this.network, sent, { ...options, supersedes, onFrame, signal });
+
+    const follow = async (end: HttpEnd): Promise<HttpEnd> => {
+      if (end.aborted || !(next || refusal)) return end;
+      if (next) journey.redirects++;
+      const cause = refusal && (await this.#signIn(refusal, journey));
+      if (cause === undefined) return this.#attempt({ ...request, url: next ?? request.url }, journey).done;
+      this.#fail(request.resumes ?? frame, cause, signal.aborted);
+      return { ...end, cause, aborted: signal.aborted };
+    };
+    return { frame, done: done.then(follow) };
+  }
+
+  /** Ending a session is not, nor is the optional GET stream of a server that lets anyone in otherwise. */
+  #isWorthSignIn({ method, resumes }: HttpRequest): boolean {
+    if (method !== 'GET') return method === 'POST';
+    return resumes !== undefined || this.#credentials !== undefined || this.#recording.model.run.state === 'connecting';
+  }
+
+  /** Gives the cause if it fails. */
+  async #signIn(refusal: Refusal, { renewals, signal }: Journey): Promise<string | undefined> {
+    const { visit, hold = (work) => work } = this.#options;
+    const renew = async (): Promise<void> => {
+      const { Credentials } = await import('../auth/credentials.ts');
+      const send = this.sendAside.bind(this);
+      this.#credentials ??= new Credentials({ config: this.#config, recording: this.#recording, send, visit });
+      renewals.push(await this.#credentials.renew(refusal, renewals, signal));
+    };
+    return hold(renew()).then(
+      () => undefined,
+      (error: unknown) => (signal.aborted ? 'Called off during sign-in.' : messageOf(error)),
+    );
+  }
+
+  /** The refusal was recorded as no answer, so what waits for one must be told. */
+  #fail(request: number, cause: string, calledOff: boolean): void {
+    const { model } = this.#recording;
+    if (model.run.state === 'connecting' && !model.run.manual && !calledOff) {
+      this.#recording.note({ type: 'failure', cause });
+    } else if (model.exchangeOf(request)?.state === 'pending') {
+      this.#recording.note({ type: 'give-up', request, cause });
+    }
+  }
+
+  async abortAll(): Promise<void> {
+    const open = [...this.#open];
+    for (const call of open) call.abort();
+    await Promise.all(open.map((call) => call.done));
+  }
+
+  async close(): Promise<void> {
+    await this.abortAll();
+    this.network.close();
+  }
+}

@@ -1,0 +1,162 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { within } from '#core/base/within.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { type Header, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
+import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
+import { mcpHeaders } from '#core/protocol/mcp-headers.ts';
+import { isModern } from '#core/protocol/revisions.ts';
+import type { Run } from '#core/protocol/run.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { Outgoing, Sent, Wire } from '../transport.ts';
+import { postHeaders } from './headers.ts';
+import type { Call, Sender } from './sender.ts';
+import type { HttpEnd } from './transmit.ts';
+
+/** Before a stream is opened again, unless the server set `retry`. */
+const DEFAULT_RETRY_MS = 1000;
+/** Keeps `retry: 0` on a stream that always closes from becoming a busy loop. */
+const SHORTEST_RETRY_MS = 20;
+const DELETE_MS = 2000;
+
+export interface HttpWireEvents {
+  /** The server cannot be reached any more. */
+  onLost(cause: string): void;
+  /** The server no longer knows the session. */
+  onExpired(): void;
+}
+
+interface Place {
+  lastEventId?: string;
+  retry?: number;
+}
+
+const streamed = ({ head }: HttpEnd): boolean => isSuccess(head?.status) && isEventStream(head);
+
+const advance = (place: Place, end: HttpEnd): Place => ({
+  lastEventId: end.lastEventId ?? place.lastEventId,
+  retry: end.retry ?? place.retry,
+});
+
+export class StreamableWire implements Wire {
+  readonly #sender: Sender;
+  readonly #recording: Recording;
+  readonly #events: HttpWireEvents;
+  readonly #run: Run;
+  readonly #closed = new AbortController();
+  #listener: AbortController | undefined;
+  #listenedTo: Place = {};
+  #sessionGone = false;
+
+  constructor(sender: Sender, recording: Recording, events: HttpWireEvents) {
+    this.#sender = sender;
+    this.#recording = recording;
+    this.#events = events;
+    this.#run = recording.model.run;
+  }
+
+  /** There is nothing to open: the first request connects. */
+  async open(): Promise<void> {}
+
+  send({ bytes, flags, message, headers: overrides }: Outgoing): Sent {
+    const headers = postHeaders(this.#run, message);
+    const unanswered = (): Exchange | undefined =>
+      message?.method === undefined ? undefined : this.#recording.model.pairing.pendingWithId(message.id);
+    const resumable = (end: HttpEnd): boolean =>
+      !isModern(this.#run.revision) && streamed(end) && Boolean(end.lastEventId) && unanswered() !== undefined;
+    const request = { method: 'POST', url: this.#sender.url, headers, body: bytes, flags } as const;
+    let call = this.#sender.send(request, { overrides, continues: resumable });
+    const { frame } = call;
+
+    const delivered = call.done.then((end) => {
+      // The 404 that a made-up session id earns says nothing of the real one.
+      if (!Object.keys(overrides ?? {}).some((name) => /^mcp-session-id$/i.test(name))) this.#judge(end, headers);
+    });
+    const follow = async (): Promise<void> => {
+      let end = await call.done;
+      if (end.aborted || !resumable(end)) return;
+      for (let place = advance({}, end); await this.#pause(place, this.#closed.signal); place = advance(place, end)) {
+        const exchange = unanswered();
+        if (!exchange) return;
+        call = this.#get(place, { resumes: exchange.request });
+        end = await call.done;
+        if (end.aborted || !streamed(end) || !unanswered()) return this.#judge(end, headers);
+      }
+    };
+    void follow();
+    return { frame, delivered, abort: () => call.abort() };
+  }
+
+  #get({ lastEventId }: Place, { resumes, onHead }: { resumes?: number; onHead?: () => void }): Call {
+    const headers: Header[] = [['Accept', 'text/event-stream'], ...mcpHeaders(this.#run)];
+    if (lastEventId) headers.push(['Last-Event-ID', Buffer.from(lastEventId).toString('latin1')]);
+    const request = { method: 'GET', url: this.#sender.url, headers, flags: 0, resumes } as const;
+    const call: Call = this.#sender.send(request, {
+      onHead,
+      continues: (end) => resumes !== undefined && streamed(end),
+      // A resumed stream has done its job once the reply is in, and some servers never close it.
+      onFrame: ({ settled }) => settled.some(({ request }) => request === resumes) && call.abort(),
+    });
+    return call;
+  }
+
+  /** Waits as `retry` asks; false when the wait was called off. */
+  #pause({ retry = DEFAULT_RETRY_MS }: Place, signal: AbortSignal): Promise<boolean> {
+    const ms = Math.min(Math.max(retry, SHORTEST_RETRY_MS), LONGEST_TIMER_MS);
+    return delay(ms, true, { signal }).catch(() => false);
+  }
+
+  /** Tells the owner when a response shows that the server or the session is gone. */
+  #judge(end: HttpEnd, sent: Header[]): void {
+    if (end.aborted || this.#closed.signal.aborted || this.#run.state !== 'ready') return;
+    if (end.stage === 'TCP') this.#events.onLost(end.cause as string);
+    else if (end.head?.status === 404 && sent.some(([name]) => name === 'Mcp-Session-Id')) this.#expire();
+  }
+
+  #expire(): void {
+    this.#sessionGone = true;
+    this.#events.onExpired();
+  }
+
+  /** Opens the standalone GET stream and keeps it open. Settles when the server has answered, which some never do. */
+  listen({ resume }: { resume: boolean }): Promise<void> {
+    this.stopListening();
+    this.#listener = new AbortController();
+    const { signal } = this.#listener;
+    if (!resume) this.#listenedTo = {};
+    return new Promise((answered) => void this.#keepListening(signal, answered).then(answered));
+  }
+
+  async #keepListening(signal: AbortSignal, onHead: () => void): Promise<void> {
+    for (let wasOpen = false; ; wasOpen = true) {
+      const call = this.#get(this.#listenedTo, { onHead });
+      signal.addEventListener('abort', call.abort);
+      const end = await call.done;
+      signal.removeEventListener('abort', call.abort);
+      this.#listenedTo = advance(this.#listenedTo, end);
+      if (end.aborted) return;
+      // A first GET may be refused with 404 only because the server has no such route.
+      const status = end.head?.status;
+      if (wasOpen && this.#run.sessionId !== undefined && (status === 404 || status === 400)) return this.#expire();
+      if (end.stage === 'TCP') return this.#judge(end, []);
+      if ((end.head && !streamed(end)) || !(await this.#pause(this.#listenedTo, signal))) return;
+    }
+  }
+
+  stopListening(): void {
+    this.#listener?.abort();
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed.signal.aborted) return;
+    this.#closed.abort();
+    this.stopListening();
+    const reachable = this.#run.state !== 'reconnecting' && !this.#sessionGone;
+    this.#recording.note({ type: 'stop', step: 'streams' });
+    await this.#sender.abortAll();
+    if (reachable && this.#run.sessionId !== undefined) {
+      const request = { method: 'DELETE', url: this.#sender.url, headers: mcpHeaders(this.#run), flags: 0 } as const;
+      await within(DELETE_MS, this.#sender.send(request).done);
+    }
+    await this.#sender.close();
+  }
+}

@@ -1,0 +1,149 @@
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import { messageOf } from '#core/base/display.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { Network } from './network.ts';
+import { NetworkFailure, requestFailure, type Stage } from './network-failure.ts';
+import { recordBody } from './record-body.ts';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE';
+  url: URL;
+  headers: Header[];
+  body?: Uint8Array;
+  flags: number;
+  /** The frame of the request whose response this one carries on. */
+  resumes?: number;
+  /** It was redirected to another origin, which is not shown the client certificate. */
+  anonymous?: boolean;
+}
+
+export interface HttpEnd {
+  head?: HttpHead;
+  /** Why it failed or broke off. */
+  cause?: string;
+  stage?: Stage;
+  aborted: boolean;
+  /** The last that an event stream set. */
+  lastEventId?: string;
+  retry?: number;
+}
+
+export interface TransmitHooks {
+  signal: AbortSignal;
+  /** Whether the request will be sent again after this response, which is then no answer to it. */
+  supersedes?: (head: HttpHead) => boolean;
+  onHead?: (head: HttpHead) => void;
+  /** Sees the response's body before it is stored, to learn the secrets in it. */
+  preview?: (bytes: Uint8Array) => void;
+  onFrame?: (seen: Seen) => void;
+  /** Whether a request that this response leaves unanswered will be followed up. */
+  continues?: (end: HttpEnd) => boolean;
+}
+
+export interface Transmission {
+  /** Of the body, or of the head when there is none. */
+  frame: number;
+  /** It never rejects. */
+  done: Promise<HttpEnd>;
+}
+
+/** Node would add these unseen. Set here, the recorded head is the whole of what is sent. */
+function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
+  const implied: Header[] = [
+    ['Host', url.host],
+    ['Connection', 'keep-alive'],
+  ];
+  if (body) implied.push(['Content-Length', String(body.length)]);
+  const given = new Set(headers.map(([name]) => name.toLowerCase()));
+  return [...implied.filter(([name]) => !given.has(name.toLowerCase())), ...headers];
+}
+
+export const headersOf = ({ rawHeaders }: IncomingMessage): Header[] =>
+  rawHeaders.flatMap((name, at): Header[] => (at % 2 === 0 ? [[name, rawHeaders[at + 1] as string]] : []));
+
+export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
+  Buffer.from(
+    formatHead(`HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`, headersOf(response)),
+    'latin1',
+  );
+
+const awaitResponse = (outgoing: ClientRequest, url: URL): Promise<IncomingMessage | NetworkFailure> =>
+  new Promise((resolve) => {
+    outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
+  });
+
+/** Sends one HTTP request and records both directions. */
+export function transmit(
+  recording: Recording,
+  network: Network,
+  request: HttpRequest,
+  hooks: TransmitHooks,
+): Transmission {
+  const { method, url, body, flags } = request;
+  const stream = recording.nextStream();
+  const { target, headers: forProxy } = network.addressing(url);
+  const headers = completeHeaders(request);
+  const head = Buffer.from(formatHead(`${method} ${target} HTTP/1.1`, [...headers, ...forProxy]), 'latin1');
+  let frame = recording.append('out', 'head', head, { stream, flags }).index;
+  if (body) frame = recording.append('out', 'body', body, { stream, flags }).index;
+  if (request.resumes !== undefined) recording.note({ type: 'resume', stream, request: request.resumes });
+
+  const end: HttpEnd = { aborted: false };
+  let superseded = false;
+
+  async function exchange(): Promise<void> {
+    const outgoing = network.request(url, {
+      method,
+      headers: headers.flat(),
+      anonymous: request.anonymous,
+      signal: hooks.signal,
+      onConnected(address, detail) {
+        if (recording.model.run.state !== 'connecting') return;
+        recording.note({ type: 'socket', stream, address, detail }, flags & FLAG.aside);
+      },
+    });
+    // Not the `signal` option: it would also destroy the socket after it has gone back to the pool.
+    const abort = (): void => void outgoing.destroy(new Error('closed by Sonde'));
+    hooks.signal.addEventListener('abort', abort);
+    outgoing.once('close', () => hooks.signal.removeEventListener('abort', abort));
+    const answer = awaitResponse(outgoing, url);
+    if (hooks.signal.aborted) abort();
+    else outgoing.end(body);
+
+    const response = await answer;
+    if (response instanceof NetworkFailure) {
+      const { stage, message: cause, certificate: data } = response;
+      if (data) recording.note({ type: 'note', topic: 'certificate', text: `Not trusted: ${data.subject}`, data });
+      return void Object.assign(end, { stage, cause });
+    }
+    const startLine = `HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`;
+    end.head = { startLine, status: response.statusCode, headers: headersOf(response) };
+    superseded = hooks.supersedes?.(end.head) ?? false;
+    const aside = superseded ? FLAG.aside : flags & FLAG.aside;
+    recording.append('in', 'head', responseHeadOf(response), { stream, flags: aside });
+    if (!superseded) hooks.onHead?.(end.head);
+    const onFrame = (seen: Seen): void => {
+      if (!(seen.frame.flags & FLAG.unterminated)) end.lastEventId = seen.sse?.id ?? end.lastEventId;
+      end.retry = seen.sse?.retry ?? end.retry;
+      hooks.onFrame?.(seen);
+    };
+    const options = { direction: 'in', stream, flags: aside, onFrame, preview: hooks.preview } as const;
+    end.cause = await recordBody(recording, response, end.head, options);
+  }
+
+  const done = exchange()
+    .catch((error: unknown) => {
+      end.cause = `The request could not be sent: ${messageOf(error)}`;
+    })
+    .then(() => {
+      end.aborted = hooks.signal.aborted;
+      const continues = (!end.aborted && (superseded || hooks.continues?.(end))) || undefined;
+      const why = end.aborted ? { byClient: true } : { cause: end.cause, stage: end.stage };
+      recording.note({ type: 'stream-end', stream, ...why, continues }, flags & FLAG.aside);
+      return end;
+    });
+  return { frame, done };
+}

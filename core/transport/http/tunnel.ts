@@ -1,0 +1,31 @@
+import { type IncomingMessage, request } from 'node:http';
+import type { Socket } from 'node:net';
+import { messageOf, oneLine } from '#core/base/display.ts';
+import { type Patience, stageOf } from './dial.ts';
+import { NetworkFailure } from './network-failure.ts';
+import { type ProxyServer, portOf } from './route.ts';
+
+/** Turns a socket to a proxy into one to the server. */
+export async function tunnel(
+  socket: Socket,
+  { authorization }: ProxyServer,
+  url: URL,
+  patience: Patience,
+): Promise<void> {
+  const authority = `${url.hostname}:${portOf(url)}`;
+  const headers = { Host: authority, ...(authorization && { 'Proxy-Authorization': authorization }) };
+  const { statusCode = 0, statusMessage = '' } = await stageOf<IncomingMessage>(socket, patience, (resolve, reject) =>
+    request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket })
+      .once('connect', resolve)
+      .on('error', reject)
+      .end(),
+  ).catch((error: unknown) => {
+    throw new NetworkFailure('TCP', `the proxy did not answer CONNECT ${authority} (${messageOf(error)}).`);
+  });
+  if (statusCode >= 200 && statusCode < 300) return;
+  socket.destroy();
+  const advice =
+    statusCode === 407 ? ' Give a user and password in its URL, as in http://USER:PASSWORD@HOST:PORT.' : '';
+  const answer = `HTTP ${statusCode} ${oneLine(statusMessage)}`;
+  throw new NetworkFailure('TCP', `the proxy answered CONNECT ${authority} with ${answer}.${advice}`);
+}

@@ -1,0 +1,69 @@
+import type { ChildProcess, StdioOptions } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import spawn from 'cross-spawn';
+import which from 'which';
+import type { StdioConfig } from '#core/config/server-config.ts';
+
+const isWindows = process.platform === 'win32';
+
+/** What hosts built on the official SDK pass on. */
+const HOST_VARIABLES = isWindows
+  ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
+  : 'HOME LOGNAME PATH SHELL TERM USER';
+
+/** Windows ignores the case of a variable's name. */
+const canonical = (name: string): string => (isWindows ? name.toUpperCase() : name);
+
+function environmentFor(config: StdioConfig, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const minimal = new Set(HOST_VARIABLES.split(' '));
+  const base = Object.entries(inherited).filter(([name]) => !config.minimalEnv || minimal.has(canonical(name)));
+  const all = [...base, ...Object.entries(config.env ?? {})];
+  return Object.fromEntries(new Map(all.map((entry) => [canonical(entry[0]), entry])).values());
+}
+
+function checkFolder(cwd: string): void {
+  const found = statSync(cwd, { throwIfNoEntry: false });
+  if (!found) throw new Error(`The working folder does not exist: ${cwd}`);
+  if (!found.isDirectory()) throw new Error(`The working folder is a file: ${cwd}`);
+}
+
+function findCommand(command: string, cwd: string, env: NodeJS.ProcessEnv): string {
+  const path = Object.entries(env).find(([name]) => canonical(name) === 'PATH')?.[1] ?? '';
+  const isPath = /[\\/]/.test(command);
+  const wanted = isPath ? resolve(cwd, command) : command;
+  const file = which.sync(wanted, { path, nothrow: true });
+  if (file) return resolve(file);
+  if (isPath && statSync(wanted, { throwIfNoEntry: false })) {
+    throw new Error(`The command is not executable: ${wanted}\nMake it so, or start it through its interpreter.`);
+  }
+  const advice = /\s/.test(command) ? '\nIf it includes arguments, give them separately.' : '';
+  throw new Error(`Command not found: ${isPath ? wanted : `${command}\nLooked in PATH: ${path}`}${advice}`);
+}
+
+export interface Launched {
+  child: ChildProcess;
+  /** What the command resolved to. */
+  file: string;
+  envNames: string[];
+}
+
+/** Starts the command, in a process group of its own unless told otherwise. Rejects with what was not found. */
+export async function launch(
+  config: StdioConfig,
+  inherited: NodeJS.ProcessEnv,
+  { stdio = 'pipe', ownGroup = true }: { stdio?: StdioOptions; ownGroup?: boolean } = {},
+): Promise<Launched> {
+  const cwd = resolve(config.cwd ?? '.');
+  checkFolder(cwd);
+  const env = environmentFor(config, inherited);
+  const file = findCommand(config.command, cwd, env);
+  const child = spawn(file, config.args, { cwd, env, stdio, detached: ownGroup && !isWindows, windowsHide: true });
+  if (child.pid === undefined) {
+    const error = await new Promise<NodeJS.ErrnoException>((failed) => child.once('error', failed));
+    const advice =
+      error.code === 'ENOENT' ? ' The interpreter on its first line is missing, or that line ends in CRLF.' : '';
+    throw new Error(`${file} could not be started (${error.code}).${advice}`);
+  }
+  return { child, file, envNames: Object.keys(env).sort() };
+}

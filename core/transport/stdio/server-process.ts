@@ -1,0 +1,65 @@
+import type { Readable, Writable } from 'node:stream';
+import { bundledFile } from '#core/base/bundled-file.ts';
+import type { DemoConfig, StdioConfig } from '#core/config/server-config.ts';
+import { launch } from './launch.ts';
+import { ProcessTree } from './process-tree.ts';
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ServerProcess {
+  pid?: number;
+  file: string;
+  envNames: string[];
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  exited: Promise<Exit>;
+  /** Whether anything that it started is still running. */
+  lingers(): boolean;
+  signal(signal: 'SIGTERM' | 'SIGKILL'): void;
+}
+
+async function startCommand(config: StdioConfig, inherited: NodeJS.ProcessEnv): Promise<ServerProcess> {
+  const { child, file, envNames } = await launch(config, inherited);
+  const tree = new ProcessTree(child.pid as number);
+  return {
+    pid: child.pid,
+    file,
+    envNames,
+    stdin: child.stdin as Writable,
+    stdout: child.stdout as Readable,
+    stderr: child.stderr as Readable,
+    exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal }))),
+    lingers: () => tree.lingers,
+    signal: (signal) => tree.signal(signal),
+  };
+}
+
+/** The installed app has no Node to spawn and may not run itself as one, so there the demo gets a thread with pipes. */
+async function startThread(script: string, argv: string[]): Promise<ServerProcess> {
+  const { Worker } = await import('node:worker_threads');
+  const worker = new Worker(script, { argv, stdin: true, stdout: true, stderr: true });
+  worker.on('error', (error) => worker.stderr.emit('data', Buffer.from(`${error}\n`)));
+  return {
+    file: 'the bundled demo, in a thread',
+    envNames: [],
+    stdin: worker.stdin as Writable,
+    stdout: worker.stdout,
+    stderr: worker.stderr,
+    exited: new Promise((resolve) => worker.once('exit', (code) => resolve({ code, signal: null }))),
+    lingers: () => false,
+    signal: () => void worker.terminate(),
+  };
+}
+
+export function startServer(config: StdioConfig | DemoConfig, inherited: NodeJS.ProcessEnv): Promise<ServerProcess> {
+  if (config.transport === 'stdio') return startCommand(config, inherited);
+  const script = bundledFile('demo');
+  const args = config.faulty ? ['--faulty'] : [];
+  return process.versions.electron
+    ? startThread(script, args)
+    : startCommand({ transport: 'stdio', command: process.execPath, args: [script, ...args] }, inherited);
+}

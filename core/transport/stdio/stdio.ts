@@ -1,0 +1,144 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
+import { within } from '#core/base/within.ts';
+import type { DemoConfig, StdioConfig } from '#core/config/server-config.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
+import { LIMITS } from '#core/protocol/limits.ts';
+import { isLive } from '#core/protocol/run.ts';
+import type { Recording } from '#core/trace/recording.ts';
+import type { Outgoing, Sent, Wire } from '../transport.ts';
+import { type ServerProcess, startServer } from './server-process.ts';
+
+/** How long each step of a stop may take before the next. */
+const STOP_STEP_MS = 1500;
+/** How long the pipes may outlive the process, or the process its stdout, before that counts. */
+const SETTLE_MS = 250;
+const PARTIAL_LINE_MS = 400;
+const LONGEST_STDERR_FRAME = 2 ** 20;
+const LINE_FEED = Buffer.from('\n');
+
+export interface StdioOptions {
+  environment: NodeJS.ProcessEnv;
+  /** Told of each process, so that someone else can end it if this one dies. */
+  onProcess?: (pid: number, running: boolean) => void;
+}
+
+const ended = (stream: Readable): Promise<void> =>
+  new Promise((resolve) => stream.once('close', resolve).once('end', resolve));
+
+export class StdioWire implements Wire {
+  readonly #config: StdioConfig | DemoConfig;
+  readonly #recording: Recording;
+  readonly #options: StdioOptions;
+  #server: ServerProcess | undefined;
+  #exitRecorded: Promise<void> = Promise.resolve();
+  #hasExited = false;
+  #stopped: Promise<void> | undefined;
+  /** When the chunk being split was read. */
+  #time = 0;
+
+  constructor(config: StdioConfig | DemoConfig, recording: Recording, options: StdioOptions) {
+    this.#config = config;
+    this.#recording = recording;
+    this.#options = options;
+  }
+
+  async open(): Promise<void> {
+    this.#recording.redactor.addEnvironment(this.#options.environment);
+    const server = await startServer(this.#config, this.#options.environment);
+    this.#server = server;
+    const { pid, file, envNames } = server;
+    if (pid !== undefined) this.#options.onProcess?.(pid, true);
+    this.#recording.note({ type: 'spawn', pid, file, envNames });
+    // A write to a dead server fails here; its exit tells the story.
+    server.stdin.on('error', () => {});
+
+    const finishers = [this.#readStdout(server.stdout), this.#readStderr(server.stderr)];
+    const stdoutEnded = ended(server.stdout);
+    const drained = Promise.all([stdoutEnded, ended(server.stderr)]);
+    this.#exitRecorded = server.exited.then(async (exit) => {
+      this.#hasExited = true;
+      await within(SETTLE_MS, drained);
+      for (const finish of finishers) finish();
+      this.#recording.note({ type: 'exit', ...exit });
+      void this.close();
+    });
+    void stdoutEnded.then(async () => {
+      if (!(await within(SETTLE_MS, server.exited)) && !this.#stopped) {
+        this.#fail('The server closed its stdout and kept running, so it can answer nothing more.');
+      }
+    });
+  }
+
+  #fail(cause: string): void {
+    if (isLive(this.#recording.model.run)) this.#recording.note({ type: 'failure', cause });
+    void this.close();
+  }
+
+  /** Feeds `lines`, and calls `onPause` when a line stays unfinished. Gives the function that ends the reading. */
+  #read(stream: Readable, lines: LineSplitter, onPause: () => void, afterChunk?: () => void): () => void {
+    let pause: NodeJS.Timeout | undefined;
+    stream.on('error', () => {});
+    stream.on('data', (chunk: Buffer) => {
+      this.#time = this.#recording.now();
+      lines.push(chunk);
+      afterChunk?.();
+      if (this.#recording.full) stream.pause();
+      if (lines.waiting === 0) return;
+      pause ??= setTimeout(() => lines.waiting > 0 && onPause(), PARTIAL_LINE_MS).unref();
+      pause.refresh();
+    });
+    return () => {
+      clearTimeout(pause);
+      stream.destroy();
+      lines.end();
+    };
+  }
+
+  #readStdout(stdout: Readable): () => void {
+    const lines = new LineSplitter((bytes, flags) => {
+      this.#recording.append('in', 'stdio', bytes, { flags, time: this.#time });
+      if (flags & FLAG.truncated)
+        this.#fail(`A line on stdout passed the limit of ${LIMITS.messageBytes / 2 ** 20} MiB.`);
+    });
+    return this.#read(stdout, lines, () => this.#recording.note({ type: 'partial-line', size: lines.waiting }));
+  }
+
+  #readStderr(stderr: Readable): () => void {
+    const lines = new LineSplitter((bytes, flags) =>
+      this.#recording.append('in', 'stderr', bytes, { flags, time: this.#time }),
+    );
+    const cutLongLine = (): void => {
+      if (lines.waiting > LONGEST_STDERR_FRAME) lines.end();
+    };
+    return this.#read(stderr, lines, () => lines.end(), cutLongLine);
+  }
+
+  send({ bytes, flags }: Outgoing): Sent {
+    const { index } = this.#recording.append('out', 'stdio', bytes, { flags });
+    this.#server?.stdin.write(flags & FLAG.unterminated ? bytes : Buffer.concat([bytes, LINE_FEED]));
+    return { frame: index, delivered: Promise.resolve() };
+  }
+
+  close(): Promise<void> {
+    this.#stopped ??= this.#server ? this.#stop(this.#server) : undefined;
+    return this.#stopped ?? Promise.resolve();
+  }
+
+  async #stop(server: ServerProcess): Promise<void> {
+    // Once the leader is gone, what it left behind has no input to be closed.
+    const steps = this.#hasExited ? (['SIGTERM', 'SIGKILL'] as const) : (['stdin', 'SIGTERM', 'SIGKILL'] as const);
+    for (const step of steps) {
+      if (this.#hasExited && !server.lingers()) break;
+      this.#recording.note({ type: 'stop', step });
+      if (step === 'stdin') server.stdin.end();
+      else server.signal(step);
+      const deadline = performance.now() + (step === 'SIGKILL' ? SETTLE_MS : STOP_STEP_MS);
+      await within(STOP_STEP_MS, server.exited);
+      while (step !== 'stdin' && server.lingers() && performance.now() < deadline) await delay(10);
+    }
+    await within(STOP_STEP_MS, this.#exitRecorded);
+    if (server.pid !== undefined) this.#options.onProcess?.(server.pid, false);
+  }
+}

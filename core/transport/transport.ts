@@ -1,0 +1,26 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+
+export interface Outgoing {
+  bytes: Uint8Array;
+  flags: number;
+  /** What the bytes say, where they are a message; HTTP mirrors parts of it into headers. */
+  message?: JsonObject;
+  /** Added to the usual HTTP headers, or replacing them; null leaves one out. */
+  headers?: Record<string, string | null>;
+}
+
+export interface Sent {
+  frame: number;
+  /** Settles once the server has taken the message, or cannot. It never rejects. */
+  delivered: Promise<void>;
+  /** Closes the message's own stream, on a transport that has one. */
+  abort?: () => void;
+}
+
+/** Carries bytes and records them. Replies reach the client through the trace. */
+export interface Wire {
+  /** Rejects with the cause, in words for the user. */
+  open(): Promise<void>;
+  send(outgoing: Outgoing): Sent;
+  close(): Promise<void>;
+}

@@ -1,0 +1,109 @@
+import type { Root } from 'hast';
+import { z } from 'zod';
+import type { Format } from '#core/content/format.ts';
+import type { LineRow, TableRow, TreeRow } from '#core/content/layouts/layout.ts';
+import { call } from './call.ts';
+import type { ContentSource } from './source.ts';
+import { contentSource as source } from './source.ts';
+
+export const PAGE_ROWS = 100;
+
+/** In characters. A longer line wraps even when wrapping is off. */
+export const WIDEST_ROW = 1000;
+
+const position = z.number().int().nonnegative();
+const columns = z.number().int().min(8).max(WIDEST_ROW);
+
+/** One way to cut content into rows. `columns` is the width in characters. */
+const layout = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('text'),
+    columns,
+    /** `raw` is the exact bytes, with tabs and carriage returns spelled out too. */
+    form: z.enum(['plain', 'indented', 'raw']),
+  }),
+  z.object({ kind: z.literal('hex'), columns }),
+  z.object({ kind: z.literal('diff'), columns, before: source }),
+  /** `open` holds the nodes that the user opened or closed, by id. */
+  z.object({ kind: z.literal('tree'), columns, open: z.record(z.string(), z.boolean()) }),
+  z.object({ kind: z.literal('table') }),
+]);
+
+export type LayoutSpec = z.infer<typeof layout>;
+
+/** `lead` reopens the code fence or table that the section before ended in. */
+const section = z.object({ start: position, lead: z.string().max(10_000) });
+
+export type MarkdownSection = z.infer<typeof section>;
+
+export interface ContentInfo {
+  /** Of the exact bytes. */
+  size: number;
+  format: Format;
+  /** Whether it can be shown as text. */
+  textual: boolean;
+  uri?: string;
+  /** The member of the item that held the body. */
+  field?: 'text' | 'blob' | 'data';
+  declaredType?: string;
+  detectedType?: string;
+  /** Set when the text was decoded from base64: the encoding that it was read in. */
+  decodedFrom?: string;
+  /** What is wrong with the content, as full sentences. */
+  problems: string[];
+  /** Absent until all of the content has been checked. */
+  sha256?: string;
+}
+
+export interface RowPage<Row = LineRow | TreeRow | TableRow> {
+  rows: Row[];
+  /** The rows counted so far, and whether that is all of them. */
+  total: number;
+  complete: boolean;
+  /** A remark on the whole, such as how many lines changed. */
+  summary?: string;
+}
+
+export interface OpenedContent {
+  info: ContentInfo;
+  /** The first page of the view that it opens on, to save a round trip. */
+  first?: { layout: LayoutSpec; page: RowPage };
+}
+
+export interface Found {
+  count: number;
+  /** Whether the search stopped counting at its limit. */
+  more: boolean;
+  row?: number;
+  /** Tree nodes that must be opened for `row` to hold. */
+  open?: Record<string, boolean>;
+}
+
+/** The layout that content is first shown in, when its first view has rows. */
+export function openingLayout(as: ContentSource['as'], info: ContentInfo, columns: number): LayoutSpec | undefined {
+  if (as === 'raw') return { kind: 'text', columns, form: 'raw' };
+  if (info.format === 'json') return { kind: 'tree', columns, open: {} };
+  if (info.format === 'text') return { kind: 'text', columns, form: 'plain' };
+  return info.format === 'binary' ? { kind: 'hex', columns } : undefined;
+}
+
+export const contentCalls = {
+  /** Quick: of large content it reads only the start. */
+  contentOpen: call(z.object({ source, columns })).returns<OpenedContent>(),
+  /** Reads all of the content, for its hash and its validity. */
+  contentCheck: call(z.object({ source })).returns<ContentInfo>(),
+  contentRows: call(z.object({ source, layout, start: position, count: position.max(500) })).returns<RowPage>(),
+  contentCount: call(z.object({ source, layout })).returns<number>(),
+  /** `hit` counts from 0 and wraps around. */
+  contentFind: call(
+    z.object({ source, layout, query: z.string().min(1).max(1000), hit: z.number().int() }),
+  ).returns<Found>(),
+  /** The path and whole value of a row in a tree. */
+  contentNode: call(z.object({ source, layout, row: position, part: z.enum(['path', 'value']) })).returns<string>(),
+  contentBytes: call(z.object({ source, start: position, count: position })).returns<Uint8Array<ArrayBuffer>>(),
+  /** The text, or base64 for binary content. Without a `limit` in bytes, refuses more than a clipboard takes. */
+  contentText: call(z.object({ source, limit: position.optional() })).returns<string>(),
+  /** One section of Markdown as inert elements, and where the next starts. */
+  contentMarkdown: call(z.object({ source, section })).returns<{ tree: Root; next?: MarkdownSection }>(),
+  contentSave: call(z.object({ source, path: z.string().min(1) })).returns(),
+};

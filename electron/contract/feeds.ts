@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { FailureSummary } from '#core/analysis/rows/describe-failure.ts';
+import type { NotificationSummary } from '#core/analysis/rows/describe-notification.ts';
+import { LOG_LEVELS } from '#core/protocol/revisions.ts';
+import { call } from './call.ts';
+import { type Page, rowRange } from './page.ts';
+import { tabId as tab } from './source.ts';
+
+interface FeedRow {
+  frame: number;
+  /** Milliseconds since the trace began. */
+  time: number;
+  text: string;
+}
+
+export type NotificationRow = FeedRow & NotificationSummary;
+export type ErrorRow = FeedRow & FailureSummary;
+
+export interface OutputRow extends FeedRow {
+  /** It came on stdout, where only messages belong. */
+  stdout: boolean;
+}
+
+export interface Feed<Row> extends Page<Row> {
+  /** How many earlier rows a clear has hidden. */
+  cleared: number;
+}
+
+const feed = z.object({ tab, range: rowRange });
+
+export const feedCalls = {
+  notificationRows: call(feed).returns<Feed<NotificationRow>>(),
+  errorRows: call(feed).returns<Feed<ErrorRow>>(),
+  outputRows: call(feed).returns<Feed<OutputRow>>(),
+  setLogLevel: call(z.object({ tab, level: z.enum(LOG_LEVELS) })).returns(),
+};

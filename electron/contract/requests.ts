@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { JsonPath } from '#core/base/json/value.ts';
+import type { Completions } from '#core/client/completion.ts';
+import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { Watch } from '#core/protocol/watches.ts';
+import { call } from './call.ts';
+import { frameIndex, tabId as tab } from './source.ts';
+
+export interface ReadItem {
+  uri?: string;
+  mimeType?: string;
+}
+
+export interface ExchangeView
+  extends Pick<
+    Exchange,
+    | 'request'
+    | 'response'
+    | 'end'
+    | 'method'
+    | 'subject'
+    | 'state'
+    | 'status'
+    | 'code'
+    | 'cause'
+    | 'toolError'
+    | 'interim'
+    | 'progress'
+  > {
+  /** Until the reply, and the reply's size in bytes. */
+  ms?: number;
+  size?: number;
+  /** Where the JSON-RPC reply lies in the `response` frame; `result` or `error` is one step further. */
+  responsePath: JsonPath;
+  meaning?: ErrorMeaning;
+  /** What may explain why it is still pending. */
+  hint?: string;
+  /** The limits on the wait, in milliseconds; 0 for none. */
+  limits?: { idle: number; total: number };
+  /** Of a read: its contents, its cache hints as sent, and the read before it. */
+  items?: ReadItem[];
+  ttlMs?: string;
+  cacheScope?: string;
+  earlier?: { response: number; responsePath: JsonPath; items: ReadItem[] };
+}
+
+export interface WatchView {
+  watch?: Watch;
+  /** Why the server is not expected to send updates. */
+  obstacle?: string;
+}
+
+export const requestCalls = {
+  /** Starts a read, call, prompt or other request. `params` is JSON text, so that digits stay exact. Gives its frame. */
+  perform: call(z.object({ tab, method: z.string(), params: z.string() })).returns<number>(),
+  /** Performs the user's last request again, and gives the new one's frame. */
+  repeat: call(z.object({ tab })).returns<number>(),
+  /** Settles when the request in that frame has ended, or has gone on for `ms`. */
+  awaitEnd: call(z.object({ tab, frame: frameIndex, ms: z.number() })).returns(),
+  cancel: call(z.object({ tab, frame: frameIndex })).returns(),
+  /** The exchange that a frame belongs to, or its last round when it took several. */
+  exchange: call(z.object({ tab, frame: frameIndex })).returns<ExchangeView | undefined>(),
+  latestExchange: call(z.object({ tab, method: z.string(), subject: z.string() })).returns<ExchangeView | undefined>(),
+  watchState: call(z.object({ tab, uri: z.string() })).returns<WatchView>(),
+  setWatched: call(z.object({ tab, uri: z.string(), watched: z.boolean() })).returns(),
+  complete: call(
+    z.object({
+      tab,
+      ref: z.union([
+        z.object({ type: z.literal('ref/resource'), uri: z.string() }),
+        z.object({ type: z.literal('ref/prompt'), name: z.string() }),
+      ]),
+      name: z.string(),
+      value: z.string(),
+      others: z.record(z.string(), z.string()),
+    }),
+  ).returns<Completions>(),
+};

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { type ServerConfig, serverConfig } from '#core/config/server-config.ts';
+import type { Transport } from '#core/protocol/events.ts';
+import type { Run, RunState } from '#core/protocol/run.ts';
+import { call } from './call.ts';
+import { tabId as tab } from './source.ts';
+
+export interface TabSummary {
+  id: number;
+  name: string;
+  state: RunState;
+  transport: Transport;
+  /** False for an opened or tapped trace, where nothing can be sent. */
+  live: boolean;
+  /** Epoch milliseconds of the trace's time 0. */
+  startedAt: number;
+  /** Something to know about the trace itself, such as that it was cut short. */
+  notice?: string;
+  noticeTone: 'info' | 'warning';
+}
+
+export interface Handshake
+  extends Pick<
+    Run,
+    | 'state'
+    | 'reason'
+    | 'manual'
+    | 'tap'
+    | 'steps'
+    | 'failure'
+    | 'asked'
+    | 'agreed'
+    | 'revision'
+    | 'sessionId'
+    | 'getStream'
+    | 'logLevel'
+    | 'process'
+    | 'stoppedBy'
+  > {
+  transport: Transport;
+  /** The command line or address, without credentials. */
+  target: string;
+  serverName?: string;
+  serverVersion?: string;
+  instructions?: string;
+  /** Each declared capability, with its flags that are on. */
+  capabilities: { name: string; flags: string[] }[];
+  /** The result of `initialize` or `server/discover`. */
+  greeting?: { frame: number; path: JsonPath };
+  /** What may explain a step that is still waiting. */
+  hint?: string;
+  /** While a step is waiting, the trace's time when this was taken. */
+  now: number;
+}
+
+export const tabCalls = {
+  /** `startError` says why the command line's target could not be opened. */
+  tabs: call(z.object({})).returns<{ tabs: TabSummary[]; startError?: string }>(),
+  openServer: call(z.object({ config: serverConfig })).returns<number>(),
+  closeTab: call(z.object({ tab })).returns(),
+  handshake: call(z.object({ tab })).returns<Handshake>(),
+  tabConfig: call(z.object({ tab })).returns<ServerConfig>(),
+  /** With `config`, under those settings from now on. */
+  restart: call(z.object({ tab, config: serverConfig.optional() })).returns(),
+  stop: call(z.object({ tab })).returns(),
+  setGetStream: call(z.object({ tab, state: z.enum(['closed', 'open', 'resumed']) })).returns(),
+  /** Hides the frames so far from the panes, or shows them again. The file keeps them. */
+  setCleared: call(z.object({ tab, cleared: z.boolean() })).returns(),
+};

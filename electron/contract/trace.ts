@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import type { FilterCompletion } from '#core/analysis/filter/complete.ts';
+import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
+import { GROUPINGS } from '#core/analysis/rows/folding.ts';
+import type { Finding } from '#core/analysis/rules/finding-store.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { call } from './call.ts';
+import { type Page, rowRange } from './page.ts';
+import { frameIndex, tabId as tab } from './source.ts';
+
+const grouping = z.enum(GROUPINGS);
+
+/** Milliseconds since the trace began. */
+const timeSpan = z.object({ from: z.number(), to: z.number() });
+export type TimeSpan = z.infer<typeof timeSpan>;
+
+const view = z.object({
+  tab,
+  grouping,
+  filter: z.string(),
+  span: timeSpan.optional(),
+  /** A frame to list even though the grouping, the filter, the span or a clear hides it. */
+  pinned: frameIndex.optional(),
+});
+export type TraceView = z.infer<typeof view>;
+
+export interface TracePage extends Page<TraceRow> {
+  /** How many frames the trace has, and how many of them a clear hides. */
+  frames: number;
+  cleared: number;
+  /** The share of the trace that has been filtered so far, when that is not all of it. */
+  searched?: number;
+  /** The row of the frame that was asked about. */
+  selected?: number;
+  /** The row that is listed only because it is pinned. */
+  pinned?: number;
+}
+
+/** One half of an exchange, or a frame that stands alone. */
+export interface DetailSide {
+  title: string;
+  /** The frame of its HTTP head. */
+  head?: number;
+  body?: { frame: number; path: JsonPath; size: number; isJson: boolean; holdsSecret: boolean };
+  /** Stands in for a missing body. */
+  absence?: string;
+}
+
+export interface TraceDetail {
+  row: TraceRow;
+  /** In plain words: what an error means, why no reply came, what an event was. */
+  remark?: string;
+  sides: DetailSide[];
+  findings: Finding[];
+  links: { label: string; frame: number; count?: number }[];
+}
+
+export interface FrameText {
+  text: string;
+  /** It is stored with placeholders for credentials, and the originals are still known. */
+  revealable: boolean;
+}
+
+export interface Activity extends TimeSpan {
+  /** For each equal stretch of the span, how many rows begin in it, and whether any of those failed. */
+  rows: number[];
+  failed: boolean[];
+}
+
+export interface MethodStats {
+  method: string;
+  count: number;
+  errors: number;
+  /** Of requests and replies together. */
+  bytes: number;
+  /** In milliseconds, over the requests that were answered. */
+  latency?: { p50: number; p95: number; p99: number; max: number };
+}
+
+const statsOrder = z.enum(['method', 'count', 'errors', 'bytes', 'p50', 'p95', 'p99', 'max']);
+export type StatsOrder = z.infer<typeof statsOrder>;
+
+export const traceCalls = {
+  /** On a large trace it gives what has been found so far, and reports a change of `frames` until it is done. */
+  traceRows: call(view.extend({ range: rowRange, selected: frameIndex.optional() })).returns<TracePage>(),
+  traceActivity: call(view.extend({ stretches: z.number().int().min(1).max(2000) })).returns<Activity>(),
+  traceMethods: call(view.extend({ range: rowRange, order: statsOrder })).returns<Page<MethodStats>>(),
+  /** The listed messages, or only those of `frames`. Refuses more than Mermaid draws. */
+  traceMermaid: call(view.extend({ frames: z.array(frameIndex).optional() })).returns<string>(),
+  traceCompletions: call(z.object({ tab, text: z.string(), cursor: z.number().int() })).returns<FilterCompletion[]>(),
+  traceDetail: call(z.object({ tab, frame: frameIndex, grouping })).returns<TraceDetail>(),
+  /** The start of a frame as text, with placeholders for credentials unless `reveal` is set. */
+  traceText: call(z.object({ tab, frame: frameIndex, reveal: z.boolean() })).returns<FrameText>(),
+};

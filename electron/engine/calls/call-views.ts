@@ -1,0 +1,108 @@
+import type { SchemaVerdict } from '#core/analysis/schema/verdict.ts';
+import { oneLine } from '#core/base/display.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import { arrayAt, at, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { explainError } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { hasEnded } from '#core/protocol/extensions/tasks/tasks.ts';
+import { isLive } from '#core/protocol/run.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { CallView, PastCall, ResultView, RoundsView } from '#electron/contract/tools.ts';
+import { contentBlocks, messageBlocks } from './blocks.ts';
+import type { CallLog } from './call-log.ts';
+
+const PREVIEW_LENGTH = 60;
+const MOST_ROUNDS_SHOWN = 20;
+
+const replyTo = (trace: Trace, { response, responsePath }: Exchange): unknown =>
+  response < 0 ? undefined : at(trace.message(response), ...responsePath);
+
+export const argumentsIn = (trace: Trace, frame: number): Uint8Array =>
+  sourceAt(trace.payload(frame), ['params', 'arguments']) ?? new Uint8Array();
+
+function outcomeOf(log: CallLog, exchange: Exchange): string {
+  const task = log.taskOf(exchange);
+  if (task && !task.outcome) return `task ${task.status}`;
+  const { state, code, toolError, interim } = task?.outcome ?? exchange;
+  if (state === 'error') return `error ${code ?? ''}`.trim();
+  if (state === 'lost') return 'no reply';
+  return toolError ? 'isError' : interim ? 'input_required' : state;
+}
+
+const previews = new WeakMap<Exchange, string>();
+
+export function pastCall(trace: Trace, log: CallLog, exchange: Exchange): PastCall {
+  const frame = exchange.request;
+  const preview =
+    previews.get(exchange) ??
+    oneLine(toText(indentJson(argumentsIn(trace, frame).subarray(0, 1000), 0)), PREVIEW_LENGTH);
+  previews.set(exchange, preview);
+  const time = trace.startedAt + trace.model.frames.times.get(frame);
+  return { frame, time, outcome: outcomeOf(log, exchange), preview };
+}
+
+function asksIn(reply: unknown): string[] {
+  const requests = Object.values(objectAt(reply, 'result', 'inputRequests') ?? {});
+  const methods = requests.map((request) => oneLine(stringAt(request, 'method') ?? 'no method', 40));
+  return arrayAt(reply, 'error', 'data', 'elicitations') ? ['a URL'] : [...new Set(methods)].slice(0, 3);
+}
+
+export function viewRounds(trace: Trace, log: CallLog, last: Exchange): RoundsView {
+  const chain: Exchange[] = [];
+  for (let round: Exchange | undefined = last; round && chain.length < MOST_ROUNDS_SHOWN; round = round.continues) {
+    if (round.state !== 'resent') chain.unshift(round);
+  }
+  return {
+    stopped: last.interim ? log.stopOf(last) : undefined,
+    rounds: chain.map((round) => ({
+      request: round.request,
+      response: round.response,
+      asks: round === last && !round.interim ? [] : asksIn(replyTo(trace, round)),
+      outcome: outcomeOf(log, round),
+    })),
+  };
+}
+
+const verdicts = new WeakMap<Exchange, SchemaVerdict>();
+
+async function outputVerdict(trace: Trace, exchange: Exchange, result: unknown): Promise<SchemaVerdict | undefined> {
+  const schema = objectAt(trace.model.catalogue.find('tools', exchange.subject ?? ''), 'outputSchema');
+  if (!schema || exchange.toolError) return undefined;
+  const structured = at(result, 'structuredContent');
+  if (structured === undefined) return { problems: [{ path: [], message: 'is missing' }] };
+  const verdict =
+    verdicts.get(exchange) ?? (await import('#core/analysis/schema/validate.ts')).validate(schema, structured);
+  verdicts.set(exchange, verdict);
+  return verdict;
+}
+
+async function viewResult(trace: Trace, exchange: Exchange, most: number): Promise<ResultView> {
+  const result = at(replyTo(trace, exchange), 'result');
+  const place = { frame: exchange.response, path: [...exchange.responsePath, 'result'] };
+  const isPrompt = exchange.method === 'prompts/get';
+  const description = isPrompt ? stringAt(result, 'description') : undefined;
+  return {
+    ...place,
+    isError: exchange.toolError,
+    description: description && oneLine(description),
+    blocks: (isPrompt ? messageBlocks : contentBlocks)(result, place, most),
+    hasStructured: at(result, 'structuredContent') !== undefined,
+    verdict: isPrompt ? undefined : await outputVerdict(trace, exchange, result),
+  };
+}
+
+export async function viewCall(trace: Trace, log: CallLog, call: Exchange, most: number): Promise<CallView> {
+  const record = log.taskOf(call);
+  if (!record) return { result: await viewResult(trace, call, most) };
+  const { id, status, message, frame, polls, cancelAsked, outcome } = record;
+  const stopped = log.stopOf(call);
+  const running = !hasEnded(status) && stopped === undefined && isLive(call.run);
+  const task = { id: oneLine(id, 100), status, message, frame, polls, cancelAsked, running, progress: call.progress };
+  if (!outcome) return { task, stopped };
+  if (outcome.state === 'ok') return { task, result: await viewResult(trace, outcome, most) };
+  const { response, responsePath, code, cause, run } = outcome;
+  const meaning = explainError(code, call.method, run.revision);
+  return { task, error: { frame: response, path: [...responsePath, 'error'], code, message: cause, meaning } };
+}

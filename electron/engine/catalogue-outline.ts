@@ -1,0 +1,163 @@
+import { counted, oneLine } from '#core/base/display.ts';
+import { isObject } from '#core/base/json/value.ts';
+import { keyOf, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { type ListChange, listChanges } from '#core/protocol/list-changes.ts';
+import type { TraceModel } from '#core/protocol/model.ts';
+import { descend, type Folder } from '#core/protocol/uri-tree.ts';
+import type { BranchRow, RemarkRow } from '#electron/contract/catalogue.ts';
+
+/** Up to this many entries, folders start open. */
+const SMALL_LIST = 200;
+/** Past this many resources, the other lists go first, where they can be seen. */
+export const LONG_LIST = 30;
+const DEEPEST_FOLDER = 30;
+
+export interface OutlineOptions {
+  search: string;
+  tree: boolean;
+  open: Record<string, boolean>;
+}
+
+/** An entry below a folder. One that lies directly in its group is just its position, which keeps a long list cheap. */
+export interface NestedEntry {
+  kind: 'nested';
+  position: number;
+  depth: number;
+  prefixLength: number;
+}
+
+export type Line = number | NestedEntry | BranchRow | RemarkRow | (ListChange & { kind: 'removed' });
+
+export interface Outline {
+  list: ListName;
+  listing: Listing | undefined;
+  lines: Line[];
+  changes: Map<string, ListChange>;
+}
+
+const changesByListing = new WeakMap<Listing, Map<string, ListChange>>();
+
+function changesOf(model: TraceModel, list: ListName): Map<string, ListChange> {
+  const { shown, before } = model.catalogue.lists[list];
+  if (shown?.state !== 'complete' || before?.state !== 'complete') return new Map();
+  const changes =
+    changesByListing.get(shown) ??
+    new Map(listChanges(list, before.entries, shown.entries).map((each) => [each.key, each]));
+  changesByListing.set(shown, changes);
+  return changes;
+}
+
+function matching(entries: unknown[], search: string): number[] {
+  const words = search
+    .split(/\s+/)
+    .filter(Boolean)
+    .map(
+      (word) =>
+        new RegExp(
+          word.replace(/[^\w]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign)),
+          'i',
+        ),
+    );
+  const positions: number[] = [];
+  for (let position = 0; position < entries.length; position++) {
+    const entry = entries[position];
+    if (words.length > 0) {
+      const fields = isObject(entry)
+        ? [entry.uri, entry.uriTemplate, entry.name, entry.title, entry.description, entry.mimeType]
+        : [];
+      if (!words.every((word) => fields.some((field) => typeof field === 'string' && word.test(field)))) continue;
+    }
+    positions.push(position);
+  }
+  return positions;
+}
+
+function addTree(lines: Line[], entries: unknown[], members: number[], { open, search }: OutlineOptions): void {
+  const uriAt = (position: number): string | undefined => {
+    const uri = (entries[position] as { uri?: unknown } | null)?.uri;
+    return typeof uri === 'string' ? uri : undefined;
+  };
+  const addChildren = (parent: Folder, children: (Folder | number)[], depth: number): void => {
+    for (const child of children) {
+      if (typeof child === 'number') {
+        lines.push(
+          depth === 1 ? child : { kind: 'nested', position: child, depth, prefixLength: parent.prefix.length },
+        );
+        continue;
+      }
+      const inner = depth < DEEPEST_FOLDER ? descend(child, uriAt) : { folder: child, children: child.members };
+      const id = `resources ${child.prefix}`;
+      const isOpen = open[id] ?? (members.length <= SMALL_LIST || search !== '');
+      const label = oneLine(inner.folder.prefix.slice(depth === 1 ? 0 : parent.prefix.length));
+      lines.push({ kind: 'folder', list: 'resources', id, depth, label, open: isOpen, count: child.members.length });
+      if (isOpen) addChildren(inner.folder, inner.children, depth + 1);
+    }
+  };
+  const root = descend({ prefix: '', members }, uriAt);
+  addChildren(root.folder, root.children, 1);
+}
+
+function remarkOn(
+  model: TraceModel,
+  list: ListName,
+  shownCount: number,
+  searching: boolean,
+): Partial<RemarkRow> | undefined {
+  const { latest, shown } = model.catalogue.lists[list];
+  const { run } = model;
+  // An audit asks for an undeclared list to see it refused.
+  const isRefusedProbe =
+    latest?.problem && latest.pages.length === 0 && (model.exchangeOf(latest.problem.frame)?.flags ?? 0) & FLAG.probe;
+  if (latest?.problem && !isRefusedProbe) {
+    const { cause, frame } = latest.problem;
+    return {
+      label: `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`,
+      failed: true,
+      frame,
+      action: 'Try again',
+    };
+  }
+  if (!shown || (isRefusedProbe && shown === latest)) {
+    if (run.greetingFrame === undefined) return { label: 'Not listed' };
+    const { capability } = LISTS[list];
+    return run.capabilities?.[capability]
+      ? { label: 'Not listed yet', action: 'List' }
+      : { label: `No "${capability}" capability`, frame: run.greetingFrame, action: 'Ask anyway' };
+  }
+  if (shownCount > 0 || shown.state === 'loading') return undefined;
+  if (searching && shown.entries.length > 0) return { label: 'No match' };
+  const onlyTemplates = list === 'resources' && model.catalogue.lists.resourceTemplates.shown?.entries.length;
+  return {
+    label: onlyTemplates ? 'No fixed resources; see the templates' : 'The server lists none',
+    frame: shown.pages[0]?.frame,
+  };
+}
+
+/** The lines of one list as the catalogue shows it. */
+export function outlineOf(model: TraceModel, list: ListName, options: OutlineOptions): Outline {
+  const { shown: listing, latest } = model.catalogue.lists[list];
+  const entries = listing?.entries ?? [];
+  const members = matching(entries, options.search);
+  const changes = changesOf(model, list);
+  const open = options.open[list] ?? true;
+  const loading =
+    latest?.state === 'loading' && (latest.pages.length > 0 ? `${counted(latest.pages.length, 'page')}…` : 'listing…');
+  const status = loading || (listing && listing.pages.length > 1 ? counted(listing.pages.length, 'page') : undefined);
+  const lines: Line[] = [
+    { kind: 'group', list, id: list, depth: 0, label: LISTS[list].label, open, count: members.length, status },
+  ];
+  if (!open) return { list, listing, lines, changes };
+
+  const remark = remarkOn(model, list, members.length, options.search !== '');
+  if (remark) lines.push({ kind: 'remark', list, depth: 1, label: '', failed: false, ...remark });
+  if (options.tree && list === 'resources') addTree(lines, entries, members, options);
+  else for (const position of members) lines.push(position);
+  if (options.search === '') {
+    for (const change of changes.values()) if (change.change === 'removed') lines.push({ kind: 'removed', ...change });
+  }
+  return { list, listing, lines, changes };
+}
+
+export const positionOf = (listing: Listing, list: ListName, key: string): number =>
+  listing.entries.findIndex((entry) => keyOf(list, entry) === key);

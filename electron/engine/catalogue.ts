@@ -1,0 +1,98 @@
+import { oneLine } from '#core/base/display.ts';
+import { stringAt } from '#core/base/json/value.ts';
+import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
+import { keyOf, LIST_NAMES, type Listing, type ListName, locateEntry } from '#core/protocol/catalogue.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { CatalogueRow, catalogueCalls, EntryRow } from '#electron/contract/catalogue.ts';
+import { type Line, LONG_LIST, type Outline, type OutlineOptions, outlineOf, positionOf } from './catalogue-outline.ts';
+import type { Engine } from './engine.ts';
+import { pageOf } from './page.ts';
+import type { Tab } from './tab.ts';
+
+function labelled(list: ListName, entry: unknown, prefixLength = 0): Pick<EntryRow, 'key' | 'label' | 'detail'> {
+  const key = keyOf(list, entry);
+  if (key === undefined)
+    return { label: oneLine(stringAt(entry, 'name') ?? JSON.stringify(entry)), detail: 'cannot be used' };
+  const byName = list === 'tools' || list === 'prompts';
+  const label = byName ? key : stringAt(entry, 'name') || key;
+  const detail = byName ? (stringAt(entry, 'title') ?? stringAt(entry, 'description')) : key.slice(prefixLength);
+  return { key, label: oneLine(label), detail: detail === label ? undefined : detail && oneLine(detail) };
+}
+
+function rowOf(tab: Tab, { list, listing, changes }: Outline, line: Line): CatalogueRow {
+  if (typeof line !== 'number' && line.kind === 'removed') {
+    return { kind: 'entry', list, depth: 1, position: -1, change: 'removed', ...labelled(list, line.before) };
+  }
+  if (typeof line !== 'number' && line.kind !== 'nested') return line;
+  const { position, depth, prefixLength } =
+    typeof line === 'number' ? { position: line, depth: 1, prefixLength: 0 } : line;
+  const names = labelled(list, listing?.entries[position], prefixLength);
+  const { frame, path } = locateEntry(listing as Listing, position);
+  return {
+    kind: 'entry',
+    list,
+    depth,
+    position,
+    ...names,
+    change: changes.get(names.key ?? '')?.change,
+    level: tab.findings.ofEntry(frame, path)[0]?.level,
+    watch: list === 'resources' && names.key ? tab.trace.model.watches.byUri.get(names.key)?.state : undefined,
+  };
+}
+
+function rowAt(tab: Tab, [first, ...rest]: Outline[], position: number): CatalogueRow {
+  const outline = first as Outline;
+  const line = outline.lines[position];
+  return line === undefined ? rowAt(tab, rest, position - outline.lines.length) : rowOf(tab, outline, line);
+}
+
+const outlines = new WeakMap<Tab, Map<ListName, { key: string; outline: Outline }>>();
+
+/** Past this many entries, a list that is still coming is laid out only each time it has grown by a fifth. */
+const LAID_OUT_BY_PAGE = 2000;
+
+function progressOf({ state, entries, pages }: Listing): unknown {
+  if (state !== 'loading' || entries.length < LAID_OUT_BY_PAGE) return pages.at(-1)?.frame;
+  return [pages[0]?.frame, Math.floor(4 * Math.log2(entries.length))];
+}
+
+/** Each list is laid out again only when it, or the way to show it, has changed. */
+function outlinesOf(tab: Tab, options: OutlineOptions): Outline[] {
+  const { model } = tab.trace;
+  const kept = outlines.get(tab) ?? new Map();
+  outlines.set(tab, kept);
+  const [resources, ...others] = LIST_NAMES.map((list): Outline => {
+    const { shown, latest } = model.catalogue.lists[list];
+    const marks = [shown, latest].map((each) => each && [each.state, progressOf(each), each.problem?.frame]);
+    const key = JSON.stringify([options, marks, shown?.entries.length ? 0 : tab.catalogueVersion]);
+    if (kept.get(list)?.key !== key) kept.set(list, { key, outline: outlineOf(model, list, options) });
+    return kept.get(list).outline;
+  }) as [Outline, ...Outline[]];
+  const isLong = (resources.listing?.entries.length ?? 0) > LONG_LIST;
+  const othersFit = others.reduce((count, { listing }) => count + (listing?.entries.length ?? 0), 0) < LONG_LIST / 2;
+  return isLong && othersFit ? [...others, resources] : [resources, ...others];
+}
+
+export const catalogueHandlers = (engine: Engine): Handlers<typeof catalogueCalls> => ({
+  catalogueRows({ tab: id, range, ...options }) {
+    const tab = engine.tab(id);
+    const all = outlinesOf(tab, options);
+    const total = all.reduce((count, { lines }) => count + lines.length, 0);
+    return pageOf(total, range, (position) => rowAt(tab, all, position));
+  },
+  catalogueEntry({ tab: id, list, key, position: given = -1 }) {
+    const tab = engine.tab(id);
+    const listing = tab.trace.model.catalogue.lists[list].shown;
+    if (!listing) return undefined;
+    const position =
+      key === undefined || keyOf(list, listing.entries[given]) === key ? given : positionOf(listing, list, key);
+    if (position < 0 || position >= listing.entries.length) return undefined;
+    const { frame, path } = locateEntry(listing, position);
+    const problems = tab.findings.ofEntry(frame, path).map(({ level, message }) => ({ level, message }));
+    return { entry: listing.entries[position], frame, path, problems };
+  },
+  async refreshLists({ tab, list }) {
+    const connection = engine.connection(tab);
+    await (list ? fetchList(connection, list) : fetchCatalogue(connection));
+  },
+});

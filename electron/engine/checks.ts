@@ -1,0 +1,76 @@
+import { messageOf } from '#core/base/display.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Audit } from '#core/jobs/audit/audit.ts';
+import { newTracePath } from '#core/trace/recent.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { AuditView, checkCalls } from '#electron/contract/checks.ts';
+import type { Engine } from './engine.ts';
+import type { Tab } from './tab.ts';
+
+interface TabAudit extends Omit<AuditView, 'result'> {
+  audit: Audit;
+  config: ServerConfig;
+  name: string;
+  /** Settles once the server has been ended. */
+  stop(): Promise<void>;
+}
+
+export function checkHandlers(engine: Engine): Handlers<typeof checkCalls> {
+  const audits = new WeakMap<Tab, TabAudit>();
+
+  function auditOf(tab: number): TabAudit {
+    const found = audits.get(engine.tab(tab));
+    if (!found) throw new Error('This tab is no audit.');
+    return found;
+  }
+
+  return {
+    async startAudit({ tab: from, scope }) {
+      const { Audit } = await import('#core/jobs/audit/audit.ts');
+      const source = engine.tab(from);
+      const earlier = audits.get(source);
+      const config = earlier?.config ?? engine.connection(from).config;
+      const name = earlier?.name ?? source.summary().name;
+      await earlier?.stop();
+
+      const recording = new Recording(newTracePath());
+      const connection = engine.connect(config, recording);
+      // The tab is not given the connection, so that nothing else sends on it or answers for the user.
+      const tab = engine.addTab(recording);
+      tab.name = `Audit of ${name}`;
+      const stopped = new AbortController();
+      const show = (change: Partial<TabAudit>): void => {
+        Object.assign(entry, change);
+        tab.touch('checks');
+      };
+      const onProgress = (doing: string): void => show({ doing });
+      const audit = new Audit(connection, tab.findings, { ...scope, signal: stopped.signal, onProgress });
+      const stop = (): Promise<void> => {
+        stopped.abort();
+        return finished;
+      };
+      const entry: TabAudit = { audit, config, name, scope, stop, state: 'running', doing: '' };
+      audits.set(tab, entry);
+      tab.onClose.add(stop);
+      const finished = audit.run().then(
+        () => show({ state: stopped.signal.aborted ? 'stopped' : 'done', doing: '' }),
+        (error: unknown) => show({ state: 'stopped', doing: messageOf(error) }),
+      );
+      if (earlier) await engine.closeTab(from);
+      return tab.id;
+    },
+    stopAudit: ({ tab }) => auditOf(tab).stop(),
+    audit({ tab }) {
+      const found = audits.get(engine.tab(tab));
+      return found ? { scope: found.scope, state: found.state, doing: found.doing, result: found.audit.result } : null;
+    },
+    async auditText({ tab }) {
+      const [{ auditText }, { judge }] = await Promise.all([
+        import('#core/jobs/audit/text.ts'),
+        import('#core/jobs/audit/verdict.ts'),
+      ]);
+      return auditText(judge(auditOf(tab).audit.result, { failOn: 'error' }), (_, text) => text);
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { compareOffers, type Section } from '#core/analysis/compare/comparison.ts';
+import { type Offer, Offers } from '#core/analysis/compare/offers.ts';
+import { formatRow, type Line, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
+import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
+import { visible } from '#core/base/display.ts';
+import { indentJson } from '#core/base/json/indent.ts';
+import { inSlices } from '#core/base/slices.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { CompareSide, compareCalls } from '#electron/contract/compare.ts';
+import type { Engine } from './engine.ts';
+import { frameToShow } from './open-trace.ts';
+import { pageOf } from './page.ts';
+import type { Tab } from './tab.ts';
+
+const SHOWN_BYTES = 20_000;
+
+const offersByTab = new WeakMap<Tab, Offers>();
+const comparisons = new WeakMap<Tab, { lines: Line[]; summary: string }>();
+
+export const offersOf = (tab: Tab): Offers => offersByTab.get(tab) as Offers;
+
+async function offerInTab(tab: Tab, earlier = false): Promise<Offer> {
+  // It settles once an opened file has been read.
+  await frameToShow(tab);
+  const offer = earlier ? offersOf(tab).earlier : offersOf(tab).latest;
+  if (offer) return offer;
+  const { name } = tab.summary();
+  throw new Error(
+    earlier ? `${name} has no earlier connection. Restart it first.` : `${name} has no handshake or list yet.`,
+  );
+}
+
+async function compareSides(engine: Engine, before: CompareSide, after: CompareSide): Promise<Section[]> {
+  const opened: Trace[] = [];
+  const offerOf = async (side: CompareSide): Promise<Offer> => {
+    if ('tab' in side) return offerInTab(engine.tab(side.tab), side.earlier);
+    const offer = await offerInFile(side.path);
+    opened.push(offer.trace);
+    return offer;
+  };
+  try {
+    return await inSlices(compareOffers(await offerOf(before), await offerOf(after)));
+  } finally {
+    for (const trace of opened) trace.close();
+  }
+}
+
+function shown(source: Uint8Array | undefined): string | undefined {
+  if (!source) return undefined;
+  const indented = indentJson(source);
+  return visible(toText(indented.subarray(0, SHOWN_BYTES))) + (indented.length > SHOWN_BYTES ? '…' : '');
+}
+
+export function compareHandlers(engine: Engine): Handlers<typeof compareCalls> {
+  engine.onTab.add((tab) => offersByTab.set(tab, new Offers(tab.trace)));
+  const lastOf = (tab: number) => comparisons.get(engine.tab(tab)) ?? { lines: [], summary: '' };
+  return {
+    async compare({ tab, before, after }) {
+      const sections = await compareSides(engine, before, after);
+      const summary = summarize(sections);
+      comparisons.set(engine.tab(tab), { lines: linesOf(sections), summary });
+      return { summary };
+    },
+    compareRows({ tab, range }) {
+      const { lines } = lastOf(tab);
+      return pageOf(lines.length, range, (position) => rowOf(lines[position] as Line));
+    },
+    compareDetail({ tab, row }) {
+      const line = lastOf(tab).lines[row];
+      return line && 'change' in line ? { before: shown(line.before), after: shown(line.after) } : {};
+    },
+    compareText({ tab }) {
+      const { lines, summary } = lastOf(tab);
+      return `${lines.map(rowOf).map(formatRow).join('\n')}\n\n${summary}\n`;
+    },
+    hasEarlierConnection: ({ tab }) => offersOf(engine.tab(tab)).earlier !== undefined,
+  };
+}

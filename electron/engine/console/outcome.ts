@@ -1,0 +1,72 @@
+import { oneLine } from '#core/base/display.ts';
+import { stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import { FLAG, type Kind } from '#core/protocol/frame.ts';
+import { parseHead } from '#core/protocol/http-head.ts';
+import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import { isLive } from '#core/protocol/run.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { Outcome } from '#electron/contract/compose.ts';
+import { viewExchange } from '../exchange-view.ts';
+import type { Tab } from '../tab.ts';
+
+/** What comes later than this is not looked for, so that a flood costs the console nothing. */
+const SEARCHED_FRAMES = 50_000;
+const ANSWERS = new Set<Kind>(['result', 'error', 'batch', 'junk', 'invalid']);
+
+const searchEnd = (trace: Trace, sent: number): number => Math.min(trace.length, sent + SEARCHED_FRAMES);
+
+function httpOutcome(trace: Trace, sent: number): Outcome {
+  const { frames } = trace.model;
+  const outcome: Outcome = {};
+  for (let frame = sent + 1; frame < searchEnd(trace, sent); frame++) {
+    if (frames.streams.get(frame) !== frames.streams.get(sent)) continue;
+    const channel = frames.channel(frame);
+    const cause = channel === 'event' ? stringAt(trace.message(frame), 'cause') : undefined;
+    if (cause) outcome.remark = { text: cause, tone: 'error' };
+    else if (channel === 'head') outcome.status = oneLine(parseHead(toText(trace.stored(frame))).startLine, 80);
+    else if (channel === 'body' ? frames.sizes.get(frame) > 0 : ANSWERS.has(frames.kind(frame)))
+      outcome.answer ??= frame;
+  }
+  return outcome;
+}
+
+/** On stdio nothing ties an answer to a line without an id, so it is the first that comes before the next line goes. */
+function strayAnswer(trace: Trace, sent: number): number | undefined {
+  const { frames } = trace.model;
+  for (let frame = sent + 1; frame < searchEnd(trace, sent) && frames.direction(frame) !== 'out'; frame++) {
+    const answered = trace.model.exchangeOf(frame)?.request ?? sent;
+    if (frames.direction(frame) === 'in' && ANSWERS.has(frames.kind(frame)) && answered === sent) return frame;
+  }
+  return undefined;
+}
+
+function stdioOutcome(trace: Trace, sent: number): Outcome {
+  const { model } = trace;
+  const run = model.runOf(sent);
+  const answer = strayAnswer(trace, sent);
+  if (run.failure && run.failure.frame > sent) return { answer, remark: { text: run.failure.cause, tone: 'error' } };
+  if (answer !== undefined) return { answer };
+  if (model.frames.flags.get(sent) & FLAG.unterminated) {
+    return { remark: { text: 'Sent without a line feed. The next line will be joined to it.', tone: 'warning' } };
+  }
+  if (run.silentSince === undefined || run.silentSince > sent || !isLive(run)) {
+    return { remark: { text: 'Sent. No reply has come, and only a request is owed one.', tone: 'info' } };
+  }
+  const revision = run.revision ?? LATEST_LEGACY;
+  const method = isModern(revision) ? 'server/discover' : 'ping';
+  const text = `The server has sent nothing since the blank or malformed line in frame ${run.silentSince}. Some servers stop reading after one.`;
+  return { remark: { text, tone: 'warning' }, probe: { label: `Check with ${method}`, method, revision } };
+}
+
+export function outcomeOf(tab: Tab, sent: number): Outcome {
+  const { trace } = tab;
+  const isHttp = trace.model.frames.streams.get(sent) !== 0;
+  let exchange = trace.model.frames.kind(sent) === 'request' ? trace.model.exchangeOf(sent) : undefined;
+  if (!exchange) return isHttp ? httpOutcome(trace, sent) : stdioOutcome(trace, sent);
+  // After a redirect or a sign-in, the request that counts is the one sent again.
+  while (exchange.state === 'resent') exchange = trace.model.exchangeOf(exchange.end) as typeof exchange;
+  const { status, answer }: Outcome = isHttp ? httpOutcome(trace, exchange.request) : {};
+  const stray = isHttp ? answer : strayAnswer(trace, sent);
+  return { exchange: viewExchange(tab, exchange), status, answer: exchange.response < 0 ? stray : undefined };
+}

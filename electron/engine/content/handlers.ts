@@ -1,0 +1,72 @@
+import { writeFile } from 'node:fs/promises';
+import { formatSize } from '#core/base/display.ts';
+import { formatPath } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { TreeLayout } from '#core/content/layouts/tree.ts';
+import type { TreeCursor } from '#core/content/layouts/tree-cursor.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { contentCalls } from '#electron/contract/content.ts';
+import { openingLayout, PAGE_ROWS } from '#electron/contract/content.ts';
+import type { ContentSource } from '#electron/contract/source.ts';
+import type { Content } from './content.ts';
+import { type FrameReader, loadContent } from './load.ts';
+import { Recent } from './recent.ts';
+import { Views } from './views.ts';
+
+export type { FrameReader };
+
+const CACHE_BYTES = 256_000_000;
+/** Counted for each entry on top of its bytes, which bounds their number too. */
+const ENTRY_BYTES = 2_000_000;
+/** Content up to this size is checked in full before it is first shown. */
+const CHECK_AT_ONCE = 256_000;
+const LARGEST_COPY = 10_000_000;
+
+function refuseLargeCopy(size: number): void {
+  if (size > LARGEST_COPY) throw new Error(`Only up to ${formatSize(LARGEST_COPY)} can be copied. Save it instead.`);
+}
+
+export function contentHandlers(recordingOf: (tab: number) => FrameReader): Handlers<typeof contentCalls> {
+  const cache = new Recent<Views>(CACHE_BYTES, (views) => views.content.weight + ENTRY_BYTES);
+  const viewsOf = (source: ContentSource): Views =>
+    cache.get(source, () => new Views(loadContent(recordingOf(source.tab), source), contentOf));
+  const contentOf = (source: ContentSource): Content => viewsOf(source).content;
+
+  return {
+    async contentOpen({ source, columns }) {
+      const views = viewsOf(source);
+      const { content } = views;
+      const info = content.bytes.length <= CHECK_AT_ONCE ? await content.check() : content.glance();
+      const layout = openingLayout(source.as, info, columns);
+      return { info, first: layout && { layout, page: await views.page(layout, 0, PAGE_ROWS) } };
+    },
+    contentCheck: ({ source }) => contentOf(source).check(),
+    contentRows: ({ source, layout, start, count }) => viewsOf(source).page(layout, start, count),
+    contentCount: async ({ source, layout }) => (await viewsOf(source).index(layout)).count(),
+    contentFind: ({ source, layout, query, hit }) => viewsOf(source).find(layout, query, hit),
+    async contentNode({ source, layout, row, part }) {
+      const index = await viewsOf(source).index(layout);
+      const cursor = layout.kind === 'tree' && ((await index.cursorAt(row)) as TreeCursor | undefined);
+      if (!cursor) throw new Error(`The tree has no row ${row}.`);
+      const tree = index.layout as TreeLayout;
+      const text =
+        part === 'value'
+          ? tree.value(cursor)
+          : formatPath([...(source.as === 'json' ? source.path : []), ...tree.path(cursor)]);
+      refuseLargeCopy(text.length);
+      return text;
+    },
+    // A copy, since a message carries the whole buffer behind a view of it.
+    contentBytes: ({ source, start, count }) => new Uint8Array(contentOf(source).bytes.subarray(start, start + count)),
+    contentText({ source, limit }) {
+      const content = contentOf(source);
+      const { textual } = content.glance();
+      const bytes = (textual ? content.text : content.bytes).subarray(0, limit);
+      refuseLargeCopy(bytes.length);
+      return textual ? toText(bytes) : Buffer.from(bytes).toString('base64');
+    },
+    contentMarkdown: async ({ source, section }) =>
+      (await import('./markdown.ts')).markdownSection(contentOf(source).text, section),
+    contentSave: ({ source, path }) => writeFile(path, contentOf(source).bytes, { mode: 0o600 }),
+  };
+}

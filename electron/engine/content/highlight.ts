@@ -1,0 +1,39 @@
+import type { RootContent } from 'hast';
+import { common, createLowlight } from 'lowlight';
+import { withinTime } from '#core/base/slices.ts';
+import type { LineRow, Span } from '#core/content/layouts/layout.ts';
+
+const lowlight = createLowlight(common);
+const TIME_LIMIT_MS = 250;
+
+function* spansOf(nodes: RootContent[], style?: string): Generator<Span> {
+  for (const node of nodes) {
+    if (node.type === 'text') yield [node.value, style];
+    else if (node.type === 'element') {
+      const [name] = node.properties.className as string[];
+      yield* spansOf(node.children, name?.replace('hljs-', '') ?? style);
+    }
+  }
+}
+
+/** The rows coloured as the first of `names` that is a known language; as they were if none is, or it takes too long. */
+export function highlight(rows: LineRow[], names: string[]): LineRow[] {
+  const language = names.find((name) => lowlight.registered(name));
+  if (!language) return rows;
+  const texts = rows.map((row) => row.spans.map(([text]) => text).join(''));
+  const source = rows.map((row, index) => (row.label && index > 0 ? '\n' : '') + texts[index]).join('');
+  const tree = withinTime(TIME_LIMIT_MS, () => lowlight.highlight(language, source));
+  if (!tree) return rows;
+
+  const runs = [...spansOf(tree.children)].map(([text, style]): Span => [text.replaceAll('\n', ''), style]).reverse();
+  return rows.map((row, index) => {
+    const spans: Span[] = [];
+    for (let left = (texts[index] as string).length; left > 0 && runs.length > 0; ) {
+      const [text, style] = runs.pop() as Span;
+      if (text.length > left) runs.push([text.slice(left), style]);
+      if (text !== '') spans.push([text.slice(0, left), style]);
+      left -= text.length;
+    }
+    return { ...row, spans };
+  });
+}

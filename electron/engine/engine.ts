@@ -1,0 +1,100 @@
+import { Connection } from '#core/client/connection.ts';
+import { inBackground } from '#core/client/refresher.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { newTracePath } from '#core/trace/recent.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import { Changes } from './changes.ts';
+import { loginEnvironment } from './login-shell.ts';
+import { Tab } from './tab.ts';
+
+/** What the engine needs of the program around it. */
+export interface EngineHost {
+  onProcess(pid: number, running: boolean): void;
+  /** The trace files of the open tabs, to open again after a crash. */
+  onTraces(paths: string[]): void;
+  openLink(url: string): void;
+}
+
+/** The state behind one window. */
+export class Engine {
+  readonly host: EngineHost;
+  readonly changes = new Changes();
+  readonly tabs = new Map<number, Tab>();
+  /** Called with each new tab before it has any frame; `tab.connection` is set by then if it has one. */
+  readonly onTab = new Set<(tab: Tab) => void>();
+  /** Why what the command line named could not be opened. */
+  startError: string | undefined;
+  /** Settles once that has been tried. */
+  started: Promise<unknown> = Promise.resolve();
+  #environment: Promise<NodeJS.ProcessEnv> | undefined;
+  #lastTab = 0;
+
+  constructor(host: EngineHost) {
+    this.host = host;
+  }
+
+  environment(): Promise<NodeJS.ProcessEnv> {
+    this.#environment ??= loginEnvironment();
+    return this.#environment;
+  }
+
+  tab(id: number): Tab {
+    const tab = this.tabs.get(id);
+    if (!tab) throw new Error('This tab has been closed.');
+    return tab;
+  }
+
+  connection(id: number): Connection {
+    const { connection } = this.tab(id);
+    if (!connection) throw new Error('This is a recorded trace, so nothing can be sent.');
+    return connection;
+  }
+
+  /** A connection that is not open yet, with this engine's environment and its care for processes. */
+  connect(config: ServerConfig, recording: Recording): Connection {
+    return new Connection(config, recording, {
+      environment: async ({ transport }) => (transport === 'demo' ? process.env : this.environment()),
+      onProcess: (pid, running) => this.host.onProcess(pid, running),
+      reconnect: true,
+    });
+  }
+
+  addTab(trace: Trace, connection?: Connection): Tab {
+    const tab = new Tab(++this.#lastTab, trace, this.changes);
+    tab.connection = connection;
+    this.tabs.set(tab.id, tab);
+    for (const listener of this.onTab) listener(tab);
+    this.#tabsChanged();
+    return tab;
+  }
+
+  openServer(config: ServerConfig): Tab {
+    const recording = new Recording(newTracePath());
+    const connection = this.connect(config, recording);
+    const tab = this.addTab(recording, connection);
+    inBackground(connection.open());
+    return tab;
+  }
+
+  async closeTab(id: number): Promise<void> {
+    const tab = this.tab(id);
+    this.tabs.delete(id);
+    this.#tabsChanged();
+    await tab.close();
+  }
+
+  #tabsChanged(): void {
+    this.changes.touch('tabs');
+    this.host.onTraces([...this.tabs.values()].flatMap(({ trace }) => trace.path ?? []));
+  }
+
+  /** Before anything is shown, so that a crash loses nothing that the user saw. */
+  flushTraces(): void {
+    for (const { trace } of this.tabs.values()) trace.file.flush();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.tabs.keys()].map((id) => this.closeTab(id)));
+  }
+}

@@ -1,0 +1,65 @@
+import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
+import { describeNotification } from '#core/analysis/rows/describe-notification.ts';
+import type { Column } from '#core/base/column.ts';
+import { oneLine } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Failure } from '#core/protocol/model.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { Feed, feedCalls } from '#electron/contract/feeds.ts';
+import type { RowRange } from '#electron/contract/page.ts';
+import type { Engine } from './engine.ts';
+import { pageOf } from './page.ts';
+import { liveOf } from './requests.ts';
+import type { Tab } from './tab.ts';
+
+const LONGEST_LINE = 1000;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are noise in a log line; the trace keeps them
+const COLOUR_CODE = /\x1b\[[\d;]*m/g;
+
+const stamp = ({ trace }: Tab, frame: number): { frame: number; time: number } => ({
+  frame,
+  time: trace.model.frames.times.get(frame),
+});
+
+function feedOf<Row>(
+  tab: Tab,
+  frames: Column,
+  range: RowRange,
+  describe: (frame: number) => Row,
+): Feed<Row & { frame: number; time: number }> {
+  const cleared = frames.lowerBound(tab.clearedBefore);
+  const rowAt = (position: number) => ({
+    ...stamp(tab, frames.get(cleared + position)),
+    ...describe(frames.get(cleared + position)),
+  });
+  return { cleared, ...pageOf(frames.length - cleared, range, rowAt) };
+}
+
+export const feedHandlers = (engine: Engine): Handlers<typeof feedCalls> => ({
+  notificationRows({ tab: id, range }) {
+    const tab = engine.tab(id);
+    return feedOf(tab, tab.trace.model.notifications, range, (frame) => describeNotification(tab.trace, frame));
+  },
+  outputRows({ tab: id, range }) {
+    const tab = engine.tab(id);
+    const { model } = tab.trace;
+    return feedOf(tab, model.output, range, (frame) => {
+      const stdout = model.frames.channel(frame) === 'stdio';
+      const line = toText(tab.trace.bytes(frame, LONGEST_LINE * 4))
+        .trimEnd()
+        .replaceAll('\t', '    ');
+      return { stdout, text: oneLine(stdout ? line : line.replace(COLOUR_CODE, ''), LONGEST_LINE) };
+    });
+  },
+  errorRows({ tab: id, range }) {
+    const tab = engine.tab(id);
+    const { failures } = tab.trace.model;
+    const cleared = tab.clearedBefore && failures.findLastIndex(({ frame }) => frame < tab.clearedBefore) + 1;
+    const rowAt = (position: number) => {
+      const failure = failures[cleared + position] as Failure;
+      return { ...stamp(tab, failure.frame), ...describeFailure(tab.trace, failure) };
+    };
+    return { cleared, ...pageOf(failures.length - cleared, range, rowAt) };
+  },
+  setLogLevel: ({ tab, level }) => liveOf(engine.connection(tab)).setLogLevel(level),
+});

@@ -1,0 +1,57 @@
+import { inBackground } from '#core/client/refresher.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { findingCalls } from '#electron/contract/findings.ts';
+import type { Engine } from './engine.ts';
+import type { Tab } from './tab.ts';
+
+/** Loading the SDKs holds the engine for a tenth of a second, so it waits for a lull in the traffic. */
+const LULL_MS = 1000;
+/** A server that never pauses is checked this often all the same. */
+const MOST_LULLS_MISSED = 10;
+/** Leaves most of the engine's time to what the user is waiting for. */
+const REST_MS = 12;
+
+/** Checks the messages of a tab against the official SDKs, whenever there are new ones and things are quiet. */
+function watchHosts({ trace, findings, onClose }: Tab): void {
+  const closed = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+
+  function awaitLull(length: number, missed: number): void {
+    timer = setTimeout(() => {
+      if (trace.length > length && missed < MOST_LULLS_MISSED) awaitLull(trace.length, missed + 1);
+      else inBackground(check());
+    }, LULL_MS).unref();
+  }
+
+  async function check(): Promise<void> {
+    const { length } = trace;
+    const { checkHosts } = await import('#core/analysis/hosts/check-hosts.ts');
+    await checkHosts(trace, findings, { restMs: REST_MS, signal: closed.signal });
+    timer = undefined;
+    if (trace.length > length && !closed.signal.aborted) awaitLull(trace.length, 0);
+  }
+
+  trace.model.observe(() => {
+    if (!timer && !closed.signal.aborted) awaitLull(trace.length, 0);
+  });
+  onClose.add(() => {
+    closed.abort();
+    clearTimeout(timer);
+  });
+}
+
+export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
+  engine.onTab.add((tab) => {
+    tab.findings.validator = async () => (await import('#core/analysis/schema/validate.ts')).validate;
+    watchHosts(tab);
+  });
+  return {
+    findings({ tab, frame }) {
+      const { findings, trace } = engine.tab(tab);
+      const found = frame === undefined ? findings.list() : findings.ofFrame(frame);
+      if (!(trace instanceof Recording)) return found;
+      return found.map((finding) => ({ ...finding, message: trace.redactor.redactText(finding.message) }));
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { basename, dirname, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { messageOf } from '#core/base/display.ts';
+import { numberAt } from '#core/base/json/value.ts';
+import { isBeingWritten } from '#core/trace/locks.ts';
+import { openTraceFile, openTraceText, type ReadTrace } from '#core/trace/open-file.ts';
+import { OpenedTrace } from '#core/trace/opened-trace.ts';
+import { tracesFolder } from '#core/trace/recent.ts';
+import type { Engine } from './engine.ts';
+import type { Tab } from './tab.ts';
+
+const PROGRESS_MS = 200;
+const FOLLOW_MS = 100;
+const UNFINISHED = 'The recording ends here, while the connection was still open. Nothing is connected now.';
+
+const framesToShow = new WeakMap<Tab, Promise<number | undefined>>();
+
+/** Once the file has been read: the frame that its last note names, when that note tells of a failed test. */
+export const frameToShow = async (tab: Tab): Promise<number | undefined> => framesToShow.get(tab);
+
+function tell(engine: Engine, tab: Tab, notice: string | undefined, tone: Tab['noticeTone'] = 'info'): void {
+  tab.notice = notice;
+  tab.noticeTone = tone;
+  engine.changes.touch('tabs');
+}
+
+async function readWithProgress(engine: Engine, tab: Tab, trace: ReadTrace): Promise<number | undefined> {
+  let frame: number | undefined;
+  const stopObserving = trace.model.observe(({ event }) => {
+    if (event?.type === 'note') frame = event.topic === 'failure' ? numberAt(event.data, 'frame') : undefined;
+  });
+  const showProgress = (): void => tell(engine, tab, `Reading the trace: ${Math.floor(trace.progress * 100)}%`);
+  const ticker = setInterval(showProgress, PROGRESS_MS);
+  try {
+    await trace.readOn();
+  } finally {
+    clearInterval(ticker);
+    stopObserving();
+  }
+  return frame !== undefined && Number.isInteger(frame) && frame >= 0 && frame < trace.length ? frame : undefined;
+}
+
+/** Reads on for as long as a tap or another window writes the file. */
+async function follow(engine: Engine, tab: Tab, trace: ReadTrace): Promise<void> {
+  const { path } = trace;
+  if (path === undefined) return;
+  while (engine.tabs.has(tab.id) && isBeingWritten(path)) {
+    const notice = `Following ${trace.model.run.tap ? 'a running tap' : 'another window'}. Nothing can be sent from here.`;
+    if (tab.notice !== notice) tell(engine, tab, notice);
+    await delay(FOLLOW_MS);
+    await trace.readOn();
+  }
+  await trace.readOn();
+}
+
+/** A file that stops without a `close` event must not look like a connection that is still there. */
+function finish(engine: Engine, tab: Tab, trace: ReadTrace, problem: string | undefined): void {
+  const { run } = trace.model;
+  const unfinished = run.state !== 'closed' && run.state !== 'failed';
+  if (unfinished) run.state = 'closed';
+  for (const step of run.steps) {
+    if (step.state === 'waiting') Object.assign(step, { state: 'neutral', detail: 'The recording ends here.' });
+  }
+  const isLoss = problem !== undefined || (trace instanceof OpenedTrace && trace.caveat !== undefined);
+  tell(engine, tab, problem ?? trace.caveat ?? (unfinished ? UNFINISHED : undefined), isLoss ? 'warning' : 'info');
+  tab.touch('state');
+}
+
+function show(engine: Engine, trace: ReadTrace, name: string | undefined): Tab {
+  const tab = engine.addTab(trace);
+  tab.name = name;
+  const reading = readWithProgress(engine, tab, trace);
+  framesToShow.set(
+    tab,
+    reading.catch(() => undefined),
+  );
+  void reading
+    .then(() => follow(engine, tab, trace))
+    .then(undefined, (error: unknown) => `The trace cannot be read any further: ${messageOf(error)}`)
+    .then((problem) => finish(engine, tab, trace, problem ?? undefined));
+  return tab;
+}
+
+/** Gives the tab at once; it fills as the file is read. Nothing in the trace is started. */
+export async function openTrace(engine: Engine, path: string): Promise<Tab> {
+  const file = resolve(path);
+  // Sonde's own file names say nothing, so there the tab takes the server's name.
+  return show(engine, openTraceFile(file), dirname(file) === tracesFolder() ? undefined : basename(file));
+}
+
+export const openPasted = (engine: Engine, text: string): Tab => show(engine, openTraceText(text), 'Pasted lines');

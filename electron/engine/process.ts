@@ -1,0 +1,57 @@
+import type { Opening } from '#cli/window-target.ts';
+import { messageOf } from '#core/base/display.ts';
+import type { FromEngine, ToEngine } from '#electron/contract/engine-messages.ts';
+import { Engine } from './engine.ts';
+import { openTrace } from './open-trace.ts';
+import { serve } from './serve.ts';
+import { rememberSoon } from './tabs.ts';
+
+// The entry of the utility process.
+
+const tellMain = (message: FromEngine): void => process.parentPort.postMessage(message);
+
+const engine = new Engine({
+  onProcess: (pid, running) => tellMain({ type: 'process', pid, running }),
+  onTraces: (paths) => tellMain({ type: 'traces', paths }),
+  openLink: (url) => tellMain({ type: 'link', url }),
+});
+const attachWindow = serve(engine);
+
+async function open({ config, file }: Opening): Promise<void> {
+  if (file) await openTrace(engine, file);
+  if (!config) return;
+  engine.openServer(config);
+  rememberSoon(config);
+}
+
+async function start({ argv, opening, recover }: Extract<ToEngine, { type: 'start' }>): Promise<void> {
+  if (!recover)
+    return open(opening ? JSON.parse(opening) : await (await import('#cli/window-target.ts')).parseOpening(argv));
+  engine.startError = recover.notice;
+  for (const path of recover.traces) await openTrace(engine, path);
+}
+
+function reportFailure(error: unknown): void {
+  engine.startError = messageOf(error);
+  engine.changes.touch('tabs');
+}
+
+process.parentPort.on('message', ({ data, ports: [port] }) => {
+  const message = data as ToEngine;
+  if (message.type === 'start') engine.started = start(message).catch(reportFailure);
+  else if (message.type === 'open') open({ file: message.file }).catch(reportFailure);
+  else if (message.type === 'quit') void engine.close().finally(() => process.exit(0));
+  else if (port) {
+    attachWindow({
+      post: (value) => port.postMessage(value),
+      on: (listener) => port.on('message', (event) => listener(event.data)),
+    });
+    port.start();
+  }
+});
+
+// One failed piece of background work should not take every connection with it.
+process.on('unhandledRejection', (error) => {
+  console.error(error);
+  reportFailure(`Sonde hit a fault of its own: ${messageOf(error)}`);
+});

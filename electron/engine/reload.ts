@@ -1,0 +1,76 @@
+import { basename } from 'node:path';
+import { compareOffers, differs } from '#core/analysis/compare/comparison.ts';
+import { summarize } from '#core/analysis/compare/report.ts';
+import { oneLine } from '#core/base/display.ts';
+import { inSlices } from '#core/base/slices.ts';
+import { declares } from '#core/client/lists.ts';
+import { Reloader } from '#core/client/reload/reloader.ts';
+import { LIST_NAMES } from '#core/protocol/catalogue.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import type { Run } from '#core/protocol/run.ts';
+import { matchesTemplate } from '#core/protocol/uri-template.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { ReloadState, reloadCalls } from '#electron/contract/reload.ts';
+import { offersOf } from './compare.ts';
+import type { Engine } from './engine.ts';
+import { reread } from './requests.ts';
+import type { Tab } from './tab.ts';
+
+type Reload = NonNullable<ReloadState['reload']>;
+type Difference = Pick<Reload, 'summary' | 'changed'>;
+
+const MOST_FILES = 100;
+
+const reloaders = new WeakMap<Tab, Reloader>();
+const differences = new WeakMap<Run, Difference>();
+
+/** Once each list that the server declares has come again. */
+async function differenceOf(tab: Tab, run: Run): Promise<Difference | undefined> {
+  const offers = offersOf(tab);
+  const [earlier, offer] = [offers.earlier, offers.of(run)];
+  if (differences.has(run) || !earlier || !offer) return differences.get(run);
+  if (LIST_NAMES.some((list) => declares(run, list) && (offer.lists[list]?.state ?? 'loading') === 'loading')) return;
+  const sections = await inSlices(compareOffers(earlier, offer));
+  differences.set(run, { summary: summarize(sections), changed: differs(sections) });
+  return differences.get(run);
+}
+
+async function reloadOf(tab: Tab, { last }: Reloader): Promise<Reload | undefined> {
+  const { run } = tab.trace.model;
+  if (last?.run !== run || run.state === 'stopping' || run.state === 'closed') return undefined;
+  const phase = run.state === 'failed' ? 'failed' : run.state === 'ready' ? 'ready' : 'starting';
+  const files = last.files.slice(0, MOST_FILES).map((path) => oneLine(basename(path), 80));
+  return { frame: run.firstFrame, files, phase, ...(phase === 'ready' && (await differenceOf(tab, run))) };
+}
+
+const isUsersRead = ({ method, direction, flags }: Exchange): boolean =>
+  method === 'resources/read' && direction === 'out' && !(flags & (FLAG.probe | FLAG.irregular));
+
+export function reloadHandlers(engine: Engine): Handlers<typeof reloadCalls> {
+  engine.onTab.add((tab) => {
+    if (!tab.connection) return;
+    const reloader = new Reloader(tab.connection, () => tab.touch('reload'));
+    reloaders.set(tab, reloader);
+    tab.onClose.add(() => void reloader.close());
+  });
+  return {
+    async reloadState({ tab: id }) {
+      const tab = engine.tab(id);
+      const reloader = reloaders.get(tab);
+      if (!reloader) return { watching: [] };
+      const { watching, warning } = reloader;
+      return { watching, warning: warning && oneLine(warning, 500), reload: await reloadOf(tab, reloader) };
+    },
+    async repeatRead({ tab, uri, template, frame }) {
+      const connection = engine.connection(tab);
+      const { model } = connection.recording;
+      const wanted = frame === undefined ? uri : model.exchangeOf(frame)?.subject;
+      const fits = (subject: string): boolean => (template ? matchesTemplate(template, subject) : subject === wanted);
+      const read = model.pairing.exchanges.findLast((each) => isUsersRead(each) && fits(each.subject ?? ''));
+      // A watched resource is read again with its subscription, and a second read would hide the difference.
+      if (read?.subject === undefined || read.run === model.run || model.watches.byUri.has(read.subject)) return;
+      if (!model.run.manual) await reread(connection, read.subject);
+    },
+  };
+}

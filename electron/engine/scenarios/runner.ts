@@ -1,0 +1,216 @@
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { bundledFile } from '#core/base/bundled-file.ts';
+import { joinCommandLine } from '#core/base/command-line.ts';
+import { messageOf, oneLine, visible } from '#core/base/display.ts';
+import { sondeHome } from '#core/base/home.ts';
+import { readAsSaved } from '#core/base/user-file.ts';
+import { summaryOf } from '#core/config/sealing.ts';
+import { checkEnvironment, environmentNamesIn, loadScenario, type ScenarioFile } from '#core/jobs/scenario/load.ts';
+import { runFile } from '#core/jobs/scenario/run-file.ts';
+import { type TestResult, unrun } from '#core/jobs/scenario/run-test.ts';
+import { Snapshots } from '#core/jobs/scenario/snapshots.ts';
+import { isRunning } from '#core/trace/locks.ts';
+import { writeWhole } from '#core/trace/save.ts';
+import type { InputOf } from '#electron/contract/call.ts';
+import type { OpenScenario, scenarioCalls, TestDetail, TestRow } from '#electron/contract/scenarios.ts';
+import type { Engine } from '../engine.ts';
+import { frameToShow, openTrace } from '../open-trace.ts';
+
+const DEMO_SCENARIO = join(dirname(bundledFile('demo')), 'support-desk.yaml');
+
+/** Nothing is masked or cut: a file may come from anyone, and the user decides by this whether to run it. */
+function describeServer({ server, tests }: ScenarioFile): OpenScenario['server'] {
+  if (!server) return undefined;
+  const pairs = (table: object | undefined, separator: string): string =>
+    Object.entries(table ?? {})
+      .map((pair) => pair.join(separator))
+      .join('\n');
+  const facts: Record<string, string | undefined> = {};
+  if (server.transport === 'demo') facts.Starts = summaryOf(server);
+  else if (server.transport === 'stdio') {
+    const { command, args, cwd, env, envFile } = server;
+    Object.assign(facts, {
+      Starts: joinCommandLine([command, ...args]),
+      Folder: cwd,
+      Sets: pairs(env, '='),
+      'Env file': envFile,
+    });
+  } else {
+    const { url, headers, tls, oauth } = server;
+    Object.assign(facts, { 'Connects to': url, Settings: pairs({ ...headers, ...tls, ...oauth }, ': ') });
+  }
+  facts['Reads variables'] = environmentNamesIn([server, tests]).join(', ');
+  return Object.entries(facts).flatMap(([label, value]): [string, string][] =>
+    value ? [[label, visible(value)]] : [],
+  );
+}
+
+/** Apart from the user's traces, which 200 tests would crowd out. Those of windows that are gone are cleared away. */
+async function newTraceFolder(): Promise<string> {
+  const runs = join(sondeHome(), 'scenario-runs');
+  await mkdir(runs, { recursive: true, mode: 0o700 });
+  const abandoned = (await readdir(runs)).filter((name) => /^\d+-/.test(name) && !isRunning(Number.parseInt(name, 10)));
+  await Promise.allSettled(abandoned.map((name) => rm(join(runs, name), { recursive: true })));
+  return mkdtemp(join(runs, `${process.pid}-`));
+}
+
+/** The scenario file that is open in a window, and the last result of each of its tests. */
+export class ScenarioRunner {
+  readonly #engine: Engine;
+  #path: string | undefined;
+  #file: ScenarioFile | undefined;
+  /** What the window has shown of the file's server. */
+  #shownServer = '';
+  #serverChanged = false;
+  #problem: string | undefined;
+  readonly #results = new Map<string, TestResult>();
+  #current: string | undefined;
+  #run: { stopper: AbortController; over: Promise<void> } | undefined;
+  #traceFolder: string | undefined;
+  #traceCount = 0;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  async open(path = DEMO_SCENARIO): Promise<void> {
+    await this.stop();
+    this.#path = resolve(path);
+    await this.#forget(() => true);
+    await this.#load();
+    this.#serverChanged = false;
+    this.#changed();
+  }
+
+  async copyDemo(path: string): Promise<void> {
+    await writeWhole(path, [await readAsSaved(DEMO_SCENARIO)]);
+    await this.open(path);
+  }
+
+  summary(): OpenScenario | undefined {
+    if (this.#path === undefined) return undefined;
+    return {
+      path: this.#path,
+      isDemo: this.#path === DEMO_SCENARIO,
+      problem: this.#problem,
+      server: this.#file && describeServer(this.#file),
+      serverChanged: this.#serverChanged,
+      running: this.#run !== undefined,
+      tests: this.#file?.tests.map(({ name }) => this.#row(name)) ?? [],
+    };
+  }
+
+  detail(index: number): TestDetail | undefined {
+    const test = this.#file?.tests[index];
+    if (!this.#file || !test) return undefined;
+    const result = this.#results.get(test.name);
+    const { steps, message, details = [], frame } = result ?? unrun(this.#file, test);
+    return {
+      ...this.#row(test.name),
+      report: message && visible([message, ...details].join('\n')),
+      steps: steps.map(({ title, outcome, ...rest }) => ({
+        ...rest,
+        title: oneLine(title),
+        state: result ? outcome : 'idle',
+      })),
+      frame,
+    };
+  }
+
+  /** Settles when the run is over. */
+  async run(request: InputOf<typeof scenarioCalls.runScenario>): Promise<void> {
+    if (this.#run) throw new Error('The file is running already.');
+    const stopper = new AbortController();
+    const over = this.#runTests(request, stopper.signal)
+      .catch((error: unknown) => {
+        this.#problem = visible(messageOf(error));
+      })
+      .finally(() => {
+        this.#run = undefined;
+        this.#current = undefined;
+        this.#changed();
+      });
+    this.#run = { stopper, over };
+    this.#changed();
+    await over;
+  }
+
+  async stop(): Promise<void> {
+    this.#run?.stopper.abort();
+    await this.#run?.over;
+  }
+
+  async openTrace(index: number): Promise<number> {
+    const { name, trace: path } = this.#results.get(this.#file?.tests[index]?.name ?? '') ?? {};
+    if (path === undefined) throw new Error('Run the test first.');
+    const tab =
+      [...this.#engine.tabs.values()].find(({ trace }) => trace.path === path) ?? (await openTrace(this.#engine, path));
+    tab.name = name;
+    await frameToShow(tab);
+    return tab.id;
+  }
+
+  #changed(): void {
+    this.#engine.changes.touch('scenarios');
+  }
+
+  #row(name: string): TestRow {
+    const { outcome = 'idle', durationMs } = this.#results.get(name) ?? {};
+    return { name, state: name === this.#current ? 'running' : outcome, durationMs };
+  }
+
+  async #forget(isOld: (name: string) => boolean): Promise<void> {
+    const old = [...this.#results].filter(([name]) => isOld(name));
+    for (const [name] of old) this.#results.delete(name);
+    await Promise.allSettled(old.map(([, { trace }]) => trace && rm(trace)));
+  }
+
+  async #load(): Promise<ScenarioFile | undefined> {
+    this.#problem = undefined;
+    this.#file = await loadScenario(this.#path ?? DEMO_SCENARIO).catch((error: unknown) => {
+      this.#problem = visible(messageOf(error));
+      return undefined;
+    });
+    const server = this.#file && JSON.stringify(describeServer(this.#file) ?? null);
+    this.#serverChanged = server !== undefined && server !== this.#shownServer;
+    this.#shownServer = server ?? '';
+    return this.#file;
+  }
+
+  async #runTests(
+    { server: chosen, only, update }: InputOf<typeof scenarioCalls.runScenario>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const file = await this.#load();
+    if (chosen) this.#serverChanged = false;
+    if (!file || this.#serverChanged) return;
+    const server = chosen ?? file.server;
+    if (!server) throw new Error('The file has no "server". Connect to one, and run the file from its tab.');
+    const tests = file.tests.filter(({ name }) => only === undefined || name === only);
+    if (tests.length === 0) throw new Error('The file no longer has that test.');
+    const environment =
+      server.transport === 'demo' && this.#path === DEMO_SCENARIO ? process.env : await this.#engine.environment();
+    checkEnvironment(file, tests, environment);
+    const snapshots = await Snapshots.beside(file.path, update === true);
+    this.#traceFolder ??= await newTraceFolder();
+    await this.#forget((name) => only === undefined || name === only);
+    await runFile(
+      { ...file, path: basename(file.path) },
+      {
+        ...{ server, tests, snapshots, environment, signal },
+        connect: (config, recording) => {
+          const connection = this.#engine.connect(config, recording);
+          connection.options.reconnect = false;
+          return connection;
+        },
+        traceFor: ({ name }) => {
+          this.#current = name;
+          this.#changed();
+          return { path: join(this.#traceFolder as string, `${++this.#traceCount}.sonde`), keep: true };
+        },
+        onResult: (result, { name }) => this.#results.set(name, result),
+      },
+    );
+  }
+}

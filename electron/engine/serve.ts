@@ -1,0 +1,73 @@
+import { createBirpc } from 'birpc';
+import { z } from 'zod';
+import { messageOf } from '#core/base/display.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import { type Calls, calls } from '#electron/contract/calls.ts';
+import type { Notices } from '#electron/contract/topics.ts';
+import { authHandlers } from './auth.ts';
+import { catalogueHandlers } from './catalogue.ts';
+import { checkHandlers } from './checks.ts';
+import { consoleHandlers } from './console.ts';
+import { contentHandlers } from './content/handlers.ts';
+import type { Engine } from './engine.ts';
+import { feedHandlers } from './feeds.ts';
+import { fileHandlers } from './files.ts';
+import { findingHandlers } from './findings.ts';
+import { requestHandlers } from './requests.ts';
+import { scenarioHandlers } from './scenarios.ts';
+import { serverHandlers } from './servers.ts';
+import { tabHandlers } from './tabs.ts';
+import { toolHandlers } from './tools.ts';
+import { traceHandlers } from './trace.ts';
+
+export interface Port {
+  post(message: unknown): void;
+  on(listener: (message: unknown) => void): void;
+}
+
+const handlersOf = (engine: Engine): Handlers<Calls> => ({
+  ...authHandlers(engine),
+  ...catalogueHandlers(engine),
+  ...checkHandlers(engine),
+  ...consoleHandlers(engine),
+  ...feedHandlers(engine),
+  ...fileHandlers(engine),
+  ...findingHandlers(engine),
+  ...requestHandlers(engine),
+  ...scenarioHandlers(engine),
+  ...tabHandlers(engine),
+  ...toolHandlers(engine),
+  ...traceHandlers(engine),
+  ...contentHandlers((tab) => engine.tab(tab).trace),
+  ...serverHandlers(() => engine.environment()),
+});
+
+/** Gives the function that attaches a window. A window that reloads attaches again. */
+export function serve(engine: Engine): (port: Port) => void {
+  const functions = Object.fromEntries(
+    Object.entries(handlersOf(engine)).map(([name, handler]) => [
+      name,
+      async (input: unknown): Promise<unknown> => {
+        const checked = calls[name as keyof Calls].input.safeParse(input);
+        if (!checked.success) throw new Error(`${name} was refused: ${z.prettifyError(checked.error)}`);
+        try {
+          return await (handler as (input: unknown) => unknown)(checked.data);
+        } catch (error) {
+          // Only a plain Error crosses the port with its message.
+          throw new Error(messageOf(error));
+        } finally {
+          engine.flushTraces();
+        }
+      },
+    ]),
+  );
+  return (port) => {
+    // Without a prototype, a call cannot name an inherited method.
+    const window = createBirpc<Notices>(Object.assign(Object.create(null), functions), {
+      post: (message) => port.post(message),
+      on: (listener) => port.on(listener),
+      eventNames: ['changed'],
+    });
+    engine.changes.onNotice = (changes) => void window.changed(changes);
+  };
+}

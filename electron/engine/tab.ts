@@ -1,0 +1,109 @@
+import { Findings } from '#core/analysis/rules/findings.ts';
+import { oneLine } from '#core/base/display.ts';
+import { stringAt } from '#core/base/json/value.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { listOfMethod } from '#core/protocol/catalogue.ts';
+import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { TabSummary } from '#electron/contract/tabs.ts';
+import type { Topic } from '#electron/contract/topics.ts';
+import type { Changes } from './changes.ts';
+
+/** A frame that adds a row somewhere and moves no state. */
+const isChatter = ({ kind, method, frame }: Seen): boolean =>
+  kind === 'stderr' || (frame.direction === 'in' && method === 'notifications/message');
+
+const movesCatalogue = ({ event, index, run, method = '' }: Seen): boolean =>
+  event !== undefined ||
+  index === run.greetingFrame ||
+  listOfMethod(method) !== undefined ||
+  /subscri|cancelled/.test(method);
+
+/** A trace in the window, with its connection if it has one. */
+export class Tab {
+  readonly id: number;
+  readonly trace: Trace;
+  readonly findings: Findings;
+  connection: Connection | undefined;
+  /** In place of the server's. */
+  name: string | undefined;
+  notice: string | undefined;
+  noticeTone: TabSummary['noticeTone'] = 'warning';
+  /** The panes hide the frames before this one. */
+  clearedBefore = 0;
+  /** Rises whenever a list may have changed. */
+  catalogueVersion = 0;
+  readonly onClose = new Set<() => unknown>();
+  readonly #changes: Changes;
+  #stateVersion = 0;
+
+  /** Before the trace has any frame. */
+  constructor(id: number, trace: Trace, changes: Changes) {
+    this.id = id;
+    this.trace = trace;
+    this.#changes = changes;
+    this.findings = new Findings(trace.model);
+    this.findings.onChange = () => changes.schedule(false);
+    trace.model.observe((seen) => this.#observe(seen));
+
+    const last = new Map<Topic, unknown>();
+    const source = (): void => {
+      for (const [topic, version] of this.#versions()) {
+        if (last.get(topic) !== version) changes.touch(topic, topic === 'tabs' ? undefined : id);
+        last.set(topic, version);
+      }
+    };
+    changes.sources.add(source);
+    this.onClose.add(() => changes.sources.delete(source));
+  }
+
+  #versions(): [Topic, unknown][] {
+    const { model } = this.trace;
+    return [
+      ['frames', this.trace.length],
+      ['state', this.#stateVersion],
+      ['catalogue', this.catalogueVersion],
+      ['notifications', model.notifications.length],
+      ['errors', model.failures.length],
+      ['output', model.output.length],
+      ['findings', this.findings.version],
+      ['tabs', JSON.stringify(this.summary())],
+    ];
+  }
+
+  #observe(seen: Seen): void {
+    if (!isChatter(seen)) {
+      this.#stateVersion++;
+      if (movesCatalogue(seen)) this.catalogueVersion++;
+    }
+    // Nobody waits for one frame of a file that is being read, or for one page of a list that goes on.
+    const isLast = seen.settled.length > 0 && stringAt(seen.message, 'result', 'nextCursor') === undefined;
+    this.#changes.count(this.connection !== undefined && (isLast || seen.event !== undefined));
+  }
+
+  touch(...topics: Topic[]): void {
+    for (const topic of topics) this.#changes.touch(topic, this.id);
+  }
+
+  summary(): TabSummary {
+    const { run, runs } = this.trace.model;
+    const serverName = stringAt(runs.findLast(({ serverInfo }) => serverInfo)?.serverInfo, 'name');
+    return {
+      id: this.id,
+      name: oneLine(this.name ?? this.connection?.config.name ?? (serverName || run.target.name), 80),
+      state: run.state,
+      transport: run.target.transport,
+      live: this.connection !== undefined,
+      startedAt: this.trace.startedAt,
+      notice: this.notice,
+      noticeTone: this.noticeTone,
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.onClose].map((listener) => listener()));
+    await this.connection?.close();
+    this.findings.close();
+    this.trace.close();
+  }
+}

@@ -1,0 +1,98 @@
+import { joinCommandLine } from '#core/base/command-line.ts';
+import { oneLine } from '#core/base/display.ts';
+import { isObject, stringAt } from '#core/base/json/value.ts';
+import { inBackground } from '#core/client/refresher.ts';
+import { rememberServer } from '#core/config/saved.ts';
+import { summaryOf } from '#core/config/sealing.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { silenceHint } from '#core/protocol/causes.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { Handshake, tabCalls } from '#electron/contract/tabs.ts';
+import type { Engine } from './engine.ts';
+import type { Tab } from './tab.ts';
+
+const MOST_STEPS = 40;
+const MOST_CAPABILITIES = 30;
+const LONGEST_INSTRUCTIONS = 20_000;
+
+/** Writing the settings file would compete with the server's start. */
+const REMEMBER_MS = 500;
+
+export const rememberSoon = (config: ServerConfig): void => void setTimeout(rememberServer, REMEMBER_MS, config);
+
+function targetOf({ connection, trace }: Tab): string {
+  if (connection) return summaryOf(connection.config);
+  const { url, command, args, name } = trace.model.run.target;
+  return (
+    url ?? (command === undefined ? name : joinCommandLine([command, ...(Array.isArray(args) ? args.map(String) : [])]))
+  );
+}
+
+function handshakeOf(tab: Tab): Handshake {
+  const { model } = tab.trace;
+  const { run } = model;
+  const waiting = run.steps.findLast(({ state }) => state === 'waiting');
+  const pending = waiting && model.exchangeOf(waiting.frame);
+  const greeting = run.greetingFrame === undefined ? undefined : model.exchangeOf(run.greetingFrame);
+  const short = (text: string | undefined): string | undefined => text && oneLine(text, 200);
+  const { state, reason, manual, tap, failure, revision, sessionId, getStream, logLevel, stoppedBy } = run;
+  return {
+    ...{ state, reason, manual, tap, failure, revision, sessionId, getStream, logLevel, stoppedBy },
+    process: run.process,
+    steps: run.steps.slice(-MOST_STEPS),
+    asked: short(run.asked),
+    agreed: short(run.agreed),
+    transport: run.target.transport,
+    target: targetOf(tab),
+    serverName: short(stringAt(run.serverInfo, 'name')),
+    serverVersion: short(stringAt(run.serverInfo, 'version')),
+    instructions: run.instructions?.slice(0, LONGEST_INSTRUCTIONS),
+    capabilities: Object.entries(run.capabilities ?? {})
+      .slice(0, MOST_CAPABILITIES)
+      .map(([name, value]) => ({
+        name: oneLine(name, 60),
+        flags: Object.entries(isObject(value) ? value : {})
+          .filter(([, on]) => on)
+          .slice(0, MOST_CAPABILITIES)
+          .map(([flag]) => oneLine(flag, 60)),
+      })),
+    greeting: greeting && { frame: greeting.response, path: [...greeting.responsePath, 'result'] },
+    hint: pending && silenceHint(pending),
+    now: (waiting && tab.connection?.recording.now()) ?? 0,
+  };
+}
+
+export const tabHandlers = (engine: Engine): Handlers<typeof tabCalls> => ({
+  async tabs() {
+    await engine.started;
+    return { tabs: [...engine.tabs.values()].map((tab) => tab.summary()), startError: engine.startError };
+  },
+  openServer({ config }) {
+    rememberSoon(config);
+    return engine.openServer(config).id;
+  },
+  closeTab: ({ tab }) => engine.closeTab(tab),
+  handshake: ({ tab }) => handshakeOf(engine.tab(tab)),
+  tabConfig: ({ tab }) => engine.connection(tab).config,
+  restart({ tab, config }) {
+    const connection = engine.connection(tab);
+    if (config) {
+      connection.config = config;
+      rememberSoon(config);
+    }
+    inBackground(connection.open('restart'));
+  },
+  stop: ({ tab }) => engine.connection(tab).close(),
+  setGetStream({ tab, state }) {
+    const { streamable, run } = engine.connection(tab);
+    if (!streamable || run.state !== 'ready')
+      throw new Error('Only an open Streamable HTTP connection has a GET stream.');
+    if (state === 'closed') streamable.stopListening();
+    else void streamable.listen({ resume: state === 'resumed' });
+  },
+  setCleared({ tab: id, cleared }) {
+    const tab = engine.tab(id);
+    tab.clearedBefore = cleared ? tab.trace.length : 0;
+    tab.touch('frames', 'notifications', 'errors', 'output');
+  },
+});

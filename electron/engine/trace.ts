@@ -1,0 +1,81 @@
+import { completeFilter } from '#core/analysis/filter/complete.ts';
+import { describeRow } from '#core/analysis/rows/describe-row.ts';
+import { filterSourceOf } from '#core/analysis/rows/matcher.ts';
+import { toMermaid } from '#core/analysis/rows/mermaid.ts';
+import { formatCount } from '#core/base/display.ts';
+import { inSlices } from '#core/base/slices.ts';
+import type { Handlers } from '#electron/contract/call.ts';
+import type { MethodStats, StatsOrder, TraceView, traceCalls } from '#electron/contract/trace.ts';
+import type { Engine } from './engine.ts';
+import { pageOf } from './page.ts';
+import { activityOf } from './trace/activity.ts';
+import { detailOf, textOf } from './trace/detail.ts';
+import { Listing, rowSetOf, sourceOf } from './trace/listing.ts';
+import { methodStats } from './trace/method-stats.ts';
+
+/** How long a call filters before it answers with what it has, so that the next keystroke never waits longer. */
+const PATIENCE_MS = 40;
+/** By default, Mermaid refuses a diagram of more than 50,000 characters. */
+const MOST_MERMAID_MESSAGES = 500;
+
+function inOrder(stats: MethodStats[], order: StatsOrder): MethodStats[] {
+  if (order === 'method') return stats.sort((a, b) => (a.method < b.method ? -1 : 1));
+  const figure = (each: MethodStats): number =>
+    order === 'count' || order === 'errors' || order === 'bytes' ? each[order] : (each.latency?.[order] ?? -1);
+  return stats.sort((a, b) => figure(b) - figure(a));
+}
+
+export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
+  async function list(view: TraceView, patience = PATIENCE_MS) {
+    const tab = engine.tab(view.tab);
+    const set = rowSetOf(tab, view.grouping, view.filter);
+    const complete = await set.catchUp(patience);
+    if (!complete) {
+      // The window asks again, unless it has moved on to another filter. Meanwhile the work goes on, and that call
+      // reports what fails.
+      tab.touch('frames');
+      setImmediate(() => set.catchUp(PATIENCE_MS).catch(() => {}));
+    }
+    const searched = complete ? undefined : set.scanned / tab.trace.length;
+    return { tab, source: sourceOf(tab), listing: new Listing(tab, set, view), searched };
+  }
+
+  return {
+    async traceRows({ range, selected, ...view }) {
+      const { tab, source, listing, searched } = await list(view);
+      return {
+        ...pageOf(listing.length, range, (at) => describeRow(source, listing.frameAt(at), view.grouping)),
+        frames: tab.trace.length,
+        cleared: tab.clearedBefore,
+        searched,
+        selected: selected === undefined ? undefined : listing.positionOf(selected),
+        pinned: listing.pinned,
+      };
+    },
+    async traceActivity({ stretches, ...view }) {
+      const { tab, listing } = await list({ ...view, span: undefined, pinned: undefined });
+      return activityOf(tab, listing, stretches);
+    },
+    async traceMethods({ range, order, ...view }) {
+      const { source, listing } = await list({ ...view, grouping: 'paired', pinned: undefined });
+      const stats = inOrder(await inSlices(methodStats(source, listing)), order);
+      return pageOf(stats.length, range, (at) => stats[at] as MethodStats);
+    },
+    async traceMermaid({ frames, ...view }) {
+      const { tab, source, listing } = await list({ ...view, grouping: 'messages' }, Number.POSITIVE_INFINITY);
+      const length = frames?.length ?? listing.length;
+      if (length > MOST_MERMAID_MESSAGES) {
+        throw new Error(
+          `${formatCount(length)} messages are more than the ${MOST_MERMAID_MESSAGES} that a diagram can have. Filter them, or select some rows.`,
+        );
+      }
+      const listed =
+        frames?.filter((frame) => frame < tab.trace.length) ?? Array.from({ length }, (_, at) => listing.frameAt(at));
+      return toMermaid(listed.map((frame) => describeRow(source, frame, 'messages')));
+    },
+    traceCompletions: ({ tab, text, cursor }) =>
+      completeFilter(text, cursor, filterSourceOf(sourceOf(engine.tab(tab)))),
+    traceDetail: ({ tab, frame, grouping }) => detailOf(sourceOf(engine.tab(tab)), frame, grouping),
+    traceText: ({ tab, frame, reveal }) => textOf(engine.tab(tab).trace, frame, reveal),
+  };
+}

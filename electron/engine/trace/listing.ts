@@ -1,0 +1,89 @@
+import { parseFilter } from '#core/analysis/filter/parse.ts';
+import type { RowSource } from '#core/analysis/rows/describe-row.ts';
+import type { Grouping } from '#core/analysis/rows/folding.ts';
+import { Folding } from '#core/analysis/rows/folding.ts';
+import { Matcher } from '#core/analysis/rows/matcher.ts';
+import { RowSet } from '#core/analysis/rows/row-set.ts';
+import type { Column } from '#core/base/column.ts';
+import type { TraceView } from '#electron/contract/trace.ts';
+import type { Tab } from '../tab.ts';
+
+/** Enough to switch views and back, or to take back a keystroke, without filtering again. */
+const KEPT_ROW_SETS = 4;
+
+const states = new WeakMap<Tab, { source: RowSource; sets: Map<string, RowSet> }>();
+
+function stateOf(tab: Tab): { source: RowSource; sets: Map<string, RowSet> } {
+  const { trace, findings } = tab;
+  const state = states.get(tab) ?? { source: { trace, findings, folding: new Folding(trace) }, sets: new Map() };
+  states.set(tab, state);
+  return state;
+}
+
+export const sourceOf = (tab: Tab): RowSource => stateOf(tab).source;
+
+export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
+  const { source, sets } = stateOf(tab);
+  const key = `${grouping} ${filter.trim()}`;
+  const set =
+    sets.get(key) ??
+    new RowSet(source, new Matcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
+  sets.delete(key);
+  sets.set(key, set);
+  if (sets.size > KEPT_ROW_SETS) sets.delete(sets.keys().next().value as string);
+  return set;
+}
+
+/** The rows of a view at one moment: those of its set that a clear and the time span leave, and the pinned one. */
+export class Listing {
+  readonly length: number;
+  /** The position of the pinned frame, when nothing else puts it here. */
+  readonly pinned: number | undefined;
+  readonly #rows: Column;
+  readonly #start: number;
+  readonly #end: number;
+  readonly #pinnedFrame: number = -1;
+  readonly #rowOf: (frame: number) => number;
+
+  constructor(tab: Tab, set: RowSet, { grouping, span, pinned }: TraceView) {
+    const { rows } = set;
+    const { times } = tab.trace.model.frames;
+    const { folding } = sourceOf(tab);
+    this.#rowOf = (frame) => {
+      if (frame >= times.length) return -1;
+      if (set.has(frame)) return frame;
+      folding.advance(frame + 1);
+      const row = folding.rowOf(frame, grouping);
+      return row < 0 ? frame : row;
+    };
+    this.#rows = rows;
+    this.#start = rows.lowerBound(Math.max(tab.clearedBefore, span ? times.lowerBound(span.from) : 0));
+    // Times are kept to the microsecond.
+    this.#end = span ? Math.max(this.#start, rows.lowerBound(times.lowerBound(span.to + 0.0005))) : rows.length;
+    const frame = pinned === undefined ? -1 : this.#rowOf(pinned);
+    if (frame >= 0 && this.positionOf(frame) === undefined) {
+      this.pinned = this.countBefore(frame);
+      this.#pinnedFrame = frame;
+    }
+    this.length = this.#end - this.#start + (this.pinned === undefined ? 0 : 1);
+  }
+
+  /** How many rows come before a frame, the pinned one aside. */
+  countBefore(frame: number): number {
+    return Math.max(this.#start, Math.min(this.#end, this.#rows.lowerBound(frame))) - this.#start;
+  }
+
+  frameAt(position: number): number {
+    if (position === this.pinned) return this.#pinnedFrame;
+    return this.#rows.get(this.#start + position - (this.pinned !== undefined && position > this.pinned ? 1 : 0));
+  }
+
+  /** Of the row that shows a frame. */
+  positionOf(frame: number): number | undefined {
+    const row = this.#rowOf(frame);
+    if (row === this.#pinnedFrame) return this.pinned;
+    const before = this.countBefore(row);
+    if (this.#start + before >= this.#end || this.#rows.get(this.#start + before) !== row) return undefined;
+    return before + (this.pinned !== undefined && this.#pinnedFrame < row ? 1 : 0);
+  }
+}

@@ -1,0 +1,42 @@
+import { basename } from 'node:path';
+import { type BrowserWindow, clipboard, dialog, shell } from 'electron';
+import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
+import { browsableUrl } from '#core/base/url.ts';
+import type { DesktopCalls, FileFilter } from '#electron/contract/desktop.ts';
+
+function text(value: unknown): string {
+  if (typeof value !== 'string') throw new Error('Expected text.');
+  return value;
+}
+
+const filtersIn = (options: unknown): FileFilter[] =>
+  (arrayAt(options, 'filters') ?? []).map((filter) => ({
+    name: text(at(filter, 'name')),
+    extensions: (arrayAt(filter, 'extensions') ?? []).map(text),
+  }));
+
+export async function openLink(address: unknown): Promise<void> {
+  const url = browsableUrl(text(address));
+  if (!url) throw new Error('Only https: addresses, and http: on this machine, are opened.');
+  await shell.openExternal(url);
+}
+
+/** Each takes whatever the page sent, and trusts none of it. */
+export const desktopCalls = (window: BrowserWindow): Record<keyof DesktopCalls, (input: unknown) => unknown> => ({
+  async chooseSavePath(options) {
+    const defaultPath = basename(text(stringAt(options, 'name')).replaceAll('\\', '/')).replace(/^\.+$/, '');
+    const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath, filters: filtersIn(options) });
+    return canceled ? undefined : filePath;
+  },
+  async chooseOpenPaths(options) {
+    const kind = at(options, 'folder') === true ? 'openDirectory' : 'openFile';
+    const many = at(options, 'many') === true ? (['multiSelections'] as const) : [];
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      properties: [kind, ...many],
+      filters: filtersIn(options),
+    });
+    return filePaths;
+  },
+  copy: (value) => clipboard.writeText(text(value)),
+  openLink,
+});

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent, nativeTheme, screen } from 'electron';
+import { DESKTOP_CHANNEL } from '#electron/contract/desktop.ts';
+import { desktopCalls } from './desktop-calls.ts';
+import type { EngineProcess } from './engine-process.ts';
+import { PAGE_URL } from './page-protocol.ts';
+import type { ViewState } from './view-state.ts';
+
+export function createWindow(engine: EngineProcess, sizes: ViewState): BrowserWindow {
+  const [width, height] = (sizes.all.window ?? '').split('x').map(Number);
+  const room = screen.getPrimaryDisplay().workAreaSize;
+  const window = new BrowserWindow({
+    title: 'Sonde',
+    icon: join(import.meta.dirname, 'icon.png'),
+    width: Math.min(width || 1440, room.width),
+    height: Math.min(height || 900, room.height),
+    useContentSize: true,
+    minWidth: 800,
+    minHeight: 500,
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#1e1f22' : '#ffffff',
+    webPreferences: {
+      preload: join(import.meta.dirname, 'preload.js'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  const page = window.webContents;
+  page.setWindowOpenHandler(() => ({ action: 'deny' }));
+  page.on('will-frame-navigate', (event) => event.preventDefault());
+
+  const isFromPage = ({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean =>
+    senderFrame === page.mainFrame && senderFrame.url.split('#')[0] === PAGE_URL;
+  const calls = new Map(Object.entries(desktopCalls(window)));
+  page.ipc.handle(DESKTOP_CHANNEL.call, (event, name: string, input: unknown) => {
+    const call = calls.get(name);
+    if (!call || !isFromPage(event)) throw new Error('Refused.');
+    return call(input);
+  });
+  page.ipc.on(DESKTOP_CHANNEL.port, (event) => isFromPage(event) && engine.introduce(page));
+
+  page.ipc.on(DESKTOP_CHANNEL.sizes, (event) => {
+    event.returnValue = isFromPage(event) ? sizes.all : {};
+  });
+  page.ipc.on(DESKTOP_CHANNEL.remember, (event, name, value) => isFromPage(event) && sizes.set(name, value));
+  window.on('resize', () => window.isNormal() && sizes.set('window', window.getContentSize().join('x')));
+
+  // The engine holds the connections, so a new page picks up where the old one was.
+  page.on('render-process-gone', (_, { reason }) => {
+    // Loading from inside this event would crash the main process too.
+    if (reason !== 'clean-exit')
+      setImmediate(() => window.isDestroyed() || void window.loadURL(`${PAGE_URL}#recovered`));
+  });
+  engine.onRestart = () => page.reload();
+  void window.loadURL(PAGE_URL);
+  return window;
+}

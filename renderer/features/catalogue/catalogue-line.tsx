@@ -1,0 +1,78 @@
+import {
+  Braces,
+  ChevronDown,
+  ChevronRight,
+  Eye,
+  EyeOff,
+  File,
+  type LucideIcon,
+  MessageSquareText,
+  Wrench,
+} from 'lucide-react';
+import type { HTMLAttributes, ReactNode } from 'react';
+import { formatCount, oneLine } from '#core/base/display.ts';
+import type { ListName } from '#core/protocol/catalogue.ts';
+import type { CatalogueRow, EntryRow } from '#electron/contract/catalogue.ts';
+import { TONE_ICONS } from '#renderer/ui/notice.tsx';
+
+const INDENT = 14;
+
+export const LIST_ICONS: Record<ListName, LucideIcon> = {
+  resources: File,
+  resourceTemplates: Braces,
+  tools: Wrench,
+  prompts: MessageSquareText,
+};
+
+const CHANGE_TONES = { added: 'ok', changed: 'warning', removed: 'error' };
+
+export function linePropsOf(row: CatalogueRow | undefined): HTMLAttributes<HTMLDivElement> | undefined {
+  if (!row) return undefined;
+  return {
+    className: row.kind,
+    style: { paddingLeft: 4 + row.depth * INDENT },
+    title: row.kind === 'entry' ? oneLine(row.key ?? row.label) : row.kind === 'remark' ? row.label : undefined,
+    'aria-level': row.depth + 1,
+    'aria-expanded': row.kind === 'group' || row.kind === 'folder' ? row.open : undefined,
+  };
+}
+
+function Entry({ row: { list, label, detail, change, level, watch } }: { row: EntryRow }): ReactNode {
+  const Icon = LIST_ICONS[list];
+  const Mark = level && TONE_ICONS[level === 'hint' ? 'info' : level];
+  return (
+    <>
+      <Icon className="dim" aria-hidden />
+      <span className={`clip entry-label ${change === 'removed' ? 'removed' : ''}`}>{label}</span>
+      <span className="clip dim entry-detail">{detail}</span>
+      {change && <span className={`badge ${CHANGE_TONES[change]}`}>{change}</span>}
+      {watch === 'active' && <Eye role="img" aria-label="watched" />}
+      {watch === 'dropped' && <EyeOff className="tone-warning" role="img" aria-label="subscription dropped" />}
+      {Mark && <Mark className={level === 'hint' ? 'dim' : `tone-${level}`} role="img" aria-label={level} />}
+    </>
+  );
+}
+
+export function CatalogueLine({ row, canSend }: { row: CatalogueRow | undefined; canSend: boolean }): ReactNode {
+  if (!row) return <span className="dim">…</span>;
+  if (row.kind === 'entry') return <Entry row={row} />;
+  if (row.kind === 'remark') {
+    return (
+      <>
+        {row.failed && <TONE_ICONS.error className="tone-error" aria-hidden />}
+        <span className={`clip grow ${row.failed ? 'tone-error' : 'dim'}`}>{row.label}</span>
+        {row.action && canSend && <span className="remark-action">{row.action}</span>}
+      </>
+    );
+  }
+  const Chevron = row.open ? ChevronDown : ChevronRight;
+  return (
+    <>
+      <Chevron className="dim" aria-hidden />
+      <span className="clip grow">{row.label}</span>
+      {row.status && <span className="dim">{row.status}</span>}
+      {/* An empty group has a remark, which tells "lists none" from "was never listed". */}
+      {row.count > 0 && <span className="dim count">{formatCount(row.count)}</span>}
+    </>
+  );
+}

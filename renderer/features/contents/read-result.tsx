@@ -1,0 +1,68 @@
+import { type ReactElement, useState } from 'react';
+import type { JsonPath } from '#core/base/json/value.ts';
+import type { ExchangeView } from '#electron/contract/requests.ts';
+import type { ContentSource } from '#electron/contract/source.ts';
+import { ContentViewer, JsonView } from '#renderer/features/viewers/index.ts';
+import { Notice } from '#renderer/ui/notice.tsx';
+import { VirtualList } from '#renderer/ui/virtual-list.tsx';
+
+const MOST_PARTS_IN_VIEW = 4;
+
+const partOf = (
+  tab: number,
+  { response, responsePath }: { response: number; responsePath: JsonPath },
+  part: number,
+): ContentSource => ({
+  tab,
+  frame: response,
+  as: 'item',
+  path: [...responsePath, 'result', 'contents', part],
+});
+
+export function ReadResult({ tab, exchange }: { tab: number; exchange: ExchangeView }): ReactElement {
+  const { items, earlier, response, responsePath } = exchange;
+  const [chosen, setChosen] = useState(0);
+  if (!items?.length) {
+    return (
+      <div className="fill">
+        <Notice tone="warning">
+          {items
+            ? 'The read succeeded with no contents.'
+            : 'The result has no "contents" array, so it is shown as sent.'}
+        </Notice>
+        <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'result'] }} />
+      </div>
+    );
+  }
+  const part = chosen < items.length ? chosen : 0;
+  const uri = items[part]?.uri;
+  const before =
+    earlier?.items[part]?.uri === uri ? part : (earlier?.items.findIndex((item) => item.uri === uri) ?? -1);
+  return (
+    <div className="fill">
+      {items.length > 1 && (
+        <div className="parts" style={{ height: Math.min(items.length, MOST_PARTS_IN_VIEW + 0.5) * 22 + 1 }}>
+          <VirtualList
+            label="Parts"
+            count={items.length}
+            selected={part}
+            onSelect={setChosen}
+            renderRow={(position) => (
+              <>
+                <span className="dim">
+                  {position + 1} of {items.length}
+                </span>
+                <span className="mono clip grow">{items[position]?.uri ?? 'no URI'}</span>
+                <span className="dim">{items[position]?.mimeType}</span>
+              </>
+            )}
+          />
+        </div>
+      )}
+      <ContentViewer
+        source={partOf(tab, exchange, part)}
+        previous={earlier && before >= 0 ? partOf(tab, earlier, before) : undefined}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,154 @@
+import { type ReactElement, type ReactNode, useId, useState } from 'react';
+import { messageOf, oneLine } from '#core/base/display.ts';
+import { isObject } from '#core/base/json/value.ts';
+import { toBytes } from '#core/base/utf8.ts';
+import { parsePayload } from '#core/protocol/message.ts';
+import { expandTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
+import { createTabStore } from '#renderer/services/tabs.ts';
+import { useCompletions } from '#renderer/services/use-completions.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Empty, Notice } from '#renderer/ui/notice.tsx';
+import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
+import { ReadForm } from './read-form.tsx';
+import { LatestRead } from './resource-panel.tsx';
+
+const MOST_FIELDS = 40;
+
+interface Draft {
+  /** A variable that is left out is unset, which differs from empty. */
+  values: Record<string, string | undefined>;
+  /** The URI, once the user has typed over the expansion. */
+  edited?: string;
+  read?: string;
+}
+
+const drafts = createTabStore<Record<string, Draft | undefined>>({});
+
+/** A JSON array or object is a list or a map; anything else is text. */
+function variableValue(text: string | undefined): string | string[] | Record<string, string> | undefined {
+  const { value } = text?.startsWith('[') || text?.startsWith('{') ? parsePayload(toBytes(text)) : { value: undefined };
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value;
+  const isMap = isObject(value) && Object.values(value).every((item) => typeof item === 'string');
+  return isMap ? (value as Record<string, string>) : text;
+}
+
+function expansionOf(template: string, { values }: Draft): { uri?: string; problem?: string } {
+  try {
+    return {
+      uri: expandTemplate(
+        template,
+        Object.fromEntries(Object.entries(values).map(([name, text]) => [name, variableValue(text)])),
+      ),
+    };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}
+
+interface FieldProps {
+  tab: number;
+  template: string;
+  name: string;
+  explode: boolean;
+  values: Draft['values'];
+  onChange(value: string | undefined): void;
+}
+
+function VariableField({ tab, template, name, explode, values, onChange }: FieldProps): ReactElement {
+  const id = useId();
+  const [focused, setFocused] = useState(false);
+  const value = Object.hasOwn(values, name) ? values[name] : undefined;
+  const others = Object.fromEntries(
+    Object.entries(values).filter((pair): pair is [string, string] => pair[0] !== name && pair[1] !== undefined),
+  );
+  const suggestions = useCompletions(
+    { tab, ref: { type: 'ref/resource', uri: template }, name, value: value ?? '', others },
+    focused,
+  );
+  const unset = explode ? 'unset; text, ["a","list"] or {"a":"map"}' : 'unset';
+  return (
+    <>
+      <label htmlFor={id} className="mono clip">
+        {name}
+      </label>
+      <SuggestInput
+        id={id}
+        className="mono"
+        placeholder={value === '' ? 'empty string' : unset}
+        value={value ?? ''}
+        suggestions={suggestions}
+        onChange={(text) => onChange(text === '' ? undefined : text)}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
+      />
+      <Button
+        variant="quiet"
+        className="mono"
+        label={`Set ${name} to the empty string`}
+        aria-pressed={value === ''}
+        onClick={() => onChange(value === '' ? undefined : '')}
+      >
+        ""
+      </Button>
+    </>
+  );
+}
+
+export function TemplatePanel({
+  tab,
+  template,
+  descriptor,
+}: {
+  tab: number;
+  template: string;
+  descriptor: ReactNode;
+}): ReactElement {
+  const key = ` ${template}`;
+  const draft = drafts.use(tab)[key] ?? { values: {} };
+  const change = (part: Partial<Draft>): void => drafts.set(tab, { [key]: { ...draft, ...part } });
+  const parsed = parseTemplate(template);
+  const variables =
+    'error' in parsed ? [] : [...new Map(parsed.variables.map((variable) => [variable.name, variable])).values()];
+  const expansion = expansionOf(template, draft);
+  const uri = draft.edited ?? expansion.uri ?? template;
+  const usesOperators = variables.some(({ operator, explode, prefix }) => operator || explode || prefix);
+
+  const fields = (
+    <div className="template-fields">
+      <code className="wrap">{oneLine(template, 2000)}</code>
+      {variables.slice(0, MOST_FIELDS).map(({ name, explode }) => (
+        <VariableField
+          key={name}
+          {...{ tab, template, name, explode }}
+          values={draft.values}
+          onChange={(value) => change({ values: { ...draft.values, [name]: value }, edited: undefined })}
+        />
+      ))}
+    </div>
+  );
+  const miss = usesOperators && draft.edited === undefined && (
+    <p className="dim">
+      This URI is the right RFC 6570 expansion. Some servers match only plain {'{name}'} variables: try editing the URI
+      by hand.
+    </p>
+  );
+  return (
+    <>
+      {descriptor}
+      {expansion.problem && <Notice tone="error">{expansion.problem} You can still type the URI by hand.</Notice>}
+      <ReadForm tab={tab} uri={uri} fields={fields} onRead={(read) => change({ read })}>
+        <input
+          className="grow mono"
+          aria-label="URI"
+          value={uri}
+          onChange={(event) => change({ edited: event.target.value })}
+        />
+      </ReadForm>
+      {draft.read === undefined ? (
+        <Empty>Fill in the variables and press Read. The URI above follows as you type.</Empty>
+      ) : (
+        <LatestRead tab={tab} uri={draft.read} aside={miss} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import type { ReactElement, ReactNode } from 'react';
+import type { ErrorRow } from '#electron/contract/feeds.ts';
+import { FindingsList } from '#renderer/features/findings/findings-list.tsx';
+import { engine, useQuery } from '#renderer/services/engine.ts';
+import { Empty } from '#renderer/ui/notice.tsx';
+import { Pane } from '#renderer/ui/pane.tsx';
+import { VirtualList } from '#renderer/ui/virtual-list.tsx';
+import { Clock } from './clock.tsx';
+import { useFeed } from './use-feed.ts';
+
+const KIND_LABELS: Record<ErrorRow['kind'], string> = {
+  rpc: 'no code',
+  tool: 'isError',
+  lost: 'lost',
+  connection: 'failed',
+};
+
+export function ErrorsPane({ tab }: { tab: number }): ReactElement {
+  const { rows, chosen, list } = useFeed<ErrorRow>(tab, 'errors', engine.errorRows);
+  const { data: findings = [] } = useQuery('findings', { tab }, 'findings');
+  const violations = findings.filter(({ level }) => level !== 'hint').length;
+  // Below findings there is room to explain only a row that was asked about.
+  const explained = chosen ?? (violations === 0 ? rows.rowAt(rows.total - 1) : undefined);
+  const renderRow = (position: number): ReactNode => {
+    const row = rows.rowAt(position);
+    if (!row) return '…';
+    return (
+      <>
+        <Clock tab={tab} time={row.time} />
+        <span className={`badge mono ${row.kind === 'tool' ? 'warning' : 'error'}`}>
+          {row.code ?? KIND_LABELS[row.kind]}
+        </span>
+        <span className="feed-label">{row.name}</span>
+        <span className="mono clip dim">{[row.request, row.text.split('\n')[0]].filter(Boolean).join('  ')}</span>
+      </>
+    );
+  };
+  return (
+    <Pane title="Errors" count={rows.total + violations} tone="error">
+      <FindingsList tab={tab} />
+      {rows.total > 0 ? (
+        <div
+          className="fill error-feed"
+          style={{ flexBasis: explained ? '50%' : `min(45%, ${rows.total} * var(--row))` }}
+        >
+          <VirtualList label="Failed requests" {...list} renderRow={renderRow} />
+          {explained && (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+            <div className="error-explanation wrap" tabIndex={0}>
+              <span className="mono">{explained.text}</span>
+              {explained.meaning && <p className="dim">{explained.meaning}</p>}
+            </div>
+          )}
+        </div>
+      ) : (
+        findings.length === 0 && (
+          <Empty>No request has failed, and no rule of the specification is broken so far.</Empty>
+        )
+      )}
+    </Pane>
+  );
+}

@@ -1,0 +1,42 @@
+import { create } from 'zustand';
+import type { FileFilter } from '#electron/contract/desktop.ts';
+import type { ExportFormat } from '#electron/contract/files.ts';
+import type { TabSummary } from '#electron/contract/tabs.ts';
+import { desktop } from '#renderer/services/desktop.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { showTab, useTabs } from '#renderer/services/tabs.ts';
+import { toast } from '#renderer/ui/toast.tsx';
+
+const TRACE_EXTENSIONS = ['sonde', 'jsonl', 'ndjson', 'log', 'txt'];
+const OPEN_FILTERS: FileFilter[] = [
+  { name: 'Traces and logs', extensions: TRACE_EXTENSIONS },
+  { name: 'All files', extensions: ['*'] },
+];
+const FORMAT_NAMES: Record<ExportFormat, string> = { sonde: 'Sonde trace', jsonl: 'JSON Lines', har: 'HTTP Archive' };
+
+export const useFilesDialog = create<{ dialog: 'paste' | 'tap' | undefined }>(() => ({ dialog: undefined }));
+
+export const showFilesDialog = (dialog: 'paste' | 'tap' | undefined): void => useFilesDialog.setState({ dialog });
+
+/** On the first screen, any other file that is dropped is taken for a host's config. */
+export const isTraceFileName = (name: string): boolean =>
+  TRACE_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`));
+
+export async function openTracePath(path: string): Promise<void> {
+  const tab = await engine.openTraceFile({ path });
+  // A new tab comes to the front by itself.
+  if (useTabs.getState().tabs?.some(({ id }) => id === tab)) showTab(tab);
+}
+
+export async function chooseTrace(): Promise<void> {
+  for (const path of await desktop.chooseOpenPaths({ filters: OPEN_FILTERS, many: true })) await openTracePath(path);
+}
+
+export async function saveAs({ id: tab, name }: TabSummary, format: ExportFormat): Promise<void> {
+  const stem = name.replace(/\.\w{1,6}$/, '').replace(/[^\p{L}\p{N}_-]+/gu, '-');
+  const filters = [{ name: FORMAT_NAMES[format], extensions: [format] }];
+  const path = await desktop.chooseSavePath({ name: `${stem || 'trace'}.${format}`, filters });
+  if (path === undefined) return;
+  await engine.saveTrace({ tab, path, format });
+  toast(`Saved ${path}`);
+}

@@ -1,0 +1,79 @@
+import { Save } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import type { ExportFormat } from '#electron/contract/files.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { desktop } from '#renderer/services/desktop.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { selectFrame, selection } from '#renderer/services/selection.ts';
+import { useTabs } from '#renderer/services/tabs.ts';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { useLatest } from '#renderer/ui/use-latest.ts';
+import { chooseTrace, isTraceFileName, openTracePath, saveAs, showFilesDialog, useFilesDialog } from './actions.ts';
+
+function useDroppedTraces(onFirstScreen: boolean): void {
+  useEffect(() => {
+    const onDragOver = (event: DragEvent): void => {
+      if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
+    };
+    const onDrop = (event: DragEvent): void => {
+      for (const file of event.dataTransfer?.files ?? []) {
+        event.preventDefault();
+        if (!onFirstScreen || isTraceFileName(file.name)) void attempt(() => openTracePath(desktop.pathOf(file)));
+      }
+    };
+    const listening = new AbortController();
+    window.addEventListener('dragover', onDragOver, { signal: listening.signal });
+    window.addEventListener('drop', onDrop, { signal: listening.signal });
+    return () => listening.abort();
+  }, [onFirstScreen]);
+}
+
+/** The trace of a failed test opens at the failure, unless the user has chosen a frame by then. */
+async function showFailure(tab: number): Promise<void> {
+  const frame = await engine.frameToShow({ tab }).catch(() => undefined);
+  if (frame !== undefined && selection.get(tab).frame === undefined) selectFrame(tab, frame);
+}
+
+/** Opening, saving and exporting traces, and setting up a tap. `tab` is undefined on the first screen. */
+export function FilesFeature({ tab }: { tab: number | undefined }): ReactNode {
+  const summary = useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
+  const { dialog } = useFilesDialog();
+  const dialogs = useLatest(dialog && (() => import('./dialogs.tsx')), 'dialogs').data;
+  const isRecorded = summary?.live === false;
+  const saving = (format: ExportFormat) => () => summary && saveAs(summary, format);
+
+  useCommands([
+    { id: 'trace.open', title: 'Open a trace or a log…', keys: 'Mod+O', run: chooseTrace },
+    { id: 'trace.paste', title: 'Paste JSON-RPC lines as a trace…', run: () => showFilesDialog('paste') },
+    { id: 'tap.open', title: 'Tap a host’s traffic…', run: () => showFilesDialog('tap') },
+  ]);
+  useCommands(
+    summary
+      ? [
+          {
+            id: 'trace.save',
+            title: 'Save the trace…',
+            keys: 'Mod+S',
+            button: { icon: Save, label: 'Save trace' },
+            run: saving('sonde'),
+          },
+          { id: 'trace.jsonl', title: 'Export the trace as JSON Lines…', run: saving('jsonl') },
+          {
+            id: 'trace.har',
+            title: 'Export the HTTP traffic as HAR…',
+            disabled: summary.transport === 'stdio',
+            run: saving('har'),
+          },
+        ]
+      : [],
+  );
+  useDroppedTraces(tab === undefined);
+  useEffect(() => {
+    if (tab !== undefined && isRecorded) void showFailure(tab);
+  }, [tab, isRecorded]);
+
+  if (!dialog || !dialogs) return null;
+  const onClose = (): void => showFilesDialog(undefined);
+  if (dialog === 'paste') return <dialogs.PasteDialog onClose={onClose} />;
+  return <dialogs.TapDialog tab={summary?.live ? tab : undefined} onClose={onClose} />;
+}

@@ -1,0 +1,147 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import type { KeyboardEvent, ReactElement, Ref } from 'react';
+import type { Finding } from '#core/analysis/rules/findings.ts';
+import { counted, formatCount, oneLine } from '#core/base/display.ts';
+import { formatPath } from '#core/base/json/value.ts';
+import { copy, desktop } from '#renderer/services/desktop.ts';
+import { selectFrame } from '#renderer/services/selection.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { TONE_ICONS } from '#renderer/ui/notice.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import './findings.css';
+
+const placeOf = ({ frame, path }: Finding): string =>
+  `frame ${frame}${path.length > 0 ? `, ${oneLine(formatPath(path), 200)}` : ''}`;
+
+export const asText = (finding: Finding): string =>
+  [
+    `${finding.level} ${finding.rule}: ${finding.message} (${placeOf(finding)})`,
+    `Fix: ${finding.fix}`,
+    finding.spec,
+  ].join('\n');
+
+function Details({ tab, finding }: { tab: number; finding: Finding }): ReactElement {
+  const { rule, fix, spec, count, frame, host } = finding;
+  return (
+    <div className="finding-details">
+      <p className="wrap">
+        <strong>Fix:</strong> {fix}
+      </p>
+      <p className="finding-links">
+        <code className="dim">{rule}</code>
+        <Button variant="link" className="finding-place" onClick={() => selectFrame(tab, frame)}>
+          {count > 1 ? 'First in' : 'In'} {placeOf(finding)}
+        </Button>
+        {!host && (
+          <Button variant="link" title={spec} onClick={() => attempt(() => desktop.openLink(spec))}>
+            Specification {/\d{4}-\d\d-\d\d/.exec(spec)?.[0]}
+          </Button>
+        )}
+        <Button variant="link" onClick={() => attempt(() => copy(asText(finding)))}>
+          Copy
+        </Button>
+      </p>
+    </div>
+  );
+}
+
+interface RowProps {
+  tab: number;
+  finding: Finding;
+  open: boolean;
+  /** The one row that Tab stops at; the arrow keys reach the others. */
+  isTabStop: boolean;
+  onToggle(): void;
+}
+
+function Row({ tab, finding, open, isTabStop, onToggle }: RowProps): ReactElement {
+  const { level, message, count } = finding;
+  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
+  const Chevron = open ? ChevronDown : ChevronRight;
+  return (
+    <li className="finding" ref={open ? keepInView : undefined}>
+      <button
+        type="button"
+        className="finding-row"
+        aria-expanded={open}
+        tabIndex={isTabStop ? 0 : -1}
+        onClick={onToggle}
+      >
+        <Chevron aria-hidden className="dim" />
+        <span className={`finding-level ${level === 'hint' ? 'dim' : `tone-${level}`}`}>
+          <Icon aria-hidden />
+          {level}
+        </span>
+        <span className={`grow ${open ? 'wrap' : 'clip'}`} title={open ? undefined : message}>
+          {message}
+        </span>
+        {count > 1 && (
+          <span className="badge" title={`Found ${counted(count, 'time')}`}>
+            ×{formatCount(count)}
+          </span>
+        )}
+      </button>
+      {open && <Details tab={tab} finding={finding} />}
+    </li>
+  );
+}
+
+const keepInView = (item: HTMLElement | null): void => void item?.scrollIntoView({ block: 'nearest' });
+
+/** Among the `.finding-row` buttons of the element that it is set on. */
+export function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.finding-row')];
+  const at = rows.indexOf(event.target as HTMLElement);
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1 }[event.key];
+  if (at < 0 || to === undefined) return;
+  event.preventDefault();
+  rows[to]?.focus();
+}
+
+const GROUPS = [
+  { title: 'Findings', host: false },
+  { title: 'In a host', host: true },
+];
+
+export interface FindingGroupsProps {
+  tab: number;
+  findings: Finding[];
+  /** The one whose details are shown. */
+  opened: Finding | undefined;
+  onOpen(finding: Finding | undefined): void;
+  ref?: Ref<HTMLDivElement>;
+}
+
+/** Breaches of the specification, and apart from them what hosts will do. Opening one selects its frame. */
+export function FindingGroups({ tab, findings, opened, onOpen, ref }: FindingGroupsProps): ReactElement {
+  function toggle(finding: Finding): void {
+    onOpen(finding === opened ? undefined : finding);
+    if (finding !== opened) selectFrame(tab, finding.frame);
+  }
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only passes the arrow keys on among its buttons
+    <div className="findings" ref={ref} onKeyDown={moveFocus}>
+      {GROUPS.map(({ title, host }) => {
+        const own = findings.filter((finding) => finding.host === host);
+        if (own.length === 0) return null;
+        return (
+          <div key={title}>
+            {host && <h3 className="dim">{title}</h3>}
+            <ul aria-label={title}>
+              {own.map((finding) => (
+                <Row
+                  key={finding.id}
+                  tab={tab}
+                  finding={finding}
+                  open={finding === opened}
+                  isTabStop={finding === (opened ?? findings[0])}
+                  onToggle={() => toggle(finding)}
+                />
+              ))}
+            </ul>
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { type ReactElement, useRef, useState } from 'react';
+import type { Finding } from '#core/analysis/rules/findings.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { copy } from '#renderer/services/desktop.ts';
+import { useQuery } from '#renderer/services/engine.ts';
+import { selectFrame } from '#renderer/services/selection.ts';
+import { asText, FindingGroups } from './finding-groups.tsx';
+
+/** What the rules have found in a tab. */
+export function FindingsList({ tab }: { tab: number }): ReactElement | null {
+  const { data, stale } = useQuery('findings', { tab }, 'findings');
+  const findings = (!stale && data) || [];
+  const [opened, setOpened] = useState<{ tab: number; id: number }>();
+  const list = useRef<HTMLDivElement>(null);
+  const current = findings.findIndex(({ id }) => opened?.tab === tab && opened.id === id);
+
+  const open = (finding: Finding | undefined): void => setOpened(finding && { tab, id: finding.id });
+
+  function openNext(): void {
+    const next = (current + 1) % findings.length;
+    const finding = findings[next] as Finding;
+    open(finding);
+    selectFrame(tab, finding.frame);
+    list.current?.querySelectorAll<HTMLElement>('.finding-row')[next]?.focus();
+  }
+
+  const disabled = findings.length === 0;
+  useCommands([
+    { id: 'findings.next', title: 'Go to the next finding', keys: 'F8', disabled, run: openNext },
+    { id: 'findings.copy', title: 'Copy all findings', disabled, run: () => copy(findings.map(asText).join('\n\n')) },
+  ]);
+  if (disabled) return null;
+  return <FindingGroups ref={list} tab={tab} findings={findings} opened={findings[current]} onOpen={open} />;
+}

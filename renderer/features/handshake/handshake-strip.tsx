@@ -1,0 +1,167 @@
+import './handshake.css';
+import { ChevronDown, ChevronUp, Play, RotateCw, Settings2, Square } from 'lucide-react';
+import { lazy, type ReactElement, useState } from 'react';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Handshake } from '#electron/contract/tabs.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { engine, useQuery } from '#renderer/services/engine.ts';
+import { selectFrame } from '#renderer/services/selection.ts';
+import { useTabSummary } from '#renderer/services/tabs.ts';
+import { Boundary } from '#renderer/ui/boundary.tsx';
+import { Button } from '#renderer/ui/button.tsx';
+import { Menu, type MenuItem } from '#renderer/ui/menu.tsx';
+import { Notice } from '#renderer/ui/notice.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { HandshakeDetails } from './handshake-details.tsx';
+import { Steps } from './steps.tsx';
+
+const ServerDialog = lazy(async () => ({
+  default: (await import('#renderer/features/home/server-dialog.tsx')).ServerDialog,
+}));
+
+const REASONS: Partial<Record<Handshake['reason'], string>> = {
+  restart: 'Restarted',
+  reconnect: 'Reconnected',
+  expired: 'New session: the last one ended',
+};
+
+function streamActions(
+  tab: number,
+  { getStream, transport, state, revision }: Handshake,
+): (MenuItem & { id: string })[] {
+  if (transport !== 'http' || state !== 'ready' || !revision || revision > '2025-11-25') return [];
+  const set = (next: 'closed' | 'open' | 'resumed') => () => engine.setGetStream({ tab, state: next });
+  const open = getStream === 'open';
+  return [
+    { id: 'stream.close', label: 'Close the GET stream', disabled: !open, run: set('closed') },
+    { id: 'stream.open', label: 'Open the GET stream', disabled: open, run: set('open') },
+    { id: 'stream.resume', label: 'Resume the GET stream from its last event', disabled: open, run: set('resumed') },
+  ];
+}
+
+const rankOf = ({ name }: { name: string }): number => ['prompts', 'tools', 'resources'].indexOf(name);
+/** Those at the end are hidden in a narrow window. */
+const mainOnesFirst = (a: { name: string }, b: { name: string }): number => rankOf(b) - rankOf(a);
+
+function Server({ handshake }: { handshake: Handshake }): ReactElement {
+  const { serverName, serverVersion, capabilities, sessionId, target } = handshake;
+  if (!handshake.greeting) return <span className="handshake-server clip mono dim">{target}</span>;
+  return (
+    <span className="handshake-server clip">
+      <strong>
+        {serverName ?? 'unnamed server'} <span className="dim">{serverVersion}</span>
+      </strong>
+      {capabilities.length === 0 && <span className="badge warning">no capabilities</span>}
+      {capabilities.toSorted(mainOnesFirst).map(({ name, flags }) => (
+        <span key={name} className="badge" title={flags.join(', ')}>
+          {flags.includes('subscribe') ? `${name} (subscribe)` : name}
+        </span>
+      ))}
+      {sessionId !== undefined && (
+        <span className="badge" title={sessionId}>
+          session {sessionId.slice(0, 8)}
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
+  const { data: handshake } = useQuery('handshake', { tab }, 'state');
+  const summary = useTabSummary(tab);
+  const [expanded, setExpanded] = useState(false);
+  const [editing, setEditing] = useState<ServerConfig>();
+  const live = summary?.live === true;
+  const running = handshake?.state !== 'closed' && handshake?.state !== 'failed';
+  const streams = handshake && live ? streamActions(tab, handshake) : [];
+
+  const restart = (config?: ServerConfig): Promise<void> => attempt(() => engine.restart({ tab, config }));
+  const stop = (): Promise<void> => attempt(() => engine.stop({ tab }));
+  const edit = (): Promise<void> => attempt(async () => setEditing(await engine.tabConfig({ tab })));
+  useCommands([
+    { id: 'server.restart', title: 'Restart or reconnect', keys: 'Mod+Shift+R', disabled: !live, run: () => restart() },
+    { id: 'server.stop', title: 'Stop or disconnect', disabled: !live || !running, run: stop },
+    { id: 'server.settings', title: 'Server settings', keys: 'Mod+,', disabled: !live, run: edit },
+    {
+      id: 'server.details',
+      title: 'Show or hide the handshake details',
+      keys: 'Mod+I',
+      run: () => setExpanded(!expanded),
+    },
+    ...streams.map(({ id, label, disabled, run }) => ({ id, title: label, disabled, run })),
+  ]);
+
+  const isProcess = handshake?.transport === 'stdio';
+  const failure = handshake?.failure;
+  return (
+    <section className="handshake" aria-label="Handshake">
+      <div className="handshake-line">
+        {handshake && <Steps tab={tab} handshake={handshake} live={live} />}
+        {handshake?.state === 'ready' && REASONS[handshake.reason] && (
+          <span className="badge">{REASONS[handshake.reason]}</span>
+        )}
+        {handshake && <Server handshake={handshake} />}
+        <span className="handshake-actions">
+          {streams.length > 0 && (
+            <Menu variant="quiet" items={streams} className={handshake?.getStream === 'closed' ? 'tone-warning' : ''}>
+              GET stream {handshake?.getStream ?? 'closed'}
+            </Menu>
+          )}
+          <Button
+            variant="quiet"
+            icon={expanded ? ChevronUp : ChevronDown}
+            aria-expanded={expanded}
+            onClick={() => setExpanded(!expanded)}
+          >
+            Details
+          </Button>
+          {live && (
+            <>
+              <Button
+                variant={running ? 'quiet' : 'primary'}
+                icon={running ? RotateCw : Play}
+                onClick={() => restart()}
+              >
+                {isProcess ? (running ? 'Restart' : 'Start') : running ? 'Reconnect' : 'Connect'}
+              </Button>
+              <Button variant="quiet" icon={Square} disabled={!running} onClick={stop}>
+                {isProcess ? 'Stop' : 'Disconnect'}
+              </Button>
+              <Button icon={Settings2} label="Server settings" onClick={edit} />
+            </>
+          )}
+        </span>
+      </div>
+      {summary?.notice && <Notice tone={summary.noticeTone}>{summary.notice}</Notice>}
+      {handshake?.hint && handshake.state === 'connecting' && <Notice tone="warning">{handshake.hint}</Notice>}
+      {failure && handshake.state !== 'closed' && (
+        <Notice
+          tone={handshake.state === 'reconnecting' ? 'warning' : 'error'}
+          actions={
+            <>
+              <Button onClick={() => selectFrame(tab, failure.frame)}>Show frame</Button>
+              {live && <Button onClick={edit}>Edit settings</Button>}
+            </>
+          }
+        >
+          {failure.cause}
+          {handshake.state === 'reconnecting' && live && '\nSonde connects again as soon as the server is back.'}
+        </Notice>
+      )}
+      {expanded && handshake && <HandshakeDetails tab={tab} handshake={handshake} />}
+      <Boundary>
+        {editing && (
+          <ServerDialog
+            config={editing}
+            submitLabel={isProcess ? 'Restart' : 'Reconnect'}
+            onClose={() => setEditing(undefined)}
+            onSubmit={(config: ServerConfig) => {
+              setEditing(undefined);
+              return restart(config);
+            }}
+          />
+        )}
+      </Boundary>
+    </section>
+  );
+}

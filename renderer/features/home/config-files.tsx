@@ -1,0 +1,114 @@
+import { FolderOpen, X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { oneLine } from '#core/base/display.ts';
+import type { ConfigFile } from '#core/config/import.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Notice, TONE_ICONS } from '#renderer/ui/notice.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { useLatest } from '#renderer/ui/use-latest.ts';
+import { HomeSection, Rows } from './section.tsx';
+import { ServerRow } from './server-row.tsx';
+import { chooseConfig, closeConfig, connect, useHome } from './store.ts';
+
+const MOST_WARNINGS = 10;
+
+function Remark({ tone, text }: { tone: 'error' | 'warning'; text: string }): ReactElement {
+  const Icon = TONE_ICONS[tone];
+  return (
+    <p className={`remark tone-${tone}`}>
+      <Icon aria-label={tone} /> {oneLine(text, 1000)}
+    </p>
+  );
+}
+
+export function Problems({ error, warnings }: { error?: string; warnings: string[] }): ReactElement {
+  return (
+    <>
+      {error && <Remark tone="error" text={error} />}
+      {[...new Set(warnings)].slice(0, MOST_WARNINGS).map((warning) => (
+        <Remark key={warning} tone="warning" text={warning} />
+      ))}
+    </>
+  );
+}
+
+export const titleOf = ({ host, path }: ConfigFile): string => host ?? (path ? 'Config file' : 'Pasted config');
+
+export function ConfigFileView({ file, onClose }: { file: ConfigFile; onClose?(): void }): ReactElement {
+  return (
+    <div className="config-file">
+      <header>
+        <strong>{titleOf(file)}</strong>
+        <span className="dim grow clip path" title={file.path}>
+          <bdi>{oneLine(file.path ?? '')}</bdi>
+        </span>
+        {onClose && <Button icon={X} label="Close this config" onClick={onClose} />}
+      </header>
+      <Problems {...file} />
+      <Rows
+        items={file.servers}
+        row={(server, index) => (
+          <ServerRow
+            key={index}
+            name={server.name}
+            config={server.config}
+            summary={server.summary}
+            aside={
+              <>
+                {server.project && (
+                  <span className="badge" title={server.project}>
+                    in {oneLine(server.project.split(/[\\/]/).at(-1) ?? '', 30)}
+                  </span>
+                )}
+                {server.disabled && <span className="badge">disabled</span>}
+              </>
+            }
+            onOpen={(config) => connect(config, { file, server })}
+          >
+            <Problems {...server} />
+          </ServerRow>
+        )}
+      />
+    </div>
+  );
+}
+
+export function OpenedConfigs(): ReactElement | null {
+  const opened = useHome((state) => state.opened);
+  if (opened.length === 0) return null;
+  return (
+    <HomeSection title="Opened configs">
+      {opened.map((file) => (
+        <ConfigFileView key={file.path ?? ''} file={file} onClose={() => closeConfig(file.path)} />
+      ))}
+    </HomeSection>
+  );
+}
+
+export function DiscoveredServers(): ReactElement {
+  const version = useHome((state) => state.version);
+  const { data: files, error } = useLatest(() => engine.discoverServers({}), 'discovered', version);
+  return (
+    <HomeSection
+      title="Found in host configs"
+      actions={
+        <Button variant="quiet" icon={FolderOpen} onClick={() => attempt(chooseConfig)}>
+          Open a config file…
+        </Button>
+      }
+    >
+      {error && <Notice tone="error">{error}</Notice>}
+      {!files && !error && <p className="home-none dim">Looking…</p>}
+      {files?.length === 0 && (
+        <p className="home-none dim">
+          None yet. Servers set up in Claude Desktop, Claude Code, Cursor, VS Code, Windsurf, Zed, Codex, Gemini CLI or
+          MCP Inspector appear here. For those of a project, open its config file.
+        </p>
+      )}
+      {files?.map((file) => (
+        <ConfigFileView key={file.path} file={file} />
+      ))}
+    </HomeSection>
+  );
+}

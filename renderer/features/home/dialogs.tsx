@@ -1,0 +1,51 @@
+import type { ReactElement } from 'react';
+import { oneLine } from '#core/base/display.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Dialog } from '#renderer/ui/dialog.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { ExportDialog } from './export-dialog.tsx';
+import { ReviewDialog } from './review-dialog.tsx';
+import { ServerDialog } from './server-dialog.tsx';
+import { connect, type HomeDialog, refreshLists, showDialog } from './store.ts';
+
+const close = (): void => showDialog(undefined);
+
+function DeleteDialog({ name }: { name: string }): ReactElement {
+  async function remove(): Promise<void> {
+    await engine.deleteServer({ name }).finally(refreshLists);
+    close();
+  }
+  return (
+    <Dialog
+      title={`Delete ${oneLine(name)}?`}
+      width={400}
+      onClose={close}
+      footer={
+        <>
+          <Button data-autofocus onClick={close}>
+            Cancel
+          </Button>
+          <Button variant="primary" onClick={() => attempt(remove)}>
+            Delete
+          </Button>
+        </>
+      }
+    >
+      <p>Its settings and its secrets are removed from Sonde. Traces and hosts’ files stay as they are.</p>
+    </Dialog>
+  );
+}
+
+export function HomeDialogs({ dialog }: { dialog: HomeDialog }): ReactElement {
+  switch (dialog.kind) {
+    case 'edit':
+      return <ServerDialog {...dialog} onClose={close} onSubmit={connect} />;
+    case 'review':
+      return <ReviewDialog {...dialog} onClose={close} />;
+    case 'export':
+      return <ExportDialog {...dialog} onClose={close} />;
+    case 'delete':
+      return <DeleteDialog {...dialog} />;
+  }
+}

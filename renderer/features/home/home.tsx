@@ -1,0 +1,143 @@
+import { Bug, FlaskConical, FolderOpen, type LucideIcon, Play } from 'lucide-react';
+import { type DragEvent, type KeyboardEvent, type ReactElement, useEffect, useState } from 'react';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { isTraceFileName } from '#renderer/features/files/actions.ts';
+import { RecentTraces } from '#renderer/features/files/recent-traces.tsx';
+import {
+  chooseScenario,
+  isScenarioFileName,
+  openScenario,
+  runDemoScenario,
+} from '#renderer/features/scenarios/actions.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { desktop } from '#renderer/services/desktop.ts';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { useLatest } from '#renderer/ui/use-latest.ts';
+import { DiscoveredServers, OpenedConfigs } from './config-files.tsx';
+import { KnownServers } from './known-servers.tsx';
+import { chooseConfig, connect, openConfig, refreshLists, showDialog, useHome } from './store.ts';
+import { TargetField } from './target-field.tsx';
+import './home.css';
+
+const DEMOS: { title: string; about: string; icon: LucideIcon; config: ServerConfig }[] = [
+  {
+    title: 'Open the demo',
+    about: 'A small support desk that follows the protocol.',
+    icon: Play,
+    config: { transport: 'demo' },
+  },
+  {
+    title: 'Open the faulty demo',
+    about: 'The same desk, with mistakes for Sonde to find.',
+    icon: Bug,
+    config: { transport: 'demo', faulty: true },
+  },
+];
+
+const CARDS = [
+  ...DEMOS.map(({ config, ...card }) => ({ ...card, run: () => connect(config) })),
+  {
+    title: 'Run the demo’s tests',
+    about: 'Four scenarios, which pass here and in CI.',
+    icon: FlaskConical,
+    run: runDemoScenario,
+  },
+  {
+    title: 'Open a scenario file…',
+    about: 'Run your own tests, and see the frame that fails.',
+    icon: FolderOpen,
+    run: chooseScenario,
+  },
+];
+
+/** The up and down arrows walk from the field through every server on the screen. */
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('[data-stop]:enabled')];
+  const stop = event.target as HTMLElement;
+  if (!step || !stops.includes(stop)) return;
+  if (stop instanceof HTMLTextAreaElement && stop.selectionStart < stop.value.length) return;
+  const next = stops[stops.indexOf(stop) + step];
+  if (next) event.preventDefault();
+  next?.focus();
+}
+
+function OpenDialog(): ReactElement | null {
+  const dialog = useHome((state) => state.dialog);
+  const { data } = useLatest(dialog && (() => import('./dialogs.tsx')), 'dialogs');
+  return dialog && data ? <data.HomeDialogs dialog={dialog} /> : null;
+}
+
+/** The first screen, and the content of a new tab. */
+export function Home(): ReactElement {
+  const [isDropTarget, setDropTarget] = useState(false);
+  useCommands([
+    ...DEMOS.map(({ title, config }) => ({ id: `home.${title}`, title, run: () => connect(config) })),
+    { id: 'home.config', title: 'Open a host’s config file…', run: chooseConfig },
+  ]);
+  useEffect(() => {
+    // Coming back from an editor shows what was just changed there.
+    window.addEventListener('focus', refreshLists);
+    return () => {
+      window.removeEventListener('focus', refreshLists);
+      showDialog(undefined);
+    };
+  }, []);
+
+  function onDragOver(event: DragEvent): void {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    setDropTarget(true);
+  }
+
+  function onDrop(event: DragEvent): void {
+    setDropTarget(false);
+    const configs = [...event.dataTransfer.files].filter(({ name }) => !isTraceFileName(name));
+    if (configs.length === 0) return;
+    event.preventDefault();
+    for (const file of configs) {
+      const path = desktop.pathOf(file);
+      void attempt(() => (isScenarioFileName(path) ? openScenario(path) : openConfig({ path })));
+    }
+  }
+
+  return (
+    <>
+      <section
+        className={`home ${isDropTarget ? 'drop-target' : ''}`}
+        aria-label="Connect to a server"
+        onKeyDown={moveFocus}
+        onDragOver={onDragOver}
+        onDragLeave={() => setDropTarget(false)}
+        onDrop={onDrop}
+      >
+        <div className="home-column">
+          <header className="home-title">
+            <h1>Inspect an MCP server</h1>
+            <p className="dim">See exactly what it sends, and why it fails.</p>
+          </header>
+          <TargetField />
+          <OpenedConfigs />
+          <div className="home-demos">
+            {CARDS.map(({ title, about, icon: Icon, run }, position) => (
+              <button
+                key={title}
+                type="button"
+                data-stop={position < DEMOS.length || undefined}
+                onClick={() => attempt(run)}
+              >
+                <Icon aria-hidden />
+                <strong>{title}</strong>
+                <span className="dim">{about}</span>
+              </button>
+            ))}
+          </div>
+          <KnownServers />
+          <RecentTraces />
+          <DiscoveredServers />
+        </div>
+      </section>
+      <OpenDialog />
+    </>
+  );
+}

@@ -1,0 +1,137 @@
+import { type FormEvent, Fragment, type KeyboardEvent, type ReactElement, useId, useState } from 'react';
+import { joinCommandLine } from '#core/base/command-line.ts';
+import { oneLine, visible } from '#core/base/display.ts';
+import type { InputPrompt } from '#core/config/import.ts';
+import type { Answer, Question } from '#core/config/questions.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { Review } from '#electron/contract/servers.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { openServer } from '#renderer/services/tabs.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Dialog } from '#renderer/ui/dialog.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { Problems, titleOf } from './config-files.tsx';
+import { Field } from './fields.tsx';
+import { type Provenance, showDialog } from './store.ts';
+
+export interface ReviewDialogProps {
+  config: ServerConfig;
+  review: Review;
+  from?: Provenance;
+  onClose(): void;
+}
+
+const lines = (table: Record<string, string> = {}, separator: string): string =>
+  Object.entries(table)
+    .map((pair) => oneLine(pair.join(separator), Number.POSITIVE_INFINITY))
+    .join('\n');
+
+function factsOf(config: ServerConfig, { masked, reads }: Review): Record<string, string | undefined> {
+  if (config.transport === 'stdio' && masked.transport === 'stdio') {
+    return {
+      // Nothing in the command is masked or cut short: what looks like a secret could be a script.
+      Command: oneLine(joinCommandLine([config.command, ...config.args]), Number.POSITIVE_INFINITY),
+      'Working folder': config.cwd,
+      Environment: lines(masked.env, '='),
+      'Is given': [...reads, config.envFile].filter(Boolean).join(', '),
+    };
+  }
+  return 'url' in masked ? { URL: masked.url, Headers: lines(masked.headers, ': '), 'Is sent': reads.join(', ') } : {};
+}
+
+function promptFor(
+  { kind, name, places, secret }: Question,
+  from: Provenance | undefined,
+): InputPrompt & { hint: string } {
+  const needs = places.join(', ');
+  if (kind === 'secret') return { id: needs, password: secret, hint: 'The keychain does not have this secret.' };
+  if (kind === 'env') return { id: name, password: secret, hint: `This variable is not set, and ${needs} needs it.` };
+  const declared = from?.file.inputs.find(({ id }) => id === name) ?? { id: name, password: secret };
+  return { ...declared, hint: declared.description ?? `For ${needs}.` };
+}
+
+/** The Enter that opened the dialog must not also approve it. */
+function ignoreHeldKey(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
+}
+
+/** Shows what an imported server will run before it does, and asks for the values that it lacks. */
+export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProps): ReactElement {
+  const formId = useId();
+  const [typed, setTyped] = useState<Record<number, string>>({});
+  const asked = review.questions.map((question, index) => {
+    const prompt = promptFor(question, from);
+    const value = typed[index] ?? prompt.default ?? prompt.options?.[0] ?? '';
+    const answer: Answer = { kind: question.kind, name: question.name, value, secret: prompt.password === true };
+    return { prompt, answer };
+  });
+  const verb = config.transport === 'stdio' ? 'Run' : 'Connect';
+
+  function onSubmit(event: FormEvent): void {
+    event.preventDefault();
+    void attempt(async () => {
+      const answered = await engine.answerQuestions({ config, answers: asked.map(({ answer }) => answer) });
+      onClose();
+      await openServer(answered);
+    });
+  }
+
+  return (
+    <Dialog
+      title={`${verb === 'Run' ? 'Run' : 'Connect to'} ${oneLine(config.name ?? 'this server')}?`}
+      width={640}
+      onClose={onClose}
+      footer={
+        <>
+          <Button onClick={() => showDialog({ kind: 'edit', config })}>Edit…</Button>
+          <span className="grow" />
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" form={formId} variant="primary" data-autofocus onKeyDown={ignoreHeldKey}>
+            {verb}
+          </Button>
+        </>
+      }
+    >
+      {from && verb === 'Run' && <p>This command will run on your computer, with your permissions.</p>}
+      <dl className="review">
+        {Object.entries({ ...factsOf(config, review), From: from && (from.file.path ?? titleOf(from.file)) })
+          .filter(([, value]) => value)
+          .map(([term, value = '']) => (
+            <Fragment key={term}>
+              <dt>{term}</dt>
+              <dd className="mono wrap">{visible(value)}</dd>
+            </Fragment>
+          ))}
+      </dl>
+      {from && <Problems warnings={from.server.warnings} />}
+      <form id={formId} className="server-form" onSubmit={onSubmit} onKeyDown={ignoreHeldKey}>
+        {asked.map(({ prompt, answer }, index) => (
+          <Field key={`${answer.kind} ${answer.name}`} label={oneLine(prompt.id, 60)} hint={oneLine(prompt.hint)}>
+            {(control) => {
+              const shared = {
+                ...control,
+                'data-autofocus': true,
+                value: answer.value,
+                onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [index]: target.value }),
+              };
+              return prompt.options ? (
+                <select {...shared}>
+                  {prompt.options.map((option) => (
+                    <option key={option}>{option}</option>
+                  ))}
+                </select>
+              ) : (
+                <input
+                  {...shared}
+                  className="mono"
+                  type={answer.secret ? 'password' : 'text'}
+                  required={answer.kind === 'secret'}
+                />
+              );
+            }}
+          </Field>
+        ))}
+      </form>
+    </Dialog>
+  );
+}

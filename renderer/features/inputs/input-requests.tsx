@@ -1,0 +1,27 @@
+import { type ReactElement, useState } from 'react';
+import { useCommands } from '#renderer/services/commands.ts';
+import { engine, useQuery } from '#renderer/services/engine.ts';
+import { useTabSummary } from '#renderer/services/tabs.ts';
+import { FormQuestion } from './form-question.tsx';
+import { RootsDialog } from './roots-dialog.tsx';
+import { SamplingQuestion } from './sampling-question.tsx';
+import { UrlQuestion } from './url-question.tsx';
+
+const QUESTIONS = { form: FormQuestion, url: UrlQuestion, sampling: SamplingQuestion };
+
+/** What the tab's server asks of the user, one question at a time, and the roots that it is given. */
+export function InputRequests({ tab }: { tab: number }): ReactElement {
+  const { data, stale } = useQuery('question', { tab }, 'inputs');
+  const [roots, setRoots] = useState<string[]>();
+  const editRoots = async (): Promise<void> =>
+    setRoots((await engine.tabConfig({ tab })).client?.roots?.map(({ uri }) => uri) ?? []);
+  useCommands([{ id: 'roots.edit', title: 'Change the roots…', disabled: !useTabSummary(tab)?.live, run: editRoots }]);
+  const question = stale ? undefined : data?.first;
+  const Question = question && QUESTIONS[question.kind];
+  return (
+    <>
+      {Question && <Question key={`${tab} ${question.id}`} tab={tab} question={question} count={data?.count ?? 1} />}
+      {roots && <RootsDialog tab={tab} roots={roots} onClose={() => setRoots(undefined)} />}
+    </>
+  );
+}

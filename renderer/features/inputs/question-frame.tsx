@@ -1,0 +1,99 @@
+import './inputs.css';
+import { MessageCircleQuestion } from 'lucide-react';
+import { type ReactElement, type ReactNode, useEffect, useId, useRef } from 'react';
+import { stringifyExact } from '#core/base/json/exact.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import type { QuestionView } from '#electron/contract/tools.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { selectFrame } from '#renderer/services/selection.ts';
+import { createTabStore, useTabSummary } from '#renderer/services/tabs.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+
+export interface QuestionProps {
+  tab: number;
+  question: QuestionView;
+  /** How many await an answer, this one included. */
+  count: number;
+}
+
+const drafts = createTabStore<{ id?: number; texts?: Record<string, string | undefined> }>({});
+
+/** What the user has typed so far. It is still there after a visit to another tab. */
+export function useTyped(
+  { tab, question: { id } }: QuestionProps,
+  name: string,
+): [string | undefined, (text?: string) => void] {
+  const draft = drafts.use(tab);
+  const texts = draft.id === id ? draft.texts : undefined;
+  return [texts?.[name], (text) => drafts.set(tab, { id, texts: { ...texts, [name]: text } })];
+}
+
+export const give = ({ tab, question }: QuestionProps, answer: JsonObject): Promise<void> =>
+  attempt(() => engine.answerQuestion({ tab, question: question.id, answer: stringifyExact(answer) }));
+
+export function Refusals(props: QuestionProps): ReactElement {
+  return (
+    <>
+      <Button title="Dismiss it without a choice" onClick={() => give(props, { result: { action: 'cancel' } })}>
+        Cancel
+      </Button>
+      <Button title="Say no" onClick={() => give(props, { result: { action: 'decline' } })}>
+        Decline
+      </Button>
+    </>
+  );
+}
+
+interface FrameProps extends QuestionProps {
+  /** Follows the server's name. */
+  title: string;
+  footer: ReactNode;
+  onSubmit(): void;
+  children: ReactNode;
+}
+
+/** Not modal, so that the trace can be read while a question waits. */
+export function QuestionFrame({ tab, question, count, title, footer, onSubmit, children }: FrameProps): ReactElement {
+  const titleId = useId();
+  const frame = useRef<HTMLDivElement>(null);
+  // The frame takes the focus, not a control, so that a key meant for something else answers nothing.
+  useEffect(() => {
+    const before = document.activeElement;
+    frame.current?.focus();
+    return () => {
+      if (before instanceof HTMLElement && document.activeElement === document.body) before.focus();
+    };
+  }, []);
+  useCommands([{ id: 'question.focus', title: 'Go to the server’s question', run: () => frame.current?.focus() }]);
+  return (
+    <div ref={frame} role="dialog" aria-labelledby={titleId} tabIndex={-1} className="question">
+      <form
+        className="dialog"
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+          event.preventDefault();
+          onSubmit();
+        }}
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit();
+        }}
+      >
+        <header>
+          <MessageCircleQuestion aria-hidden className="dim" />
+          <h2 id={titleId} className="grow clip">
+            {useTabSummary(tab)?.name} {title}
+          </h2>
+          {count > 1 && <span className="badge">1 of {count}</span>}
+          <Button variant="link" onClick={() => selectFrame(tab, question.frame)}>
+            Frame {question.frame}
+          </Button>
+        </header>
+        <div className="dialog-body">{children}</div>
+        <footer>{footer}</footer>
+      </form>
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { create } from 'zustand';
+import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
+import type { FileFilter } from '#electron/contract/desktop.ts';
+import { desktop } from '#renderer/services/desktop.ts';
+import { engine } from '#renderer/services/engine.ts';
+
+export const SCENARIO_FILTERS: FileFilter[] = [{ name: 'Scenario files', extensions: ['yaml', 'yml'] }];
+
+export const isScenarioFileName = (name: string): boolean => /\.ya?ml$/i.test(name);
+
+export type ScenarioDialog = { kind: 'run' } | { kind: 'save'; tab: number; rows: TraceRow[] };
+
+interface ScenariosState {
+  dialog?: ScenarioDialog;
+  /** The position of the test that the user chose. */
+  selected?: number;
+  /** What the open file runs against. */
+  against: 'file' | 'tab' | 'faulty';
+  /** By tab, the file that its last test went to. */
+  savedTo: Record<number, string>;
+}
+
+export const useScenarios = create<ScenariosState>(() => ({ against: 'file', savedTo: {} }));
+
+export const showScenarioDialog = (dialog: ScenarioDialog | undefined): void => useScenarios.setState({ dialog });
+
+/** Shows a file, or else the demo's, and starts nothing. */
+export async function openScenario(path?: string): Promise<void> {
+  await engine.openScenario({ path });
+  useScenarios.setState({ dialog: { kind: 'run' }, selected: undefined, against: 'file' });
+}
+
+export async function chooseScenario(): Promise<void> {
+  const [path] = await desktop.chooseOpenPaths({ filters: SCENARIO_FILTERS });
+  if (path !== undefined) await openScenario(path);
+}
+
+export async function runDemoScenario(): Promise<void> {
+  await openScenario();
+  await engine.runScenario({});
+}

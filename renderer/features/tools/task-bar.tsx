@@ -1,0 +1,37 @@
+import type { ReactElement } from 'react';
+import { counted } from '#core/base/display.ts';
+import type { TaskView } from '#electron/contract/tools.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { selectFrame } from '#renderer/services/selection.ts';
+import { useCanSend } from '#renderer/services/tabs.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+
+const TONES = new Map([
+  ['completed', 'ok'],
+  ['failed', 'error'],
+  ['input_required', 'warning'],
+]);
+
+/** `call` is the frame of the request that became the task. */
+export function TaskBar({ tab, call, task }: { tab: number; call: number; task: TaskView }): ReactElement {
+  const { id, status, message, frame, polls, progress, running, cancelAsked } = task;
+  const canCancel = useCanSend(tab) && running;
+  const cancel = (): Promise<void> => attempt(() => engine.cancelTask({ tab, frame: call }));
+  useCommands([{ id: 'task.cancel', title: 'Cancel this task', keys: 'Mod+.', disabled: !canCancel, run: cancel }]);
+  return (
+    <div className="toolbar" role="status" aria-label="Task">
+      <span title={id}>Task</span>
+      <span className={`badge ${TONES.get(status) ?? ''}`}>{status || 'no status'}</span>
+      {running && progress?.total && <progress aria-label="Progress" value={progress.progress} max={progress.total} />}
+      <span className="clip grow dim" title={message}>
+        {running && cancelAsked ? 'The server was asked to cancel it.' : message}
+      </span>
+      <Button variant="link" title={`Frame ${frame}`} onClick={() => selectFrame(tab, frame)}>
+        {counted(polls, 'poll')}
+      </Button>
+      {canCancel && <Button onClick={cancel}>Cancel task</Button>}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { ChevronDown, ChevronRight, Eye, EyeOff } from 'lucide-react';
+import { memo, type ReactElement, type ReactNode, useState } from 'react';
+import { formatSize } from '#core/base/display.ts';
+import type { DetailSide } from '#electron/contract/trace.ts';
+import { JsonView, RawView } from '#renderer/features/viewers/index.ts';
+import { useQuery } from '#renderer/services/engine.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Empty } from '#renderer/ui/notice.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { followUri } from './use-row-actions.ts';
+import { viewState } from './view-state.ts';
+
+const WireText = ({ text }: { text: string }): ReactElement => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard
+  <pre className="trace-text wrap" tabIndex={0}>
+    {text}
+  </pre>
+);
+
+function Head({ tab, text, open }: { tab: number; text: string; open: boolean }): ReactElement {
+  const [startLine, ...headers] = text.split('\r\n');
+  return (
+    <div className="trace-head mono">
+      <Button
+        variant="quiet"
+        icon={open ? ChevronDown : ChevronRight}
+        aria-expanded={open}
+        title="HTTP headers"
+        onClick={() => viewState.set(tab, { heads: !open })}
+      >
+        <span className="clip">{startLine}</span>
+      </Button>
+      {open && <WireText text={headers.join('\n')} />}
+    </div>
+  );
+}
+
+/** A request or a response. Credentials stay masked until they are revealed, for this frame only. */
+export const Side = memo(function Side({
+  tab,
+  side,
+  headsOpen,
+}: {
+  tab: number;
+  side: DetailSide;
+  headsOpen: boolean;
+}): ReactElement {
+  const { title, head, body, absence } = side;
+  const raw = viewState.use(tab, (state) => state.raw);
+  const identity = `${head} ${body?.frame}`;
+  const [revealed, setRevealed] = useState<string>();
+  const reveal = revealed === identity;
+  const headText = useQuery('traceText', head === undefined ? undefined : { tab, frame: head, reveal }).data;
+  const masked = useQuery('traceText', body?.holdsSecret ? { tab, frame: body.frame, reveal: false } : undefined).data;
+
+  let content: ReactNode = <Empty>{absence}</Empty>;
+  if (body?.holdsSecret && !reveal && masked?.revealable !== false) {
+    content = <WireText text={masked?.text ?? ''} />;
+  } else if (body && (raw || !body.isJson))
+    content = <RawView source={{ tab, frame: body.frame, as: 'raw', path: [] }} />;
+  else if (body) {
+    const source = { tab, frame: body.frame, as: 'json' as const, path: [...body.path] };
+    content = <JsonView source={source} onOpenUri={(uri) => attempt(() => followUri(tab, uri))} />;
+  }
+  return (
+    <fieldset className="trace-side fill" aria-label={title}>
+      <header>
+        <h3 className="clip">{title}</h3>
+        <span className="dim grow clip">{body && `frame ${body.frame}, ${formatSize(body.size)}`}</span>
+        {(headText?.revealable || masked?.revealable) && (
+          <Button
+            icon={reveal ? EyeOff : Eye}
+            label={reveal ? 'Mask credentials' : 'Reveal credentials'}
+            onClick={() => {
+              setRevealed(reveal ? undefined : identity);
+              if (!reveal && headText?.revealable) viewState.set(tab, { heads: true });
+            }}
+          />
+        )}
+      </header>
+      {headText && <Head tab={tab} text={headText.text} open={headsOpen} />}
+      {content}
+    </fieldset>
+  );
+});

@@ -1,0 +1,32 @@
+import { memo, type ReactElement, type ReactNode } from 'react';
+import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
+import type { Level } from '#core/analysis/rules/rule.ts';
+import { TONE_ICONS } from '#renderer/ui/notice.tsx';
+
+export const DIRECTIONS = { out: 'to the server', in: 'from the server', local: 'event' };
+
+export function LevelMark({ level }: { level: Level | undefined }): ReactNode {
+  if (!level) return null;
+  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
+  return <Icon role="img" aria-label={`finding: ${level}`} className={level === 'hint' ? 'dim' : `tone-${level}`} />;
+}
+
+export const Status = ({ row }: { row: TraceRow }): ReactElement => (
+  <span className={`trace-status clip ${row.tone ? `tone-${row.tone}` : 'dim'}`}>{row.status}</span>
+);
+
+/** The number, direction, method, subject and status of a row. */
+export const RowSummary = memo(function RowSummary({ row }: { row: TraceRow }): ReactElement {
+  return (
+    <>
+      <span className="trace-number dim">{row.frame}</span>
+      <span role="img" aria-label={DIRECTIONS[row.direction]} className={`trace-direction dim ${row.direction}`} />
+      <span className={`trace-what grow clip ${row.kind}`} title={`${row.label} ${row.text}`.trim()}>
+        {row.label && <span className="trace-label">{row.label} </span>}
+        <span className={row.label ? 'dim' : undefined}>{row.text}</span>
+      </span>
+      <LevelMark level={row.level} />
+      {row.status && <Status row={row} />}
+    </>
+  );
+});

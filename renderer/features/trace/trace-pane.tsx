@@ -1,0 +1,159 @@
+import { ArrowDownToLine, Ban, CircleHelp, Maximize2, Minimize2 } from 'lucide-react';
+import { type ReactElement, useRef, useState } from 'react';
+import { useCommands } from '#renderer/services/commands.ts';
+import { useQuery } from '#renderer/services/engine.ts';
+import { selection } from '#renderer/services/selection.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Empty } from '#renderer/ui/notice.tsx';
+import { Pane } from '#renderer/ui/pane.tsx';
+import { Segmented } from '#renderer/ui/segmented.tsx';
+import { Split } from '#renderer/ui/split.tsx';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { Detail } from './detail.tsx';
+import { FilterBar, setFilter } from './filter-bar.tsx';
+import { FilterHelp } from './filter-help.tsx';
+import { FrameList } from './frame-list.tsx';
+import { ListStatus, NoRows, setCleared } from './list-status.tsx';
+import { Methods } from './methods.tsx';
+import { Sequence } from './sequence.tsx';
+import { Timeline } from './timeline.tsx';
+import { copyMermaid, useRowActions } from './use-row-actions.ts';
+import { useTraceRows } from './use-trace-rows.ts';
+import { groupingOf, type ViewState, viewState } from './view-state.ts';
+import './trace.css';
+import './pictures.css';
+
+const PICTURES = [
+  { value: 'list', label: 'List', Picture: FrameList },
+  { value: 'timeline', label: 'Timeline', Picture: Timeline },
+  { value: 'sequence', label: 'Sequence', Picture: Sequence },
+  { value: 'methods', label: 'Methods', Picture: Methods },
+] as const;
+
+export function TracePane({ tab }: { tab: number }): ReactElement {
+  const state = viewState.use(tab);
+  const { picture, allFrames, follow, enlarged, raw } = state;
+  const set = (change: Partial<ViewState>) => (): void => viewState.set(tab, change);
+  const rows = useTraceRows(tab);
+  const frame = selection.use(tab, (selected) => selected.frame);
+  const asked = frame === undefined ? undefined : { tab, frame, grouping: groupingOf(state) };
+  const { data: detail, error } = useQuery('traceDetail', asked, 'state', 'findings');
+  const actions = useRowActions(tab, state.several ?? (detail ? [detail.row] : []));
+  const input = useRef<HTMLInputElement>(null);
+  const [helping, setHelping] = useState(false);
+
+  const toggleAll = set({ allFrames: picture !== 'list' || !allFrames, picture: 'list', several: undefined });
+  const toggleSize = set({ enlarged: !enlarged });
+  const sizeLabel = enlarged ? 'Restore the size' : 'Enlarge';
+  useCommands([
+    { id: 'trace.filter', title: 'Trace: Filter', keys: 'Mod+Shift+F', run: () => input.current?.select() },
+    { id: 'trace.help', title: 'Trace: Help on the filter', run: () => setHelping(true) },
+    ...PICTURES.map(({ value, label }) => ({
+      id: `trace.${value}`,
+      title: `Trace: ${label}`,
+      run: set({ picture: value }),
+    })),
+    { id: 'trace.frames', title: `Trace: ${allFrames ? 'Pair requests with replies' : 'All frames'}`, run: toggleAll },
+    {
+      id: 'trace.follow',
+      title: `Trace: ${follow ? 'Stop following' : 'Follow'} new frames`,
+      run: set({ follow: !follow }),
+    },
+    { id: 'trace.raw', title: `Trace: Show frames ${raw ? 'parsed' : 'raw'}`, run: set({ raw: !raw }) },
+    { id: 'trace.mermaid', title: 'Trace: Copy as Mermaid', run: () => copyMermaid(tab) },
+    { id: 'trace.span', title: 'Trace: Show all times', disabled: !state.span, run: set({ span: undefined }) },
+    { id: 'trace.clear', title: 'Trace: Clear', keys: 'Mod+Shift+K', run: () => setCleared(tab, true) },
+    {
+      id: 'trace.unclear',
+      title: 'Trace: Bring back cleared frames',
+      disabled: !rows.data?.cleared,
+      run: () => setCleared(tab, false),
+    },
+    { id: 'trace.size', title: `Trace: ${sizeLabel}`, keys: 'Mod+Shift+M', run: toggleSize },
+  ]);
+
+  const { Picture } = PICTURES.find(({ value }) => value === picture) ?? PICTURES[0];
+  const upper = (
+    <div className="fill">
+      <Picture tab={tab} rows={rows} actions={actions} empty={<NoRows tab={tab} rows={rows} />} />
+      <ListStatus tab={tab} rows={rows} />
+    </div>
+  );
+  const lower = detail ? (
+    <Detail tab={tab} detail={detail} actions={actions} />
+  ) : (
+    <div className="fill">
+      <Empty>{error ?? 'Select a row to see its request and response.'}</Empty>
+    </div>
+  );
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only catches the events of what is in it
+    <div
+      className={`fill ${enlarged ? 'trace-enlarged' : ''}`}
+      onKeyDown={({ key, defaultPrevented }) => {
+        const closesSomething = defaultPrevented || document.querySelector('dialog:modal, .popover:popover-open');
+        if (enlarged && key === 'Escape' && !closesSomething) toggleSize();
+      }}
+      onBlur={({ relatedTarget, currentTarget }) => {
+        // Focus must not rest on a pane that this one covers.
+        if (enlarged && relatedTarget?.closest('.pane') && !currentTarget.contains(relatedTarget)) toggleSize();
+      }}
+    >
+      <Pane
+        title="Trace"
+        count={rows.total}
+        tools={
+          <>
+            <Segmented
+              label="View"
+              options={PICTURES}
+              value={picture}
+              onChange={(value) => viewState.set(tab, { picture: value })}
+            />
+            <Button icon={enlarged ? Minimize2 : Maximize2} label={sizeLabel} onClick={toggleSize} />
+          </>
+        }
+      >
+        <FilterBar tab={tab} input={input}>
+          <Button icon={CircleHelp} label="Help on the filter" onClick={() => setHelping(true)} />
+          <Button
+            variant="quiet"
+            title="Replies on rows of their own, and HTTP heads, SSE comments and stderr too"
+            aria-pressed={allFrames && picture === 'list'}
+            onClick={toggleAll}
+          >
+            All frames
+          </Button>
+          <Button
+            icon={ArrowDownToLine}
+            label="Follow new frames"
+            aria-pressed={follow}
+            onClick={set({ follow: !follow })}
+          />
+          <Button icon={Ban} label="Clear" onClick={() => attempt(() => setCleared(tab, true))} />
+        </FilterBar>
+        {picture === 'methods' ? (
+          upper
+        ) : (
+          <Split
+            id="trace"
+            orientation="vertical"
+            parts={[
+              { id: 'frames', share: 52, content: upper },
+              { id: 'detail', share: 48, content: lower },
+            ]}
+          />
+        )}
+      </Pane>
+      {helping && (
+        <FilterHelp
+          onClose={() => setHelping(false)}
+          onTake={(example) => {
+            setFilter(tab, example);
+            setHelping(false);
+          }}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,171 @@
+import { Copy, Download, TextWrap } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
+import { suggestFileName } from '#core/content/file-name.ts';
+import type { Found } from '#electron/contract/content.ts';
+import { WIDEST_ROW } from '#electron/contract/content.ts';
+import type { ContentSource } from '#electron/contract/source.ts';
+import { useCommands } from '#renderer/services/commands.ts';
+import { copy, desktop } from '#renderer/services/desktop.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { openUri } from '#renderer/services/selection.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Notice } from '#renderer/ui/notice.tsx';
+import { Segmented } from '#renderer/ui/segmented.tsx';
+import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { Facts } from './facts.tsx';
+import { Guard } from './guard.tsx';
+import { viewers } from './list.ts';
+import { SearchBox } from './search-box.tsx';
+import { type ShownContent, useContent } from './use-content.ts';
+import type { Search, Viewer } from './viewer.ts';
+import './viewers.css';
+
+export interface ContentViewerProps {
+  source: ContentSource;
+  /** An earlier read of the same thing, to show the changes from. */
+  previous?: ContentSource;
+  /** By default a URI is read from the same server. */
+  onOpenUri?: (uri: string) => void;
+}
+
+async function copyContent({ source, info }: ShownContent): Promise<void> {
+  await copy(await engine.contentText({ source }), info.textual ? 'Copied the text' : 'Copied as base64');
+}
+
+async function saveContent({ source, info }: ShownContent): Promise<void> {
+  const path = await desktop.chooseSavePath({
+    name: suggestFileName(info.uri, info.detectedType ?? info.declaredType),
+  });
+  if (!path) return;
+  await engine.contentSave({ source, path });
+  toast(`Saved ${path}`);
+}
+
+/** What each view has said of the content that `key` names. */
+interface Reports {
+  key: string;
+  failures: Record<string, string>;
+  remarks: Record<string, string>;
+}
+
+interface OpenedProps extends Pick<ContentViewerProps, 'onOpenUri'> {
+  shown: ShownContent;
+  columns: number;
+}
+
+/** It outlives a new read of the same URI, so the chosen view and the search do too. */
+function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
+  const { info } = shown;
+  const key = JSON.stringify([shown.source, shown.previous]);
+  const [chosen, setChosen] = useState<string>();
+  const [search, setSearch] = useState<Search>({ query: '', hit: 0 });
+  const [wrapped, setWrapped] = useState(true);
+  const [found, setFound] = useState<Found>();
+  const [reports, setReports] = useState<Reports>({ key, failures: {}, remarks: {} });
+  if (reports.key !== key) setReports({ key, failures: {}, remarks: {} });
+
+  const fitting = viewers.filter((viewer) => viewer.fits(info, shown.previous));
+  const wanted = fitting.find(({ label }) => label === chosen) ?? (fitting[0] as Viewer);
+  const failure = reports.failures[wanted.label];
+  const usable = (viewer: Viewer): boolean => !reports.failures[viewer.label] && (!search.query || !!viewer.searchable);
+  const viewer = [wanted, ...fitting].find(usable);
+  const label = viewer?.label ?? '';
+
+  const report = useCallback(
+    (kind: 'failures' | 'remarks', text: string) =>
+      setReports((now) => (now.key === key ? { ...now, [kind]: { ...now[kind], [label]: text } } : now)),
+    [key, label],
+  );
+  const onFail = useCallback((reason: string) => report('failures', reason), [report]);
+  const onRemark = useCallback((remark: string) => report('remarks', remark), [report]);
+
+  const choose = (next: Viewer): void => {
+    setChosen(next.label);
+    if (!next.searchable) setSearch({ query: '', hit: 0 });
+  };
+  const field = useRef<HTMLInputElement>(null);
+  const find = (): void => field.current?.select();
+  const findByKey = (event: KeyboardEvent): void => {
+    if (event.key !== 'f' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    find();
+  };
+  const nextView = (): void => choose(fitting[(fitting.indexOf(wanted) + 1) % fitting.length] as Viewer);
+  useCommands([
+    { id: 'content.find', title: 'Contents: Find', run: find },
+    { id: 'content.view', title: 'Contents: Show the next view', run: nextView },
+    {
+      id: 'content.wrap',
+      title: 'Contents: Switch line wrapping',
+      disabled: !viewer?.wraps,
+      run: () => setWrapped(!wrapped),
+    },
+    { id: 'content.copy', title: 'Contents: Copy', run: () => copyContent(shown) },
+    { id: 'content.save', title: 'Contents: Save the exact bytes…', run: () => saveContent(shown) },
+  ]);
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys pressed in the controls inside it
+    <div className="fill" onKeyDown={findByKey}>
+      <div className="toolbar viewer-toolbar">
+        <Segmented
+          label="View"
+          options={fitting.map((each) => ({ value: each.label, label: each.label }))}
+          value={label}
+          onChange={(value) => choose(fitting.find((each) => each.label === value) as Viewer)}
+        />
+        <SearchBox ref={field} search={search} found={found} onSearch={setSearch} />
+        {viewer?.wraps && (
+          <Button
+            icon={TextWrap}
+            label="Wrap lines"
+            className="viewer-wrap"
+            aria-pressed={wrapped}
+            onClick={() => setWrapped(!wrapped)}
+          />
+        )}
+        <Button
+          icon={Copy}
+          label={info.textual ? 'Copy text' : 'Copy as base64'}
+          onClick={() => attempt(() => copyContent(shown))}
+        />
+        <Button icon={Download} label="Save the exact bytes" onClick={() => attempt(() => saveContent(shown))} />
+      </div>
+      <div className="viewer-notices">
+        {info.problems.map((problem) => (
+          <Notice key={problem} tone="warning">
+            {problem}
+          </Notice>
+        ))}
+        {failure && (
+          <Notice tone="warning">
+            The {wanted.label} view cannot show this: {failure}
+          </Notice>
+        )}
+      </div>
+      {viewer && (
+        <Guard key={key + label} onFail={onFail}>
+          <viewer.View
+            {...shown}
+            {...{ search, onFail, onRemark, onOpenUri }}
+            columns={viewer.wraps && !wrapped ? WIDEST_ROW : columns}
+            onFound={setFound}
+          />
+        </Guard>
+      )}
+      <Facts info={info} remark={reports.remarks[label]} />
+    </div>
+  );
+}
+
+/** One resource contents item or content block, in whichever views fit it. */
+export function ContentViewer({ source, previous, onOpenUri }: ContentViewerProps): ReactNode {
+  const { pane, columns, shown, error } = useContent(source, previous);
+  const follow = onOpenUri ?? ((uri: string) => attempt(() => openUri(source.tab, uri)));
+  return (
+    <div className="viewer fill" ref={pane}>
+      {error && <Notice tone="error">This cannot be shown: {error}</Notice>}
+      {shown && <Opened key={shown.info.uri} shown={shown} columns={columns} onOpenUri={follow} />}
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import { useEffect, useState } from 'react';
+import { messageOf } from '#core/base/display.ts';
+import type { ContentSource } from '#electron/contract/source.ts';
+import { engine } from '#renderer/services/engine.ts';
+import type { ViewProps } from './viewer.ts';
+
+/** Small enough that receiving one does not hold up the window. */
+const PART_BYTES = 1 << 21;
+
+/** The bytes as a Blob, which the browser keeps outside the window's memory. */
+export async function readBlob(source: ContentSource, size: number, signal: AbortSignal, type = ''): Promise<Blob> {
+  const parts: Blob[] = [];
+  for (let start = 0; start < size; start += PART_BYTES) {
+    parts.push(new Blob([await engine.contentBytes({ source, start, count: PART_BYTES })]));
+    signal.throwIfAborted();
+  }
+  return new Blob(parts, { type });
+}
+
+/** An address for the content, good while the view is mounted. */
+export function useBlobUrl({ source, info: { size }, onFail }: ViewProps, type?: string): string | undefined {
+  const [url, setUrl] = useState<string>();
+  useEffect(() => {
+    const unmounted = new AbortController();
+    readBlob(source, size, unmounted.signal, type).then(
+      (blob) => {
+        const made = URL.createObjectURL(blob);
+        unmounted.signal.addEventListener('abort', () => URL.revokeObjectURL(made));
+        setUrl(made);
+      },
+      (error) => unmounted.signal.aborted || onFail(messageOf(error)),
+    );
+    return () => unmounted.abort();
+  }, [source, size, type, onFail]);
+  return url;
+}

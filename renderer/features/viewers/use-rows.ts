@@ -1,0 +1,86 @@
+import { useCallback, useEffect, useState } from 'react';
+import type { Found, LayoutSpec, RowPage } from '#electron/contract/content.ts';
+import { PAGE_ROWS } from '#electron/contract/content.ts';
+import { engine } from '#renderer/services/engine.ts';
+import { useLatest } from '#renderer/ui/use-latest.ts';
+import { afterPaint } from './use-content.ts';
+import type { ViewProps } from './viewer.ts';
+
+export interface Rows<Row> {
+  /** It grows to the true number once the engine has counted. */
+  count: number;
+  /** False until the first rows have come. */
+  ready: boolean;
+  loaded: Row[];
+  rowAt: (position: number) => Row | undefined;
+  onRange: (from: number, count: number) => void;
+  /** The row that the search is on. */
+  hit?: number;
+}
+
+const BLOCK = PAGE_ROWS / 5;
+
+/**
+ * The rows around those on screen, and the search among them. Unlike usePagedRows, it starts from the rows that came
+ * with the content, and shows rows before their number is known.
+ */
+export function useRows<Row>(props: ViewProps, layout: LayoutSpec, onHit?: (found: Found) => void): Rows<Row> {
+  const { source, first, search, onFound, onRemark, onFail } = props;
+  const key = JSON.stringify(layout);
+  const [start, setStart] = useState(0);
+  const [count, setCount] = useState(PAGE_ROWS);
+  const onRange = useCallback((from: number, visible: number): void => {
+    setStart(Math.max(0, Math.floor(from / BLOCK) - 1) * BLOCK);
+    setCount(Math.min(500, Math.max(PAGE_ROWS, (Math.ceil(visible / BLOCK) + 2) * BLOCK)));
+  }, []);
+
+  const [given] = useState(
+    first && JSON.stringify(first.layout) === key ? { ...first.page, key, start: 0 } : undefined,
+  );
+  const isGiven = given?.key === key && start === 0 && count === PAGE_ROWS;
+  const loaded = useLatest(
+    async () =>
+      isGiven ? given : { ...((await engine.contentRows({ source, layout, start, count })) as RowPage), key, start },
+    key,
+    `${start} ${count}`,
+  );
+  const page = loaded.data ?? given;
+  const stale = page?.key !== key;
+
+  const counted = useLatest(async () => {
+    if (page?.complete && !stale) return page.total;
+    await afterPaint();
+    return engine.contentCount({ source, layout });
+  }, key);
+
+  const searched = useLatest(
+    search?.query ? () => engine.contentFind({ source, layout, ...search }) : undefined,
+    JSON.stringify(search),
+  );
+  const found = searched.stale ? undefined : searched.data;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each answer is acted on once
+  useEffect(() => {
+    if (!found) return;
+    onFound?.(found);
+    onHit?.(found);
+  }, [found]);
+
+  const error = loaded.error ?? searched.error;
+  const summary = page?.summary;
+  useEffect(() => {
+    if (error) onFail(error);
+    else if (summary) onRemark?.(summary);
+  }, [error, summary, onFail, onRemark]);
+
+  const exact = page?.complete && !stale ? page.total : counted.stale ? undefined : counted.data;
+  // The last count stands in while the engine counts again, so that the scroll position holds.
+  const estimate = Math.max(page?.total ?? 0, counted.data ?? 0, (found?.row ?? -1) + 1);
+  return {
+    count: exact ?? estimate,
+    ready: page !== undefined,
+    loaded: (page?.rows ?? []) as Row[],
+    rowAt: (position) => page?.rows[position - page.start] as Row | undefined,
+    onRange,
+    hit: found?.row,
+  };
+}

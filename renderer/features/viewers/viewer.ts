@@ -1,0 +1,33 @@
+import type { ComponentType } from 'react';
+import type { ContentInfo, Found, OpenedContent } from '#electron/contract/content.ts';
+import type { ContentSource } from '#electron/contract/source.ts';
+
+export interface Search {
+  query: string;
+  /** Counts presses of next and previous; the engine wraps it around. */
+  hit: number;
+}
+
+export interface ViewProps extends OpenedContent {
+  source: ContentSource;
+  /** The width for text, in characters. */
+  columns: number;
+  previous?: ContentSource;
+  search?: Search;
+  onFound?: (found: Found) => void;
+  /** Something that the view learnt, such as an image's dimensions. */
+  onRemark?: (remark: string) => void;
+  /** `reason` completes "This cannot be shown: …". */
+  onFail: (reason: string) => void;
+  onOpenUri?: (uri: string) => void;
+}
+
+export interface Viewer {
+  label: string;
+  fits: (info: ContentInfo, previous?: ContentSource) => boolean;
+  View: ComponentType<ViewProps>;
+  /** A search from a view that is not searchable moves to one that is. */
+  searchable?: boolean;
+  /** Whether it wraps lines, which the user may switch off. */
+  wraps?: boolean;
+}

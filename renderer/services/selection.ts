@@ -1,0 +1,64 @@
+import { stringifyExact } from '#core/base/json/exact.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import type { ListName } from '#core/protocol/catalogue.ts';
+import { attempt } from '#renderer/ui/toast.tsx';
+import { engine } from './engine.ts';
+import { canSend, createTabStore } from './tabs.ts';
+
+/** What the Contents pane is about. */
+export type Subject =
+  /** A catalogue entry; or, under `resources`, any URI. It shows the latest read or call. */
+  | { kind: 'entry'; list: ListName; key?: string; position?: number }
+  /** The exchange that a frame belongs to. */
+  | { kind: 'exchange'; frame: number };
+
+interface Selection {
+  subject?: Subject;
+  /** Selected in the trace. */
+  frame?: number;
+  /** Rises each time something outside the trace asks for `frame` to be shown there. */
+  reveals: number;
+}
+
+export const selection = createTabStore<Selection>({ reveals: 0 });
+
+/** Selects a frame in the trace, as evidence for something shown elsewhere. */
+export const selectFrame = (tab: number, frame: number): void =>
+  selection.set(tab, { frame, reveals: selection.get(tab).reveals + 1 });
+
+export const showSubject = (tab: number, subject: Subject): void => selection.set(tab, { subject });
+
+/** Shows a frame's exchange in the Contents pane. */
+export const openContents = (tab: number, frame: number): void => showSubject(tab, { kind: 'exchange', frame });
+
+const SLOW_REQUEST_MS = 600;
+const FIRST_SCREEN_MS = 70;
+
+/** The reply is drawn in Contents first, since drawing its frames at the same time would delay it. */
+async function selectAfterReply(tab: number, frame: number): Promise<void> {
+  const before = selection.get(tab);
+  await engine.awaitEnd({ tab, frame, ms: SLOW_REQUEST_MS });
+  await new Promise((resolve) => setTimeout(resolve, FIRST_SCREEN_MS));
+  if (lastPerformed === frame && selection.get(tab) === before) selection.set(tab, { frame });
+}
+
+let lastPerformed: number | undefined;
+
+/** Sends a request for the user, and selects it in the trace. Gives its frame. */
+export async function perform(tab: number, method: string, params: JsonObject | string): Promise<number> {
+  const frame = await engine.perform({
+    tab,
+    method,
+    params: typeof params === 'string' ? params : stringifyExact(params),
+  });
+  lastPerformed = frame;
+  void attempt(() => selectAfterReply(tab, frame));
+  return frame;
+}
+
+/** Shows a resource, and reads it if the tab is connected. */
+export async function openUri(tab: number, uri: string, position?: number): Promise<void> {
+  const reading = canSend(tab) ? perform(tab, 'resources/read', { uri }) : undefined;
+  showSubject(tab, { kind: 'entry', list: 'resources', key: uri, position });
+  await reading;
+}

@@ -1,0 +1,66 @@
+import { create } from 'zustand';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { TabSummary } from '#electron/contract/tabs.ts';
+import { toast } from '#renderer/ui/toast.tsx';
+import { engine, useChanges } from './engine.ts';
+
+interface TabsState {
+  /** Undefined until the engine has answered. */
+  tabs: TabSummary[] | undefined;
+  /** Undefined for the first screen. */
+  active: number | undefined;
+}
+
+export const useTabs = create<TabsState>(() => ({ tabs: undefined, active: undefined }));
+
+export const showTab = (active: number | undefined): void => useTabs.setState({ active });
+
+let lastError: string | undefined;
+
+/** A tab that has newly opened comes to the front, whoever opened it. */
+async function refresh(): Promise<void> {
+  const { tabs, startError } = await engine.tabs({});
+  useTabs.setState(({ tabs: before = [], active }) => {
+    const opened = tabs.findLast(({ id }) => !before.some((tab) => tab.id === id));
+    const isGone = active !== undefined && !tabs.some(({ id }) => id === active);
+    return { tabs, active: opened?.id ?? (isGone ? tabs.at(-1)?.id : active) };
+  });
+  if (startError && startError !== lastError) toast(startError, 'error');
+  lastError = startError;
+}
+
+export function followTabs(): void {
+  void refresh();
+  useChanges.subscribe((now, before) => now.tabs !== before.tabs && void refresh());
+}
+
+export const openServer = (config: ServerConfig): Promise<number> => engine.openServer({ config });
+
+export const useTabSummary = (tab: number): TabSummary | undefined =>
+  useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
+
+const canSendIn = ({ tabs = [] }: TabsState, tab: number): boolean =>
+  tabs.some(({ id, live, state }) => id === tab && live && (state === 'ready' || state === 'connecting'));
+
+export const canSend = (tab: number): boolean => canSendIn(useTabs.getState(), tab);
+
+/** Whether requests can be sent on this tab. One that is made during the handshake waits for its end. */
+export const useCanSend = (tab: number): boolean => useTabs((state) => canSendIn(state, tab));
+
+export interface TabStore<State> {
+  /** The state, or a part of it. `pick` must not build a new object. */
+  use<Part = State>(tab: number, pick?: (state: State) => Part): Part;
+  get(tab: number): State;
+  set(tab: number, change: Partial<State>): void;
+}
+
+/** View state that each tab keeps while another is in front. */
+export function createTabStore<State extends object>(initial: State): TabStore<State> {
+  const useStore = create<Record<number, State>>(() => ({}));
+  const get = (tab: number): State => useStore.getState()[tab] ?? initial;
+  // biome-ignore lint/correctness/noComponentHookFactories: stores are made once, at module level, as with zustand's own
+  function useTabState<Part>(tab: number, pick = (state: State) => state as unknown as Part): Part {
+    return useStore((states) => pick(states[tab] ?? initial));
+  }
+  return { use: useTabState, get, set: (tab, change) => useStore.setState({ [tab]: { ...get(tab), ...change } }) };
+}

@@ -1,0 +1,49 @@
+import './app.css';
+import { lazy, type ReactElement, useState } from 'react';
+import { FilesFeature } from '#renderer/features/files/files-feature.tsx';
+import { Home } from '#renderer/features/home/home.tsx';
+import { ScenariosFeature } from '#renderer/features/scenarios/scenarios-feature.tsx';
+import { useCommands } from '#renderer/services/commands.ts';
+import { useTabs } from '#renderer/services/tabs.ts';
+import { Boundary } from '#renderer/ui/boundary.tsx';
+import { forgetSplits } from '#renderer/ui/split.tsx';
+import { dismissToasts, Toasts } from '#renderer/ui/toast.tsx';
+import { TabBar } from './tab-bar.tsx';
+import { Workspace } from './workspace.tsx';
+
+const Palette = lazy(() => import('./palette.tsx'));
+
+export function App(): ReactElement {
+  const active = useTabs((state) => state.active);
+  const loaded = useTabs((state) => state.tabs !== undefined);
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  const [layout, setLayout] = useState(0);
+  useCommands([
+    { id: 'palette.open', title: 'Show all commands', keys: 'Mod+K', run: () => setPaletteOpen(true) },
+    { id: 'toasts.dismiss', title: 'Dismiss the pop-up messages', run: dismissToasts },
+    {
+      id: 'layout.reset',
+      title: 'Reset the layout of the panes',
+      run() {
+        forgetSplits();
+        setLayout(layout + 1);
+      },
+    },
+  ]);
+  return (
+    <div className="fill">
+      <TabBar />
+      <main className="fill">
+        <Boundary key={`${active} ${layout}`}>
+          {active === undefined ? loaded && <Home /> : <Workspace tab={active} />}
+        </Boundary>
+      </main>
+      <Boundary>
+        <FilesFeature tab={active} />
+        <ScenariosFeature tab={active} />
+      </Boundary>
+      <Boundary>{paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}</Boundary>
+      <Toasts />
+    </div>
+  );
+}
