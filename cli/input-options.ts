@@ -6,7 +6,7 @@ import { type Answerer, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Root, rootOf } from '#core/client/inputs/roots.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { jsonObject } from './options.ts';
 import { complain, styled, tell } from './output.ts';
 
@@ -59,7 +59,7 @@ export async function answerInputs(connection: Connection, { answers }: InputOpt
   else if (isAttended) setAnswerer(connection, onTerminal);
 
   let mayAdvise = answers === undefined && !isAttended;
-  recording.model.observe(({ event, exchange, kind, method }: Seen) => {
+  recording.model.observe(({ event, exchange, kind, method }: ParsedFrame) => {
     const isLeftUnanswered = event?.type === 'give-up' && recording.model.exchangeOf(event.request)?.interim;
     if (isLeftUnanswered) complain(recording.redactor.redactText(event.cause));
     const isRefused = exchange?.code === CODE.missingCapability || exchange?.code === CODE.urlElicitationRequired;

@@ -4,7 +4,7 @@ import { toText } from '#core/base/utf8.ts';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { UsageError } from './exit.ts';
 import { answerInputs } from './input-options.ts';
@@ -37,10 +37,10 @@ export async function newConnection(
   return connection;
 }
 
-function waitingLine({ recording, held }: Connection): string {
+function waitingLine({ recording, waitsForUser }: Connection): string {
   const { model } = recording;
   const exchange = [...model.pairing.pending].findLast(({ method }) => method !== 'subscriptions/listen');
-  if (!exchange || held) return '';
+  if (!exchange || waitsForUser) return '';
   const { progress, method, request } = exchange;
   const pages = Object.values(model.catalogue.lists).find(
     ({ latest }) => latest?.state === 'loading' && latest.pages.length > 0,
@@ -65,7 +65,7 @@ function findingsPrinter(findings: Findings, recording: Recording): () => void {
   };
 }
 
-export function passOnStderr({ kind, frame }: Seen, recording: Recording): void {
+export function passOnStderr({ kind, frame }: ParsedFrame, recording: Recording): void {
   if (kind === 'stderr')
     tell(styled('dim', oneLine(recording.redactor.redactText(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
 }
@@ -88,12 +88,12 @@ export async function inSession(
     validator: async () => (await import('#core/analysis/schema/validate.ts')).validate,
   });
   const printFindings = findingsPrinter(findings, recording);
-  if (options.verbose) recording.model.observe((seen) => passOnStderr(seen, recording));
+  if (options.verbose) recording.model.observe((parsed) => passOnStderr(parsed, recording));
   const connection = await newConnection(config, recording, options, more);
   prepare?.(connection);
   const ticker = setInterval(() => {
     printFindings();
-    if (!connection.held) showProgress(waitingLine(connection));
+    if (!connection.waitsForUser) showProgress(waitingLine(connection));
   }, PROGRESS_MS);
   try {
     await connection.open();

@@ -112,7 +112,8 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
       signal,
       connect: (config, recording) =>
         new Connection(config, recording, { onProcess: trackProcess, visit: visitFromTerminal(options) }),
-      onRecording: (recording) => options.verbose && recording.model.observe((seen) => passOnStderr(seen, recording)),
+      onRecording: (recording) =>
+        options.verbose && recording.model.observe((parsed) => passOnStderr(parsed, recording)),
       traceFor: (test) =>
         chosenTrace === undefined ? { path: traceOf(file, test) } : { path: chosenTrace, keep: true },
       onResult(result) {

@@ -6,7 +6,7 @@ import { UsageError } from './exit.ts';
 import { isUrl, optionalTarget, splitAtDashes, type TargetOptions, withTarget } from './target.ts';
 
 /** What the window starts with. */
-export interface Opening {
+export interface WindowTarget {
   config?: ServerConfig;
   file?: string;
 }
@@ -14,11 +14,11 @@ export interface Opening {
 /** Hands an Opening from the `sonde` command to Electron's main process. */
 export const OPENING_VARIABLE = 'SONDE_OPENING';
 
-export async function openingOf(
+export async function windowTargetOf(
   operand: string | undefined,
   options: TargetOptions,
   serverCommand: string[] | undefined,
-): Promise<Opening> {
+): Promise<WindowTarget> {
   const isFile = operand !== undefined && !isUrl(operand);
   if (isFile && !statSync(operand, { throwIfNoEntry: false })?.isFile()) {
     throw new UsageError(
@@ -32,7 +32,7 @@ export async function openingOf(
 }
 
 /** The same arguments as `sonde open`, given to Electron itself, among which are Chromium's own switches. */
-export function parseOpening(argv: string[]): Promise<Opening> {
+export function parseWindowTarget(argv: string[]): Promise<WindowTarget> {
   const { own, serverCommand } = splitAtDashes(argv);
   const command = withTarget(new Command())
     .helpOption(false)
@@ -41,5 +41,5 @@ export function parseOpening(argv: string[]): Promise<Opening> {
     .exitOverride();
   command.configureOutput({ writeErr: () => {} }).parse(own, { from: 'user' });
   const operand = command.args.find((argument) => !argument.startsWith('-') && argument !== 'open');
-  return openingOf(operand, command.opts(), serverCommand);
+  return windowTargetOf(operand, command.opts(), serverCommand);
 }

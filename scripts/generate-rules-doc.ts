@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Rule } from '#core/analysis/rules/check.ts';
 import { RULES } from '#core/analysis/rules/index.ts';
-import { holdsIn } from '#core/analysis/rules/rule.ts';
+import { appliesIn } from '#core/analysis/rules/rule.ts';
 import { specLink } from '#core/analysis/rules/spec-link.ts';
 import { LATEST_MODERN, REVISIONS } from '#core/protocol/revisions.ts';
 
@@ -33,7 +33,7 @@ any others together.
 const cell = (text: string): string => text.replaceAll('|', '\\|').replaceAll('<', '&lt;');
 
 function revisionsOf(rule: Rule): string {
-  const held = REVISIONS.filter((revision) => holdsIn(rule, revision));
+  const held = REVISIONS.filter((revision) => appliesIn(rule, revision));
   if (held.length === REVISIONS.length) return 'all';
   if (held.length === 1) return held.join();
   if (held.at(-1) === LATEST_MODERN) return `from ${held[0]}`;

@@ -58,7 +58,7 @@ async function baselineFor({ baseline, updateBaseline, junit, trace }: CheckOpti
 async function audit(config: ServerConfig, recording: Recording, options: CheckOptions): Promise<AuditResult> {
   const { thorough, sample, meta, off, revision, verbose } = options;
   const findings = new Findings(recording.model, { off });
-  if (verbose) recording.model.observe((seen) => passOnStderr(seen, recording));
+  if (verbose) recording.model.observe((parsed) => passOnStderr(parsed, recording));
   const interrupted = new AbortController();
   onInterrupt(async () => interrupted.abort());
   const connection = await newConnection(config, recording, options);

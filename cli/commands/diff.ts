@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { compareOffers, differs } from '#core/analysis/compare/comparison.ts';
+import { compareServers, differs } from '#core/analysis/compare/comparison.ts';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
-import { formatRow, jsonReport, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
+import { comparisonJson, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
 import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
@@ -21,8 +21,8 @@ const paint = (row: CompareRow): string => styled(row.change ? COLOURS[row.chang
 async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): Promise<void> {
   const before = await offerInFile(a);
   const after = await offerInFile(b);
-  const sections = await inSlices(compareOffers(before, after));
-  if (json) printJson(Buffer.from(jsonReport(sections)));
+  const sections = await inSlices(compareServers(before, after));
+  if (json) printJson(Buffer.from(comparisonJson(sections)));
   else {
     const rows = linesOf(sections).map(rowOf).map(paint);
     print(`A: ${oneLine(a)}\nB: ${oneLine(b)}\n\n${rows.join('\n')}\n\n${summarize(sections)}\n`);

@@ -9,7 +9,7 @@ import { messageOf } from '#core/base/display.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { type TargetOptions, withTarget } from '../target.ts';
-import { OPENING_VARIABLE, openingOf } from '../window-target.ts';
+import { OPENING_VARIABLE, windowTargetOf } from '../window-target.ts';
 
 const packageRoot = (): string =>
   join(dirname(bundledFile('cli')), import.meta.filename.endsWith('.ts') ? '..' : '../..');
@@ -36,7 +36,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .argument('[url or file]')
     .addHelpText('after', examples('sonde --demo', 'sonde -- node server.js', 'sonde failure.sonde'))
     .action(async (operand: string | undefined, options: TargetOptions) => {
-      const opening = await openingOf(operand, options, serverCommand);
+      const opening = await windowTargetOf(operand, options, serverCommand);
       if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
         throw new UsageError('There is no display for the window. In a terminal, try: sonde list --demo');
       }

@@ -5,7 +5,7 @@ import { faultIn, parseFilter } from '#core/analysis/filter/parse.ts';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
 import { Folding } from '#core/analysis/rows/folding.ts';
-import { Matcher } from '#core/analysis/rows/matcher.ts';
+import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import { counted, formatDuration, formatSize } from '#core/base/display.ts';
 import { frameLine } from '#core/trace/formats/frame-line.ts';
@@ -66,7 +66,7 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   const trace = openTraceFile(path);
   const grouping = paired ? 'paired' : 'frames';
   const source: RowSource = { trace, folding: new Folding(trace) };
-  const matcher = new Matcher(source, grouping, parseFilter(filter));
+  const matcher = new RowMatcher(source, grouping, parseFilter(filter));
   if (matcher.readsFindings) {
     const { Findings } = await import('#core/analysis/rules/findings.ts');
     source.findings = new Findings(trace.model);

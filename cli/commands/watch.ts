@@ -3,9 +3,9 @@ import { describeNotification } from '#core/analysis/rows/describe-notification.
 import { formatClock, oneLine } from '#core/base/display.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import { watchListChanges } from '#core/client/subscriptions.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
 import { examples, type Invocation } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
@@ -18,11 +18,13 @@ interface WatchOptions extends SessionOptions {
   count?: string;
 }
 
-function printNotification({ recording }: Connection, seen: Seen, json: boolean | undefined): void {
-  if (json) printJson(sourceAt(seen.payload, seen.path) as Uint8Array, 0);
+function printNotification({ recording }: Connection, parsed: ParsedFrame, json: boolean | undefined): void {
+  if (json) printJson(sourceAt(parsed.payload, parsed.path) as Uint8Array, 0);
   else {
-    const { label, text } = describeNotification(recording, seen.index);
-    print(`${styled('dim', formatClock(recording.startedAt + seen.frame.time))}  ${styled('cyan', label)}  ${text}\n`);
+    const { label, text } = describeNotification(recording, parsed.index);
+    print(
+      `${styled('dim', formatClock(recording.startedAt + parsed.frame.time))}  ${styled('cyan', label)}  ${text}\n`,
+    );
   }
 }
 
@@ -31,8 +33,8 @@ function follow(connection: Connection, count: number, json: boolean | undefined
   const { model, redactor } = connection.recording;
   let printed = 0;
   return new Promise((resolve) => {
-    const stop = model.observe((seen) => {
-      const { kind, method, frame, run, event } = seen;
+    const stop = model.observe((parsed) => {
+      const { kind, method, frame, run, event } = parsed;
       const finish = (code: number, cause?: string): void => {
         stop();
         if (cause && !isLeaving()) complain(redactor.redactText(cause));
@@ -43,7 +45,7 @@ function follow(connection: Connection, count: number, json: boolean | undefined
         frame.direction === 'in' &&
         method !== 'notifications/subscriptions/acknowledged'
       ) {
-        printNotification(connection, seen, json);
+        printNotification(connection, parsed, json);
         if (++printed >= count) finish(EXIT.ok);
       } else if (run.state === 'failed')
         finish(
@@ -54,9 +56,9 @@ function follow(connection: Connection, count: number, json: boolean | undefined
         tell(`${oneLine(redactor.redactText(event.cause))} Waiting for the server to come back.`);
       else if (event?.type === 'connect' && (event.reason === 'reconnect' || event.reason === 'expired'))
         tell('Connecting again.');
-      else if (run.state === 'ready' && seen.settled.length > 0) {
+      else if (run.state === 'ready' && parsed.settled.length > 0) {
         const dropped = [...model.watches.byUri].find(
-          ([, watch]) => watch.state === 'dropped' && watch.frame === seen.index,
+          ([, watch]) => watch.state === 'dropped' && watch.frame === parsed.index,
         );
         if (dropped)
           finish(
@@ -84,12 +86,12 @@ export function define(command: Command, { serverCommand }: Invocation): void {
       const hasUrl = !serverCommand && !options.demo && options.server === undefined && isUrl(operands.at(-1));
       const uris = hasUrl ? operands.slice(0, -1) : operands;
       const config = await requiredTarget(hasUrl ? operands.at(-1) : undefined, options, serverCommand);
-      let live: Live;
+      let live: Refresher;
       let ended: Promise<number>;
       process.exitCode = await inSession(config, options, {
         reconnect: true,
         prepare(connection) {
-          live = new Live(connection, { lists: false });
+          live = new Refresher(connection, { lists: false });
           ended = follow(connection, count, options.json);
         },
         async run(connection) {

@@ -4,15 +4,15 @@ import { secretsOf } from '#core/config/secrets/names.ts';
 import type { HttpConfig, ServerConfig } from '#core/config/server-config.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
 import type { ConnectReason } from '#core/protocol/events.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { isLive, type Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Visit } from '#core/transport/auth/visit.ts';
-import type { HttpWireEvents, StreamableWire } from '#core/transport/http/streamable.ts';
-import { type StdioOptions, StdioWire } from '#core/transport/stdio/stdio.ts';
-import type { Wire } from '#core/transport/transport.ts';
-import { type Era, handshake, type Opened } from './handshake.ts';
+import type { HttpEvents, StreamableTransport } from '#core/transport/http/streamable.ts';
+import { type StdioOptions, StdioTransport } from '#core/transport/stdio/stdio.ts';
+import type { Transport } from '#core/transport/transport.ts';
+import { type Era, type HandshakeEnd, handshake } from './handshake.ts';
 import { Messenger } from './messenger.ts';
 import { ConnectionError, SettingsError } from './reply.ts';
 import { answerServerRequest } from './server-requests.ts';
@@ -39,7 +39,7 @@ export class Connection extends Messenger {
   /** Called after each handshake that succeeds. */
   readonly onReady = new Set<() => void>();
   /** The current wire, when it is Streamable HTTP. */
-  streamable: StreamableWire | undefined;
+  streamable: StreamableTransport | undefined;
   /** Calls off the opening under way, or the wait to reconnect. */
   #turn = new AbortController();
   #lastChange: Promise<void> = Promise.resolve();
@@ -48,7 +48,7 @@ export class Connection extends Messenger {
   constructor(config: ServerConfig, recording: Recording, options: ConnectionOptions = {}) {
     super(config, recording);
     this.options = options;
-    recording.model.observe((seen) => this.#answer(seen));
+    recording.model.observe((parsed) => this.#answer(parsed));
     recording.onFull = (cause) => {
       if (!isLive(this.run)) return;
       recording.note({ type: 'failure', cause });
@@ -80,15 +80,15 @@ export class Connection extends Messenger {
     this.#turn.abort();
     this.#turn = new AbortController();
     const { signal } = this.#turn;
-    const change = Promise.all([this.#closeWire(), this.#lastChange]).then(() => next(signal));
+    const change = Promise.all([this.#closeTransport(), this.#lastChange]).then(() => next(signal));
     this.#lastChange = change.catch(() => {});
     return change;
   }
 
-  async #closeWire(): Promise<void> {
-    const { wire } = this;
-    await wire?.close();
-    if (this.wire === wire) this.wire = undefined;
+  async #closeTransport(): Promise<void> {
+    const { transport } = this;
+    await transport?.close();
+    if (this.transport === transport) this.transport = undefined;
   }
 
   async #open(reason: ConnectReason, signal: AbortSignal): Promise<void> {
@@ -101,7 +101,7 @@ export class Connection extends Messenger {
         opened = await this.#try(attempt, signal)
       ) {
         if (opened === 'sse') refusedPost = this.run.steps.findLast(({ name }) => name === 'initialize')?.detail;
-        await this.#closeWire();
+        await this.#closeTransport();
         attempt = opened === 'sse' ? { reason: 'fallback', sse: true } : { reason: 'fallback', era: opened };
       }
     } catch (error) {
@@ -113,14 +113,14 @@ export class Connection extends Messenger {
         ? `${refusedPost}\nHTTP+SSE was tried too. ${messageOf(error).split('\n')[0]}`
         : messageOf(error);
       if (!signal.aborted && this.run.state !== 'failed') this.recording.note({ type: 'failure', cause });
-      await this.#closeWire();
+      await this.#closeTransport();
       const Failure = error instanceof SettingsError ? SettingsError : ConnectionError;
       throw new Failure(this.run.failure?.cause ?? (signal.aborted ? 'The connection was called off.' : cause));
     }
     for (const listener of this.onReady) listener();
   }
 
-  async #try({ reason, era, sse }: Attempt, signal: AbortSignal): Promise<Opened> {
+  async #try({ reason, era, sse }: Attempt, signal: AbortSignal): Promise<HandshakeEnd> {
     signal.throwIfAborted();
     const { config, recording } = this;
     for (const { name, value } of secretsOf(config)) if (!value.includes('${')) recording.redactor.add(name, value);
@@ -134,27 +134,27 @@ export class Connection extends Messenger {
     });
     for (const { name, value } of prepared.secrets) recording.redactor.add(name, value);
     this.streamable = undefined;
-    const wire =
+    const transport =
       prepared.config.transport === 'stdio' || prepared.config.transport === 'demo'
-        ? new StdioWire(prepared.config, recording, { environment, onProcess: this.options.onProcess })
-        : await this.#httpWire(prepared.config, sse === true, environment);
+        ? new StdioTransport(prepared.config, recording, { environment, onProcess: this.options.onProcess })
+        : await this.#httpTransport(prepared.config, sse === true, environment);
     signal.throwIfAborted();
-    this.wire = wire;
-    await wire.open();
+    this.transport = transport;
+    await transport.open();
     // A close that came while the server was starting found nothing to end yet.
-    if (signal.aborted) await wire.close();
+    if (signal.aborted) await transport.close();
     signal.throwIfAborted();
     if (config.manual) return 'ready';
     const maybeSse = config.transport === 'auto' && !sse && !isModern(config.revision);
     return handshake(this, { era: sse ? 'legacy' : era, maybeSse });
   }
 
-  async #httpWire(config: HttpConfig, sse: boolean, environment: NodeJS.ProcessEnv): Promise<Wire> {
+  async #httpTransport(config: HttpConfig, sse: boolean, environment: NodeJS.ProcessEnv): Promise<Transport> {
     const http = await import('#core/transport/http/index.ts');
     const sender = new http.Sender(config, this.recording, {
       environment,
       visit: this.options.visit,
-      hold: (work) => this.holdTimeouts(work),
+      pauseTimeouts: (work) => this.pauseTimeouts(work),
     });
     const reopen = (reason: ConnectReason, before?: (signal: AbortSignal) => Promise<void>): void => {
       const change = this.#change(async (signal) => {
@@ -164,7 +164,7 @@ export class Connection extends Messenger {
       // A failure to open is in the trace.
       change.catch(() => {});
     };
-    const events: HttpWireEvents = {
+    const events: HttpEvents = {
       onExpired: () => {
         if (!this.config.manual) reopen('expired');
       },
@@ -174,12 +174,12 @@ export class Connection extends Messenger {
         if (reconnecting) reopen('reconnect', (signal) => http.untilReachable(sender.url, signal, sender.network));
       },
     };
-    if (sse) return new http.SseWire(sender, this.recording, events);
-    this.streamable = new http.StreamableWire(sender, this.recording, events);
+    if (sse) return new http.SseTransport(sender, this.recording, events);
+    this.streamable = new http.StreamableTransport(sender, this.recording, events);
     return this.streamable;
   }
 
-  #answer({ kind, exchange }: Seen): void {
+  #answer({ kind, exchange }: ParsedFrame): void {
     // A modern client may send no responses, and in manual mode the user sends them.
     if (kind !== 'request' || exchange?.direction !== 'in' || this.config.manual || isModern(this.run.revision)) return;
     const { params } = exchange;

@@ -3,7 +3,7 @@ import { within } from '#core/base/within.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { describeOpeningRefusal, noCommonRevision } from '#core/protocol/lifecycle.ts';
+import { describeHandshakeEnd, noCommonRevision } from '#core/protocol/lifecycle.ts';
 import { isModern, LATEST_LEGACY, LATEST_MODERN, newestOf, type Revision } from '#core/protocol/revisions.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
 import type { Messenger } from './messenger.ts';
@@ -21,9 +21,9 @@ const SSE_STATUSES = [400, 404, 405];
 export type Era = 'legacy' | 'modern';
 
 /** Ready, or what a new connection must do differently. */
-export type Opened = 'ready' | Era | 'sse';
+export type HandshakeEnd = 'ready' | Era | 'sse';
 
-export interface OpeningPlan {
+export interface HandshakePlan {
   /** Known from an earlier try; detected otherwise. */
   era?: Era;
   /** Whether HTTP+SSE is left to try. */
@@ -62,9 +62,9 @@ const versionsIn = ({ exchange, message }: Reply): unknown[] | undefined =>
     : arrayAt(message, 'result', 'supportedVersions');
 
 const refusal = ({ exchange, message }: Reply): ConnectionError =>
-  new ConnectionError(describeOpeningRefusal(exchange, message));
+  new ConnectionError(describeHandshakeEnd(exchange, message));
 
-async function finishLegacy(client: Messenger, reply: Reply, plan: OpeningPlan): Promise<Opened> {
+async function finishLegacy(client: Messenger, reply: Reply, plan: HandshakePlan): Promise<HandshakeEnd> {
   const { exchange, message } = reply;
   if (exchange.state !== 'ok') {
     if (plan.maybeSse && SSE_STATUSES.includes(exchange.status ?? 0) && !versionsIn(reply)) return 'sse';
@@ -77,11 +77,11 @@ async function finishLegacy(client: Messenger, reply: Reply, plan: OpeningPlan):
   return 'ready';
 }
 
-const openLegacy = async (client: Messenger, revision: Revision, plan: OpeningPlan): Promise<Opened> =>
+const openLegacy = async (client: Messenger, revision: Revision, plan: HandshakePlan): Promise<HandshakeEnd> =>
   finishLegacy(client, await initialize(client, revision, plan.maybeSse ? FLAG.probe : 0), plan);
 
 /** Goes on from a reply to the probe that names the server's versions. */
-async function followOffer(client: Messenger, offered: unknown[], plan: OpeningPlan): Promise<Opened> {
+async function followOffer(client: Messenger, offered: unknown[], plan: HandshakePlan): Promise<HandshakeEnd> {
   const revision = newestOf(offered);
   if (!revision) throw new ConnectionError(noCommonRevision(offered));
   if (!isModern(revision)) return openLegacy(client, revision, { ...plan, maybeSse: false });
@@ -94,13 +94,13 @@ async function followOffer(client: Messenger, offered: unknown[], plan: OpeningP
  * No time limit can tell a slow starter from a server that ignores the probe. So after a silence `initialize` follows,
  * and the order of the replies decides: a server that answers it and not the probe has read both.
  */
-async function detect(client: Messenger, plan: OpeningPlan): Promise<Opened> {
+async function detect(client: Messenger, plan: HandshakePlan): Promise<HandshakeEnd> {
   let probe: Exchange | undefined;
   let fence: Exchange | undefined;
   const probed = discover(client, LATEST_MODERN, FLAG.probe, (exchange) => (probe = exchange));
   let fenced: Promise<Reply> | undefined;
   while (!fenced && !(await within(PROBE_MS, probed))) {
-    if (!client.held) fenced = initialize(client, LATEST_LEGACY, FLAG.probe, (exchange) => (fence = exchange));
+    if (!client.waitsForUser) fenced = initialize(client, LATEST_LEGACY, FLAG.probe, (exchange) => (fence = exchange));
   }
   if (fenced) {
     const sent = performance.now();
@@ -131,7 +131,7 @@ async function detect(client: Messenger, plan: OpeningPlan): Promise<Opened> {
 }
 
 /** Runs the handshake on a wire that is open. Throws a ConnectionError with the cause. */
-export async function handshake(client: Messenger, plan: OpeningPlan): Promise<Opened> {
+export async function handshake(client: Messenger, plan: HandshakePlan): Promise<HandshakeEnd> {
   const pinned = client.config.revision;
   const era = pinned ? (isModern(pinned) ? 'modern' : 'legacy') : plan.era;
   if (era === undefined) return detect(client, plan);

@@ -10,10 +10,10 @@ import { parsePayload } from '#core/protocol/message.ts';
 import { isModern, type LogLevel, META, type Revision } from '#core/protocol/revisions.ts';
 import { isLive, type Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import type { Outgoing, Sent, Wire } from '#core/transport/transport.ts';
+import type { Outgoing, Sent, Transport } from '#core/transport/transport.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
+import { PendingRequests, type Waiter } from './pending-requests.ts';
 import { ConnectionError, type Reply } from './reply.ts';
-import { type Waiter, Waiting } from './waiting.ts';
 
 const REPORTS_PROGRESS = new Set(['tools/call', 'resources/read', 'prompts/get']);
 
@@ -40,14 +40,14 @@ export class Messenger {
   config: ServerConfig;
   /** Asked for on each modern request, since otherwise no log message may come. */
   logLevel: LogLevel = 'debug';
-  protected wire: Wire | undefined;
-  readonly #waiting = new Waiting((waiter, cause) => this.#giveUp(waiter, cause));
+  protected transport: Transport | undefined;
+  readonly #pending = new PendingRequests((waiter, cause) => this.#giveUp(waiter, cause));
   #lastId = 0;
 
   constructor(config: ServerConfig, recording: Recording) {
     this.config = config;
     this.recording = recording;
-    recording.model.observe((seen) => this.#waiting.observe(seen));
+    recording.model.observe((parsed) => this.#pending.observe(parsed));
   }
 
   get run(): Run {
@@ -55,18 +55,18 @@ export class Messenger {
   }
 
   /** Whether the user is being asked something. */
-  get held(): boolean {
-    return this.#waiting.holds > 0;
+  get waitsForUser(): boolean {
+    return this.#pending.pauses > 0;
   }
 
   /** Keeps every request from timing out until `waitingForUser` settles. */
-  async holdTimeouts<Result>(waitingForUser: Promise<Result>): Promise<Result> {
-    this.#waiting.holds++;
+  async pauseTimeouts<Result>(waitingForUser: Promise<Result>): Promise<Result> {
+    this.#pending.pauses++;
     try {
       return await waitingForUser;
     } finally {
-      this.#waiting.holds--;
-      this.#waiting.restartIdleTimers();
+      this.#pending.pauses--;
+      this.#pending.restartIdleTimers();
     }
   }
 
@@ -125,7 +125,7 @@ export class Messenger {
   }
 
   cancel(exchange: Exchange, reason = 'Cancelled by the user'): void {
-    const waiter = this.#waiting.of(exchange);
+    const waiter = this.#pending.of(exchange);
     if (waiter) this.#tellCancelled(waiter, reason);
   }
 
@@ -142,7 +142,7 @@ export class Messenger {
 
   /** Stops waiting for a request, and records why. */
   abandon(exchange: Exchange, cause: string): void {
-    const waiter = this.#waiting.of(exchange);
+    const waiter = this.#pending.of(exchange);
     if (!waiter) return;
     this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause });
     waiter.sent.abort?.();
@@ -157,7 +157,7 @@ export class Messenger {
     const exchange = this.recording.model.exchangeOf(sent.frame);
     if (exchange?.request !== sent.frame) return undefined;
     const idleMs = timeoutMs ?? this.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const reply = this.#waiting.wait(exchange, sent, {
+    const reply = this.#pending.wait(exchange, sent, {
       idleMs,
       totalMs: timeoutMs === 0 ? 0 : (this.config.totalTimeoutMs ?? 0),
     });
@@ -170,9 +170,9 @@ export class Messenger {
   }
 
   #send(outgoing: Outgoing): Sent {
-    if (!this.wire || !isLive(this.run)) {
+    if (!this.transport || !isLive(this.run)) {
       throw new ConnectionError(this.run.failure?.cause ?? 'There is no connection. Connect first.');
     }
-    return this.wire.send(outgoing);
+    return this.transport.send(outgoing);
   }
 }

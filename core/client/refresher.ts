@@ -1,6 +1,6 @@
 import { stringAt } from '#core/base/json/value.ts';
 import { LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { LogLevel } from '#core/protocol/revisions.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import type { Connection } from './connection.ts';
@@ -18,7 +18,7 @@ export function inBackground(work: Promise<unknown>): void {
   });
 }
 
-export interface LiveOptions {
+export interface RefresherOptions {
   /** Fetch the lists, and again when they change. */
   lists: boolean;
   /** Reads a watched resource again after an update. */
@@ -26,20 +26,20 @@ export interface LiveOptions {
 }
 
 /** Keeps a connection current: lists, subscriptions and the log level, also across restarts. It calls no tool. */
-export class Live {
+export class Refresher {
   readonly #connection: Connection;
-  readonly #options: LiveOptions;
+  readonly #options: RefresherOptions;
   readonly #watched = new Set<string>();
   /** What is being fetched, and whether it changed again meanwhile. */
   readonly #fetching = new Map<string, boolean>();
   #logLevel: LogLevel | undefined;
 
-  constructor(connection: Connection, options: LiveOptions) {
+  constructor(connection: Connection, options: RefresherOptions) {
     this.#connection = connection;
     this.#options = options;
     connection.onReady.add(() => inBackground(this.#restore()));
-    connection.recording.model.observe((seen) => {
-      if (seen.kind === 'notification' && seen.frame.direction === 'in') this.#onNotification(seen);
+    connection.recording.model.observe((parsed) => {
+      if (parsed.kind === 'notification' && parsed.frame.direction === 'in') this.#onNotification(parsed);
     });
   }
 
@@ -70,7 +70,7 @@ export class Live {
     ]);
   }
 
-  #onNotification({ method, message }: Seen): void {
+  #onNotification({ method, message }: ParsedFrame): void {
     const { lists, reread } = this.#options;
     if (method === 'notifications/resources/updated' && reread) {
       const updated = stringAt(message, 'params', 'uri') ?? '';

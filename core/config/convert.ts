@@ -1,7 +1,7 @@
 import { messageOf } from '#core/base/display.ts';
 import { isObject } from '#core/base/json/value.ts';
 import { type Entry, readEntry } from './entry.ts';
-import type { Place, Reader } from './hosts/host.ts';
+import type { ConfigLocation, Reader } from './hosts/host.ts';
 import { anchored } from './paths.ts';
 import { literal, mapSettings } from './references.ts';
 import { summaryOf } from './sealing.ts';
@@ -23,7 +23,7 @@ export interface ImportedServer extends Partial<KnownServer> {
   project?: string;
 }
 
-export interface Origin extends Place {
+export interface Origin extends ConfigLocation {
   host: Reader;
   /** Whether the host starts this entry's command in `folder`. */
   runsInFolder(config: StdioConfig): boolean;

@@ -5,9 +5,9 @@ import { discoverServers, thisMachine } from './discover.ts';
 import type { Machine } from './hosts/host.ts';
 import type { ConfigFile, InputPrompt } from './import.ts';
 import { expectServers, importFile } from './import.ts';
+import type { ReferenceValue } from './missing-references.ts';
+import { missingReferences, withReferenceValues } from './missing-references.ts';
 import { describeMissing } from './prepare.ts';
-import type { Answer } from './questions.ts';
-import { questionsFor, withAnswers } from './questions.ts';
 import { knownServers } from './saved.ts';
 import type { ServerConfig } from './server-config.ts';
 import { settingsPath } from './settings-file.ts';
@@ -89,11 +89,11 @@ export async function lookUpServer(
 export async function findServer(name: string, configFile?: string, options: FindOptions = {}): Promise<ServerConfig> {
   const { inputs = {}, ask, machine = thisMachine() } = options;
   const { config, prompts } = await lookUpServer(name, configFile, machine);
-  const questions = await questionsFor(config, machine.environment);
+  const questions = await missingReferences(config, machine.environment);
   const missing = questions
     .filter(({ kind }) => kind !== 'input')
     .map(({ places: [place = ''], ...reference }) => describeMissing({ ...reference, place }));
-  const answers: Answer[] = [];
+  const answers: ReferenceValue[] = [];
   for (const { name: id } of questions.filter(({ kind }) => kind === 'input')) {
     const prompt = prompts.find((input) => input.id === id) ?? { id, password: true };
     const canAsk = ask && missing.length === 0;
@@ -102,5 +102,5 @@ export async function findServer(name: string, configFile?: string, options: Fin
     else missing.push(`"${name}" asks for ${prompt.description ?? 'an input'}. Give it with --input ${id}=VALUE.`);
   }
   if (missing.length > 0) throw new Error(missing.join('\n'));
-  return withAnswers(config, answers);
+  return withReferenceValues(config, answers);
 }

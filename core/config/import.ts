@@ -13,7 +13,7 @@ import { unknownHost } from './hosts/unknown.ts';
 import { vscode } from './hosts/vscode.ts';
 import { zed } from './hosts/zed.ts';
 import { hasScriptIn } from './paths.ts';
-import { type Parsed, readJson, readToml, repeatedNames } from './syntax.ts';
+import { type ParsedConfig, readJsonc, readToml, repeatedNames } from './syntax.ts';
 
 /** How a host's file describes one `${input:ID}`. */
 export interface InputPrompt {
@@ -52,13 +52,13 @@ const keyLike = (document: JsonObject, key: string): string | undefined =>
     ? key
     : Object.keys(document).find((other) => other.trim().toLowerCase() === key.toLowerCase());
 
-function parse(saved: string, host: Reader | undefined): Parsed & { text: string; isToml: boolean } {
+function parse(saved: string, host: Reader | undefined): ParsedConfig & { text: string; isToml: boolean } {
   // A Markdown fence is blanked, not removed, so that lines keep their numbers.
   let text = plainLines(saved).replace(/^[ \t]*```\w*[ \t]*$/gm, '');
   const isToml = host ? host.format === 'toml' : /^[ \t]*\[?[ \t]*mcp_servers[ \t]*[.\]=]/m.test(text);
   // Members copied from the middle of a file.
   if (!isToml && /^\s*"/.test(text)) text = `{${text.trimEnd().replace(/,$/, '')}\n}`;
-  const { value, leniencies } = isToml ? readToml(text) : readJson(text);
+  const { value, leniencies } = isToml ? readToml(text) : readJsonc(text);
   return {
     value,
     text,

@@ -6,7 +6,7 @@ import { sondeHome } from '#core/base/home.ts';
 import { formatPath, type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { isMissingFile, readUserFile } from '#core/base/user-file.ts';
 import { serverConfig } from './server-config.ts';
-import { readJson } from './syntax.ts';
+import { readJsonc } from './syntax.ts';
 
 export interface SettingsTrouble {
   kind: 'damaged' | 'newer';
@@ -34,7 +34,7 @@ export async function readSettings(): Promise<{ settings: Settings; trouble?: Se
     trouble: { kind, message },
   });
   try {
-    const { value } = readJson(await readUserFile(path));
+    const { value } = readJsonc(await readUserFile(path));
     const version = numberAt(value, 'version') ?? VERSION;
     if (version > VERSION) {
       return troubled('newer', `${path} was written by a later Sonde (format ${version}). Upgrade Sonde to use it.`);

@@ -4,7 +4,7 @@ import { parse as parseToml, TomlError } from 'smol-toml';
 /** What people write in JSON, and some hosts refuse. */
 export type Leniency = 'comments' | 'trailing commas' | 'a byte-order mark';
 
-export interface Parsed {
+export interface ParsedConfig {
   value: unknown;
   leniencies: Leniency[];
 }
@@ -35,7 +35,7 @@ function errorAt(text: string, { error, offset }: ParseError): Error {
   return syntaxError(lines.length, (lines.at(-1)?.length ?? 0) + 1, reason);
 }
 
-function parseLeniently(text: string): Parsed {
+function parseLeniently(text: string): ParsedConfig {
   const errorsWith = (options: object): { value: unknown; errors: ParseError[] } => {
     const errors: ParseError[] = [];
     return { value: parseJsonc(text, errors, { allowEmptyContent: true, ...options }), errors };
@@ -49,7 +49,7 @@ function parseLeniently(text: string): Parsed {
 }
 
 /** JSON with comments and trailing commas. An error gives its line and column. */
-export function readJson(text: string): Parsed {
+export function readJsonc(text: string): ParsedConfig {
   try {
     return { value: JSON.parse(text), leniencies: [] };
   } catch {
@@ -62,7 +62,7 @@ export function readJson(text: string): Parsed {
   }
 }
 
-export function readToml(text: string): Parsed {
+export function readToml(text: string): ParsedConfig {
   try {
     return { value: parseToml(text, { integersAsBigInt: 'asNeeded' }), leniencies: [] };
   } catch (error) {

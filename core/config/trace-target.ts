@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { TraceTarget, Transport } from '#core/protocol/events.ts';
+import type { TraceTarget, TransportKind } from '#core/protocol/events.ts';
 import type { ServerConfig } from './server-config.ts';
 
 function defaultName(config: ServerConfig): string {
@@ -10,7 +10,7 @@ function defaultName(config: ServerConfig): string {
 }
 
 /** What a trace says of its server. The environment and headers are left out. */
-export function describeTarget(config: ServerConfig, transport?: Transport): TraceTarget {
+export function describeTarget(config: ServerConfig, transport?: TransportKind): TraceTarget {
   const name = config.name ?? defaultName(config);
   if (config.transport === 'demo') return { name, transport: 'stdio', demo: config.faulty ? 'faulty' : 'clean' };
   if (config.transport === 'stdio')

@@ -1,9 +1,9 @@
 import { formatCount, oneLine } from '#core/base/display.ts';
 import { arrayAt, at, type JsonPath, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
-import { describeRefusal } from './lifecycle.ts';
+import { describeEnd } from './lifecycle.ts';
 import { LIMITS } from './limits.ts';
-import type { Seen } from './parsed-frame.ts';
+import type { ParsedFrame } from './parsed-frame.ts';
 
 /** Each list is named by the member of its result that holds the entries. */
 export const LISTS = {
@@ -27,7 +27,7 @@ export const listOfMethod = (method: string | undefined): ListName | undefined =
 /** The URI, template or name that identifies an entry. A bad entry has none. */
 export const keyOf = (list: ListName, entry: unknown): string | undefined => stringAt(entry, LISTS[list].key);
 
-export interface Page {
+export interface ListPage {
   frame: number;
   /** Of the entries, in the frame's payload. */
   path: JsonPath;
@@ -39,7 +39,7 @@ export interface Page {
 export interface Listing {
   /** As sent, bad ones included. */
   entries: unknown[];
-  pages: Page[];
+  pages: ListPage[];
   /** `incomplete`: it ended early, and `problem` says why. */
   state: 'loading' | 'complete' | 'incomplete';
   problem?: { cause: string; frame: number; code?: number };
@@ -58,7 +58,7 @@ export interface CatalogueList {
 
 /** Where an entry of a listing was sent. */
 export function locateEntry(listing: Listing, position: number): { frame: number; path: JsonPath } {
-  const page = listing.pages.findLast(({ first }) => first <= position) as Page;
+  const page = listing.pages.findLast(({ first }) => first <= position) as ListPage;
   return { frame: page.frame, path: [...page.path, position - page.first] };
 }
 
@@ -73,12 +73,12 @@ export class Catalogue {
     return this.lists[list].shown?.entries.find((entry) => keyOf(list, entry) === key);
   }
 
-  observe(seen: Seen): void {
-    for (const exchange of seen.settled) {
+  observe(parsed: ParsedFrame): void {
+    for (const exchange of parsed.settled) {
       const listing = this.#walks.get(exchange);
-      if (listing && exchange.state !== 'resent') this.#onPage(seen, exchange, listing);
+      if (listing && exchange.state !== 'resent') this.#onPage(parsed, exchange, listing);
     }
-    if (seen.kind === 'request' && seen.exchange?.direction === 'out') this.#onRequest(seen.exchange);
+    if (parsed.kind === 'request' && parsed.exchange?.direction === 'out') this.#onRequest(parsed.exchange);
   }
 
   #onRequest(exchange: Exchange): void {
@@ -95,12 +95,12 @@ export class Catalogue {
     this.#walks.set(exchange, list.latest);
   }
 
-  #onPage(seen: Seen, exchange: Exchange, listing: Listing): void {
+  #onPage(parsed: ParsedFrame, exchange: Exchange, listing: Listing): void {
     this.#walks.delete(exchange);
     if (listing.state !== 'loading') return;
     const name = listOfMethod(exchange.method) as ListName;
-    const cause = exchange.state === 'ok' ? this.#addPage(seen, name, listing) : describeRefusal(exchange);
-    if (cause) listing.problem = { cause, frame: seen.index, code: exchange.code };
+    const cause = exchange.state === 'ok' ? this.#addPage(parsed, name, listing) : describeEnd(exchange);
+    if (cause) listing.problem = { cause, frame: parsed.index, code: exchange.code };
     else if (listing.nextCursor !== undefined) return;
     listing.state = cause ? 'incomplete' : 'complete';
     const list = this.lists[name];
@@ -112,13 +112,13 @@ export class Catalogue {
   }
 
   /** Gives the reason, when the walk cannot go on. */
-  #addPage(seen: Seen, name: ListName, listing: Listing): string | undefined {
-    const entries = arrayAt(seen.message, 'result', name);
+  #addPage(parsed: ParsedFrame, name: ListName, listing: Listing): string | undefined {
+    const entries = arrayAt(parsed.message, 'result', name);
     if (!entries) return `The result has no "${name}" array.`;
-    listing.pages.push({ frame: seen.index, path: [...seen.path, 'result', name], first: listing.entries.length });
+    listing.pages.push({ frame: parsed.index, path: [...parsed.path, 'result', name], first: listing.entries.length });
     for (const entry of entries) listing.entries.push(entry);
 
-    const cursor = at(seen.message, 'result', 'nextCursor') ?? undefined;
+    const cursor = at(parsed.message, 'result', 'nextCursor') ?? undefined;
     listing.nextCursor = typeof cursor === 'string' ? cursor : undefined;
     if (cursor === undefined) return undefined;
     if (typeof cursor !== 'string')

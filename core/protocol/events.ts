@@ -1,12 +1,12 @@
 import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import type { Revision } from './revisions.ts';
 
-export type Transport = 'stdio' | 'http' | 'sse';
+export type TransportKind = 'stdio' | 'http' | 'sse';
 
 /** Where a trace came from. It is for display: nothing is ever started from it. */
 export interface TraceTarget {
   name: string;
-  transport: Transport;
+  transport: TransportKind;
   command?: string;
   args?: string[];
   cwd?: string;

@@ -1,7 +1,7 @@
 import { Column, TextColumn } from '#core/base/column.ts';
 import { CHANNELS, type Channel, DIRECTIONS, type Direction, KINDS, type Kind } from './frame.ts';
 import { subjectOf } from './message.ts';
-import type { Seen } from './parsed-frame.ts';
+import type { ParsedFrame } from './parsed-frame.ts';
 
 const LONGEST_NAME = 2000;
 
@@ -34,7 +34,7 @@ export class FrameIndex {
     return this.times.length;
   }
 
-  add({ frame, kind, method, message, exchange }: Seen): void {
+  add({ frame, kind, method, message, exchange }: ParsedFrame): void {
     const at = this.length;
     for (const column of this.#numeric) column.extend();
     // One store for each column, as a store that meets several kinds of array is many times slower.

@@ -6,45 +6,45 @@ import type { StepState, TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
-import type { Seen } from './parsed-frame.ts';
+import type { ParsedFrame } from './parsed-frame.ts';
 import { isModern, isRevision, META, REVISIONS } from './revisions.ts';
-import { isLive, newRun, type Run, type Step } from './run.ts';
+import { type HandshakeStep, isLive, newRun, type Run } from './run.ts';
 
 const STDERR_TAIL_LINES = 12;
 const OPENING_METHODS = new Set(['initialize', 'server/discover']);
 
-function begin(seen: Seen, name: string): Step {
-  const step: Step = { name, state: 'waiting', frame: seen.index, start: seen.frame.time };
-  seen.run.steps.push(step);
+function begin(parsed: ParsedFrame, name: string): HandshakeStep {
+  const step: HandshakeStep = { name, state: 'waiting', frame: parsed.index, start: parsed.frame.time };
+  parsed.run.steps.push(step);
   return step;
 }
 
-function finish(seen: Seen, step: Step | undefined, state: StepState, detail?: string): void {
-  if (step) Object.assign(step, { state, detail, ms: seen.frame.time - step.start });
+function finish(parsed: ParsedFrame, step: HandshakeStep | undefined, state: StepState, detail?: string): void {
+  if (step) Object.assign(step, { state, detail, ms: parsed.frame.time - step.start });
 }
 
-const waitingStep = (run: Run, name: string): Step | undefined =>
+const waitingStep = (run: Run, name: string): HandshakeStep | undefined =>
   run.steps.find((step) => step.state === 'waiting' && step.name === name);
 
-function fail(seen: Seen, cause: string, state: 'failed' | 'reconnecting' = 'failed'): void {
-  const { run } = seen;
+function fail(parsed: ParsedFrame, cause: string, state: 'failed' | 'reconnecting' = 'failed'): void {
+  const { run } = parsed;
   run.state = state;
-  run.failure = { cause, frame: seen.index };
-  for (const step of run.steps) if (step.state === 'waiting') finish(seen, step, 'failed', cause);
+  run.failure = { cause, frame: parsed.index };
+  for (const step of run.steps) if (step.state === 'waiting') finish(parsed, step, 'failed', cause);
 }
 
 export const noCommonRevision = (offered: unknown): string =>
   `No common revision: the server speaks ${oneLine(JSON.stringify(offered) ?? 'none')}, and Sonde ${REVISIONS.join(', ')}.`;
 
-export const describeRefusal = (exchange: Exchange): string =>
+export const describeEnd = (exchange: Exchange): string =>
   exchange.state === 'error'
     ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}`
     : (exchange.cause ?? 'Cancelled.');
 
 /** With the versions that the server names, if it does. */
-export function describeOpeningRefusal(exchange: Exchange, reply: unknown): string {
+export function describeHandshakeEnd(exchange: Exchange, reply: unknown): string {
   const offered = arrayAt(reply, 'error', 'data', 'supported')?.filter((version) => typeof version === 'string');
-  return describeRefusal(exchange) + (offered?.length ? `\nThe server speaks ${oneLine(offered.join(', '))}.` : '');
+  return describeEnd(exchange) + (offered?.length ? `\nThe server speaks ${oneLine(offered.join(', '))}.` : '');
 }
 
 /** The run that a `connect` event begins. */
@@ -58,34 +58,34 @@ export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: 
   return run;
 }
 
-function greet(seen: Seen, version: string | undefined, serverInfo: unknown): void {
-  const { run } = seen;
-  const result = seen.message?.result;
+function greet(parsed: ParsedFrame, version: string | undefined, serverInfo: unknown): void {
+  const { run } = parsed;
+  const result = parsed.message?.result;
   run.agreed = version;
   run.revision = isRevision(version) ? version : undefined;
-  run.greetingFrame = seen.index;
+  run.greetingFrame = parsed.index;
   run.serverInfo = objectAt(serverInfo);
   run.capabilities = objectAt(result, 'capabilities');
   run.instructions = stringAt(result, 'instructions');
 }
 
-function onOpeningSettled(seen: Seen, exchange: Exchange): void {
-  const { run } = seen;
+function onOpeningSettled(parsed: ParsedFrame, exchange: Exchange): void {
+  const { run } = parsed;
   const step = run.steps.find((each) => each.frame === exchange.request);
   if (!step) return;
   // A request that was sent while the probe waited shared that wait, which should be counted once.
   const queued = exchange.method === 'server/discover' ? waitingStep(run, 'initialize') : undefined;
-  if (queued) queued.start = seen.frame.time;
-  const result = seen.message?.result;
+  if (queued) queued.start = parsed.frame.time;
+  const result = parsed.message?.result;
   if (exchange.state !== 'ok') {
     const neutral = exchange.flags & FLAG.probe || exchange.state === 'resent' || exchange.state === 'cancelled';
-    const detail = exchange.state === 'resent' ? 'Sent again.' : describeOpeningRefusal(exchange, seen.message);
-    finish(seen, step, neutral ? 'neutral' : 'failed', detail);
-    if (!neutral && !run.manual && !run.tap && isLive(run)) fail(seen, detail);
+    const detail = exchange.state === 'resent' ? 'Sent again.' : describeHandshakeEnd(exchange, parsed.message);
+    finish(parsed, step, neutral ? 'neutral' : 'failed', detail);
+    if (!neutral && !run.manual && !run.tap && isLive(run)) fail(parsed, detail);
   } else if (exchange.method === 'initialize') {
     const version = stringAt(result, 'protocolVersion');
     finish(
-      seen,
+      parsed,
       step,
       isRevision(version) ? 'ok' : 'failed',
       isRevision(version) ? undefined : noCommonRevision(version),
@@ -93,26 +93,26 @@ function onOpeningSettled(seen: Seen, exchange: Exchange): void {
     if (isModern(run.revision) && exchange.flags & FLAG.probe) return;
     run.asked = stringAt(exchange.params, 'protocolVersion');
     run.clientCapabilities = objectAt(exchange.params, 'capabilities');
-    greet(seen, version, at(result, 'serverInfo'));
+    greet(parsed, version, at(result, 'serverInfo'));
   } else {
     const asked = stringAt(exchange.params, '_meta', META.protocolVersion);
     const accepted = run.pinned !== undefined || arrayAt(result, 'supportedVersions')?.includes(asked);
-    finish(seen, step, accepted ? 'ok' : 'neutral', accepted ? undefined : `The result does not offer ${asked}.`);
+    finish(parsed, step, accepted ? 'ok' : 'neutral', accepted ? undefined : `The result does not offer ${asked}.`);
     if (!accepted) return;
     run.asked = asked;
-    greet(seen, asked, at(result, '_meta', META.serverInfo));
+    greet(parsed, asked, at(result, '_meta', META.serverInfo));
     run.state = 'ready';
   }
 }
 
-function onClientMessage(seen: Seen): void {
-  const { run, method, exchange } = seen;
+function onClientMessage(parsed: ParsedFrame): void {
+  const { run, method, exchange } = parsed;
   if (method === 'notifications/initialized' && !run.initializedSent) {
     run.initializedSent = true;
-    finish(seen, begin(seen, method), 'ok');
+    finish(parsed, begin(parsed, method), 'ok');
     if (run.state === 'connecting') run.state = 'ready';
   }
-  if (seen.kind !== 'request' || !exchange) return;
+  if (parsed.kind !== 'request' || !exchange) return;
   const meta = objectAt(exchange.params, '_meta');
   const version = stringAt(meta, META.protocolVersion);
   if (version !== undefined) {
@@ -125,30 +125,30 @@ function onClientMessage(seen: Seen): void {
       Object.assign(run, { state: 'connecting', initializedSent: false });
     if (run.state !== 'connecting') return;
     run.asked = version ?? stringAt(exchange.params, 'protocolVersion');
-    begin(seen, exchange.method);
+    begin(parsed, exchange.method);
   } else if (run.state === 'connecting' && isRevision(version)) {
     // A modern client need not ask for discovery first.
     Object.assign(run, { state: 'ready', asked: version, agreed: version, revision: version });
   }
 }
 
-function onEvent(seen: Seen, event: TraceEvent): void {
-  const { run } = seen;
+function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
+  const { run } = parsed;
   switch (event.type) {
     case 'connect':
-      begin(seen, event.target.transport === 'stdio' ? 'spawn' : 'connect');
+      begin(parsed, event.target.transport === 'stdio' ? 'spawn' : 'connect');
       break;
     case 'spawn':
       run.process = { pid: event.pid, file: event.file, envNames: event.envNames };
-      finish(seen, waitingStep(run, 'spawn'), 'ok', event.file);
+      finish(parsed, waitingStep(run, 'spawn'), 'ok', event.file);
       break;
     case 'socket':
-      finish(seen, waitingStep(run, 'connect'), 'ok', [event.address, event.detail].filter(Boolean).join(', '));
+      finish(parsed, waitingStep(run, 'connect'), 'ok', [event.address, event.detail].filter(Boolean).join(', '));
       break;
     case 'step': {
-      const step = waitingStep(run, event.name) ?? begin(seen, event.name);
+      const step = waitingStep(run, event.name) ?? begin(parsed, event.name);
       if (event.state === 'waiting') step.detail = event.detail;
-      else finish(seen, step, event.state, event.detail);
+      else finish(parsed, step, event.state, event.detail);
       break;
     }
     case 'partial-line':
@@ -161,62 +161,63 @@ function onEvent(seen: Seen, event: TraceEvent): void {
     case 'exit':
       if (run.state === 'stopping') run.state = 'closed';
       // Dying on the probe is the client's to judge: it starts the server again.
-      else if (isLive(run) && !(run.state === 'connecting' && seen.settled.some(({ flags }) => flags & FLAG.probe))) {
-        fail(seen, exitCause(event, run));
+      else if (isLive(run) && !(run.state === 'connecting' && parsed.settled.some(({ flags }) => flags & FLAG.probe))) {
+        fail(parsed, exitCause(event, run));
       }
       run.exited = true;
       break;
     case 'stream-end':
-      if (isStandaloneGet(seen) && run.getStream === 'open') run.getStream = 'closed';
+      if (isStandaloneGet(parsed) && run.getStream === 'open') run.getStream = 'closed';
       break;
     case 'failure':
-      fail(seen, event.cause, event.reconnecting ? 'reconnecting' : 'failed');
+      fail(parsed, event.cause, event.reconnecting ? 'reconnecting' : 'failed');
       break;
     case 'close':
       if (run.state !== 'failed') run.state = 'closed';
-      for (const step of run.steps) if (step.state === 'waiting') finish(seen, step, 'neutral', 'Stopped.');
+      for (const step of run.steps) if (step.state === 'waiting') finish(parsed, step, 'neutral', 'Stopped.');
       break;
   }
 }
 
-const isStandaloneGet = ({ stream, run }: Seen): boolean =>
+const isStandaloneGet = ({ stream, run }: ParsedFrame): boolean =>
   stream?.request.method === 'GET' && !stream.aside && stream.exchanges.length === 0 && run.target.transport === 'http';
 
-function onHead(seen: Seen): void {
-  const { run, head, stream } = seen;
+function onHead(parsed: ParsedFrame): void {
+  const { run, head, stream } = parsed;
   if (!stream || stream.aside) return;
-  if (seen.frame.direction === 'in') {
-    finish(seen, waitingStep(run, 'connect'), 'ok');
+  if (parsed.frame.direction === 'in') {
+    finish(parsed, waitingStep(run, 'connect'), 'ok');
     if (stream.sent?.method === 'initialize') run.sessionId = headerOf(head, 'mcp-session-id');
   }
   // Some servers send no head before their first event, so the stream counts as open until one says otherwise.
-  if (isStandaloneGet(seen)) {
+  if (isStandaloneGet(parsed)) {
     const refused = stream.response && !(isSuccess(stream.response.status) && isEventStream(stream.response));
     run.getStream = refused ? 'unavailable' : 'open';
   }
 }
 
 /** Keeps the state of the run in step with its frames. */
-export function followLifecycle(seen: Seen): void {
-  const { run, kind, frame } = seen;
+export function followLifecycle(parsed: ParsedFrame): void {
+  const { run, kind, frame } = parsed;
   if (kind === 'stderr') {
     if (run.stderrTail.push(frame.bytes) > STDERR_TAIL_LINES) run.stderrTail.shift();
     return;
   }
-  for (const exchange of seen.settled) {
+  for (const exchange of parsed.settled) {
     if (exchange.direction !== 'out') continue;
-    if (OPENING_METHODS.has(exchange.method)) onOpeningSettled(seen, exchange);
+    if (OPENING_METHODS.has(exchange.method)) onOpeningSettled(parsed, exchange);
     else if (exchange.method === 'logging/setLevel' && exchange.state === 'ok') {
       run.logLevel = stringAt(exchange.params, 'level');
     }
   }
   const unreadable = kind === 'junk' || kind === 'invalid';
-  if (seen.event) onEvent(seen, seen.event);
-  else if (seen.head) onHead(seen);
+  if (parsed.event) onEvent(parsed, parsed.event);
+  else if (parsed.head) onHead(parsed);
   else if (frame.direction === 'in') {
     run.partialLine = undefined;
     run.silentSince = undefined;
-    if (unreadable) run.unreadable = { frame: seen.index, text: oneLine(toText(seen.payload.subarray(0, 400)), 200) };
-  } else if (seen.message) onClientMessage(seen);
-  else if (frame.channel === 'stdio' && (unreadable || kind === 'blank')) run.silentSince ??= seen.index;
+    if (unreadable)
+      run.unreadable = { frame: parsed.index, text: oneLine(toText(parsed.payload.subarray(0, 400)), 200) };
+  } else if (parsed.message) onClientMessage(parsed);
+  else if (frame.channel === 'stdio' && (unreadable || kind === 'blank')) run.silentSince ??= parsed.index;
 }

@@ -12,7 +12,7 @@ const NOTHING = new Uint8Array();
 export const payloadOf = (channel: Channel, bytes: Uint8Array): Uint8Array =>
   withoutBom(channel === 'sse' ? (parseSseEvent(bytes).data ?? NOTHING) : bytes);
 
-export interface Parsed {
+export interface ParsedPayload {
   value?: unknown;
   /** Why there is no value. */
   problem?: string;
@@ -23,7 +23,7 @@ const JSON_START = new Set(Array.from('{["-0123456789tfn', (character) => charac
 
 /** Scanning the start refuses a run of brackets unparsed. For the rest of a large message, its value is quicker to go through. */
 const SCANNED_BYTES = 16 * 1024;
-const TOO_DEEP: Parsed = { problem: `it nests deeper than the limit of ${LIMITS.nesting} levels` };
+const TOO_DEEP: ParsedPayload = { problem: `it nests deeper than the limit of ${LIMITS.nesting} levels` };
 
 function holdsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
@@ -33,7 +33,7 @@ function holdsDeeperThan(value: unknown, levels: number): boolean {
   return false;
 }
 
-export function parsePayload(payload: Uint8Array): Parsed {
+export function parsePayload(payload: Uint8Array): ParsedPayload {
   if (!JSON_START.has(payload[skipSpace(payload, 0)] as number)) return { problem: 'it is not JSON' };
   const start = payload.length > SCANNED_BYTES ? payload.subarray(0, SCANNED_BYTES) : payload;
   if (nestsDeeperThan(start, LIMITS.nesting)) return TOO_DEEP;

@@ -3,7 +3,7 @@ import { sampledText } from './inputs.ts';
 import { LATEST_LEGACY, LATEST_MODERN, type Revision } from './revisions.ts';
 
 /** What a template is filled with: names that the server has listed, or else examples. */
-export interface TemplateValues {
+export interface ExampleValues {
   revision: Revision;
   clientInfo: JsonObject;
   capabilities: JsonObject;
@@ -20,12 +20,12 @@ export interface MethodTemplate {
   method: string;
   since?: Revision;
   until?: Revision;
-  params?(values: TemplateValues): JsonObject;
+  params?(values: ExampleValues): JsonObject;
 }
 
 const LEGACY = { until: LATEST_LEGACY };
 const CORE_TASKS = { since: LATEST_LEGACY, until: LATEST_LEGACY };
-const aResource = ({ uri }: TemplateValues): JsonObject => ({ uri });
+const aResource = ({ uri }: ExampleValues): JsonObject => ({ uri });
 const aTask = (): JsonObject => ({ taskId: 'TASK_ID' });
 const EPOCH = new Date(0).toISOString();
 

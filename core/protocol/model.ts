@@ -8,7 +8,7 @@ import { FLAG, type Frame } from './frame.ts';
 import { FrameIndex } from './frame-index.ts';
 import { followLifecycle, runFrom } from './lifecycle.ts';
 import { Pairing } from './pairing.ts';
-import type { HttpStream, Observer, Seen } from './parsed-frame.ts';
+import type { HttpStream, Observer, ParsedFrame } from './parsed-frame.ts';
 import { newRun, type Run } from './run.ts';
 import { Watches } from './watches.ts';
 
@@ -51,25 +51,25 @@ export class TraceModel {
     return this.runs.findLast((run) => run.firstFrame <= frame) ?? this.run;
   }
 
-  add(frame: Frame): Seen {
+  add(frame: Frame): ParsedFrame {
     const stream = frame.stream === 0 ? undefined : this.#streams.get(frame.stream);
-    const seen = classify(frame, this.frames.length, this.run, stream);
-    if (seen.event?.type === 'connect') {
-      this.run = runFrom(seen.event, seen.index, this.runs.at(-1));
-      seen.run = this.run;
+    const parsed = classify(frame, this.frames.length, this.run, stream);
+    if (parsed.event?.type === 'connect') {
+      this.run = runFrom(parsed.event, parsed.index, this.runs.at(-1));
+      parsed.run = this.run;
     }
     if (this.runs.at(-1) !== this.run) this.runs.push(this.run);
-    if (frame.stream !== 0) this.#followStream(seen);
-    this.#derive(seen);
-    if (!seen.message) seen.exchange ??= seen.stream?.exchanges[0];
-    this.frames.add(seen);
-    this.#publish(seen);
-    if (seen.kind === 'batch') this.#addParts(seen);
-    if (seen.event?.type === 'stream-end') this.#streams.delete(frame.stream);
-    return seen;
+    if (frame.stream !== 0) this.#followStream(parsed);
+    this.#derive(parsed);
+    if (!parsed.message) parsed.exchange ??= parsed.stream?.exchanges[0];
+    this.frames.add(parsed);
+    this.#publish(parsed);
+    if (parsed.kind === 'batch') this.#addParts(parsed);
+    if (parsed.event?.type === 'stream-end') this.#streams.delete(frame.stream);
+    return parsed;
   }
 
-  #addParts(batch: Seen): void {
+  #addParts(batch: ParsedFrame): void {
     (batch.value as unknown[]).forEach((value, position) => {
       const part = batchPart(batch, value, [position]);
       this.#derive(part);
@@ -78,53 +78,53 @@ export class TraceModel {
     });
   }
 
-  #followStream(seen: Seen): void {
-    const { frame, head, event } = seen;
+  #followStream(parsed: ParsedFrame): void {
+    const { frame, head, event } = parsed;
     const aside = (frame.flags & FLAG.aside) !== 0;
     if (head && frame.direction === 'out') {
-      seen.stream = { request: head, requestFrame: seen.index, aside, exchanges: [] };
-      this.#streams.set(frame.stream, seen.stream);
+      parsed.stream = { request: head, requestFrame: parsed.index, aside, exchanges: [] };
+      this.#streams.set(frame.stream, parsed.stream);
     }
-    const { stream } = seen;
+    const { stream } = parsed;
     if (!stream) return;
     if (head && frame.direction === 'in') Object.assign(stream, { response: head, aside });
     else if (event?.type === 'resume') {
       const resumed = [...this.pairing.pending].find(({ request }) => request === event.request);
       if (resumed) stream.exchanges.push(resumed);
     } else if (frame.channel === 'body' && frame.direction === 'out') {
-      stream.sent = { kind: seen.kind, method: seen.method };
+      stream.sent = { kind: parsed.kind, method: parsed.method };
     } else if (frame.channel === 'body') stream.bodyStart = oneLine(toText(frame.bytes.subarray(0, 1200)).trim(), 600);
   }
 
-  #derive(seen: Seen): void {
-    const { kind, frame, run } = seen;
+  #derive(parsed: ParsedFrame): void {
+    const { kind, frame, run } = parsed;
     const failure = run.failure;
-    this.pairing.observe(seen);
-    followLifecycle(seen);
-    this.catalogue.observe(seen);
-    this.watches.observe(seen);
+    this.pairing.observe(parsed);
+    followLifecycle(parsed);
+    this.catalogue.observe(parsed);
+    this.watches.observe(parsed);
 
     if (frame.direction === 'in') {
-      if (kind === 'notification') this.notifications.push(seen.index);
+      if (kind === 'notification') this.notifications.push(parsed.index);
       else if (kind === 'stderr' || (frame.channel === 'stdio' && (kind === 'junk' || kind === 'invalid'))) {
-        this.output.push(seen.index);
-      } else if (kind === 'error' && !seen.exchange && seen.stream?.request.method !== 'GET') {
-        this.failures.push({ frame: seen.index });
+        this.output.push(parsed.index);
+      } else if (kind === 'error' && !parsed.exchange && parsed.stream?.request.method !== 'GET') {
+        this.failures.push({ frame: parsed.index });
       }
-    } else if (kind === 'request' && seen.stream && seen.exchange) {
-      this.frames.exchanges.set(seen.stream.requestFrame, seen.exchange.ordinal);
+    } else if (kind === 'request' && parsed.stream && parsed.exchange) {
+      this.frames.exchanges.set(parsed.stream.requestFrame, parsed.exchange.ordinal);
     }
     // Python servers end each open subscription with an error when their stdin is closed.
     const counts = (exchange: Exchange): boolean =>
       isFailure(exchange) && !(run.state === 'stopping' && exchange.method === 'subscriptions/listen');
-    const failed = seen.settled.length === 0 ? seen.settled : seen.settled.filter(counts);
-    for (const exchange of failed) this.failures.push({ frame: seen.index, exchange });
-    if (failed.length === 0 && run.failure !== failure) this.failures.push({ frame: seen.index });
+    const failed = parsed.settled.length === 0 ? parsed.settled : parsed.settled.filter(counts);
+    for (const exchange of failed) this.failures.push({ frame: parsed.index, exchange });
+    if (failed.length === 0 && run.failure !== failure) this.failures.push({ frame: parsed.index });
   }
 
-  #publish(seen: Seen): void {
-    for (const observer of this.#observers) observer(seen);
-    for (const exchange of seen.settled) exchange.params = undefined;
+  #publish(parsed: ParsedFrame): void {
+    for (const observer of this.#observers) observer(parsed);
+    for (const exchange of parsed.settled) exchange.params = undefined;
   }
 }
 

@@ -25,7 +25,7 @@ export interface HttpStream {
  * A frame as the model understood it, parsed once for every observer. A batch is seen whole and then message by
  * message. Observers must not keep it: its bytes pin a whole chunk of input.
  */
-export interface Seen {
+export interface ParsedFrame {
   index: number;
   frame: Frame;
   kind: Kind;
@@ -54,4 +54,4 @@ export interface Seen {
   settled: readonly Exchange[];
 }
 
-export type Observer = (seen: Seen) => void;
+export type Observer = (parsed: ParsedFrame) => void;

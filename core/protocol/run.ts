@@ -2,7 +2,7 @@ import type { JsonObject } from '#core/base/json/value.ts';
 import type { ConnectReason, StepState, TraceTarget } from './events.ts';
 import type { Revision } from './revisions.ts';
 
-export interface Step {
+export interface HandshakeStep {
   name: string;
   state: StepState;
   frame: number;
@@ -22,7 +22,7 @@ export interface Run {
   manual: boolean;
   tap: boolean;
   state: RunState;
-  steps: Step[];
+  steps: HandshakeStep[];
   /** Why it failed, and the frame that shows it. */
   failure?: { cause: string; frame: number };
   /** The versions as sent, which may be unknown ones. */

@@ -1,8 +1,8 @@
 import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
-import { describeRefusal } from './lifecycle.ts';
-import type { Seen } from './parsed-frame.ts';
+import { describeEnd } from './lifecycle.ts';
+import type { ParsedFrame } from './parsed-frame.ts';
 
 export interface Watch {
   state: 'asked' | 'active' | 'refused' | 'dropped';
@@ -29,27 +29,27 @@ function watchedBy(exchange: Exchange, filter: unknown = exchange.params?.notifi
 export class Watches {
   readonly byUri = new Map<string, Watch>();
 
-  observe(seen: Seen): void {
-    const { exchange, method, event } = seen;
-    for (const settled of seen.settled) this.#onSettled(seen, settled);
+  observe(parsed: ParsedFrame): void {
+    const { exchange, method, event } = parsed;
+    for (const settled of parsed.settled) this.#onSettled(parsed, settled);
     if (event?.type === 'exit' || event?.type === 'failure' || event?.type === 'close' || event?.type === 'connect') {
       for (const watch of this.byUri.values()) {
-        if (watch.state === 'active') this.#set(seen, watch, 'dropped', 'The connection ended.');
+        if (watch.state === 'active') this.#set(parsed, watch, 'dropped', 'The connection ended.');
       }
-    } else if (seen.kind === 'request' && exchange && !(exchange.flags & FLAG.probe)) {
+    } else if (parsed.kind === 'request' && exchange && !(exchange.flags & FLAG.probe)) {
       for (const uri of watchedBy(exchange)) {
-        this.byUri.set(uri, { state: 'asked', request: seen.index, frame: seen.index, updates: 0 });
+        this.byUri.set(uri, { state: 'asked', request: parsed.index, frame: parsed.index, updates: 0 });
       }
     } else if (method === 'notifications/resources/updated') {
-      const watch = this.byUri.get(stringAt(seen.message, 'params', 'uri') ?? LIST_CHANGES);
+      const watch = this.byUri.get(stringAt(parsed.message, 'params', 'uri') ?? LIST_CHANGES);
       if (watch) watch.updates++;
     } else if (method === 'notifications/subscriptions/acknowledged') {
-      const listen = exchange ?? seen.stream?.exchanges[0];
+      const listen = exchange ?? parsed.stream?.exchanges[0];
       if (!listen) return;
-      const granted = new Set(watchedBy(listen, at(seen.message, 'params', 'notifications') ?? null));
+      const granted = new Set(watchedBy(listen, at(parsed.message, 'params', 'notifications') ?? null));
       for (const [uri, watch] of this.#of(listen)) {
-        if (granted.has(uri)) this.#set(seen, watch, 'active');
-        else this.#set(seen, watch, 'refused', 'The acknowledgement leaves it out.');
+        if (granted.has(uri)) this.#set(parsed, watch, 'active');
+        else this.#set(parsed, watch, 'refused', 'The acknowledgement leaves it out.');
       }
     }
   }
@@ -61,21 +61,22 @@ export class Watches {
     });
   }
 
-  #set(seen: Seen, watch: Watch, state: Watch['state'], cause?: string): void {
-    Object.assign(watch, { state, cause, frame: seen.index });
+  #set(parsed: ParsedFrame, watch: Watch, state: Watch['state'], cause?: string): void {
+    Object.assign(watch, { state, cause, frame: parsed.index });
   }
 
-  #onSettled(seen: Seen, exchange: Exchange): void {
+  #onSettled(parsed: ParsedFrame, exchange: Exchange): void {
     if (exchange.method === 'resources/unsubscribe' && exchange.state === 'ok')
       this.byUri.delete(exchange.subject ?? '');
     for (const [uri, watch] of this.#of(exchange)) {
-      const byUser = seen.frame.direction === 'out' || (seen.event?.type === 'stream-end' && seen.event.byClient);
+      const byUser = parsed.frame.direction === 'out' || (parsed.event?.type === 'stream-end' && parsed.event.byClient);
       if (exchange.state === 'cancelled' && byUser) this.byUri.delete(uri);
       else if (exchange.state === 'error') {
-        this.#set(seen, watch, watch.state === 'asked' ? 'refused' : 'dropped', describeRefusal(exchange));
-      } else if (exchange.state === 'ok' && exchange.method === 'resources/subscribe') this.#set(seen, watch, 'active');
+        this.#set(parsed, watch, watch.state === 'asked' ? 'refused' : 'dropped', describeEnd(exchange));
+      } else if (exchange.state === 'ok' && exchange.method === 'resources/subscribe')
+        this.#set(parsed, watch, 'active');
       else if (watch.state !== 'refused') {
-        this.#set(seen, watch, 'dropped', exchange.cause ?? 'The server ended the subscription.');
+        this.#set(parsed, watch, 'dropped', exchange.cause ?? 'The server ended the subscription.');
       }
     }
   }

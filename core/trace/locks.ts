@@ -5,11 +5,11 @@ import { sondeHome } from '#core/base/home.ts';
 
 // Processes that share SONDE_HOME tell each other which traces they use: a file named PID-N.USE holds a trace's path.
 
-export type Use = 'reading' | 'writing';
+export type LockKind = 'reading' | 'writing';
 
-const holdsFolder = (): string => join(sondeHome(), 'traces', 'in-use');
+const locksFolder = (): string => join(sondeHome(), 'traces', 'in-use');
 const CLOCK_SLACK_MS = 60_000;
-let holdCount = 0;
+let lockCount = 0;
 
 export function isRunning(pid: number): boolean {
   try {
@@ -30,20 +30,20 @@ function quietly(action: () => void): void {
 }
 
 /** Says that this process uses a trace, until the function that it gives is called or the process ends. */
-export function holdTrace(path: string, use: Use): () => void {
-  const marker = join(holdsFolder(), `${process.pid}-${++holdCount}.${use}`);
+export function lockTrace(path: string, use: LockKind): () => void {
+  const marker = join(locksFolder(), `${process.pid}-${++lockCount}.${use}`);
   quietly(() => {
-    mkdirSync(holdsFolder(), { recursive: true, mode: 0o700 });
+    mkdirSync(locksFolder(), { recursive: true, mode: 0o700 });
     writeFileSync(marker, resolve(path), { mode: 0o600 });
   });
   return () => quietly(() => rmSync(marker, { force: true }));
 }
 
 /** The traces in use, by absolute path. Clears away the holds of processes that have died. */
-export function heldTraces(): Map<string, Use> {
-  const held = new Map<string, Use>();
+export function lockedTraces(): Map<string, LockKind> {
+  const held = new Map<string, LockKind>();
   const take = (name: string): void => {
-    const marker = join(holdsFolder(), name);
+    const marker = join(locksFolder(), name);
     if (!isRunning(Number.parseInt(name, 10)) || !isSinceBoot(statSync(marker).mtimeMs)) {
       rmSync(marker);
       return;
@@ -52,9 +52,9 @@ export function heldTraces(): Map<string, Use> {
     if (path && held.get(path) !== 'writing') held.set(path, name.endsWith('.writing') ? 'writing' : 'reading');
   };
   quietly(() => {
-    for (const name of readdirSync(holdsFolder())) quietly(() => take(name));
+    for (const name of readdirSync(locksFolder())) quietly(() => take(name));
   });
   return held;
 }
 
-export const isBeingWritten = (path: string): boolean => heldTraces().get(resolve(path)) === 'writing';
+export const isBeingWritten = (path: string): boolean => lockedTraces().get(resolve(path)) === 'writing';

@@ -4,7 +4,7 @@ import { oneLine } from '#core/base/display.ts';
 import { readEvent } from '#core/protocol/events.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import { RecordCursor } from './format.ts';
-import { heldTraces } from './locks.ts';
+import { lockedTraces } from './locks.ts';
 import { traceOnDisk, tracesOnDisk } from './recent.ts';
 
 export interface RecentTrace {
@@ -37,7 +37,7 @@ async function describe(path: string): Promise<Pick<RecentTrace, 'name' | 'addre
 
 /** Every trace that is being written, wherever it is, and then the latest in the traces folder. */
 export async function recentTraces(count: number): Promise<RecentTrace[]> {
-  const written = [...heldTraces()].flatMap(([path, use]) => (use === 'writing' ? [path] : []));
+  const written = [...lockedTraces()].flatMap(([path, use]) => (use === 'writing' ? [path] : []));
   const running = (await Promise.all(written.sort().reverse().map(traceOnDisk))).flat();
   const finished = (await tracesOnDisk()).filter(({ path }) => !written.includes(path)).slice(0, count);
   return Promise.all(

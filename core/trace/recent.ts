@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { sondeHome } from '#core/base/home.ts';
-import { heldTraces, isRunning, isSinceBoot } from './locks.ts';
+import { isRunning, isSinceBoot, lockedTraces } from './locks.ts';
 
 export interface Budget {
   bytes: number;
@@ -65,7 +65,7 @@ export async function pruneTraces(budget: Budget = TRACE_BUDGET): Promise<void> 
   let files = unsaved.length;
   for (const trace of unsaved.slice(1).reverse()) {
     if (bytes <= budget.bytes && files <= budget.files) return;
-    if (heldTraces().has(trace.path) || hasOtherWriter(trace)) continue;
+    if (lockedTraces().has(trace.path) || hasOtherWriter(trace)) continue;
     await rm(trace.path, { force: true }).catch(() => {});
     bytes -= trace.size;
     files--;

@@ -5,7 +5,7 @@ import { formatCount } from '#core/base/display.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import { type Channel, type Direction, FLAG, type Frame } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { formatFirstLine } from './format.ts';
 import { Redactor } from './redactor.ts';
 import { Trace } from './trace.ts';
@@ -63,7 +63,7 @@ export class Recording extends Trace {
     return undefined;
   }
 
-  append(direction: Direction, channel: Channel, bytes: Uint8Array, options: FrameOptions = {}): Seen {
+  append(direction: Direction, channel: Channel, bytes: Uint8Array, options: FrameOptions = {}): ParsedFrame {
     // Times never run backwards, so that they can be searched.
     this.#lastTime = Math.max(this.#lastTime, options.time ?? this.now());
     const frame: Frame = {
@@ -85,7 +85,7 @@ export class Recording extends Trace {
     return this.take(frame, offset, stored.bytes.length);
   }
 
-  note(event: TraceEvent, flags = 0): Seen {
+  note(event: TraceEvent, flags = 0): ParsedFrame {
     const stream = 'stream' in event ? event.stream : 0;
     return this.append('local', 'event', Buffer.from(JSON.stringify(event)), { stream, flags });
   }

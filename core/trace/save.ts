@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '#core/base/display.ts';
 import { formatFirstLine } from './format.ts';
-import { heldTraces } from './locks.ts';
+import { lockedTraces } from './locks.ts';
 import { keepTrace } from './recent.ts';
 import type { Trace } from './trace.ts';
 
@@ -42,7 +42,7 @@ export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSig
   const target = await realPathOf(path);
   const partial = join(dirname(target), `.sonde-${randomUUID()}.partial`);
   try {
-    if (await isAmong(target, [...heldTraces().keys()])) throw new Error('It is a trace that Sonde is using.');
+    if (await isAmong(target, [...lockedTraces().keys()])) throw new Error('It is a trace that Sonde is using.');
     if ((await stat(target).catch(() => undefined))?.isFile() === false) throw new Error('It is not a regular file.');
     const file = createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true });
     await pipeline(batched(pieces, signal), file);

@@ -2,14 +2,14 @@ import { Column } from '#core/base/column.ts';
 import type { Frame } from '#core/protocol/frame.ts';
 import { parsePayload, payloadOf } from '#core/protocol/message.ts';
 import { TraceModel } from '#core/protocol/model.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { TraceFile } from './trace-file.ts';
 
 /** A frame this large is kept parsed for a while, since whoever asked for it is about to look at it. */
 const LARGE_FRAME = 64 * 1024;
 const LARGE_FRAME_BUDGET = 32 * 2 ** 20;
 
-interface ParsedFrame {
+interface CachedFrame {
   bytes: Uint8Array;
   payload: Uint8Array;
   value: unknown;
@@ -28,7 +28,7 @@ export abstract class Trace {
   startedAt = 0;
   /** The frames that the file holds with placeholders, as they came. */
   protected readonly originals = new Map<number, Uint8Array>();
-  readonly #large = new Map<number, ParsedFrame>();
+  readonly #large = new Map<number, CachedFrame>();
 
   constructor(file: TraceFile, path: string | undefined) {
     this.file = file;
@@ -39,12 +39,12 @@ export abstract class Trace {
     return this.offsets.length;
   }
 
-  protected take(frame: Frame, offset: number, storedSize: number): Seen {
+  protected take(frame: Frame, offset: number, storedSize: number): ParsedFrame {
     this.offsets.push(offset);
     this.storedSizes.push(storedSize);
-    const seen = this.model.add(frame);
-    this.#remember(seen.index, frame.bytes, seen.payload, seen.value);
-    return seen;
+    const parsed = this.model.add(frame);
+    this.#remember(parsed.index, frame.bytes, parsed.payload, parsed.value);
+    return parsed;
   }
 
   #remember(frame: number, bytes: Uint8Array, payload: Uint8Array, value: unknown): void {

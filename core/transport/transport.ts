@@ -18,7 +18,7 @@ export interface Sent {
 }
 
 /** Carries bytes and records them. Replies reach the client through the trace. */
-export interface Wire {
+export interface Transport {
   /** Rejects with the cause, in words for the user. */
   open(): Promise<void>;
   send(outgoing: Outgoing): Sent;

@@ -3,11 +3,11 @@ import type { AuditResult } from '#core/jobs/audit/result.ts';
 import { call } from './call.ts';
 import { tabId as tab } from './source.ts';
 
-const auditScope = z.object({ thorough: z.boolean(), allRevisions: z.boolean() });
-export type AuditScope = z.infer<typeof auditScope>;
+const auditDepth = z.object({ thorough: z.boolean(), allRevisions: z.boolean() });
+export type AuditDepth = z.infer<typeof auditDepth>;
 
 export interface AuditView {
-  scope: AuditScope;
+  scope: AuditDepth;
   state: 'running' | 'done' | 'stopped';
   /** What is being checked now. */
   doing: string;
@@ -16,7 +16,7 @@ export interface AuditView {
 
 export const checkCalls = {
   /** Audits a tab's server in a new tab, on connections of its own. The new tab replaces that of an earlier audit. */
-  startAudit: call(z.object({ tab, scope: auditScope })).returns<number>(),
+  startAudit: call(z.object({ tab, scope: auditDepth })).returns<number>(),
   stopAudit: call(z.object({ tab })).returns(),
   /** Null for a tab that is no audit. */
   audit: call(z.object({ tab })).returns<AuditView | null>(),

@@ -50,7 +50,7 @@ export interface ConsoleState {
 }
 
 /** What became of something that was sent. */
-export interface Outcome {
+export interface SendStatus {
   /** Of a request. */
   exchange?: ExchangeView;
   /** The status line of the HTTP response. */
@@ -72,5 +72,5 @@ export const composeCalls = {
   previewDraft: call(z.object({ tab, draft })).returns<Preview>(),
   /** Of several lines, it tells of the last. */
   sendDraft: call(z.object({ tab, draft })).returns<{ frame: number; label: string }>(),
-  outcomeOf: call(z.object({ tab, frame: frameIndex })).returns<Outcome>(),
+  outcomeOf: call(z.object({ tab, frame: frameIndex })).returns<SendStatus>(),
 };

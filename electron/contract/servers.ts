@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ConfigFile } from '#core/config/import.ts';
-import type { Answer, Question } from '#core/config/questions.ts';
+import type { MissingReference, ReferenceValue } from '#core/config/missing-references.ts';
 import type { KnownServers } from '#core/config/saved.ts';
 import { type ServerConfig, serverConfig } from '#core/config/server-config.ts';
 import type { Snippet } from '#core/config/snippet.ts';
@@ -11,7 +11,7 @@ export interface Review {
   masked: ServerConfig;
   /** The variables and files whose values the server would be given. */
   reads: string[];
-  questions: Question[];
+  questions: MissingReference[];
 }
 
 const answer = z.object({
@@ -19,7 +19,7 @@ const answer = z.object({
   name: z.string(),
   value: z.string(),
   secret: z.boolean(),
-}) satisfies z.ZodType<Answer>;
+}) satisfies z.ZodType<ReferenceValue>;
 const oneServer = z.object({ config: serverConfig });
 
 export const serverCalls = {

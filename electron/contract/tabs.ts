@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JsonPath } from '#core/base/json/value.ts';
 import { type ServerConfig, serverConfig } from '#core/config/server-config.ts';
-import type { Transport } from '#core/protocol/events.ts';
+import type { TransportKind } from '#core/protocol/events.ts';
 import type { Run, RunState } from '#core/protocol/run.ts';
 import { call } from './call.ts';
 import { tabId as tab } from './source.ts';
@@ -10,7 +10,7 @@ export interface TabSummary {
   id: number;
   name: string;
   state: RunState;
-  transport: Transport;
+  transport: TransportKind;
   /** False for an opened or tapped trace, where nothing can be sent. */
   live: boolean;
   /** Epoch milliseconds of the trace's time 0. */
@@ -38,7 +38,7 @@ export interface Handshake
     | 'process'
     | 'stoppedBy'
   > {
-  transport: Transport;
+  transport: TransportKind;
   /** The command line or address, without credentials. */
   target: string;
   serverName?: string;

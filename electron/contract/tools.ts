@@ -10,7 +10,7 @@ import { frameIndex as frame, tabId as tab } from './source.ts';
 /** The window reads JSON digit for digit up to this length, which takes it about ten milliseconds. */
 export const LONGEST_FORM_JSON = 256_000;
 
-export interface Place {
+export interface JsonLocation {
   frame: number;
   path: JsonPath;
 }
@@ -40,7 +40,7 @@ export interface PastCall {
 }
 
 /** A content block of a tool result, a prompt or a sampling request. */
-export interface BlockView extends Place {
+export interface BlockView extends JsonLocation {
   role?: string;
   type: string;
   uri?: string;
@@ -56,7 +56,7 @@ export interface Blocks {
   count: number;
 }
 
-export interface ResultView extends Place {
+export interface ResultView extends JsonLocation {
   isError: boolean;
   description?: string;
   /** Undefined when the result has no array of them. */
@@ -85,7 +85,7 @@ export interface CallView {
   stopped?: string;
   result?: ResultView;
   /** The JSON-RPC error that a task ended with. */
-  error?: Place & { code?: number; message?: string; meaning: ErrorMeaning };
+  error?: JsonLocation & { code?: number; message?: string; meaning: ErrorMeaning };
 }
 
 export interface RoundsView {
@@ -95,7 +95,7 @@ export interface RoundsView {
   stopped?: string;
 }
 
-export interface QuestionView extends Place {
+export interface QuestionView extends JsonLocation {
   id: number;
   kind: 'form' | 'url' | 'sampling';
   /** Accepting sends the refused request again. */

@@ -1,4 +1,4 @@
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { SignedIn } from '#core/transport/auth/credentials.ts';
 import type { Certificate } from '#core/transport/http/network-failure.ts';
 import type { AuthState, authCalls } from '#electron/contract/auth.ts';
@@ -15,7 +15,7 @@ class TabAuth {
   constructor(tab: Tab) {
     this.#tab = tab;
     if (!tab.connection) return;
-    tab.trace.model.observe((seen) => this.#observe(seen));
+    tab.trace.model.observe((parsed) => this.#observe(parsed));
     tab.connection.options.visit = (request, over) =>
       new Promise((resolve, reject) => {
         this.cancel = () => reject(new Error('It was cancelled.'));
@@ -29,7 +29,7 @@ class TabAuth {
     this.#tab.touch('auth');
   }
 
-  #observe({ event }: Seen): void {
+  #observe({ event }: ParsedFrame): void {
     if (event?.type === 'connect') this.change({ untrusted: undefined, signedIn: undefined });
     if (event?.type !== 'note') return;
     if (event.topic === 'certificate') this.change({ untrusted: event.data as Certificate });

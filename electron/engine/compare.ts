@@ -1,6 +1,6 @@
-import { compareOffers, type Section } from '#core/analysis/compare/comparison.ts';
-import { type Offer, Offers } from '#core/analysis/compare/offers.ts';
-import { formatRow, type Line, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
+import { compareServers, type Section } from '#core/analysis/compare/comparison.ts';
+import { Offers, type ServerDescription } from '#core/analysis/compare/offers.ts';
+import { type ComparisonLine, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
 import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
 import { visible } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
@@ -17,11 +17,11 @@ import type { Tab } from './tab.ts';
 const SHOWN_BYTES = 20_000;
 
 const offersByTab = new WeakMap<Tab, Offers>();
-const comparisons = new WeakMap<Tab, { lines: Line[]; summary: string }>();
+const comparisons = new WeakMap<Tab, { lines: ComparisonLine[]; summary: string }>();
 
 export const offersOf = (tab: Tab): Offers => offersByTab.get(tab) as Offers;
 
-async function offerInTab(tab: Tab, earlier = false): Promise<Offer> {
+async function offerInTab(tab: Tab, earlier = false): Promise<ServerDescription> {
   // It settles once an opened file has been read.
   await frameToShow(tab);
   const offer = earlier ? offersOf(tab).earlier : offersOf(tab).latest;
@@ -34,14 +34,14 @@ async function offerInTab(tab: Tab, earlier = false): Promise<Offer> {
 
 async function compareSides(engine: Engine, before: CompareSide, after: CompareSide): Promise<Section[]> {
   const opened: Trace[] = [];
-  const offerOf = async (side: CompareSide): Promise<Offer> => {
+  const offerOf = async (side: CompareSide): Promise<ServerDescription> => {
     if ('tab' in side) return offerInTab(engine.tab(side.tab), side.earlier);
     const offer = await offerInFile(side.path);
     opened.push(offer.trace);
     return offer;
   };
   try {
-    return await inSlices(compareOffers(await offerOf(before), await offerOf(after)));
+    return await inSlices(compareServers(await offerOf(before), await offerOf(after)));
   } finally {
     for (const trace of opened) trace.close();
   }
@@ -65,7 +65,7 @@ export function compareHandlers(engine: Engine): Handlers<typeof compareCalls> {
     },
     compareRows({ tab, range }) {
       const { lines } = lastOf(tab);
-      return pageOf(lines.length, range, (position) => rowOf(lines[position] as Line));
+      return pageOf(lines.length, range, (position) => rowOf(lines[position] as ComparisonLine));
     },
     compareDetail({ tab, row }) {
       const line = lastOf(tab).lines[row];

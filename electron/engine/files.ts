@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { harOf } from '#core/trace/formats/har.ts';
 import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
-import { holdTrace, isBeingWritten } from '#core/trace/locks.ts';
+import { isBeingWritten, lockTrace } from '#core/trace/locks.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { Recording } from '#core/trace/recording.ts';
@@ -24,7 +24,7 @@ const WRITERS: Record<ExportFormat, (trace: Trace, path: string, signal: AbortSi
 };
 
 function hold({ trace, onClose }: Tab): void {
-  if (trace.path !== undefined) onClose.add(holdTrace(trace.path, trace instanceof Recording ? 'writing' : 'reading'));
+  if (trace.path !== undefined) onClose.add(lockTrace(trace.path, trace instanceof Recording ? 'writing' : 'reading'));
 }
 
 export function fileHandlers(engine: Engine): Handlers<typeof fileCalls> {

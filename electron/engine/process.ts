@@ -1,4 +1,4 @@
-import type { Opening } from '#cli/window-target.ts';
+import type { WindowTarget } from '#cli/window-target.ts';
 import { messageOf } from '#core/base/display.ts';
 import type { FromEngine, ToEngine } from '#electron/contract/engine-messages.ts';
 import { Engine } from './engine.ts';
@@ -17,7 +17,7 @@ const engine = new Engine({
 });
 const attachWindow = serve(engine);
 
-async function open({ config, file }: Opening): Promise<void> {
+async function open({ config, file }: WindowTarget): Promise<void> {
   if (file) await openTrace(engine, file);
   if (!config) return;
   engine.openServer(config);
@@ -26,7 +26,7 @@ async function open({ config, file }: Opening): Promise<void> {
 
 async function start({ argv, opening, recover }: Extract<ToEngine, { type: 'start' }>): Promise<void> {
   if (!recover)
-    return open(opening ? JSON.parse(opening) : await (await import('#cli/window-target.ts')).parseOpening(argv));
+    return open(opening ? JSON.parse(opening) : await (await import('#cli/window-target.ts')).parseWindowTarget(argv));
   engine.startError = recover.notice;
   for (const path of recover.traces) await openTrace(engine, path);
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { compareOffers, differs } from '#core/analysis/compare/comparison.ts';
+import { compareServers, differs } from '#core/analysis/compare/comparison.ts';
 import { summarize } from '#core/analysis/compare/report.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
@@ -31,7 +31,7 @@ async function differenceOf(tab: Tab, run: Run): Promise<Difference | undefined>
   const [earlier, offer] = [offers.earlier, offers.of(run)];
   if (differences.has(run) || !earlier || !offer) return differences.get(run);
   if (LIST_NAMES.some((list) => declares(run, list) && (offer.lists[list]?.state ?? 'loading') === 'loading')) return;
-  const sections = await inSlices(compareOffers(earlier, offer));
+  const sections = await inSlices(compareServers(earlier, offer));
   differences.set(run, { summary: summarize(sections), changed: differs(sections) });
   return differences.get(run);
 }

@@ -4,7 +4,7 @@ import { within } from '#core/base/within.ts';
 import { complete } from '#core/client/completion.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { subjectOf } from '#core/protocol/message.ts';
 import type { Run } from '#core/protocol/run.ts';
@@ -16,7 +16,7 @@ import type { Tab } from './tab.ts';
 
 /** What the user has asked of a live tab. */
 interface Asked {
-  live: Live;
+  live: Refresher;
   last?: { method: string; params: JsonObject };
   /** So that a read after an update carries the same `_meta`. */
   readParams: Map<string | undefined, JsonObject>;
@@ -24,7 +24,7 @@ interface Asked {
 
 const askedOf = new WeakMap<Connection, Asked>();
 
-export const liveOf = (connection: Connection): Live => (askedOf.get(connection) as Asked).live;
+export const liveOf = (connection: Connection): Refresher => (askedOf.get(connection) as Asked).live;
 
 /** Reads a resource as the user last did. */
 export const reread = (connection: Connection, uri: string): Promise<unknown> =>
@@ -60,7 +60,7 @@ function obstacleToWatching(run: Run): string | undefined {
 export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
   engine.onTab.add(({ connection }) => {
     if (!connection) return;
-    const live = new Live(connection, { lists: true, reread: (uri) => reread(connection, uri) });
+    const live = new Refresher(connection, { lists: true, reread: (uri) => reread(connection, uri) });
     askedOf.set(connection, { live, readParams: new Map() });
   });
   return {

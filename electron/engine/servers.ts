@@ -1,7 +1,7 @@
 import { discoverServers, thisMachine } from '#core/config/discover.ts';
 import { HOSTS } from '#core/config/hosts/index.ts';
 import { expectServers, importFile, importText } from '#core/config/import.ts';
-import { questionsFor, withAnswers } from '#core/config/questions.ts';
+import { missingReferences, withReferenceValues } from '#core/config/missing-references.ts';
 import { referencesOf } from '#core/config/references.ts';
 import { deleteServer, forgetServer, knownServers, saveServer } from '#core/config/saved.ts';
 import { maskSecrets } from '#core/config/sealing.ts';
@@ -25,9 +25,9 @@ export const serverHandlers = (environment: () => Promise<NodeJS.ProcessEnv>): H
     reads: [
       ...new Set(referencesOf(config).flatMap(({ kind, name }) => (kind === 'env' || kind === 'file' ? [name] : []))),
     ],
-    questions: await questionsFor(config, await environment()),
+    questions: await missingReferences(config, await environment()),
   }),
-  answerQuestions: ({ config, answers }) => withAnswers(config, answers),
+  answerQuestions: ({ config, answers }) => withReferenceValues(config, answers),
   saveServer: ({ config, replaces }) => saveServer(config, replaces),
   deleteServer: ({ name }) => deleteServer(name),
   forgetServer: ({ config }) => forgetServer(config),

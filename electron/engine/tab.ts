@@ -3,17 +3,17 @@ import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { listOfMethod } from '#core/protocol/catalogue.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { TabSummary } from '#electron/contract/tabs.ts';
 import type { Topic } from '#electron/contract/topics.ts';
 import type { Changes } from './changes.ts';
 
 /** A frame that adds a row somewhere and moves no state. */
-const isChatter = ({ kind, method, frame }: Seen): boolean =>
+const isChatter = ({ kind, method, frame }: ParsedFrame): boolean =>
   kind === 'stderr' || (frame.direction === 'in' && method === 'notifications/message');
 
-const movesCatalogue = ({ event, index, run, method = '' }: Seen): boolean =>
+const movesCatalogue = ({ event, index, run, method = '' }: ParsedFrame): boolean =>
   event !== undefined ||
   index === run.greetingFrame ||
   listOfMethod(method) !== undefined ||
@@ -44,7 +44,7 @@ export class Tab {
     this.#changes = changes;
     this.findings = new Findings(trace.model);
     this.findings.onChange = () => changes.schedule(false);
-    trace.model.observe((seen) => this.#observe(seen));
+    trace.model.observe((parsed) => this.#observe(parsed));
 
     const last = new Map<Topic, unknown>();
     const source = (): void => {
@@ -71,14 +71,14 @@ export class Tab {
     ];
   }
 
-  #observe(seen: Seen): void {
-    if (!isChatter(seen)) {
+  #observe(parsed: ParsedFrame): void {
+    if (!isChatter(parsed)) {
       this.#stateVersion++;
-      if (movesCatalogue(seen)) this.catalogueVersion++;
+      if (movesCatalogue(parsed)) this.catalogueVersion++;
     }
     // Nobody waits for one frame of a file that is being read, or for one page of a list that goes on.
-    const isLast = seen.settled.length > 0 && stringAt(seen.message, 'result', 'nextCursor') === undefined;
-    this.#changes.count(this.connection !== undefined && (isLast || seen.event !== undefined));
+    const isLast = parsed.settled.length > 0 && stringAt(parsed.message, 'result', 'nextCursor') === undefined;
+    this.#changes.count(this.connection !== undefined && (isLast || parsed.event !== undefined));
   }
 
   touch(...topics: Topic[]): void {

@@ -52,7 +52,7 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
   engine.onTab.add((tab) => {
     const state = { log: new CallLog(), questions: new Questions(() => tab.touch('inputs')) };
     states.set(tab, state);
-    tab.trace.model.observe((seen) => state.log.observe(seen));
+    tab.trace.model.observe((parsed) => state.log.observe(parsed));
     if (tab.connection) setAnswerer(tab.connection, state.questions);
   });
   const logOf = (id: number): CallLog => states.get(engine.tab(id))?.log as CallLog;

@@ -10,8 +10,8 @@ import type { Engine } from './engine.ts';
 import { pageOf } from './page.ts';
 import { activityOf } from './trace/activity.ts';
 import { detailOf, textOf } from './trace/detail.ts';
-import { Listing, rowSetOf, sourceOf } from './trace/listing.ts';
 import { methodStats } from './trace/method-stats.ts';
+import { rowSetOf, sourceOf, VisibleRows } from './trace/visible-rows.ts';
 
 /** How long a call filters before it answers with what it has, so that the next keystroke never waits longer. */
 const PATIENCE_MS = 40;
@@ -37,7 +37,7 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
       setImmediate(() => set.catchUp(PATIENCE_MS).catch(() => {}));
     }
     const searched = complete ? undefined : set.scanned / tab.trace.length;
-    return { tab, source: sourceOf(tab), listing: new Listing(tab, set, view), searched };
+    return { tab, source: sourceOf(tab), listing: new VisibleRows(tab, set, view), searched };
   }
 
   return {

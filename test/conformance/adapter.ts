@@ -5,9 +5,9 @@ import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
 import { perform } from '#core/client/perform.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import { InvalidToolError } from '#core/client/tool-call.ts';
-import { describeRefusal } from '#core/protocol/lifecycle.ts';
+import { describeEnd } from '#core/protocol/lifecycle.ts';
 import { Recording } from '#core/trace/recording.ts';
 
 // Plays the user: enters the settings that a scenario hands out, clicks through the browser, and uses each tool,
@@ -33,7 +33,7 @@ const connection = new Connection({ transport: 'http', url: process.argv[2], oau
   visit: async ({ url }) => void (await fetch(url)),
 });
 setAnswerer(connection, answererFrom({ elicitation: 'accept', sampling: 'ok' }));
-new Live(connection, { lists: false });
+new Refresher(connection, { lists: false });
 
 const listed = (list: 'tools' | 'resources' | 'prompts') =>
   (connection.recording.model.catalogue.lists[list].latest?.entries ?? []) as Entry[];
@@ -51,8 +51,7 @@ async function use(method: string, params: Record<string, unknown>) {
   try {
     const { exchange } = await perform(connection, method, params);
     // A server may list a tool and refuse the call; that is an answer too.
-    if (exchange.state !== 'ok' && exchange.state !== 'error')
-      throw new Error(`${method}: ${describeRefusal(exchange)}`);
+    if (exchange.state !== 'ok' && exchange.state !== 'error') throw new Error(`${method}: ${describeEnd(exchange)}`);
   } catch (error) {
     if (!(error instanceof InvalidToolError)) throw error;
   }

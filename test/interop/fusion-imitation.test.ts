@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { complete } from '#core/client/completion.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import { watch } from '#core/client/subscriptions.ts';
 import { keyOf } from '#core/protocol/catalogue.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
@@ -30,7 +30,7 @@ test('updates made while no GET stream is open arrive when it opens again, once 
 describe.each(['2025-11-25', '2026-07-28'] as const)('in %s', (revision) => {
   test("list_changed refreshes the catalogue, and the tool's resource link can be followed", async () => {
     const { connection, call, until, contents, model } = clientOf({ ...http.config, revision });
-    new Live(connection, { lists: true });
+    new Refresher(connection, { lists: true });
     await connection.open();
     const { resources } = model.catalogue.lists;
     await until(() => resources.shown?.state === 'complete');

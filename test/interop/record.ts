@@ -10,7 +10,7 @@ import { watch } from '#core/client/subscriptions.ts';
 import { keyOf } from '#core/protocol/catalogue.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import type { Channel, Direction } from '#core/protocol/frame.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { type FrameOptions, Recording } from '#core/trace/recording.ts';
 import { root } from '#test/servers/start.ts';
 import { TARGETS, type Target } from './targets.ts';
@@ -22,14 +22,14 @@ const PLAIN_LOGS = { FASTMCP_ENABLE_RICH_LOGGING: 'false', FASTMCP_SHOW_SERVER_B
 
 /** Leaves out what describes the machine. Messages and HTTP heads stay as they came. */
 class AnonymousRecording extends Recording {
-  override note(event: TraceEvent, flags?: number): Seen {
+  override note(event: TraceEvent, flags?: number): ParsedFrame {
     if (event.type === 'spawn') return super.note({ type: 'spawn', file: basename(event.file), envNames: [] }, flags);
     if (event.type !== 'connect' || !event.target.command) return super.note(event, flags);
     const target = { ...event.target, command: basename(event.target.command), cwd: undefined };
     return super.note({ ...event, target }, flags);
   }
 
-  override append(direction: Direction, channel: Channel, bytes: Uint8Array, options?: FrameOptions): Seen {
+  override append(direction: Direction, channel: Channel, bytes: Uint8Array, options?: FrameOptions): ParsedFrame {
     const kept = channel === 'stderr' ? toBytes(toText(bytes).replace(/File "[^"]*[/\\]/, 'File "')) : bytes;
     return super.append(direction, channel, kept, options);
   }

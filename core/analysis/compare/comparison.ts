@@ -9,7 +9,7 @@ import { META } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { ChangeKind } from './json-changes.ts';
 import { jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
-import type { Offer } from './offers.ts';
+import type { ServerDescription } from './offers.ts';
 
 export type SectionName = 'server' | 'capabilities' | ListName;
 
@@ -45,13 +45,13 @@ const NOT_LISTED: Side = { coverage: 'not listed', entries: new Map() };
 const storedAt = (trace: Trace, frame: number, path: JsonPath): Uint8Array | undefined =>
   sourceAt(payloadOf(trace.model.frames.channel(frame), trace.stored(frame)), path);
 
-function greetingAt({ trace, run: { greetingFrame } }: Offer, ...path: JsonPath): Uint8Array | undefined {
+function greetingAt({ trace, run: { greetingFrame } }: ServerDescription, ...path: JsonPath): Uint8Array | undefined {
   if (greetingFrame === undefined) return undefined;
   const reply = trace.model.exchangeOf(greetingFrame)?.responsePath ?? [];
   return storedAt(trace, greetingFrame, [...reply, 'result', ...path]);
 }
 
-function serverOf(offer: Offer): Side {
+function serverOf(offer: ServerDescription): Side {
   if (offer.run.greetingFrame === undefined) return NOT_LISTED;
   const facts = Object.entries({
     revision: toBytes(JSON.stringify(offer.run.agreed ?? null)),
@@ -61,7 +61,7 @@ function serverOf(offer: Offer): Side {
   return { coverage: 'complete', entries: new Map(facts.flatMap(([key, source]) => (source ? [[key, source]] : []))) };
 }
 
-function capabilitiesOf(offer: Offer): Side {
+function capabilitiesOf(offer: ServerDescription): Side {
   if (offer.run.greetingFrame === undefined) return NOT_LISTED;
   const source = greetingAt(offer, 'capabilities') ?? toBytes('{}');
   const members = [...children(source, 0)].map(
@@ -70,7 +70,7 @@ function capabilitiesOf(offer: Offer): Side {
   return { coverage: 'complete', entries: new Map(members) };
 }
 
-function* listOf({ trace, lists }: Offer, name: ListName): Work<Side> {
+function* listOf({ trace, lists }: ServerDescription, name: ListName): Work<Side> {
   const listed = lists[name];
   if (!listed?.pages.length) return NOT_LISTED;
   const entries = new Map<string, Uint8Array>();
@@ -108,7 +108,7 @@ function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> 
   return section;
 }
 
-export function* compareOffers(before: Offer, after: Offer): Work<Section[]> {
+export function* compareServers(before: ServerDescription, after: ServerDescription): Work<Section[]> {
   const sections = [
     yield* sectionOf('server', serverOf(before), serverOf(after)),
     yield* sectionOf('capabilities', capabilitiesOf(before), capabilitiesOf(after)),

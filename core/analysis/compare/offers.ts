@@ -1,5 +1,5 @@
 import { type Listing, type ListName, listOfMethod } from '#core/protocol/catalogue.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
@@ -7,7 +7,7 @@ import type { Trace } from '#core/trace/trace.ts';
 type Listed = Pick<Listing, 'pages' | 'state' | 'problem'>;
 
 /** What a server offered on one connection. */
-export interface Offer {
+export interface ServerDescription {
   trace: Trace;
   run: Run;
   lists: Partial<Record<ListName, Listed>>;
@@ -16,34 +16,34 @@ export interface Offer {
 /** The catalogue holds only the newest lists. This remembers those of each connection. */
 export class Offers {
   readonly #trace: Trace;
-  readonly #byRun = new Map<Run, Offer>();
+  readonly #byRun = new Map<Run, ServerDescription>();
 
   /** Before the trace has any frame. */
   constructor(trace: Trace) {
     this.#trace = trace;
-    trace.model.observe((seen) => this.#observe(seen));
+    trace.model.observe((parsed) => this.#observe(parsed));
   }
 
-  of(run: Run): Offer | undefined {
+  of(run: Run): ServerDescription | undefined {
     return this.#byRun.get(run);
   }
 
   /** Of the last connection on which the server said anything of itself. */
-  get latest(): Offer | undefined {
+  get latest(): ServerDescription | undefined {
     return [...this.#byRun.values()].at(-1);
   }
 
-  get earlier(): Offer | undefined {
+  get earlier(): ServerDescription | undefined {
     return [...this.#byRun.values()].findLast((offer) => offer !== this.latest && Object.keys(offer.lists).length > 0);
   }
 
-  #begin(run: Run): Offer {
+  #begin(run: Run): ServerDescription {
     const offer = this.#byRun.get(run) ?? { trace: this.#trace, run, lists: {} };
     this.#byRun.set(run, offer);
     return offer;
   }
 
-  #observe({ index, run, settled }: Seen): void {
+  #observe({ index, run, settled }: ParsedFrame): void {
     if (index === run.greetingFrame) this.#begin(run);
     for (const exchange of settled) {
       const name = exchange.direction === 'out' ? listOfMethod(exchange.method) : undefined;

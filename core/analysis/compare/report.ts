@@ -15,7 +15,7 @@ export interface CompareRow {
 }
 
 /** One line of a report. */
-export type Line = Section | EntryChange | ValueChange;
+export type ComparisonLine = Section | EntryChange | ValueChange;
 
 const KINDS: ChangeKind[] = ['added', 'removed', 'changed'];
 const SIGNS: Record<ChangeKind, string> = { added: '+', removed: '-', changed: '~' };
@@ -64,13 +64,13 @@ function describeValues({ before, after }: Pick<ValueChange, 'before' | 'after'>
 /** An entry that is itself the changed value needs no second line. */
 const isLeaf = ({ values }: EntryChange): boolean => values[0]?.path.length === 0;
 
-export const linesOf = (sections: Section[]): Line[] =>
+export const linesOf = (sections: Section[]): ComparisonLine[] =>
   sections.flatMap((section) => [
     section,
-    ...section.changes.flatMap((entry): Line[] => (isLeaf(entry) ? [entry] : [entry, ...entry.values])),
+    ...section.changes.flatMap((entry): ComparisonLine[] => (isLeaf(entry) ? [entry] : [entry, ...entry.values])),
   ]);
 
-export function rowOf(line: Line): CompareRow {
+export function rowOf(line: ComparisonLine): CompareRow {
   if ('name' in line) return { kind: 'section', label: TERMS[line.name][0], text: describeSection(line) };
   const { change } = line;
   if ('path' in line)
@@ -106,7 +106,7 @@ function entryJson({ change, key, values, ...sources }: EntryChange): string {
   return withSources({ change, key }, {}, `,"values":[${each.join()}]`);
 }
 
-export function jsonReport(sections: Section[]): string {
+export function comparisonJson(sections: Section[]): string {
   const members = sections.map(({ name, before, after, unchanged, changes }) => {
     const section = withSources({ before, after, unchanged }, {}, `,"changes":[${changes.map(entryJson).join()}]`);
     return `"${name}":${section}`;

@@ -1,9 +1,9 @@
 import { TraceFileError } from '#core/trace/format.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
-import { type Offer, Offers } from './offers.ts';
+import { Offers, type ServerDescription } from './offers.ts';
 
 /** What the server offered on a trace file's last connection. The caller closes `offer.trace`. */
-export async function offerInFile(path: string): Promise<Offer & { caveat?: string }> {
+export async function offerInFile(path: string): Promise<ServerDescription & { caveat?: string }> {
   const trace = openTraceFile(path);
   try {
     const offers = new Offers(trace);

@@ -1,13 +1,13 @@
 import { Column, type TextColumn } from '#core/base/column.ts';
-import type { Condition, FieldType, FilterSource, Operator, Refusal } from './field.ts';
+import type { Condition, FieldType, FilterSource, InvalidValue, Operator } from './field.ts';
 import { wildcard } from './wildcard.ts';
 
-const NOT_A_NUMBER: Refusal = { message: 'This field is no number, so it takes : or = and not < or >.' };
+const NOT_A_NUMBER: InvalidValue = { message: 'This field is no number, so it takes : or = and not < or >.' };
 const compares = (operator: Operator): boolean => operator !== ':' && operator !== '=';
 
 export interface Choice {
   hint?: string;
-  holds: Condition;
+  condition: Condition;
 }
 
 /** One of a few words. */
@@ -18,7 +18,7 @@ export const choiceType = (choices: Record<string, Choice>): FieldType => ({
     if (compares(operator)) return NOT_A_NUMBER;
     const value = typed.toLowerCase();
     const names = Object.keys(choices);
-    if (names.includes(value)) return (choices[value] as Choice).holds;
+    if (names.includes(value)) return (choices[value] as Choice).condition;
     return {
       message: `Expected one of ${names.join(', ')}.`,
       unfinished: names.some((name) => name.startsWith(value)),
@@ -33,7 +33,7 @@ export const listType = (names: readonly string[], columnOf: (source: FilterSour
       names.map((name, position): [string, Choice] => [
         name,
         {
-          holds(source) {
+          condition(source) {
             const column = columnOf(source);
             return (frame) => column.get(frame) === position;
           },
@@ -75,12 +75,12 @@ export function columnTest(column: TextColumn, fits: Fits): (frame: number) => b
 
 export const textType = (
   loosely: (value: string) => Fits,
-  holds: (fits: Fits) => Condition,
+  condition: (fits: Fits) => Condition,
   suggest: FieldType['suggest'],
 ): FieldType => ({
   operator: ':',
   suggest,
-  read: (value, operator) => (compares(operator) ? NOT_A_NUMBER : holds(textTest(value, operator, loosely))),
+  read: (value, operator) => (compares(operator) ? NOT_A_NUMBER : condition(textTest(value, operator, loosely))),
 });
 
 export interface NumberOptions {

@@ -21,14 +21,14 @@ export type Condition = (source: FilterSource) => Test;
 export type Operator = ':' | '=' | '>' | '>=' | '<' | '<=';
 
 /** A value that the field cannot take. `unfinished` says that typing on may mend it. */
-export interface Refusal {
+export interface InvalidValue {
   message: string;
   unfinished?: boolean;
 }
 
 /** How a field's values are read, and which to suggest. */
 export interface FieldType {
-  read(value: string, operator: Operator): Condition | Refusal;
+  read(value: string, operator: Operator): Condition | InvalidValue;
   suggest(source: FilterSource): Iterable<{ value: string; hint?: string }>;
   /** What follows the name when it is completed. */
   operator: Operator;

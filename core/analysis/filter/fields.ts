@@ -45,21 +45,21 @@ const ofMethod =
     columnTest(model.frames.methods, fits);
 
 const STATES: Record<string, Choice> = {
-  error: { hint: 'an error reply, isError, a lost request, junk or a failure', holds: (source) => source.isFault },
-  pending: { hint: 'no reply yet', holds: ofExchange(({ state }) => state === 'pending') },
-  ok: { hint: 'answered with a result', holds: ofExchange(({ state, toolError }) => state === 'ok' && !toolError) },
-  lost: { hint: 'no reply can come', holds: ofExchange(({ state }) => state === 'lost') },
-  cancelled: { holds: ofExchange(({ state }) => state === 'cancelled') },
-  probe: { hint: 'sent to find something out', holds: ofExchange(({ flags }) => (flags & FLAG.probe) !== 0) },
-  request: { holds: ofKind('request') },
-  response: { holds: ofKind('result', 'error') },
-  notification: { holds: ofKind('notification') },
-  log: { hint: 'notifications/message', holds: ofMethod((method) => method === 'notifications/message') },
-  event: { hint: 'a start, exit or failure', holds: ofKind('event') },
-  junk: { hint: 'no message, where one was due', holds: ofKind('junk', 'invalid') },
+  error: { hint: 'an error reply, isError, a lost request, junk or a failure', condition: (source) => source.isFault },
+  pending: { hint: 'no reply yet', condition: ofExchange(({ state }) => state === 'pending') },
+  ok: { hint: 'answered with a result', condition: ofExchange(({ state, toolError }) => state === 'ok' && !toolError) },
+  lost: { hint: 'no reply can come', condition: ofExchange(({ state }) => state === 'lost') },
+  cancelled: { condition: ofExchange(({ state }) => state === 'cancelled') },
+  probe: { hint: 'sent to find something out', condition: ofExchange(({ flags }) => (flags & FLAG.probe) !== 0) },
+  request: { condition: ofKind('request') },
+  response: { condition: ofKind('result', 'error') },
+  notification: { condition: ofKind('notification') },
+  log: { hint: 'notifications/message', condition: ofMethod((method) => method === 'notifications/message') },
+  event: { hint: 'a start, exit or failure', condition: ofKind('event') },
+  junk: { hint: 'no message, where one was due', condition: ofKind('junk', 'invalid') },
   redacted: {
     hint: 'holds a credential',
-    holds:
+    condition:
       ({ model }) =>
       (frame) =>
         (model.frames.flags.get(frame) & FLAG.redacted) !== 0,
@@ -104,7 +104,7 @@ const codeOf =
   };
 
 const findingOf = (least: (typeof LEVELS)[number]): Choice => ({
-  holds: (source) => (frame) => {
+  condition: (source) => (frame) => {
     const level = source.levelOf(frame);
     return level !== undefined && isAtLeast(level, least);
   },

@@ -4,7 +4,7 @@ import { FilterError, type Token, tokenize, type Word } from './tokens.ts';
 
 const FILTER_LIMITS = { length: 2000, nesting: 32, text: 200 } as const;
 
-export type Term = { type: 'text'; text: string } | { type: 'field'; field: Field; holds: Condition };
+export type Term = { type: 'text'; text: string } | { type: 'field'; field: Field; condition: Condition };
 
 /** An `and` of no parts lets everything through. */
 export type Filter = Term | { type: 'not'; part: Filter } | { type: 'and' | 'or'; parts: Filter[] };
@@ -27,10 +27,10 @@ function termOf(word: Word, text: string): Filter {
     throw new FilterError(`Text to search for can have at most ${FILTER_LIMITS.text} characters.`, word);
   }
   if (value === '') throw new FilterError(`A value must follow, as in ${field.example}.`, word, isLast);
-  const holds = field.type.read(value, operator === '!=' ? '=' : operator);
-  if (typeof holds !== 'function')
-    throw new FilterError(holds.message, { start: valueStart, end }, isLast && holds.unfinished);
-  const term: Term = { type: 'field', field, holds };
+  const condition = field.type.read(value, operator === '!=' ? '=' : operator);
+  if (typeof condition !== 'function')
+    throw new FilterError(condition.message, { start: valueStart, end }, isLast && condition.unfinished);
+  const term: Term = { type: 'field', field, condition };
   return operator === '!=' ? { type: 'not', part: term } : term;
 }
 

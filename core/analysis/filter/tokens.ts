@@ -7,7 +7,7 @@ export class FilterError extends Error {
   /** Typing on at the end may mend it. */
   readonly unfinished: boolean;
 
-  constructor(message: string, { start, end }: Place, unfinished = false) {
+  constructor(message: string, { start, end }: TextRange, unfinished = false) {
     super(message);
     this.start = start;
     this.end = end;
@@ -15,12 +15,12 @@ export class FilterError extends Error {
   }
 }
 
-export interface Place {
+export interface TextRange {
   start: number;
   end: number;
 }
 
-export interface Word extends Place {
+export interface Word extends TextRange {
   type: 'word';
   /** With an operator, the name before it; then `value` begins at `valueStart`. */
   name?: string;
@@ -31,7 +31,7 @@ export interface Word extends Place {
   unclosed: boolean;
 }
 
-export type Token = Word | (Place & { type: '(' | ')' | 'not' | 'or' | 'and' });
+export type Token = Word | (TextRange & { type: '(' | ')' | 'not' | 'or' | 'and' });
 
 // A minus before a digit is a sign, so that an error code can be searched for.
 const SYMBOL = /[()]|(?:-(?!\d)|!)|\|\|?|&&|(?:or|and|not)(?=[\s(]|$)/iy;

@@ -7,7 +7,7 @@ import { isModern } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
 import { SDK_LIMITS } from '../rules/passive/hosts.ts';
-import { holdsPlaceholder, quote } from '../rules/wording.ts';
+import { hasPlaceholder, quote } from '../rules/wording.ts';
 import { type Objection, objectionsTo, type Received, SDKS } from './sdks.ts';
 
 const RULE = 'hosts/sdk-rejects';
@@ -38,7 +38,7 @@ function report(findings: Findings, frame: number, received: Received, offset: n
   }
   for (const { objection, names } of byPlace.values()) {
     const value = at(received.message, ...objection.path);
-    if (typeof value === 'string' && holdsPlaceholder(value)) continue;
+    if (typeof value === 'string' && hasPlaceholder(value)) continue;
     const path = objection.path.map((step, depth) => (depth === 2 && typeof step === 'number' ? step + offset : step));
     const inEntry = typeof path[2] === 'number' && listOfMethod(received.method) !== undefined;
     if (offset > 0 && !inEntry) continue;

@@ -49,8 +49,8 @@ export interface RowSource {
   findings?: Findings;
 }
 
-type Outcome = Pick<TraceRow, 'status' | 'tone'>;
-type Words = Pick<TraceRow, 'label' | 'text'> & Partial<Outcome>;
+type RowStatus = Pick<TraceRow, 'status' | 'tone'>;
+type Words = Pick<TraceRow, 'label' | 'text'> & Partial<RowStatus>;
 
 const LONGEST_TEXT = 500;
 /** A larger frame is not parsed for the sake of one row. */
@@ -73,7 +73,7 @@ function errorCode({ trace }: RowSource, { code, response, responsePath }: Excha
   return sent ? oneLine(toText(sent.subarray(0, 100)), 20) : 'error';
 }
 
-function outcomeOf(source: RowSource, exchange: Exchange): Outcome {
+function statusOf(source: RowSource, exchange: Exchange): RowStatus {
   const { state, status, flags } = exchange;
   const http = status !== undefined && status >= 300 ? `HTTP ${status}` : undefined;
   const tone = flags & FLAG.probe ? undefined : 'error';
@@ -93,7 +93,7 @@ function outcomeOf(source: RowSource, exchange: Exchange): Outcome {
 }
 
 /** For what was sent over HTTP and awaits no JSON-RPC reply. */
-function httpOutcome(source: RowSource, frame: number): Outcome | undefined {
+function httpStatus(source: RowSource, frame: number): RowStatus | undefined {
   const http = source.folding.httpOf(frame);
   const status = source.folding.statusOf(frame);
   if (!http || status === undefined) return undefined;
@@ -165,14 +165,14 @@ export function describeRow(source: RowSource, frame: number, grouping: Grouping
   const words = wordsOf(source, frame);
   const method = frames.methods.get(frame);
 
-  let outcome: Outcome | undefined;
+  let outcome: RowStatus | undefined;
   let ms: number | undefined;
   if (exchange?.response === frame || (exchange?.request === frame && (paired || exchange.response < 0))) {
-    outcome = outcomeOf(source, exchange);
+    outcome = statusOf(source, exchange);
     ms = latencyOf(trace.model, exchange);
     if (exchange.flags & FLAG.probe && outcome.tone === undefined) words.text = `${words.text} (probe)`.trim();
   } else if (frame === http?.responseHead || (frame === http?.lead && exchange?.request !== frame)) {
-    outcome = httpOutcome(source, frame);
+    outcome = httpStatus(source, frame);
     if (http && reply >= 0) ms = frames.times.get(http.responseHead) - frames.times.get(frame);
   }
 

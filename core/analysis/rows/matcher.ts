@@ -27,14 +27,14 @@ export function filterSourceOf(source: RowSource): FilterSource {
 }
 
 /** Decides which frames have a row, under a grouping and a filter. */
-export class Matcher {
+export class RowMatcher {
   /** By their text. They must have passed a frame before it is asked about. */
   readonly searches = new Map<string, TextSearch>();
   readsFindings = false;
   readonly hasRow: Test;
 
   /** `earlier` has searches that need not be made again. */
-  constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: Matcher) {
+  constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: RowMatcher) {
     const { trace, folding } = source;
     const facts = filterSourceOf(source);
     const paired = grouping === 'paired';
@@ -48,7 +48,7 @@ export class Matcher {
 
     const passes = compileFilter(filter, (term, wanted) => {
       const field = term.type === 'field' ? term.field : undefined;
-      const test = term.type === 'text' ? holdsText(term.text) : term.holds(facts);
+      const test = term.type === 'text' ? holdsText(term.text) : term.condition(facts);
       this.readsFindings ||= field?.readsFindings === true;
       if (wanted && (!field || field.unfolds)) {
         // What is found in a reply already brings in the row of its request.

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Column } from '#core/base/column.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { RowSource } from './describe-row.ts';
-import type { Matcher } from './matcher.ts';
+import type { RowMatcher } from './matcher.ts';
 
 const BLOCK_FRAMES = 4096;
 const SLICE_MS = 8;
@@ -13,7 +13,7 @@ export class RowSet {
   readonly rows = new Column();
   /** How many frames have been looked at. */
   scanned = 0;
-  readonly matcher: Matcher;
+  readonly matcher: RowMatcher;
   readonly #source: RowSource;
   /** The requests that were pending when they were looked at. */
   readonly #unsettled = new Set<Exchange>();
@@ -22,7 +22,7 @@ export class RowSet {
   #findingsVersion: number | undefined;
   #wasComplete = false;
 
-  constructor(source: RowSource, matcher: Matcher) {
+  constructor(source: RowSource, matcher: RowMatcher) {
     this.#source = source;
     this.matcher = matcher;
     this.#findingsVersion = source.findings?.version;

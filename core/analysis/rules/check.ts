@@ -2,12 +2,12 @@ import { isObject, type JsonObject, type JsonPath } from '#core/base/json/value.
 import type { TraceEvent } from '#core/protocol/events.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
 import type { Job } from './backlog.ts';
-import type { Session } from './conversation.ts';
-import { type Lazy, type Ledger, type Report, resolve } from './finding-store.ts';
+import type { Conversation } from './conversation.ts';
+import { type FindingStore, type Lazy, type Occurrence, resolve } from './finding-store.ts';
 import type { NodeName, RuleInfo } from './rule.ts';
 
 type MessageKind = 'request' | 'notification' | 'result' | 'error';
@@ -27,13 +27,13 @@ type FrameTopic =
 /** `node` is the object visited, or the message for a frame topic. */
 export type Handler = (check: Check, node: JsonObject) => void;
 
-export type Handlers = { [Topic in FrameTopic | NodeName]?: Handler };
+export type RuleHandlers = { [Topic in FrameTopic | NodeName]?: Handler };
 
 export interface Rule extends RuleInfo {
   /** None when the audit, a shape or another pass reports it. */
-  on?: Handlers;
+  on?: RuleHandlers;
   /** Handlers that keep state or find faults for several rules. They run once, after those of the rules. */
-  uses?: Handlers[];
+  uses?: RuleHandlers[];
 }
 
 export interface RuleHandler {
@@ -53,15 +53,15 @@ export interface RuleSet {
 }
 
 /** What all the checks of one trace share. */
-export interface Scope {
+export interface CheckContext {
   model: TraceModel;
-  ledger: Ledger;
+  store: FindingStore;
   /** Runs a job once the JSON Schema validator is loaded. `bytes` is what the job holds meanwhile. */
   withValidator(job: (validate: Validate) => Job, bytes: number): void;
 }
 
 /** `path` goes on from the node being visited, and `frame` is by default the one under examination. */
-export type Details = Partial<Pick<Report, 'path' | 'frame' | 'cause' | 'level' | 'fix'>>;
+export type Details = Partial<Pick<Occurrence, 'path' | 'frame' | 'cause' | 'level' | 'fix'>>;
 
 const HERE: JsonPath = [];
 const NO_DETAILS: Details = {};
@@ -71,9 +71,9 @@ const withoutCutWords = (message: Lazy<string>): string => resolve(message).repl
 
 /** A frame under examination, with the place in it that has been reached. */
 export class Check {
-  readonly scope: Scope;
-  readonly seen: Seen;
-  readonly session: Session;
+  readonly context: CheckContext;
+  readonly parsed: ParsedFrame;
+  readonly conversation: Conversation;
   readonly dispatch: RuleSet;
   /** Those of the request that the frame answers or belongs to. */
   readonly asked: JsonObject | undefined;
@@ -84,10 +84,16 @@ export class Check {
   /** What is left to do for this frame. */
   jobs: Job[] | undefined = undefined;
 
-  constructor(scope: Scope, seen: Seen, session: Session, dispatch: RuleSet, asked: JsonObject | undefined) {
-    this.scope = scope;
-    this.seen = seen;
-    this.session = session;
+  constructor(
+    context: CheckContext,
+    parsed: ParsedFrame,
+    conversation: Conversation,
+    dispatch: RuleSet,
+    asked: JsonObject | undefined,
+  ) {
+    this.context = context;
+    this.parsed = parsed;
+    this.conversation = conversation;
     this.dispatch = dispatch;
     this.asked = asked;
   }
@@ -97,12 +103,12 @@ export class Check {
   }
 
   get result(): JsonObject | undefined {
-    const result = this.seen.message?.result;
+    const result = this.parsed.message?.result;
     return isObject(result) ? result : undefined;
   }
 
   get params(): JsonObject | undefined {
-    const params = this.seen.message?.params;
+    const params = this.parsed.message?.params;
     return isObject(params) ? params : undefined;
   }
 
@@ -113,24 +119,24 @@ export class Check {
   /** Does nothing when that rule is off, or does not hold in this revision. */
   reportAs(id: string, message: Lazy<string>, details: Details = NO_DETAILS): void {
     const rule = this.dispatch.rules.get(id);
-    if (!rule || (rule.needsHistory && !this.session.whole)) return;
-    const { seen, path: base } = this;
-    const { path = HERE, frame = seen.index, cause, level, fix } = details;
-    this.scope.ledger.add(rule, {
+    if (!rule || (rule.needsHistory && !this.conversation.whole)) return;
+    const { parsed, path: base } = this;
+    const { path = HERE, frame = parsed.index, cause, level, fix } = details;
+    this.context.store.add(rule, {
       frame,
       revision: this.dispatch.assumed ? undefined : this.revision,
       cause,
       level,
       fix,
-      message: seen.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
-      path: () => [...seen.path, ...base, ...resolve(path)],
+      message: parsed.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
+      path: () => [...parsed.path, ...base, ...resolve(path)],
       entry: base,
     });
   }
 
   /** How long ago an earlier frame came, in milliseconds. */
   since(frame: number): number {
-    return this.seen.frame.time - this.scope.model.frames.times.get(frame);
+    return this.parsed.frame.time - this.context.model.frames.times.get(frame);
   }
 
   visit(name: NodeName, node: JsonObject): void {
@@ -144,7 +150,7 @@ export class Check {
 
   /** For work that grows with the input. It yields wherever it may be paused, at least every millisecond or so. */
   later(work: (check: Check) => Job): void {
-    const fork = new Check(this.scope, this.seen, this.session, this.dispatch, this.asked);
+    const fork = new Check(this.context, this.parsed, this.conversation, this.dispatch, this.asked);
     fork.path = [...this.path];
     fork.rule = this.rule;
     this.jobs ??= [];

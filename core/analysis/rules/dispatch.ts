@@ -1,6 +1,6 @@
 import type { Revision } from '#core/protocol/revisions.ts';
-import type { Handler, Handlers, Rule, RuleHandler, RuleSet } from './check.ts';
-import { holdsIn } from './rule.ts';
+import type { Handler, Rule, RuleHandler, RuleHandlers, RuleSet } from './check.ts';
+import { appliesIn } from './rule.ts';
 
 const NOBODY: RuleHandler[] = [];
 const MESSAGE_KINDS = ['request', 'notification', 'result', 'error'];
@@ -17,7 +17,7 @@ export class Dispatch implements RuleSet {
   constructor(rules: readonly Rule[], revision: Revision, assumed: boolean) {
     this.revision = revision;
     this.assumed = assumed;
-    this.rules = new Map(rules.filter((rule) => holdsIn(rule, revision)).map((rule) => [rule.id, rule]));
+    this.rules = new Map(rules.filter((rule) => appliesIn(rule, revision)).map((rule) => [rule.id, rule]));
     for (const rule of this.rules.values()) this.#file(rule, rule.on ?? {});
     const shared = new Set([...this.rules.values()].flatMap((rule) => rule.uses ?? []));
     for (const handlers of shared) this.#file(undefined, handlers);
@@ -27,7 +27,7 @@ export class Dispatch implements RuleSet {
     return (detail && this.#byDetail.get(topic)?.get(detail)) || (this.#byTopic.get(topic) ?? NOBODY);
   }
 
-  #file(rule: Rule | undefined, handlers: Handlers): void {
+  #file(rule: Rule | undefined, handlers: RuleHandlers): void {
     for (const [key, handler] of Object.entries(handlers) as [string, Handler][]) {
       const [named = '', detail] = key.split(' ');
       for (const topic of named === 'message' ? MESSAGE_KINDS : [named]) {

@@ -26,7 +26,7 @@ export interface Finding {
 /** Only the first report of a cause is put into words. */
 export type Lazy<Value> = Value | (() => Value);
 
-export interface Report {
+export interface Occurrence {
   frame: number;
   message: Lazy<string>;
   path?: Lazy<JsonPath>;
@@ -42,7 +42,7 @@ export interface Report {
   entry?: JsonPath;
 }
 
-interface Account {
+interface StoredFinding {
   finding: Omit<Finding, 'spec'>;
   rule: RuleInfo;
   revision: Revision | undefined;
@@ -82,12 +82,12 @@ const severestFirst = (a: Finding, b: Finding): number =>
   Number(a.host) - Number(b.host) || LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level) || a.frame - b.frame;
 
 /** The findings so far: one for each rule and cause, with the frames and entries that it was found in. */
-export class Ledger {
+export class FindingStore {
   readonly #model: TraceModel;
   readonly #least: Level;
   readonly #changed: () => void;
-  readonly #byRule = new Map<RuleInfo, Map<string, Account>>();
-  readonly #accounts: Account[] = [];
+  readonly #byRule = new Map<RuleInfo, Map<string, StoredFinding>>();
+  readonly #findings: StoredFinding[] = [];
   /** For each frame, 1 more than the position of its level. */
   #levels: Uint8Array = new Uint8Array();
 
@@ -97,22 +97,22 @@ export class Ledger {
     this.#changed = changed;
   }
 
-  add(rule: RuleInfo, report: Report): void {
+  add(rule: RuleInfo, report: Occurrence): void {
     const { frame, level } = report;
     if (level && !isAtLeast(level, this.#least)) return;
-    const account = this.#accountFor(rule, report);
-    if (account.finding.count++ > 0 && rule.habit) {
+    const stored = this.#storedFor(rule, report);
+    if (stored.finding.count++ > 0 && rule.habit) {
       this.#changed();
       return;
     }
-    account.frames = reaching(account.frames, frame >> 3);
-    (account.frames[frame >> 3] as number) |= 1 << (frame & 7);
+    stored.frames = reaching(stored.frames, frame >> 3);
+    (stored.frames[frame >> 3] as number) |= 1 << (frame & 7);
     this.#levels = reaching(this.#levels, frame);
-    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(account.finding.level) + 1);
+    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(stored.finding.level) + 1);
     const position = entryPosition(report.entry ?? resolve(report.path ?? []));
     if (position !== undefined) {
-      account.entries ??= new Map();
-      account.entries.set(frame, (account.entries.get(frame) ?? new Set<number>()).add(position));
+      stored.entries ??= new Map();
+      stored.entries.set(frame, (stored.entries.get(frame) ?? new Set<number>()).add(position));
     }
     this.#changed();
   }
@@ -145,8 +145,8 @@ export class Ledger {
     });
   }
 
-  #select(wanted: (account: Account) => boolean): Finding[] {
-    return this.#accounts
+  #select(wanted: (stored: StoredFinding) => boolean): Finding[] {
+    return this.#findings
       .filter(wanted)
       .map(({ finding, rule, revision }) => {
         // A banner comes before the handshake, so its link waits for the revision.
@@ -156,7 +156,7 @@ export class Ledger {
       .sort(severestFirst);
   }
 
-  #accountFor(rule: RuleInfo, report: Report): Account {
+  #storedFor(rule: RuleInfo, report: Occurrence): StoredFinding {
     let causes = this.#byRule.get(rule);
     if (!causes) {
       causes = new Map();
@@ -166,10 +166,10 @@ export class Ledger {
     const level = report.level ?? levelIn(rule, revision ?? LATEST_LEGACY);
     const named = level === rule.level ? cause : `${level} ${cause}`;
     const key = causes.size < MOST_CAUSES || causes.has(named) ? named : level;
-    let account = causes.get(key);
-    if (!account) {
+    let stored = causes.get(key);
+    if (!stored) {
       const finding = {
-        id: this.#accounts.length,
+        id: this.#findings.length,
         rule: rule.id,
         cause: key === named ? cause : 'further causes',
         level,
@@ -180,10 +180,10 @@ export class Ledger {
         fix: report.fix ?? rule.fix,
         count: 0,
       };
-      account = { finding, rule, revision, frames: new Uint8Array() };
-      causes.set(key, account);
-      this.#accounts.push(account);
+      stored = { finding, rule, revision, frames: new Uint8Array() };
+      causes.set(key, stored);
+      this.#findings.push(stored);
     }
-    return account;
+    return stored;
   }
 }

@@ -1,21 +1,21 @@
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
 import { Backlog, type Job, work } from './backlog.ts';
 import { Blame } from './blame.ts';
-import { Check, type Rule, type Scope } from './check.ts';
-import { revisionNamedBy, type Session, Sessions } from './conversation.ts';
+import { Check, type CheckContext, type Rule } from './check.ts';
+import { type Conversation, Conversations, revisionNamedBy } from './conversation.ts';
 import { Dispatch } from './dispatch.ts';
-import { type Finding, Ledger, type Report } from './finding-store.ts';
+import { type Finding, FindingStore, type Occurrence } from './finding-store.ts';
 import { RULES, ruleOf } from './index.ts';
-import { notedIn } from './noted-finding.ts';
-import { holdsIn, isAtLeast, type Level, levelIn } from './rule.ts';
+import { findingIn } from './recorded-finding.ts';
+import { appliesIn, isAtLeast, type Level, levelIn } from './rule.ts';
 import { checkShape } from './shapes/messages.ts';
 import { checkSourceText } from './source-text.ts';
 
-export type { Finding, Report };
+export type { Finding, Occurrence };
 
 export interface FindingsOptions {
   /** Rule ids, or areas such as `sse/*`. */
@@ -50,8 +50,8 @@ export class Findings {
   onChange: (() => void) | undefined;
   validator: FindingsOptions['validator'];
   readonly #options: FindingsOptions;
-  readonly #scope: Scope;
-  readonly #sessions = new Sessions();
+  readonly #context: CheckContext;
+  readonly #conversations = new Conversations();
   readonly #blame = new Blame();
   readonly #backlog = new Backlog();
   readonly #dispatches = new Map<string, Dispatch>();
@@ -62,43 +62,43 @@ export class Findings {
 
   constructor(model: TraceModel, options: FindingsOptions = {}) {
     this.#options = options;
-    const ledger = new Ledger(model, options.least ?? 'hint', () => {
+    const store = new FindingStore(model, options.least ?? 'hint', () => {
       this.version++;
       this.onChange?.();
     });
     this.validator = options.validator;
-    this.#scope = { model, ledger, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
-    this.#stopObserving = model.observe((seen) => this.#observe(seen));
+    this.#context = { model, store, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
+    this.#stopObserving = model.observe((parsed) => this.#observe(parsed));
   }
 
   /** Violations by level and then by frame, followed by host hints. */
   list(): Finding[] {
-    return this.#scope.ledger.all();
+    return this.#context.store.all();
   }
 
   levelOfFrame(frame: number): Level | undefined {
-    return this.#scope.ledger.levelOfFrame(frame);
+    return this.#context.store.levelOfFrame(frame);
   }
 
   ofFrame(frame: number): Finding[] {
-    return this.#scope.ledger.ofFrame(frame);
+    return this.#context.store.ofFrame(frame);
   }
 
   /** Takes what `locateEntry` gives. */
   ofEntry(frame: number, path: JsonPath): Finding[] {
-    return this.#scope.ledger.ofEntry(frame, path);
+    return this.#context.store.ofEntry(frame, path);
   }
 
   /** Whether a rule is switched on, and holds in that revision. */
   runs(id: string, revision: Revision | undefined): boolean {
     const rule = ruleOf(id);
-    return (!revision || holdsIn(rule, revision)) && this.#wants(rule, revision);
+    return (!revision || appliesIn(rule, revision)) && this.#wants(rule, revision);
   }
 
   /** For checks that run apart from the rules. Does nothing unless the rule `runs`. */
-  report(id: string, report: Report): void {
-    const revision = report.revision ?? this.#scope.model.runOf(report.frame).revision;
-    if (this.runs(id, revision)) this.#scope.ledger.add(ruleOf(id), { ...report, revision });
+  report(id: string, report: Occurrence): void {
+    const revision = report.revision ?? this.#context.model.runOf(report.frame).revision;
+    if (this.runs(id, revision)) this.#context.store.add(ruleOf(id), { ...report, revision });
   }
 
   /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
@@ -130,8 +130,8 @@ export class Findings {
     return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
   }
 
-  #dispatchFor({ run }: Seen, session: Session, asked: JsonObject | undefined): Dispatch {
-    const agreed = (session.whole && session.revision) || (revisionNamedBy(asked) ?? session.revision);
+  #dispatchFor({ run }: ParsedFrame, conversation: Conversation, asked: JsonObject | undefined): Dispatch {
+    const agreed = (conversation.whole && conversation.revision) || (revisionNamedBy(asked) ?? conversation.revision);
     const { transport } = run.target;
     const last = this.#lastDispatch;
     if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
@@ -145,27 +145,27 @@ export class Findings {
     return dispatch;
   }
 
-  #observe(seen: Seen): void {
-    const { frame, kind } = seen;
+  #observe(parsed: ParsedFrame): void {
+    const { frame, kind } = parsed;
     if (kind === 'stderr') return;
-    const noted = kind === 'event' ? notedIn(seen) : undefined;
+    const noted = kind === 'event' ? findingIn(parsed) : undefined;
     if (noted) this.report(noted.rule, noted);
-    const session = this.#sessions.follow(seen);
-    const topic = this.#blame.topicOf(seen, session);
+    const conversation = this.#conversations.follow(parsed);
+    const topic = this.#blame.topicOf(parsed, conversation);
     if (!topic) return;
 
-    const asked = ((kind !== 'result' && seen.stream?.exchanges[0]) || seen.exchange)?.params;
-    const dispatch = this.#dispatchFor(seen, session, asked);
-    const check = new Check(this.#scope, seen, session, dispatch, asked);
-    for (const { rule, handler } of dispatch.of(topic, seen.method ?? seen.event?.type)) {
+    const asked = ((kind !== 'result' && parsed.stream?.exchanges[0]) || parsed.exchange)?.params;
+    const dispatch = this.#dispatchFor(parsed, conversation, asked);
+    const check = new Check(this.#context, parsed, conversation, dispatch, asked);
+    for (const { rule, handler } of dispatch.of(topic, parsed.method ?? parsed.event?.type)) {
       check.rule = rule;
-      handler(check, seen.message ?? NO_MESSAGE);
+      handler(check, parsed.message ?? NO_MESSAGE);
     }
     check.rule = undefined;
 
     // Results keep their order, as a read is compared with the list before it.
-    const waits = seen.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
-    if ((seen.message || kind === 'batch') && topic === kind) {
+    const waits = parsed.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
+    if ((parsed.message || kind === 'batch') && topic === kind) {
       if (waits) check.later(runPasses);
       else {
         checkShape(check);

@@ -1,4 +1,4 @@
-import type { Transport } from '#core/protocol/events.ts';
+import type { TransportKind } from '#core/protocol/events.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 
 /** Least severe first. */
@@ -37,7 +37,7 @@ export interface RuleInfo {
   /** Its level up to and including a revision, where the duty was weaker. */
   earlier?: { until: Revision; level: Level };
   /** The transports that it is about; by default, all. */
-  over?: Transport[];
+  over?: TransportKind[];
   /** When it fires, as one sentence for the rule reference. */
   summary: string;
   fix: string;
@@ -53,7 +53,7 @@ export interface RuleInfo {
   needsHistory?: true;
 }
 
-export const holdsIn = ({ since, until }: RuleInfo, revision: Revision): boolean =>
+export const appliesIn = ({ since, until }: RuleInfo, revision: Revision): boolean =>
   (since === undefined || since <= revision) && (until === undefined || revision <= until);
 
 export const levelIn = ({ level, earlier }: RuleInfo, revision: Revision): Level =>

@@ -111,7 +111,7 @@ function countMembers(bytes: Uint8Array, count: { at: number; members: number })
 
 /** Reads names in the order sent, up to the first that its object already has. */
 function* reportRepeatedName(check: Check): Job {
-  const { payload } = check.seen;
+  const { payload } = check.parsed;
   const open: { names: Set<string>; last?: string }[] = [];
   for (let at = 0, steps = 1; at < payload.length; at++, steps++) {
     if (steps % VALUES_AT_ONCE === 0) yield;
@@ -136,7 +136,7 @@ function* reportRepeatedName(check: Check): Job {
 }
 
 function* reportInvalidUtf8(check: Check): Job {
-  const { payload, value } = check.seen;
+  const { payload, value } = check.parsed;
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
     for (let at = 0; at < payload.length; at += BYTES_AT_ONCE, yield) {
@@ -151,7 +151,7 @@ function* reportInvalidUtf8(check: Check): Job {
 
 /** A large number with a fraction or an exponent is a double already, so only a long run of digits is at risk. */
 function* reportUnsafeInteger(check: Check): Job {
-  const { payload, value } = check.seen;
+  const { payload, value } = check.parsed;
   for (let at = 0, steps = 1; at < payload.length; steps++) {
     if (steps % BYTES_AT_ONCE === 0) yield;
     const start = at;
@@ -174,7 +174,7 @@ const isNumeric = (byte: number | undefined): boolean =>
   byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
 
 function conclude(check: Check, census: Census): void {
-  const { payload, value } = check.seen;
+  const { payload, value } = check.parsed;
   if (census.replaced) check.later(reportInvalidUtf8);
   if (census.unsafe && check.dispatch.rules.has('framing/unsafe-number')) check.later(reportUnsafeInteger);
   if (census.illFormed) {
@@ -194,7 +194,7 @@ function conclude(check: Check, census: Census): void {
 function* takeCensusInSlices(check: Check): Job {
   const pending: (object | string)[] = [];
   const census = new Census(pending);
-  census.take(check.seen.value);
+  census.take(check.parsed.value);
   for (let steps = 1, next = pending.pop(); next !== undefined; next = pending.pop()) {
     if (steps++ % VALUES_AT_ONCE === 0) yield;
     if (typeof next !== 'string') census.enter(next);
@@ -208,12 +208,12 @@ function* takeCensusInSlices(check: Check): Job {
 /** Reports bytes that are not UTF-8, repeated names, integers that a double alters and broken surrogate pairs. */
 export function checkSourceText(check: Check): void {
   // A batch is read whole.
-  if (check.seen.path.length > 0) return;
-  if (check.seen.payload.length > BYTES_AT_ONCE) {
+  if (check.parsed.path.length > 0) return;
+  if (check.parsed.payload.length > BYTES_AT_ONCE) {
     check.later(takeCensusInSlices);
     return;
   }
   const census = new Census();
-  census.take(check.seen.value);
+  census.take(check.parsed.value);
   conclude(check, census);
 }

@@ -1,5 +1,5 @@
 import { LATEST_MODERN, type Revision } from '#core/protocol/revisions.ts';
-import { holdsIn, type RuleInfo } from './rule.ts';
+import { appliesIn, type RuleInfo } from './rule.ts';
 
 /** Where a page or section was, up to and including a revision. Newest first, as one move may follow another. */
 const MOVED: [until: Revision, from: RegExp, to: string][] = [
@@ -30,7 +30,7 @@ const MOVED: [until: Revision, from: RegExp, to: string][] = [
 /** The address of a rule's section in `inUse`, or else in the newest revision that the rule holds in. */
 export function specLink(rule: RuleInfo, inUse: Revision | undefined): string {
   const newest = rule.until ?? LATEST_MODERN;
-  const revision = inUse && holdsIn(rule, inUse) ? inUse : newest;
+  const revision = inUse && appliesIn(rule, inUse) ? inUse : newest;
   // A rule may name its revision, when the others have no such page.
   const path = /^\d/.test(rule.spec)
     ? rule.spec

@@ -13,16 +13,16 @@ export function quote(value: unknown, limit = 100): string {
 }
 
 /** The start of a line or body. */
-export const excerpt = (bytes: Uint8Array): string => oneLine(toText(bytes.subarray(0, 800)).trimEnd(), 200);
+export const excerptOfBytes = (bytes: Uint8Array): string => oneLine(toText(bytes.subarray(0, 800)).trimEnd(), 200);
 
 /** Names the place that a check has reached, and the list entry or message that it lies in. */
-export function placeOf(check: Check, ...further: JsonPath): string {
+export function describePosition(check: Check, ...further: JsonPath): string {
   const path = [...check.path, ...further];
-  const list = listOfMethod(check.seen.method);
-  const key = list && path[1] === list ? keyOf(list, at(check.seen.message, ...path.slice(0, 3))) : undefined;
+  const list = listOfMethod(check.parsed.method);
+  const key = list && path[1] === list ? keyOf(list, at(check.parsed.message, ...path.slice(0, 3))) : undefined;
   if (key !== undefined && path.length === 3) return `The entry ${quote(key)}`;
   const place = oneLine(formatPath(path.slice(key === undefined ? Number(path.length > 1) : 3)), 150);
-  const { method, kind, exchange } = check.seen;
+  const { method, kind, exchange } = check.parsed;
   const owner = key ?? (kind === 'result' ? exchange?.subject : undefined);
   if (owner !== undefined) return `${place} of ${quote(owner)}`;
   if (method === undefined) return place;
@@ -30,4 +30,4 @@ export function placeOf(check: Check, ...further: JsonPath): string {
 }
 
 /** A saved trace holds a placeholder for each secret, which is no fault of the server's. */
-export const holdsPlaceholder = (text: string): boolean => text.includes('[redacted:');
+export const hasPlaceholder = (text: string): boolean => text.includes('[redacted:');

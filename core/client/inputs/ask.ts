@@ -4,7 +4,7 @@ import { sourceAt } from '#core/base/json/scan.ts';
 import { at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import { clientCapabilities } from '../identity.ts';
@@ -31,13 +31,13 @@ export function exactly(connection: Messenger, frame: number, path: JsonPath, pa
 export async function whileWanted<Result>(
   connection: Messenger,
   work: (signal: AbortSignal) => Promise<Result>,
-  ends?: (seen: Seen) => boolean,
+  ends?: (parsed: ParsedFrame) => boolean,
 ): Promise<Result> {
   const { run } = connection;
   const wanted = new AbortController();
   const isOver = (): boolean => connection.run !== run || !isLive(run);
-  const stopObserving = connection.recording.model.observe((seen) => {
-    if (isOver() || ends?.(seen)) wanted.abort();
+  const stopObserving = connection.recording.model.observe((parsed) => {
+    if (isOver() || ends?.(parsed)) wanted.abort();
   });
   if (isOver()) wanted.abort();
   try {
@@ -91,7 +91,7 @@ export async function ask(connection: Messenger, request: InputRequest, signal: 
   const params = objectAt(exactly(connection, frame, path, request.params)) ?? {};
   const answerer = answererOf(connection);
   const answer = Promise.resolve(answerer.answer({ kind, params, frame, path, precondition, signal }));
-  return answerer.interactive ? connection.holdTimeouts(answer) : answer;
+  return answerer.interactive ? connection.pauseTimeouts(answer) : answer;
 }
 
 export type Gathered = { inputResponses: JsonObject; cause?: undefined } | { cause: string };

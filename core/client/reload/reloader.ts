@@ -5,7 +5,7 @@ import { messageOf } from '#core/base/display.ts';
 import { expandTilde } from '#core/base/user-file.ts';
 import { prepareConfig } from '#core/config/prepare.ts';
 import type { StdioConfig } from '#core/config/server-config.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Connection } from '../connection.ts';
 import { inBackground } from '../refresher.ts';
@@ -44,7 +44,7 @@ export class Reloader {
   constructor(connection: Connection, onUpdate: () => void) {
     this.#connection = connection;
     this.#onUpdate = onUpdate;
-    connection.recording.model.observe((seen) => this.#observe(seen));
+    connection.recording.model.observe((parsed) => this.#observe(parsed));
   }
 
   async close(): Promise<void> {
@@ -54,7 +54,7 @@ export class Reloader {
     await this.#watcher?.close();
   }
 
-  #observe({ event, run }: Seen): void {
+  #observe({ event, run }: ParsedFrame): void {
     if (this.#settledAt === undefined && (run.state !== 'connecting' || (run.manual && run.process))) {
       this.#settledAt = Date.now();
       if (this.last) this.#onUpdate();

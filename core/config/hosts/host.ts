@@ -14,16 +14,16 @@ export interface Machine {
   cwd: string;
 }
 
-export interface Place {
+export interface ConfigLocation {
   machine: Machine;
   /** What the host calls the workspace or project. */
   folder: string;
 }
 
 /** How a host writes variables: `translate` gives the text in Sonde's notation, or undefined to keep the match. */
-export interface Variables {
+export interface VariableSyntax {
   pattern: RegExp;
-  translate(match: RegExpMatchArray, place: Place): string | undefined;
+  translate(match: RegExpMatchArray, place: ConfigLocation): string | undefined;
 }
 
 /** Settings that only this host has, to lay over those that all hosts share. */
@@ -37,11 +37,11 @@ export interface Reader {
   /** Relative to a project's folder. */
   projectFile?: string;
   refuses?: Leniency[];
-  variables?: Variables;
+  variables?: VariableSyntax;
   /** Servers kept outside `root`, by the project that they belong to. */
   projectServers?(document: JsonObject): [folder: string, servers: unknown][];
   /** Throws when the entry cannot be used. */
-  read?(entry: Entry, warn: (message: string) => void, place: Place): Particulars;
+  read?(entry: Entry, warn: (message: string) => void, place: ConfigLocation): Particulars;
 }
 
 export interface Host extends Reader {

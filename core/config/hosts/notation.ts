@@ -2,7 +2,7 @@ import { basename, sep } from 'node:path';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { formatReference, literal, type Reference } from '../references.ts';
 import type { StdioConfig } from '../server-config.ts';
-import type { Place } from './host.ts';
+import type { ConfigLocation } from './host.ts';
 
 export const BRACED = /\$\{([^{}]+)\}/g;
 
@@ -14,7 +14,7 @@ export const writeShellVariable = (reference: Reference): string | undefined =>
   reference.kind === 'env' ? formatReference(reference).replace('env:', '') : undefined;
 
 /** `env:NAME` and the path variables that VS Code introduced. */
-export function editorVariable(body: string, { machine, folder }: Place): string | undefined {
+export function editorVariable(body: string, { machine, folder }: ConfigLocation): string | undefined {
   if (/^env:./.test(body)) return `\${${body}}`;
   const paths = new Map([
     ['userHome', machine.home],

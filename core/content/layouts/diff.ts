@@ -2,7 +2,7 @@ import { counted, formatCount } from '#core/base/display.ts';
 import type { Work } from '#core/base/slices.ts';
 import { toBytes, toText } from '#core/base/utf8.ts';
 import { diffLines } from '../line-diff.ts';
-import type { Layout, LineRow, Span } from './layout.ts';
+import type { Layout, LineRow, StyledText } from './layout.ts';
 import { rowEnd, rowText, startsLine, type TextCursor, textLayout } from './text.ts';
 
 const CONTEXT_LINES = 3;
@@ -120,7 +120,7 @@ export function diffLayout(diff: DiffText, columns: number): Layout<TextCursor &
       const { number, change, differs = [0, 0] } = lines[line] as DiffLine;
       const row = bytes.subarray(at, rowEnd(bytes, at, columns));
       const [from, to] = differs.map((offset) => Math.max(0, lineAt + offset - at));
-      const spans: Span[] = [
+      const spans: StyledText[] = [
         [rowText(row.subarray(0, from), false)],
         [rowText(row.subarray(from, to), true), 'differs'],
         [rowText(row.subarray(to), false)],

@@ -15,12 +15,12 @@ export interface Layout<Cursor extends object, Row> {
 }
 
 /** A run of text and its style. */
-export type Span = [text: string, style?: string];
+export type StyledText = [text: string, style?: string];
 
 export interface LineRow {
   /** A line number or offset; empty where a line carries on. */
   label: string;
-  spans: Span[];
+  spans: StyledText[];
   change?: 'added' | 'removed' | 'skipped';
 }
 

@@ -26,7 +26,7 @@ interface Document {
 }
 
 /** An open node, whose children the cursor is among. Never changed once made. */
-export interface Scope {
+export interface TreeLevel {
   kind: 'object' | 'array' | 'single' | 'text' | 'hex';
   document: Document;
   depth: number;
@@ -38,7 +38,7 @@ export interface Scope {
 }
 
 export interface TreeCursor {
-  scope: Scope | undefined;
+  scope: TreeLevel | undefined;
   at: number;
   index: number;
   row: number;
@@ -46,12 +46,13 @@ export interface TreeCursor {
 
 export const opens = (byte: number | undefined): boolean => byte === OPEN_OBJECT || byte === OPEN_ARRAY;
 const closes = (byte: number | undefined): boolean => byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
-export const isLeafScope = (scope: Scope): boolean => scope.kind === 'text' || scope.kind === 'hex';
+export const isLeafScope = (scope: TreeLevel): boolean => scope.kind === 'text' || scope.kind === 'hex';
 export const hasChildren = (bytes: Uint8Array, start: number): boolean =>
   opens(bytes[start]) && !closes(bytes[skipSpace(bytes, start + 1)]);
-export const containerKind = (byte: number | undefined): Scope['kind'] => (byte === OPEN_OBJECT ? 'object' : 'array');
+export const containerKind = (byte: number | undefined): TreeLevel['kind'] =>
+  byte === OPEN_OBJECT ? 'object' : 'array';
 
-export function valueStart({ kind, document: { bytes } }: Scope, at: number): number {
+export function valueStart({ kind, document: { bytes } }: TreeLevel, at: number): number {
   return kind === 'object' ? skipSpace(bytes, skipSpace(bytes, stringEnd(bytes, at)) + 1) : at;
 }
 
@@ -77,7 +78,7 @@ export function settle(cursor: TreeCursor): void {
 }
 
 /** Where the walk of a document begins. Its outermost object or array has no row of its own. */
-export function entrance({ as, bytes }: Embedded): { kind: Scope['kind']; at: number } {
+export function entrance({ as, bytes }: Embedded): { kind: TreeLevel['kind']; at: number } {
   if (as !== 'json') return { kind: as, at: 0 };
   const at = skipSpace(bytes, 0);
   return hasChildren(bytes, at) ? { kind: containerKind(bytes[at]), at: at + 1 } : { kind: 'single', at };

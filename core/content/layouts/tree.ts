@@ -13,9 +13,9 @@ import {
   isLeafScope,
   keyAt,
   opens,
-  type Scope,
   settle,
   type TreeCursor,
+  type TreeLevel,
   valueStart,
 } from './tree-cursor.ts';
 
@@ -71,7 +71,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     return end;
   }
 
-  function isOpen({ document, kind, depth }: Scope, start: number): boolean {
+  function isOpen({ document, kind, depth }: TreeLevel, start: number): boolean {
     const { bytes, idPrefix } = document;
     const container = hasChildren(bytes, start);
     if (!container && bytes[start] !== QUOTE) return false;
@@ -81,14 +81,14 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     return kind !== 'array' || bytes.length <= SMALL_DOCUMENT || !head(bytes, start, SMALL_ELEMENT).whole;
   }
 
-  function holdsAt(cursor: TreeCursor, scope: Scope, start: number): TreeRow['holds'] {
+  function holdsAt(cursor: TreeCursor, scope: TreeLevel, start: number): TreeRow['holds'] {
     const { bytes } = scope.document;
     const key = keyAt(cursor);
     const room = roomAt(scope.depth) - String(key ?? '').length;
     return guessHolds(head(bytes, start, 5000).source, key, room);
   }
 
-  function enter(cursor: TreeCursor, scope: Scope, start: number): void {
+  function enter(cursor: TreeCursor, scope: TreeLevel, start: number): void {
     const { bytes, idPrefix, anchor } = scope.document;
     const node = { depth: scope.depth + 1, row: cursor.row, outer: { ...cursor } };
     if (bytes[start] === QUOTE) {
@@ -108,17 +108,17 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
   }
 
   const hexWidthAt = (depth: number): number => Math.min(16, hexWidth(roomAt(depth)));
-  const lineEnd = ({ kind, depth, document }: Scope, at: number): number =>
+  const lineEnd = ({ kind, depth, document }: TreeLevel, at: number): number =>
     kind === 'hex' ? at + hexWidthAt(depth) : rowEnd(document.bytes, at, roomAt(depth));
 
-  function lineText(scope: Scope, at: number): string {
+  function lineText(scope: TreeLevel, at: number): string {
     const { bytes } = scope.document;
     return scope.kind === 'hex'
       ? `${hexOffset(at, bytes.length)}  ${hexParts(bytes, at, hexWidthAt(scope.depth)).join('')}`
       : rowText(bytes.subarray(at, lineEnd(scope, at)), false);
   }
 
-  function describe(cursor: TreeCursor, scope: Scope, start: number): Omit<TreeRow, 'id' | 'depth' | 'parent'> {
+  function describe(cursor: TreeCursor, scope: TreeLevel, start: number): Omit<TreeRow, 'id' | 'depth' | 'parent'> {
     const { bytes } = scope.document;
     const name = keyAt(cursor);
     const key = typeof name === 'string' ? oneLine(name, 100) : name;
@@ -147,7 +147,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
       return cursor;
     },
     advance(cursor) {
-      const scope = cursor.scope as Scope;
+      const scope = cursor.scope as TreeLevel;
       const start = valueStart(scope, cursor.at);
       if (isLeafScope(scope)) cursor.at = lineEnd(scope, start);
       else if (isOpen(scope, start)) enter(cursor, scope, start);
@@ -159,7 +159,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
       settle(cursor);
     },
     read(cursor) {
-      const scope = cursor.scope as Scope;
+      const scope = cursor.scope as TreeLevel;
       const start = valueStart(scope, cursor.at);
       const place = { id: scope.document.idPrefix + start, depth: scope.depth, parent: scope.row };
       if (isLeafScope(scope)) return { ...place, kind: 'line', text: lineText(scope, start) };
@@ -171,7 +171,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
       return steps.filter((step) => step !== undefined).reverse();
     },
     value(cursor) {
-      const scope = cursor.scope as Scope;
+      const scope = cursor.scope as TreeLevel;
       const { bytes } = scope.document;
       if (isLeafScope(scope)) return scope.kind === 'text' ? toText(bytes) : lineText(scope, cursor.at);
       const start = valueStart(scope, cursor.at);

@@ -1,7 +1,7 @@
 import type { Rule } from '#core/analysis/rules/check.ts';
 import type { Findings } from '#core/analysis/rules/findings.ts';
 import { ruleOf } from '#core/analysis/rules/index.ts';
-import { holdsIn } from '#core/analysis/rules/rule.ts';
+import { appliesIn } from '#core/analysis/rules/rule.ts';
 import { oneLine } from '#core/base/display.ts';
 import { type JsonObject, stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
@@ -14,7 +14,7 @@ import { redacted } from '../reporters/report.ts';
 import { Unchecked } from './answer.ts';
 import type { AuditCheck } from './check.ts';
 import { CHECKS } from './checks.ts';
-import { open, type Refusal } from './connect.ts';
+import { type ConnectFailure, open } from './connect.ts';
 import { Prober } from './prober.ts';
 import type { AuditPass, AuditResult, CheckResult } from './result.ts';
 
@@ -104,7 +104,7 @@ export class Audit {
     this.#findings.settle();
     this.#countsBefore = new Map(this.#findings.list().map(({ id, count }) => [id, count]));
 
-    let refusal: Refusal | undefined;
+    let refusal: ConnectFailure | undefined;
     await this.#step(pass, 'Handshake', async () => {
       refusal = await this.#open(pinned);
       if (refusal) throw new Unchecked(refusal.cause);
@@ -126,7 +126,7 @@ export class Audit {
     return pass;
   }
 
-  async #open(pinned: Revision | undefined): Promise<Refusal | undefined> {
+  async #open(pinned: Revision | undefined): Promise<ConnectFailure | undefined> {
     const connection = this.#connection;
     const config = this.#config;
     const timeoutMs = config.timeoutMs ?? this.#openingMs;
@@ -151,7 +151,7 @@ export class Audit {
       onProgress: (detail) => this.#tell(pass, `${doing}, ${detail}`),
     });
     const holds = (rule: Rule): boolean =>
-      holdsIn(rule, prober.revision) && rule.over?.includes(prober.transport) !== false;
+      appliesIn(rule, prober.revision) && rule.over?.includes(prober.transport) !== false;
     try {
       await watchListChanges(this.#connection).catch(ignoreLoss);
       for (const check of CHECKS) {

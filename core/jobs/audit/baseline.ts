@@ -2,7 +2,7 @@ import { type Finding, unknownRules } from '#core/analysis/rules/findings.ts';
 import { messageOf, oneLine } from '#core/base/display.ts';
 import { isObject, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
-import { readJson } from '#core/config/syntax.ts';
+import { readJsonc } from '#core/config/syntax.ts';
 
 const VERSION = 1;
 
@@ -35,7 +35,7 @@ function entryOf(entry: unknown, position: number): Accepted {
 }
 
 function parseBaseline(text: string): Accepted[] {
-  const { value } = readJson(text);
+  const { value } = readJsonc(text);
   const version = numberAt(value, 'version');
   if (version !== undefined && version > VERSION)
     throw new Error(`It has version ${version}, and this Sonde reads version ${VERSION}. Update Sonde.`);

@@ -1,4 +1,4 @@
-import { noteOf } from '#core/analysis/rules/noted-finding.ts';
+import { findingEvent } from '#core/analysis/rules/recorded-finding.ts';
 import { arrayAt, at } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { ConnectionError } from '#core/client/reply.ts';
@@ -11,7 +11,7 @@ import { UNJUDGED } from './prober.ts';
 
 const PROBE_MS = 3000;
 
-export interface Refusal {
+export interface ConnectFailure {
   cause: string;
   /** The server speaks the revision, and it is its own fault that no connection was made. */
   faulted?: boolean;
@@ -30,7 +30,7 @@ async function servesModern(connection: Connection, config: ServerConfig, timeou
 }
 
 /** A pinned revision counts as agreed whatever `server/discover` offers, so only a request can tell. */
-async function unofferedRefusal(connection: Connection): Promise<Refusal | undefined> {
+async function unofferedRefusal(connection: Connection): Promise<ConnectFailure | undefined> {
   const { revision, greetingFrame = 0, capabilities } = connection.run;
   const offered = arrayAt(connection.recording.message(greetingFrame), 'result', 'supportedVersions');
   if (!isModern(revision) || offered?.includes(revision) !== false) return undefined;
@@ -40,7 +40,7 @@ async function unofferedRefusal(connection: Connection): Promise<Refusal | undef
 }
 
 /** Connects, and notes what the handshake alone shows. Gives the refusal, if there is one. */
-export async function open(connection: Connection, config: ServerConfig): Promise<Refusal | undefined> {
+export async function open(connection: Connection, config: ServerConfig): Promise<ConnectFailure | undefined> {
   const { recording } = connection;
   const { exchanges } = recording.model.pairing;
   const [start, began] = [exchanges.length, recording.now()];
@@ -54,7 +54,7 @@ export async function open(connection: Connection, config: ServerConfig): Promis
     if (probe && probe.run !== run && run.target.transport === 'stdio' && !isModern(run.revision)) {
       const message = 'The server exited on server/discover, and had to be started again.';
       recording.note(
-        noteOf({ rule: 'lifecycle/dies-on-discover', frame: probe.request, message, revision: run.revision }),
+        findingEvent({ rule: 'lifecycle/dies-on-discover', frame: probe.request, message, revision: run.revision }),
       );
     }
     return await unofferedRefusal(connection);
@@ -67,7 +67,7 @@ export async function open(connection: Connection, config: ServerConfig): Promis
     if (faulted) {
       const message = `The server answers requests of ${LATEST_MODERN}, but server/discover got error -32601.`;
       recording.note(
-        noteOf({ rule: 'discover/unimplemented', frame: probe.response, message, revision: LATEST_MODERN }),
+        findingEvent({ rule: 'discover/unimplemented', frame: probe.response, message, revision: LATEST_MODERN }),
       );
     }
     return { cause: error.message, faulted };

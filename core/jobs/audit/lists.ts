@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { quote } from '#core/analysis/rules/wording.ts';
 import { counted } from '#core/base/display.ts';
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
-import { keyOf, LIST_NAMES, LISTS, type Listing, type ListName, type Page } from '#core/protocol/catalogue.ts';
+import { keyOf, LIST_NAMES, LISTS, type Listing, type ListName, type ListPage } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isEventStream } from '#core/protocol/http-head.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
@@ -34,7 +34,7 @@ function finished(prober: Prober, lists: readonly ListName[] = LIST_NAMES): List
 async function relist(prober: Prober, list: ListName): Promise<{ keys: Keys; frame: number }> {
   const { entries, pages, problem } = await prober.walk(list, UNJUDGED);
   if (problem) throw new Unchecked(`${LISTS[list].method} did not work a second time: ${problem.cause}`);
-  return { keys: keysOf(list, entries), frame: (pages[0] as Page).frame };
+  return { keys: keysOf(list, entries), frame: (pages[0] as ListPage).frame };
 }
 
 const listCheck = (list: ListName): AuditCheck => ({
@@ -65,7 +65,7 @@ export const repeatedCursor: AuditCheck = {
     for (const list of paged) {
       const { method } = LISTS[list];
       const { pages, entries } = prober.listings[list] as Listing;
-      const [before, last] = pages.slice(-2) as [Page, Page];
+      const [before, last] = pages.slice(-2) as [ListPage, ListPage];
       const cursor = stringAt(prober.recording.message(before.frame), ...before.path.slice(0, -1), 'nextCursor');
       const again = answered(await prober.ask(method, { cursor }, { flags: UNJUDGED }));
       const page = keysOf(list, arrayAt(again.result, list) ?? []);

@@ -1,4 +1,4 @@
-import { type Noted, noteOf } from '#core/analysis/rules/noted-finding.ts';
+import { findingEvent, type RecordedFinding } from '#core/analysis/rules/recorded-finding.ts';
 import { formatCount } from '#core/base/display.ts';
 import { at, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { within } from '#core/base/within.ts';
@@ -7,7 +7,7 @@ import type { RequestOptions } from '#core/client/messenger.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
-import type { Transport } from '#core/protocol/events.ts';
+import type { TransportKind } from '#core/protocol/events.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { HttpHead } from '#core/protocol/http-head.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
@@ -45,7 +45,7 @@ export class Prober {
   readonly first: Run;
   readonly revision: Revision;
   readonly modern: boolean;
-  readonly transport: Transport;
+  readonly transport: TransportKind;
   /** The first walk through each declared list. */
   readonly listings: Partial<Record<ListName, Listing>> = {};
   /** A resource that was read without fault. */
@@ -143,8 +143,13 @@ export class Prober {
     return listing;
   }
 
-  report(rule: string, { frame }: { frame: number }, message: string, more?: Pick<Noted, 'cause' | 'level'>): void {
-    this.recording.note(noteOf({ rule, frame, message, revision: this.revision, ...more }));
+  report(
+    rule: string,
+    { frame }: { frame: number },
+    message: string,
+    more?: Pick<RecordedFinding, 'cause' | 'level'>,
+  ): void {
+    this.recording.note(findingEvent({ rule, frame, message, revision: this.revision, ...more }));
   }
 
   /** Reports `rule` unless the answer is an error with that code. `what` names the request. */

@@ -1,5 +1,5 @@
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
-import type { Transport } from '#core/protocol/events.ts';
+import type { TransportKind } from '#core/protocol/events.ts';
 import type { Revision } from '#core/protocol/revisions.ts';
 
 export interface CheckResult {
@@ -26,7 +26,7 @@ export interface AuditPass {
 
 export interface AuditResult {
   server: string;
-  transport: Transport;
+  transport: TransportKind;
   /** Newest first. */
   passes: AuditPass[];
   findings: Finding[];

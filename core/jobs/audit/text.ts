@@ -4,14 +4,14 @@ import { counted, oneLine } from '#core/base/display.ts';
 import type { Case, Suite } from '../reporters/report.ts';
 import { indented, markOf, type Paint, terminalSuite, terminalSummary } from '../reporters/terminal.ts';
 import { CHECKS } from './checks.ts';
-import { placeOf, type Verdict } from './verdict.ts';
+import { describeLocation, type Verdict } from './verdict.ts';
 
 const LEVEL_STYLES = { error: 'red', warning: 'yellow', hint: 'dim' } as const;
 const COLUMN = 12;
 
 function findingText(finding: Finding, revisions: string, paint: Paint): string {
   const { level, rule, message, fix, spec, host } = finding;
-  const place = paint('dim', `(${placeOf(finding)}${revisions && `; in ${revisions}`})`);
+  const place = paint('dim', `(${describeLocation(finding)}${revisions && `; in ${revisions}`})`);
   const lines = [message, `Fix: ${fix}`, ...(host ? [] : [spec])].map((line) => indented(line, '    '));
   return `  ${paint(LEVEL_STYLES[level], level)} ${paint('bold', rule)}  ${place}\n${lines.join('')}`;
 }

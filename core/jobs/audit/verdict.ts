@@ -26,13 +26,13 @@ export interface Verdict {
   report: Report;
 }
 
-export const placeOf = ({ frame, path, count }: Finding): string =>
+export const describeLocation = ({ frame, path, count }: Finding): string =>
   [`frame ${frame}`, path.length > 0 && oneLine(formatPath(path), 200), count > 1 && `${formatCount(count)} times`]
     .filter(Boolean)
     .join(', ');
 
 const detailsOf = (finding: Finding): string[] => [
-  `${finding.level} ${finding.rule}: ${finding.message} (${placeOf(finding)})`,
+  `${finding.level} ${finding.rule}: ${finding.message} (${describeLocation(finding)})`,
   `Fix: ${finding.fix}`,
   finding.spec,
 ];

@@ -22,7 +22,7 @@ import { asText, asTexts, isMap } from './values.ts';
 import type { Variables } from './variables.ts';
 
 /** What a step runs on. */
-export interface Stage {
+export interface TestContext {
   connection: Connection;
   inbox: Inbox;
   variables: Variables;
@@ -41,7 +41,7 @@ const AWAIT_MS = 5000;
 const AWAIT_NONE_MS = 500;
 
 /** What came of a step. A refusal has the subject `{ error }`. */
-export interface Outcome {
+export interface StepReply {
   subject: JsonObject;
   /** The frame that shows it. */
   frame: number;
@@ -55,7 +55,7 @@ function outcomeOf(
   { recording }: Connection,
   { exchange, message }: Reply,
   subjectOf: Subject = plainSubject,
-): Outcome {
+): StepReply {
   const frame = exchange.response < 0 ? exchange.end : exchange.response;
   if (exchange.state !== 'ok' && exchange.state !== 'error') {
     throw new StepFailure(`No reply came. ${exchange.cause ?? 'The request was cancelled.'}`, { frame });
@@ -66,16 +66,16 @@ function outcomeOf(
   return { subject: exchange.state === 'ok' ? subjectOf(value) : { error: value }, frame, exchange };
 }
 
-const outcomeAt = (connection: Connection, frame: number): Outcome =>
+const outcomeAt = (connection: Connection, frame: number): StepReply =>
   outcomeOf(connection, { exchange: connection.recording.model.exchangeOf(frame) as Exchange, message: undefined });
 
-function withMeta(params: JsonObject | undefined, step: Step, { meta }: Stage): JsonObject | undefined {
+function withMeta(params: JsonObject | undefined, step: Step, { meta }: TestContext): JsonObject | undefined {
   return meta || step.meta ? { ...params, _meta: { ...meta, ...objectAt(params, '_meta'), ...step.meta } } : params;
 }
 
-async function request(stage: Stage, step: Step, method: string, params?: JsonObject, subjectOf?: Subject) {
-  const reply = await perform(stage.connection, method, withMeta(params, step, stage));
-  return outcomeOf(stage.connection, reply, subjectOf);
+async function request(context: TestContext, step: Step, method: string, params?: JsonObject, subjectOf?: Subject) {
+  const reply = await perform(context.connection, method, withMeta(params, step, context));
+  return outcomeOf(context.connection, reply, subjectOf);
 }
 
 function uriOf({ read, vars }: StepOf<'read'>): string {
@@ -91,7 +91,7 @@ function uriOf({ read, vars }: StepOf<'read'>): string {
   return expandTemplate(read, values);
 }
 
-function claim({ inbox, variables }: Stage, method: string, step: Step, ms: number, since = 0) {
+function claim({ inbox, variables }: TestContext, method: string, step: Step, ms: number, since = 0) {
   const isWanted = (arrival: Arrival): boolean =>
     arrival.method === method &&
     arrival.frame >= since &&
@@ -99,48 +99,48 @@ function claim({ inbox, variables }: Stage, method: string, step: Step, ms: numb
   return inbox.claim(isWanted, ms);
 }
 
-function checkStillOpen({ connection: { run } }: Stage): void {
+function checkStillOpen({ connection: { run } }: TestContext): void {
   if (isLive(run)) return;
   throw new StepFailure(`The connection ended. ${run.failure?.cause ?? ''}`, { frame: run.failure?.frame });
 }
 
-function noneCame(stage: Stage, step: StepOf<'await'>, ms: number): StepFailure {
-  const { unclaimed } = stage.inbox;
+function noneCame(context: TestContext, step: StepOf<'await'>, ms: number): StepFailure {
+  const { unclaimed } = context.inbox;
   const alike = unclaimed.filter(({ method }) => method === step.await);
   const waited = `within ${formatDuration(ms)}`;
   const last = alike.at(-1);
   if (!last) {
     const others = [...new Set(unclaimed.map(({ method }) => method))].slice(0, 10).join(', ');
-    const unasked = step.await.endsWith('/updated') && stage.connection.recording.model.watches.byUri.size === 0;
+    const unasked = step.await.endsWith('/updated') && context.connection.recording.model.watches.byUri.size === 0;
     const details = [others && `These came: ${others}`, unasked && 'Nothing is subscribed to.'];
     return new StepFailure(`None came ${waited}.`, { details: details.filter((line) => !!line) as string[] });
   }
-  const mismatches = firstMismatches(match(step.expect, stage.inbox.paramsOf(last), stage.variables));
+  const mismatches = firstMismatches(match(step.expect, context.inbox.paramsOf(last), context.variables));
   return new StepFailure(`${counted(alike.length, 'notification')} came ${waited}, but no match. The last one:`, {
     frame: last.frame,
-    details: describeMismatches(mismatches, stage),
+    details: describeMismatches(mismatches, context),
   });
 }
 
 /** What each kind of step does. Its variables are filled in, but for those of `expect`. */
-export const PERFORMERS: { [Name in Action]: (step: StepOf<Name>, stage: Stage) => Promise<Outcome> } = {
-  async list(step, stage) {
-    const { connection } = stage;
-    const { pages, problem } = await fetchList(connection, step.list, withMeta(undefined, step, stage));
+export const PERFORMERS: { [Name in Action]: (step: StepOf<Name>, context: TestContext) => Promise<StepReply> } = {
+  async list(step, context) {
+    const { connection } = context;
+    const { pages, problem } = await fetchList(connection, step.list, withMeta(undefined, step, context));
     if (problem && connection.recording.model.exchangeOf(problem.frame)?.state === 'error')
       return outcomeAt(connection, problem.frame);
     if (problem) throw new StepFailure(`The list cannot be finished. ${problem.cause}`, { frame: problem.frame });
     const outcomes = pages.map(({ frame }) => outcomeAt(connection, frame));
     const entries = outcomes.flatMap(({ subject }) => arrayAt(subject, step.list) ?? []);
-    const last = outcomes.at(-1) as Outcome;
+    const last = outcomes.at(-1) as StepReply;
     return { ...last, subject: plainSubject({ ...last.subject, [step.list]: entries }) };
   },
-  read: (step, stage) => request(stage, step, 'resources/read', { uri: uriOf(step) }, readSubject),
-  complete(step, stage) {
+  read: (step, context) => request(context, step, 'resources/read', { uri: uriOf(step) }, readSubject),
+  complete(step, context) {
     const { complete: of, argument: name, value = '', args } = step;
     const ref = /[{]|:\/\//.test(of) ? { type: 'ref/resource', uri: of } : { type: 'ref/prompt', name: of };
     const params = { ref, argument: { name, value: asText(value) }, context: args && { arguments: asTexts(args) } };
-    return request(stage, step, 'completion/complete', params, completionSubject);
+    return request(context, step, 'completion/complete', params, completionSubject);
   },
   async subscribe({ subscribe: uri }, { connection }) {
     const { state, cause, request, frame } = await watch(connection, uri);
@@ -149,42 +149,42 @@ export const PERFORMERS: { [Name in Action]: (step: StepOf<Name>, stage: Stage) 
     if (state === 'active') return { subject: {}, frame };
     throw new StepFailure(`There is no subscription. ${cause ?? 'The server did not acknowledge it.'}`, { frame });
   },
-  async unsubscribe(step, stage) {
-    const { connection } = stage;
+  async unsubscribe(step, context) {
+    const { connection } = context;
     const uri = step.unsubscribe;
-    let outcome: Outcome | undefined;
-    if (!isModern(connection.run.revision)) outcome = await request(stage, step, 'resources/unsubscribe', { uri });
+    let outcome: StepReply | undefined;
+    if (!isModern(connection.run.revision)) outcome = await request(context, step, 'resources/unsubscribe', { uri });
     else if (connection.recording.model.watches.byUri.has(uri)) await unwatch(connection, uri);
     else throw new StepFailure('No earlier step subscribed to it.');
-    stage.unsubscribedAt = connection.recording.length;
+    context.unsubscribedAt = connection.recording.length;
     return outcome ?? { subject: {}, frame: connection.recording.length - 1 };
   },
-  call: (step, stage) =>
-    request(stage, step, 'tools/call', { name: step.call, arguments: step.args ?? {} }, callSubject),
-  prompt: (step, stage) =>
-    request(stage, step, 'prompts/get', { name: step.prompt, arguments: asTexts(step.args) }, promptSubject),
-  async send(step, stage) {
-    if (!step.send.startsWith('notifications/')) return request(stage, step, step.send, step.params);
-    const { frame, delivered } = stage.connection.notify(step.send, withMeta(step.params, step, stage));
+  call: (step, context) =>
+    request(context, step, 'tools/call', { name: step.call, arguments: step.args ?? {} }, callSubject),
+  prompt: (step, context) =>
+    request(context, step, 'prompts/get', { name: step.prompt, arguments: asTexts(step.args) }, promptSubject),
+  async send(step, context) {
+    if (!step.send.startsWith('notifications/')) return request(context, step, step.send, step.params);
+    const { frame, delivered } = context.connection.notify(step.send, withMeta(step.params, step, context));
     await delivered;
     return { subject: {}, frame };
   },
-  async await(step, stage) {
+  async await(step, context) {
     // As for a request, 0 lifts the limit.
     const ms = (millisecondsOf(step.timeout) ?? AWAIT_MS) || Number.POSITIVE_INFINITY;
-    const arrival = await claim(stage, step.await, step, ms);
-    if (arrival) return { subject: plainSubject(stage.inbox.paramsOf(arrival)), frame: arrival.frame };
-    checkStillOpen(stage);
-    throw noneCame(stage, step, ms);
+    const arrival = await claim(context, step.await, step, ms);
+    if (arrival) return { subject: plainSubject(context.inbox.paramsOf(arrival)), frame: arrival.frame };
+    checkStillOpen(context);
+    throw noneCame(context, step, ms);
   },
-  async awaitNone(step, stage) {
+  async awaitNone(step, context) {
     const ms = millisecondsOf(step.timeout) ?? AWAIT_NONE_MS;
-    const arrival = await claim(stage, step.awaitNone, step, ms, stage.unsubscribedAt);
+    const arrival = await claim(context, step.awaitNone, step, ms, context.unsubscribedAt);
     if (arrival) {
-      const unwanted = { path: ['params'], place: [], expected: undefined, actual: stage.inbox.paramsOf(arrival) };
-      throw new StepFailure('One came.', { frame: arrival.frame, details: describeMismatches([unwanted], stage) });
+      const unwanted = { path: ['params'], place: [], expected: undefined, actual: context.inbox.paramsOf(arrival) };
+      throw new StepFailure('One came.', { frame: arrival.frame, details: describeMismatches([unwanted], context) });
     }
-    checkStillOpen(stage);
-    return { subject: {}, frame: stage.connection.recording.length - 1 };
+    checkStillOpen(context);
+    return { subject: {}, frame: context.connection.recording.length - 1 };
   },
 };

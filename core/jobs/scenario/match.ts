@@ -18,9 +18,9 @@ export interface Mismatch {
   note?: string;
 }
 
-type Spot = Pick<Mismatch, 'path' | 'place'>;
+type MatchLocation = Pick<Mismatch, 'path' | 'place'>;
 
-interface Scope {
+interface MatchContext {
   variables: Variables;
   deadline: number;
 }
@@ -28,24 +28,24 @@ interface Scope {
 /** For all the patterns and schemas of one comparison, each of which has a shorter limit of its own. */
 const MATCH_TIME_LIMIT_MS = 10_000;
 
-const inside = ({ path, place }: Spot, key: string | number, written = key): Spot => ({
+const inside = ({ path, place }: MatchLocation, key: string | number, written = key): MatchLocation => ({
   path: [...path, key],
   place: [...place, written],
 });
 
 /** The differences between two values, where nothing is a matcher and no member may be extra. */
-export function* differences(expected: unknown, actual: unknown, spot: Spot): Generator<Mismatch> {
+export function* differences(expected: unknown, actual: unknown, location: MatchLocation): Generator<Mismatch> {
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {
-    for (const [index, each] of expected.entries()) yield* differences(each, actual[index], inside(spot, index));
+    for (const [index, each] of expected.entries()) yield* differences(each, actual[index], inside(location, index));
   } else if (isMap(expected) && isMap(actual)) {
     for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
-      yield* differences(at(expected, key), at(actual, key), inside(spot, key));
+      yield* differences(at(expected, key), at(actual, key), inside(location, key));
     }
-  } else if (!sameScalar(expected, actual)) yield { ...spot, expected, actual };
+  } else if (!sameScalar(expected, actual)) yield { ...location, expected, actual };
 }
 
 /** A check that cannot be made ends the test: taking it for a mismatch would let `awaitNone` pass. */
-function problemsWith(schema: unknown, value: unknown, { place }: Spot, { deadline }: Scope) {
+function problemsWith(schema: unknown, value: unknown, { place }: MatchLocation, { deadline }: MatchContext) {
   const { problems, unchecked } = validate(schema, value, { formats: true });
   if (unchecked) {
     const isSlowPattern = place.at(-1) === '$pattern' && unchecked.includes(`${SCHEMA_TIME_LIMIT_MS} ms`);
@@ -57,51 +57,57 @@ function problemsWith(schema: unknown, value: unknown, { place }: Spot, { deadli
 }
 
 /** A time limit costs half a millisecond. Short text needs none when no group repeats and there are few choices. */
-function isFound(pattern: string, text: string, spot: Spot, scope: Scope): boolean {
+function isFound(pattern: string, text: string, location: MatchLocation, context: MatchContext): boolean {
   const isQuick = text.length <= 200 && !/\)[*+{]/.test(pattern) && pattern.replace(/[^*+?{|]/g, '').length <= 2;
-  if (isQuick && performance.now() < scope.deadline) return new RegExp(pattern, 'u').test(text);
-  return problemsWith({ pattern }, text, spot, scope).length === 0;
+  if (isQuick && performance.now() < context.deadline) return new RegExp(pattern, 'u').test(text);
+  return problemsWith({ pattern }, text, location, context).length === 0;
 }
 
 export const quotedForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
-type Match = (given: never, actual: unknown, spot: Spot, scope: Scope) => Iterable<Mismatch>;
+type Match = (given: never, actual: unknown, location: MatchLocation, context: MatchContext) => Iterable<Mismatch>;
 
-const unless = (holds: boolean, spot: Spot, actual: unknown, note: string, expected?: unknown): Mismatch[] =>
-  holds ? [] : [{ ...spot, expected, actual, note }];
+const unless = (
+  holds: boolean,
+  location: MatchLocation,
+  actual: unknown,
+  note: string,
+  expected?: unknown,
+): Mismatch[] => (holds ? [] : [{ ...location, expected, actual, note }]);
 
 const MATCHERS: Record<Matcher, Match> = {
-  $exact: (given: unknown, actual, spot, { variables }) => differences(variables.fill(given), actual, spot),
-  $pattern(given: string, actual, spot, scope) {
-    const pattern = scope.variables.text(given, quotedForPattern);
-    const holds = typeof actual === 'string' && isFound(pattern, actual, spot, scope);
-    return unless(holds, spot, actual, `does not match /${pattern}/`);
+  $exact: (given: unknown, actual, location, { variables }) => differences(variables.fill(given), actual, location),
+  $pattern(given: string, actual, location, context) {
+    const pattern = context.variables.text(given, quotedForPattern);
+    const holds = typeof actual === 'string' && isFound(pattern, actual, location, context);
+    return unless(holds, location, actual, `does not match /${pattern}/`);
   },
-  $schema(given: JsonObject, actual, spot, scope) {
-    if (actual === undefined) return unless(false, spot, actual, 'is missing');
-    return problemsWith(plain(scope.variables.fill(given)), plain(actual), spot, scope).flatMap(({ path, message }) =>
-      unless(false, { ...spot, path: [...spot.path, ...path] }, at(actual, ...path), message),
+  $schema(given: JsonObject, actual, location, context) {
+    if (actual === undefined) return unless(false, location, actual, 'is missing');
+    return problemsWith(plain(context.variables.fill(given)), plain(actual), location, context).flatMap(
+      ({ path, message }) =>
+        unless(false, { ...location, path: [...location.path, ...path] }, at(actual, ...path), message),
     );
   },
-  $contains(given: string | unknown[], actual, spot, scope) {
+  $contains(given: string | unknown[], actual, location, context) {
     if (typeof given === 'string') {
-      const part = scope.variables.text(given);
-      if (part === '') throw new StepFailure('$contains has no text to look for.', { place: spot.place });
-      return unless(typeof actual === 'string' && actual.includes(part), spot, actual, 'lacks this text', part);
+      const part = context.variables.text(given);
+      if (part === '') throw new StepFailure('$contains has no text to look for.', { place: location.place });
+      return unless(typeof actual === 'string' && actual.includes(part), location, actual, 'lacks this text', part);
     }
-    if (!Array.isArray(actual)) return unless(false, spot, actual, 'is no list');
+    if (!Array.isArray(actual)) return unless(false, location, actual, 'is no list');
     return given.flatMap((wanted, index) => {
-      const there = { ...spot, place: [...spot.place, index] };
-      const found = actual.some((item) => mismatches(wanted, item, there, scope).next().done);
-      return unless(found, there, narrowed(actual, wanted), 'has no such item', scope.variables.fill(wanted));
+      const there = { ...location, place: [...location.place, index] };
+      const found = actual.some((item) => mismatches(wanted, item, there, context).next().done);
+      return unless(found, there, narrowed(actual, wanted), 'has no such item', context.variables.fill(wanted));
     });
   },
-  $length(given: number, actual, spot) {
+  $length(given: number, actual, location) {
     const length = typeof actual === 'string' ? [...actual].length : Array.isArray(actual) ? actual.length : undefined;
     const note = length === undefined ? 'is no list or text' : `has length ${length}, not ${given}`;
-    return unless(sameScalar(length, given), spot, actual, note);
+    return unless(sameScalar(length, given), location, actual, note);
   },
-  $absent: (_: true, actual, spot) => unless(actual === undefined, spot, actual, 'should be absent'),
+  $absent: (_: true, actual, location) => unless(actual === undefined, location, actual, 'should be absent'),
 };
 
 const memberNamed = (key: string): string => key.replace(/^\$\$/, '$$');
@@ -114,31 +120,47 @@ function narrowed(items: unknown[], like: unknown): unknown[] {
   return items.map((item) => (keys.length > 0 && isMap(item) ? narrow(item) : item));
 }
 
-function* memberMismatches(expected: JsonObject, actual: unknown, spot: Spot, scope: Scope): Generator<Mismatch> {
+function* memberMismatches(
+  expected: JsonObject,
+  actual: unknown,
+  location: MatchLocation,
+  context: MatchContext,
+): Generator<Mismatch> {
   for (const [key, wanted] of Object.entries(expected)) {
     if (Object.hasOwn(MATCHERS, key)) {
-      yield* MATCHERS[key as Matcher](wanted as never, actual, { ...spot, place: [...spot.place, key] }, scope);
-    } else if (!isMap(actual)) return yield { ...spot, expected: scope.variables.fill(expected), actual };
+      yield* MATCHERS[key as Matcher](
+        wanted as never,
+        actual,
+        { ...location, place: [...location.place, key] },
+        context,
+      );
+    } else if (!isMap(actual)) return yield { ...location, expected: context.variables.fill(expected), actual };
     else {
       const name = memberNamed(key);
-      const found = mismatches(wanted, at(actual, name), inside(spot, name, key), scope);
+      const found = mismatches(wanted, at(actual, name), inside(location, name, key), context);
       const isUnparsed = name === 'json' && Object.hasOwn(actual, name) && actual.json === undefined;
       if (!isUnparsed) yield* found;
       else if (!found.next().done)
-        yield* unless(false, inside(spot, name), actual.text, 'is missing: the text is no JSON');
+        yield* unless(false, inside(location, name), actual.text, 'is missing: the text is no JSON');
     }
   }
 }
 
-function* mismatches(expected: unknown, actual: unknown, spot: Spot, scope: Scope): Generator<Mismatch> {
-  if (isMap(expected)) yield* memberMismatches(expected, actual, spot, scope);
+function* mismatches(
+  expected: unknown,
+  actual: unknown,
+  location: MatchLocation,
+  context: MatchContext,
+): Generator<Mismatch> {
+  if (isMap(expected)) yield* memberMismatches(expected, actual, location, context);
   else if (!Array.isArray(expected) || !Array.isArray(actual)) {
-    yield* differences(scope.variables.fill(expected), actual, spot);
+    yield* differences(context.variables.fill(expected), actual, location);
   } else if (expected.length === actual.length) {
-    for (const [index, each] of expected.entries()) yield* mismatches(each, actual[index], inside(spot, index), scope);
+    for (const [index, each] of expected.entries())
+      yield* mismatches(each, actual[index], inside(location, index), context);
   } else {
     const note = `has ${counted(actual.length, 'item')}, not ${expected.length}`;
-    yield* unless(false, spot, narrowed(actual, expected[0]), note, scope.variables.fill(expected));
+    yield* unless(false, location, narrowed(actual, expected[0]), note, context.variables.fill(expected));
   }
 }
 

@@ -4,8 +4,8 @@ import { answererOf, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import type { Stage } from './actions.ts';
-import { type Outcome, PERFORMERS } from './actions.ts';
+import type { TestContext } from './actions.ts';
+import { PERFORMERS, type StepReply } from './actions.ts';
 import { learnCredentials } from './credentials.ts';
 import { describeMismatches, firstMismatches } from './diff.ts';
 import { codeNamed } from './error-names.ts';
@@ -21,14 +21,15 @@ import { asText, isMap, sameScalar } from './values.ts';
 export const titleOf = (step: Step): string => `${actionOf(step)} ${step[actionOf(step)]}`;
 
 /** Performs the step with its own answers and time limit. */
-async function performed(step: Step, stage: Stage): Promise<Outcome> {
-  const { connection, variables } = stage;
+async function performed(step: Step, context: TestContext): Promise<StepReply> {
+  const { connection, variables } = context;
   const action = actionOf(step);
   const filled = { ...variables.fill(step), [action]: variables.text(step[action] as string), expect: step.expect };
   let unanswered: StepFailure | undefined;
   let asked = false;
   const answerer = answererFrom((filled.answers ?? {}) as Answers, ({ kind, params, frame }) => {
-    const what = kind === 'sampling' ? 'for sampling' : `"${oneLine(stage.redact(stringAt(params, 'message') ?? ''))}"`;
+    const what =
+      kind === 'sampling' ? 'for sampling' : `"${oneLine(context.redact(stringAt(params, 'message') ?? ''))}"`;
     unanswered ??= new StepFailure(`The server asked ${what}, and the step has no answer left.`, { frame });
   });
   setAnswerer(connection, {
@@ -40,7 +41,7 @@ async function performed(step: Step, stage: Stage): Promise<Outcome> {
   });
   const { config } = connection;
   connection.config = { ...config, timeoutMs: millisecondsOf(step.timeout) ?? config.timeoutMs };
-  const outcome = await PERFORMERS[action](filled as never, stage)
+  const outcome = await PERFORMERS[action](filled as never, context)
     .catch((error: unknown) => Promise.reject(unanswered ?? error))
     .finally(() => Object.assign(connection, { config }));
   if (unanswered) throw unanswered;
@@ -50,11 +51,11 @@ async function performed(step: Step, stage: Stage): Promise<Outcome> {
   return outcome;
 }
 
-function checkMatch(found: Iterable<Mismatch>, { frame, subject }: Outcome, stage: Stage): void {
+function checkMatch(found: Iterable<Mismatch>, { frame, subject }: StepReply, context: TestContext): void {
   const mismatches = firstMismatches(found);
   if (mismatches.length === 0) return;
-  learnCredentials(stage.connection.recording.redactor, subject);
-  const details = describeMismatches(mismatches, stage);
+  learnCredentials(context.connection.recording.redactor, subject);
+  const details = describeMismatches(mismatches, context);
   throw new StepFailure('The reply differs (- expected, + received).', { frame, place: mismatches[0]?.place, details });
 }
 
@@ -63,10 +64,15 @@ function describeCode(code: unknown, { method, run }: Exchange): string {
   return `${code === undefined ? 'no code' : asText(code)} (${name})`;
 }
 
-function checkRefusal(expected: ExpectedError | undefined, outcome: Outcome, exchange: Exchange, stage: Stage): void {
+function checkRefusal(
+  expected: ExpectedError | undefined,
+  outcome: StepReply,
+  exchange: Exchange,
+  context: TestContext,
+): void {
   const { frame, subject } = outcome;
   const sent = at(subject, 'error', 'code');
-  const text = oneLine(stage.redact(stringAt(subject, 'error', 'message') ?? ''), 1000);
+  const text = oneLine(context.redact(stringAt(subject, 'error', 'message') ?? ''), 1000);
   const refusal = `error ${describeCode(sent, exchange)}: ${text}`;
   if (expected === undefined) throw new StepFailure(`The server answered with ${refusal}`, { frame });
   const { code: wanted = [], ...members } = (isMap(expected) ? expected : { code: expected }) as Extract<
@@ -82,27 +88,27 @@ function checkRefusal(expected: ExpectedError | undefined, outcome: Outcome, exc
     const message = `The error code differs (- expected in ${run.revision}, + received).`;
     throw new StepFailure(message, { frame, place: ['expect', 'error'], details });
   }
-  checkMatch(match({ error: members }, subject, stage.variables), outcome, stage);
+  checkMatch(match({ error: members }, subject, context.variables), outcome, context);
 }
 
-function checkResult({ expect }: Step, outcome: Outcome, stage: Stage): void {
+function checkResult({ expect }: Step, outcome: StepReply, context: TestContext): void {
   const { frame, subject, exchange } = outcome;
   if (expect?.error !== undefined) {
     const came = { path: ['result'], place: ['expect', 'error'], expected: undefined, actual: subject };
-    const evidence = { frame, place: came.place, details: describeMismatches([came], stage) };
+    const evidence = { frame, place: came.place, details: describeMismatches([came], context) };
     throw new StepFailure('An error was expected, but the request succeeded.', evidence);
   }
   if (exchange?.toolError && (expect?.isError ?? at(expect, 'result', 'isError')) === undefined) {
     const text = stringAt(subject, 'text') ?? stringAt(subject, 'content', 0, 'text') ?? 'no text';
-    throw new StepFailure(`The tool reports an error (isError): ${oneLine(stage.redact(text), 1000)}`, { frame });
+    throw new StepFailure(`The tool reports an error (isError): ${oneLine(context.redact(text), 1000)}`, { frame });
   }
-  if (expect) checkMatch(match(expect, subject, stage.variables), outcome, stage);
+  if (expect) checkMatch(match(expect, subject, context.variables), outcome, context);
 }
 
-function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Outcome, stage: Stage): void {
-  const { snapshots, redact } = stage;
+function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: StepReply, context: TestContext): void {
+  const { snapshots, redact } = context;
   const evidence = { frame, place: ['snapshot'] };
-  learnCredentials(stage.connection.recording.redactor, subject);
+  learnCredentials(context.connection.recording.redactor, subject);
   const actual = snapshotOf(subject, isMap(snapshot) ? snapshot.ignore : [], redact);
   if (isMap(snapshot) && Object.keys(actual).length === 0)
     throw new StepFailure('Everything is ignored, so the snapshot would check nothing.', evidence);
@@ -111,7 +117,7 @@ function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Outc
   if (mismatches.length === 0) return;
   if (snapshots.updating) {
     snapshots.set(key, actual);
-    stage.snapshotsWritten++;
+    context.snapshotsWritten++;
   } else if (stored === undefined) {
     throw new StepFailure(`${snapshots.path} has no snapshot for it. Store one with --update.`, evidence);
   } else {
@@ -120,7 +126,7 @@ function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Outc
   }
 }
 
-function saveValues({ save = {} }: Step, { subject }: Outcome, { variables, connection }: Stage): void {
+function saveValues({ save = {} }: Step, { subject }: StepReply, { variables, connection }: TestContext): void {
   for (const [name, path] of Object.entries(save)) {
     const value = at(subject, ...parsePath(path));
     variables.saved.set(name, value);
@@ -129,19 +135,19 @@ function saveValues({ save = {} }: Step, { subject }: Outcome, { variables, conn
 }
 
 /** Gives the frame that shows its outcome, or throws a StepFailure. */
-export async function runStep(step: Step, snapshotKey: string, stage: Stage): Promise<number> {
-  const outcome = await performed(step, stage);
+export async function runStep(step: Step, snapshotKey: string, context: TestContext): Promise<number> {
+  const outcome = await performed(step, context);
   const { exchange, frame } = outcome;
   try {
     // First, so that a secret among them is known before a diff is made.
-    saveValues(step, outcome, stage);
-    if (exchange?.state === 'error') checkRefusal(step.expect?.error, outcome, exchange, stage);
-    else if (step.await === undefined && step.awaitNone === undefined) checkResult(step, outcome, stage);
+    saveValues(step, outcome, context);
+    if (exchange?.state === 'error') checkRefusal(step.expect?.error, outcome, exchange, context);
+    else if (step.await === undefined && step.awaitNone === undefined) checkResult(step, outcome, context);
     for (const [name, path] of Object.entries(step.save ?? {})) {
-      if (stage.variables.saved.get(name) !== undefined) continue;
+      if (context.variables.saved.get(name) !== undefined) continue;
       throw new StepFailure(`The reply has nothing at ${path} to save.`, { place: ['save', name] });
     }
-    if (step.snapshot) checkSnapshot(step, snapshotKey, outcome, stage);
+    if (step.snapshot) checkSnapshot(step, snapshotKey, outcome, context);
   } catch (error) {
     if (error instanceof StepFailure) error.evidence.frame ??= frame;
     throw error;

@@ -11,7 +11,7 @@ import { openServerStream, watchListChanges } from '#core/client/subscriptions.t
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { type Case, redacted } from '../reporters/report.ts';
-import type { Stage } from './actions.ts';
+import type { TestContext } from './actions.ts';
 import { learnCredentials, learnEnvironment } from './credentials.ts';
 import { Inbox } from './inbox.ts';
 import type { ScenarioFile, ScenarioTest } from './load.ts';
@@ -51,7 +51,7 @@ export interface TestResult extends Case {
   frame?: number;
 }
 
-type Failure = Pick<TestResult, 'cause' | 'line' | 'details'> & { message: string; frame: number };
+type TestFailure = Pick<TestResult, 'cause' | 'line' | 'details'> & { message: string; frame: number };
 
 const MOST_FINDINGS = 10;
 
@@ -77,33 +77,37 @@ async function open(connection: Connection, { steps }: ScenarioTest): Promise<vo
   else if (awaited.length > 0 || kinds.length > 0) await openServerStream(connection);
 }
 
-async function runSteps(file: ScenarioFile, test: ScenarioTest, stage: Stage, results: StepResult[]) {
-  const { recording } = stage.connection;
+async function runSteps(file: ScenarioFile, test: ScenarioTest, context: TestContext, results: StepResult[]) {
+  const { recording } = context.connection;
   const snapshotsByTitle = new Map<string, number>();
   for (const [position, step] of test.steps.entries()) {
     const result = results[position] as StepResult;
     const { title, line } = result;
     const nth = (snapshotsByTitle.get(title) ?? 0) + (step.snapshot ? 1 : 0);
     snapshotsByTitle.set(title, nth);
-    stage.lineOf = (place: JsonPath) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
+    context.lineOf = (place: JsonPath) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
     const { expect, save, snapshot, ...sent } = step;
-    learnCredentials(recording.redactor, stage.variables.fill(sent));
+    learnCredentials(recording.redactor, context.variables.fill(sent));
     recording.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` });
     try {
-      result.frame = await runStep(step, stage.redact(`${test.name} > ${title}${nth > 1 ? ` (${nth})` : ''}`), stage);
+      result.frame = await runStep(
+        step,
+        context.redact(`${test.name} > ${title}${nth > 1 ? ` (${nth})` : ''}`),
+        context,
+      );
       result.outcome = 'passed';
     } catch (error) {
       const { place = [], details, frame = recording.length - 1 } = error instanceof StepFailure ? error.evidence : {};
       Object.assign(result, { outcome: 'failed', frame });
       const message = `${title}: ${messageOf(error).trim()}`;
-      return { cause: 'step', line: stage.lineOf(place), message, details, frame } satisfies Failure;
+      return { cause: 'step', line: context.lineOf(place), message, details, frame } satisfies TestFailure;
     }
   }
   return undefined;
 }
 
 /** A step that failed comes first, and the findings follow it, since they may be why. */
-function withFindings(failure: Failure | undefined, findings: Findings): Failure | undefined {
+function withFindings(failure: TestFailure | undefined, findings: Findings): TestFailure | undefined {
   const found = findings.list().filter(({ host }) => !host);
   const [first] = found;
   if (!first) return failure;
@@ -136,7 +140,7 @@ export async function runTest(
   const findings = new Findings(recording.model, { least: 'error', off: test.allow, validator: async () => validate });
   const connection = options.connect({ ...options.server, manual: undefined }, recording);
   const result = unrun(file, test);
-  const stage: Stage = {
+  const context: TestContext = {
     connection,
     inbox: new Inbox(recording),
     variables: new Variables(environment),
@@ -150,8 +154,8 @@ export async function runTest(
 
   const stop = (): void => void connection.close();
   signal?.addEventListener('abort', stop);
-  const stopped: Failure | undefined = await open(connection, test).then(
-    () => runSteps(file, test, stage, result.steps),
+  const stopped: TestFailure | undefined = await open(connection, test).then(
+    () => runSteps(file, test, context, result.steps),
     (error: unknown) => ({
       cause: error instanceof SettingsError ? 'settings' : 'connection',
       message: `No connection. ${messageOf(error)}`,
@@ -176,11 +180,11 @@ export async function runTest(
   } else if (signal?.aborted) Object.assign(result, { message: 'stopped', steps: unrun(file, test).steps });
   else {
     result.outcome = 'passed';
-    if (stage.snapshotsWritten > 0) result.message = `${counted(stage.snapshotsWritten, 'snapshot')} stored`;
+    if (context.snapshotsWritten > 0) result.message = `${counted(context.snapshotsWritten, 'snapshot')} stored`;
   }
   result.durationMs = recording.now();
   recording.close();
   const isKept = failure !== undefined || trace.keep;
   if (!isKept) await rm(trace.path, { force: true });
-  return { ...redacted(result, stage.redact), file: file.path, trace: isKept ? trace.path : undefined };
+  return { ...redacted(result, context.redact), file: file.path, trace: isKept ? trace.path : undefined };
 }

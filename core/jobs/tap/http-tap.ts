@@ -10,7 +10,7 @@ import { requestFailure } from '#core/transport/http/network-failure.ts';
 import { configuredHeaders, parseServerUrl } from '#core/transport/http/sender.ts';
 import { headersOf } from '#core/transport/http/transmit.ts';
 import { relocatingEndpoint } from './endpoint-event.ts';
-import { HttpTranscript, type Listener } from './http-transcript.ts';
+import { HttpTranscript, type TransferRecorder } from './http-transcript.ts';
 import type { TapRecorder } from './recorder.ts';
 
 /** These concern one connection, not the message (RFC 9110, 7.6.1). Node frames the body anew. */
@@ -42,7 +42,7 @@ export class HttpTap {
   readonly #recorder: TapRecorder;
   readonly #transcript: HttpTranscript;
   readonly #network: Network;
-  readonly #open = new Set<Listener>();
+  readonly #open = new Set<TransferRecorder>();
   // A stream may be silent for hours, and an idle connection is the host's to close.
   readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
 

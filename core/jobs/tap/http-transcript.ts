@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { PassThrough } from 'node:stream';
 import type { HttpConfig } from '#core/config/server-config.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
-import type { TraceEvent, Transport } from '#core/protocol/events.ts';
+import type { TraceEvent, TransportKind } from '#core/protocol/events.ts';
 import { type Channel, type Direction, FLAG } from '#core/protocol/frame.ts';
 import { Pieces } from '#core/protocol/framing/pieces.ts';
 import { formatHead, type HttpHead, headerOf, isSuccess, mediaTypeOf, parseHead } from '#core/protocol/http-head.ts';
@@ -21,7 +21,7 @@ const PAGE_PLACEHOLDER = Buffer.from('[redacted:page]');
 type Ending = Pick<Extract<TraceEvent, { type: 'stream-end' }>, 'cause' | 'stage' | 'byClient'>;
 
 /** Records one request and its response. It only listens, so it can neither hold up nor break the traffic. */
-export interface Listener {
+export interface TransferRecorder {
   response(response: IncomingMessage): void;
   /** The first call counts. */
   end(ending: Ending): void;
@@ -36,7 +36,7 @@ export class HttpTranscript {
   readonly #recorder: TapRecorder;
   readonly #config: HttpConfig;
   #lastStream = 0;
-  #transport: Transport;
+  #transport: TransportKind;
   /** Whether the current run has had an MCP request. */
   #used = false;
   /** The server has accepted a POST to its own URL, so a GET there is no HTTP+SSE connection. */
@@ -121,14 +121,14 @@ export class HttpTranscript {
   }
 
   /** `head` is the request as it goes to the server. */
-  listen(head: HttpHead, body: IncomingMessage): Listener {
+  listen(head: HttpHead, body: IncomingMessage): TransferRecorder {
     const recorder = this.#recorder;
     const stream = ++this.#lastStream;
     const recordRequest = this.#collect(head, body, stream);
     let copy: PassThrough | undefined;
     let recorded: Promise<string | undefined> = Promise.resolve(undefined);
     let continues: true | undefined;
-    let end: Listener['end'] = () => {};
+    let end: TransferRecorder['end'] = () => {};
 
     const onResponse = (response: IncomingMessage): void => {
       const isMcp = recordRequest();

@@ -5,7 +5,7 @@ import type { TraceEvent } from '#core/protocol/events.ts';
 import { type Channel, type Direction, FLAG, type Frame } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import { formatFirstLine } from '#core/trace/format.ts';
-import { holdTrace, isBeingWritten } from '#core/trace/locks.ts';
+import { isBeingWritten, lockTrace } from '#core/trace/locks.ts';
 import { newTracePath } from '#core/trace/recent.ts';
 import type { FrameOptions } from '#core/trace/recording.ts';
 import { Redactor } from '#core/trace/redactor.ts';
@@ -50,7 +50,7 @@ export class TapRecorder {
       if (options.path !== undefined && isBeingWritten(path)) throw new Error(`Another tap is writing ${path}.`);
       this.#file = new TraceFile(openSync(path, 'w', 0o600));
       this.#file.appendBytes(Buffer.from(formatFirstLine(Date.now())));
-      this.#release = holdTrace(path, 'writing');
+      this.#release = lockTrace(path, 'writing');
       this.path = path;
     });
   }

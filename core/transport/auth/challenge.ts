@@ -2,7 +2,7 @@ import { oneLine } from '#core/base/display.ts';
 import type { HttpHead } from '#core/protocol/http-head.ts';
 
 /** A response of the MCP server that signing in may cure. */
-export interface Refusal {
+export interface AuthRefusal {
   head: HttpHead;
   /** The access token that the request carried. */
   token: string | undefined;
@@ -34,7 +34,7 @@ export const mayStartSignIn = (head: HttpHead): boolean =>
     ? bearerChallenge(head) !== undefined || challengesOf(head) === ''
     : head.status === 403 && bearerChallenge(head)?.get('error') === 'insufficient_scope';
 
-export function describeRefusal({ head, bodyStart }: Refusal): string {
+export function describeAuthRefusal({ head, bodyStart }: AuthRefusal): string {
   const said = bodyStart || bearerChallenge(head)?.get('error_description');
   return `${oneLine(head.startLine.replace(/^\S+/, 'HTTP').trim())}${said ? `: ${oneLine(said, 600)}` : ''}`;
 }

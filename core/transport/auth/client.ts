@@ -8,13 +8,13 @@ import {
 import { oneLine } from '#core/base/display.ts';
 import { SONDE_VERSION } from '#core/base/version.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
-import type { Refusal } from './challenge.ts';
+import type { AuthRefusal } from './challenge.ts';
 import { AuthFailure, type Flow } from './context.ts';
 import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
 import type { Client } from './grants.ts';
 import { readPem } from './pem-file.ts';
 import { describeScopes, joinScopes } from './scopes.ts';
-import { type Step, step } from './step.ts';
+import { type SignInStep, step } from './step.ts';
 import type { Scope } from './visit.ts';
 
 const ALGORITHMS: Record<string, string> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
@@ -43,7 +43,7 @@ export async function authenticationOf({ oauth = {} }: HttpConfig, client: Clien
 }
 
 interface Wish {
-  refusal: Refusal;
+  refusal: AuthRefusal;
   scopes: Scope[];
   /** Absent for the client credentials grant. */
   redirectUri?: string;
@@ -53,7 +53,7 @@ interface Wish {
 async function register(
   authority: Authority,
   { refusal, scopes, redirectUri }: Wish,
-  { fetchFn, tried }: Step,
+  { fetchFn, tried }: SignInStep,
 ): Promise<Client> {
   const { issuer, metadata } = authority;
   if (!redirectUri) throw new AuthFailure('The client credentials grant needs a client ID (--client-id).');

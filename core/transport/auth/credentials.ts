@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { oneLine } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import { parsePayload } from '#core/protocol/message.ts';
-import { describeRefusal, type Refusal } from './challenge.ts';
+import { type AuthRefusal, describeAuthRefusal } from './challenge.ts';
 import { type AuthContext, AuthFailure, type Flow } from './context.ts';
 import { type Authority, discover } from './discovery.ts';
 import { type Grant, learnGrant, sameKey, settingsOf, storedGrants, storeGrant } from './grants.ts';
@@ -53,7 +53,7 @@ function claimsOf(token: string): string[] {
 }
 
 /** Shows in the strip as a step of its own, since every step before it went well. */
-function stillRefused({ recording }: AuthContext, refusal: Refusal, grant: Grant): AuthFailure {
+function stillRefused({ recording }: AuthContext, refusal: AuthRefusal, grant: Grant): AuthFailure {
   const asked = joinScopes(grant.scopes) ?? 'none';
   const lines =
     refusal.head.status === 403
@@ -70,7 +70,7 @@ function stillRefused({ recording }: AuthContext, refusal: Refusal, grant: Grant
           ...claimsOf(grant.accessToken),
         ];
   recording.note({ type: 'step', name: 'access', state: 'failed', detail: lines.join('\n') });
-  return new AuthFailure([describeRefusal(refusal), ...lines].join('\n'));
+  return new AuthFailure([describeAuthRefusal(refusal), ...lines].join('\n'));
 }
 
 /** The access token of one connection, and the decision what to do when the server refuses it. */
@@ -91,7 +91,7 @@ export class Credentials {
    * Gets a token for a request that was refused after the `earlier` renewals. Requests that are refused together share
    * one sign-in, which stops when the last of them is called off.
    */
-  async renew(refusal: Refusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
+  async renew(refusal: AuthRefusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
     signal.throwIfAborted();
     const grant = this.#grant;
     if (grant && earlier.length >= MOST_RENEWALS) throw stillRefused(this.#context, refusal, grant);
@@ -116,7 +116,7 @@ export class Credentials {
     }
   }
 
-  #start(refusal: Refusal, earlier: Renewal[]): Shared {
+  #start(refusal: AuthRefusal, earlier: Renewal[]): Shared {
     const controller = new AbortController();
     const renewal = this.#obtain({ ...this.#context, signal: controller.signal }, refusal, earlier).then(
       async (got) => {
@@ -127,7 +127,7 @@ export class Credentials {
     return { renewal, controller, waiting: 0 };
   }
 
-  async #obtain(flow: Flow, refusal: Refusal, earlier: Renewal[]): Promise<Renewal> {
+  async #obtain(flow: Flow, refusal: AuthRefusal, earlier: Renewal[]): Promise<Renewal> {
     const wanted = refusal.head.status === 403 ? challengedScopes(refusal) : undefined;
     const tried = (how: Renewal['how']): Grant[] => earlier.flatMap((each) => (each.how === how ? [each.grant] : []));
     const steppedUp = wanted && tried('issued').findLast((grant) => askedFor(grant, wanted));

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { oneLine } from '#core/base/display.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
-import { bearerChallenge, describeRefusal, type Refusal } from './challenge.ts';
+import { type AuthRefusal, bearerChallenge, describeAuthRefusal } from './challenge.ts';
 import { AuthFailure, type Flow, resourceOf } from './context.ts';
 import { storedGrants } from './grants.ts';
 import { listTried, step } from './step.ts';
@@ -28,9 +28,9 @@ export interface Authority {
 
 export const GIVE_A_TOKEN = 'give a token in an Authorization header (--header)';
 
-export const withoutOAuth = (refusal: Refusal, tried: Tried[]): AuthFailure =>
+export const withoutOAuth = (refusal: AuthRefusal, tried: Tried[]): AuthFailure =>
   new AuthFailure(
-    `${describeRefusal(refusal)}\nThe server wants credentials and publishes no OAuth metadata, so ${GIVE_A_TOKEN}. Tried:\n${listTried(tried)}`,
+    `${describeAuthRefusal(refusal)}\nThe server wants credentials and publishes no OAuth metadata, so ${GIVE_A_TOKEN}. Tried:\n${listTried(tried)}`,
   );
 
 function checkResource(document: OAuthProtectedResourceMetadata, requestedResource: string): void {
@@ -43,7 +43,7 @@ function checkResource(document: OAuthProtectedResourceMetadata, requestedResour
 
 const findResource = (
   flow: Flow,
-  refusal: Refusal,
+  refusal: AuthRefusal,
   all: Tried[],
 ): Promise<OAuthProtectedResourceMetadata | undefined> =>
   step(flow, 'resource metadata', async ({ fetchFn, tried, conclude }) => {
@@ -82,7 +82,7 @@ async function checkIssuer(config: HttpConfig, issuer: string): Promise<void> {
 }
 
 /** Follows a refusal to the authorization server. Unlike the SDK's own discovery, it goes on past no bad document. */
-export async function discover(flow: Flow, refusal: Refusal): Promise<Authority> {
+export async function discover(flow: Flow, refusal: AuthRefusal): Promise<Authority> {
   const all: Tried[] = [];
   const document = await findResource(flow, refusal, all);
   const issuer = document?.authorization_servers?.[0] ?? new URL(flow.config.url).origin;

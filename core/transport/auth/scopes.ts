@@ -1,6 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
-import { bearerChallenge, type Refusal } from './challenge.ts';
+import { type AuthRefusal, bearerChallenge } from './challenge.ts';
 import type { Authority } from './discovery.ts';
 import type { Scope } from './visit.ts';
 
@@ -9,7 +9,7 @@ export const splitScope = (scope: string | undefined): string[] => scope?.match(
 export const joinScopes = (scopes: Scope[]): string | undefined =>
   scopes.map(({ name }) => name).join(' ') || undefined;
 
-export const challengedScopes = ({ head }: Refusal): string[] => splitScope(bearerChallenge(head)?.get('scope'));
+export const challengedScopes = ({ head }: AuthRefusal): string[] => splitScope(bearerChallenge(head)?.get('scope'));
 
 export const describeScopes = (scopes: Scope[]): string =>
   `Scopes: ${oneLine(scopes.map(({ name, origin }) => `${name} (${origin})`).join(', ') || 'none', 2000)}`;
@@ -20,7 +20,7 @@ const from = (origin: string, names: string[]): Scope[] => names.map((name) => (
 export function chooseScopes(
   config: HttpConfig,
   authority: Authority,
-  refusal: Refusal,
+  refusal: AuthRefusal,
   before: Scope[] = [],
 ): Scope[] {
   const { scope: set, grant } = config.oauth ?? {};

@@ -7,7 +7,7 @@ import { parsePayload } from '#core/protocol/message.ts';
 import { AuthFailure, type Flow } from './context.ts';
 import { type Tried, tracedFetch } from './traced-fetch.ts';
 
-export interface Step {
+export interface SignInStep {
   fetchFn: FetchLike;
   tried: Tried[];
   /** Sets what the handshake strip shows once the step is over. */
@@ -36,14 +36,18 @@ export function explain(error: unknown, tried: Tried[]): string {
 }
 
 /** Runs one step of sign-in, which the handshake strip shows by its name. */
-export async function step<Result>(flow: Flow, name: string, run: (step: Step) => Promise<Result>): Promise<Result> {
+export async function step<Result>(
+  flow: Flow,
+  name: string,
+  run: (step: SignInStep) => Promise<Result>,
+): Promise<Result> {
   const { recording, signal } = flow;
   signal.throwIfAborted();
   const tried: Tried[] = [];
   let outcome: { state: StepState; detail?: string } = { state: 'ok' };
   recording.note({ type: 'step', name, state: 'waiting' });
   try {
-    const conclude: Step['conclude'] = (detail, state = 'ok') => {
+    const conclude: SignInStep['conclude'] = (detail, state = 'ok') => {
       outcome = { state, detail };
     };
     return await run({ fetchFn: tracedFetch(flow, tried), tried, conclude });

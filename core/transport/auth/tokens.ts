@@ -10,13 +10,13 @@ import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import { authorize } from './authorize.ts';
 import { listenForCallback } from './callback.ts';
-import { describeRefusal, type Refusal } from './challenge.ts';
+import { type AuthRefusal, describeAuthRefusal } from './challenge.ts';
 import { authenticationOf, identifyClient } from './client.ts';
 import { AuthFailure, type Flow } from './context.ts';
 import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
 import { type Client, type Grant, settingsOf } from './grants.ts';
 import { describeScopes, joinScopes, splitScope } from './scopes.ts';
-import { explain, type Step, step } from './step.ts';
+import { explain, type SignInStep, step } from './step.ts';
 import type { Scope } from './visit.ts';
 
 // The three ways to a token: the user's browser, the client's own credentials, and a refresh.
@@ -28,7 +28,13 @@ interface Asked {
   granted?: string[];
 }
 
-function grantOf({ config }: Flow, authority: Authority, asked: Asked, tokens: OAuthTokens, { conclude }: Step): Grant {
+function grantOf(
+  { config }: Flow,
+  authority: Authority,
+  asked: Asked,
+  tokens: OAuthTokens,
+  { conclude }: SignInStep,
+): Grant {
   const { issuer, resource, metadata } = authority;
   const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds, token_type: type } = tokens;
   if (type.toLowerCase() !== 'bearer') throw new AuthFailure(`The token's type is ${oneLine(type)}, not Bearer.`);
@@ -52,10 +58,10 @@ function grantOf({ config }: Flow, authority: Authority, asked: Asked, tokens: O
   };
 }
 
-function nobodyToAsk(authority: Authority, refusal: Refusal, scopes: Scope[]): AuthFailure {
+function nobodyToAsk(authority: Authority, refusal: AuthRefusal, scopes: Scope[]): AuthFailure {
   if (!authority.metadata) return withoutOAuth(refusal, authority.tried);
   const lines = [
-    describeRefusal(refusal),
+    describeAuthRefusal(refusal),
     `The server wants a sign-in at ${oneLine(authority.issuer)}, and there is nobody here to do that in a browser.`,
     describeScopes(scopes),
     `Sign in on a terminal or in the window (a keychain keeps that for later), use client credentials (--grant client_credentials), or ${GIVE_A_TOKEN}.`,
@@ -66,7 +72,7 @@ function nobodyToAsk(authority: Authority, refusal: Refusal, scopes: Scope[]): A
 export async function grantByBrowser(
   flow: Flow,
   authority: Authority,
-  refusal: Refusal,
+  refusal: AuthRefusal,
   scopes: Scope[],
 ): Promise<Grant> {
   const { config, visit } = flow;
@@ -103,7 +109,7 @@ export async function grantByBrowser(
 export async function grantToClient(
   flow: Flow,
   authority: Authority,
-  refusal: Refusal,
+  refusal: AuthRefusal,
   scopes: Scope[],
 ): Promise<Grant> {
   const { issuer, metadata, resource } = authority;

@@ -3,7 +3,7 @@ import { formatDuration } from '#core/base/display.ts';
 import { connectFailure } from './network-failure.ts';
 import { hostOf, portOf } from './route.ts';
 
-export interface Patience {
+export interface DialLimits {
   signal?: AbortSignal;
   /** For each stage of opening a socket; 0 for no limit. */
   limitMs: number;
@@ -12,7 +12,7 @@ export interface Patience {
 /** Waits for one stage of opening a socket. If it fails, is too slow or is called off, the socket is destroyed. */
 export async function stageOf<Result>(
   socket: Socket,
-  { signal, limitMs }: Patience,
+  { signal, limitMs }: DialLimits,
   start: (resolve: (result: Result) => void, reject: (error: Error) => void) => void,
 ): Promise<Result> {
   const abort = (): void => void socket.destroy(new Error('closed by Sonde'));
@@ -34,9 +34,9 @@ export async function stageOf<Result>(
   }
 }
 
-export async function dial(url: URL, patience: Patience): Promise<Socket> {
+export async function dial(url: URL, limits: DialLimits): Promise<Socket> {
   const socket = connect({ host: hostOf(url), port: portOf(url), noDelay: true });
-  await stageOf(socket, patience, (resolve) => socket.once('connect', resolve)).catch((error: unknown) => {
+  await stageOf(socket, limits, (resolve) => socket.once('connect', resolve)).catch((error: unknown) => {
     throw connectFailure(error, url);
   });
   return socket;

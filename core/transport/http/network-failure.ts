@@ -10,15 +10,15 @@ export type Certificate = {
   fingerprint: string;
 };
 
-export type Stage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
+export type NetworkStage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
 
 /** Its message starts with the stage that failed. */
 export class NetworkFailure extends Error {
-  readonly stage: Stage;
+  readonly stage: NetworkStage;
   /** One that was shown and not trusted. */
   readonly certificate?: Certificate;
 
-  constructor(stage: Stage, cause: string, certificate?: Certificate) {
+  constructor(stage: NetworkStage, cause: string, certificate?: Certificate) {
     super(`${stage}: ${cause}`);
     this.stage = stage;
     this.certificate = certificate;

@@ -2,7 +2,7 @@ import http from 'node:http';
 import type { Socket } from 'node:net';
 import type { HttpConfig } from '#core/config/server-config.ts';
 import type { Header } from '#core/protocol/http-head.ts';
-import { dial, type Patience } from './dial.ts';
+import { type DialLimits, dial } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { hostOf, portOf, type Route, routeTo } from './route.ts';
 import type { Peer, Trust } from './tls.ts';
@@ -15,7 +15,7 @@ export interface NetworkSettings extends Partial<Pick<HttpConfig, 'url' | 'tls' 
   environment?: NodeJS.ProcessEnv;
 }
 
-export interface RequestOptions {
+export interface DialOptions {
   method?: string;
   /** In place of the URL's path and query. */
   path?: string;
@@ -70,7 +70,7 @@ export class Network {
   }
 
   /** If no socket can be had, the request's `error` is a NetworkFailure. */
-  request(url: URL, options: RequestOptions): http.ClientRequest {
+  request(url: URL, options: DialOptions): http.ClientRequest {
     const { method, anonymous = false } = options;
     const { target, headers: added } = this.addressing(url, options.path);
     const headers = [...options.headers, ...added.flat()];
@@ -83,26 +83,26 @@ export class Network {
   }
 
   /** A socket that is ready for a request to `url`. Rejects with a NetworkFailure. */
-  async open(url: URL, options: Omit<RequestOptions, 'headers'>): Promise<Socket> {
+  async open(url: URL, options: Omit<DialOptions, 'headers'>): Promise<Socket> {
     const { url: server, timeoutMs = STAGE_MS } = this.#settings;
-    const patience = { signal: options.signal, limitMs: Math.min(timeoutMs, STAGE_MS) };
+    const limits = { signal: options.signal, limitMs: Math.min(timeoutMs, STAGE_MS) };
     const route = this.route(url);
     if (route.problem) throw new NetworkFailure('TCP', route.problem);
-    const plain = route.proxy ? await this.#throughProxy(url, route, patience) : await dial(url, patience);
+    const plain = route.proxy ? await this.#throughProxy(url, route, limits) : await dial(url, limits);
     const address = `${plain.remoteAddress} port ${plain.remotePort}`;
     const isServer = server === undefined || new URL(server).origin === url.origin;
     const peer = { url, isServer, anonymous: options.anonymous === true };
-    const { socket, description } = await this.#secureIfDue(plain, peer, patience);
+    const { socket, description } = await this.#secureIfDue(plain, peer, limits);
     options.onConnected?.(address, [route.description, description].filter(Boolean).join(', ') || undefined);
     return socket;
   }
 
-  async #throughProxy(url: URL, route: Route, patience: Patience): Promise<Socket> {
+  async #throughProxy(url: URL, route: Route, limits: DialLimits): Promise<Socket> {
     const proxy = route.proxy as NonNullable<Route['proxy']>;
     try {
       const peer = { url: proxy.url, isServer: false, anonymous: true };
-      const { socket } = await this.#secureIfDue(await dial(proxy.url, patience), peer, patience);
-      if (url.protocol === 'https:') await (await import('./tunnel.ts')).tunnel(socket, proxy, url, patience);
+      const { socket } = await this.#secureIfDue(await dial(proxy.url, limits), peer, limits);
+      if (url.protocol === 'https:') await (await import('./tunnel.ts')).tunnel(socket, proxy, url, limits);
       return socket;
     } catch (error) {
       (error as Error).message += `\nThe route is ${route.description}. To go direct, add ${hostOf(url)} to NO_PROXY.`;
@@ -113,11 +113,11 @@ export class Network {
   async #secureIfDue(
     socket: Socket,
     peer: Peer,
-    patience: Patience,
+    limits: DialLimits,
   ): Promise<{ socket: Socket; description?: string }> {
     if (peer.url.protocol === 'http:') return { socket };
     this.#trust ??= import('./tls.ts').then(({ Trust }) => new Trust(this.#settings.tls));
-    return (await this.#trust).secure(socket, peer, patience);
+    return (await this.#trust).secure(socket, peer, limits);
   }
 
   close(): void {

@@ -3,9 +3,9 @@ import type { HttpConfig } from '#core/config/server-config.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { type Header, type HttpHead, headerOf } from '#core/protocol/http-head.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import { mayStartSignIn, type Refusal } from '../auth/challenge.ts';
+import { type AuthRefusal, mayStartSignIn } from '../auth/challenge.ts';
 import type { Credentials, Renewal } from '../auth/credentials.ts';
 import type { Visit } from '../auth/visit.ts';
 import { merged } from './headers.ts';
@@ -13,11 +13,11 @@ import { Network } from './network.ts';
 import { basicAuthorization } from './route.ts';
 import { type HttpEnd, type HttpRequest, type Transmission, type TransmitHooks, transmit } from './transmit.ts';
 
-export interface Call extends Transmission {
+export interface Transfer extends Transmission {
   abort: () => void;
 }
 
-export interface CallOptions extends Omit<TransmitHooks, 'signal' | 'supersedes'> {
+export interface TransferOptions extends Omit<TransmitHooks, 'signal' | 'supersedes'> {
   /** They win over the usual and the configured headers; null leaves one out. */
   overrides?: Record<string, string | null>;
 }
@@ -27,12 +27,12 @@ export interface SenderOptions {
   environment?: NodeJS.ProcessEnv;
   visit?: Visit;
   /** Keeps requests from timing out during a sign-in. */
-  hold?: <Result>(work: Promise<Result>) => Promise<Result>;
+  pauseTimeouts?: <Result>(work: Promise<Result>) => Promise<Result>;
 }
 
 /** What one request has been through, over its attempts. */
-interface Journey {
-  options: CallOptions;
+interface Attempts {
+  options: TransferOptions;
   signal: AbortSignal;
   redirects: number;
   renewals: Renewal[];
@@ -68,7 +68,7 @@ export class Sender {
   readonly #configured: Header[];
   readonly #recording: Recording;
   readonly #options: SenderOptions;
-  readonly #open = new Set<Call>();
+  readonly #open = new Set<Transfer>();
   /** From the first refusal on. */
   #credentials: Credentials | undefined;
 
@@ -81,10 +81,10 @@ export class Sender {
     this.#configured = configuredHeaders(config, this.url);
   }
 
-  send(request: HttpRequest, options: CallOptions = {}): Call {
+  send(request: HttpRequest, options: TransferOptions = {}): Transfer {
     const controller = new AbortController();
-    const journey = { options, signal: controller.signal, redirects: 0, renewals: [] };
-    const call: Call = { ...this.#attempt(request, journey), abort: () => controller.abort() };
+    const attempts = { options, signal: controller.signal, redirects: 0, renewals: [] };
+    const call: Transfer = { ...this.#attempt(request, attempts), abort: () => controller.abort() };
     this.#open.add(call);
     void call.done.then(() => this.#open.delete(call));
     return call;
@@ -97,8 +97,8 @@ export class Sender {
     return transmit(this.#recording, this.network, { ...request, headers, flags: FLAG.aside }, hooks);
   }
 
-  #attempt(request: HttpRequest, journey: Journey): Transmission {
-    const { options, signal } = journey;
+  #attempt(request: HttpRequest, attempts: Attempts): Transmission {
+    const { options, signal } = attempts;
     const atHome = request.url.origin === this.url.origin;
     const given = [...this.#configured, ...Object.entries(options.overrides ?? {})];
     // Whoever sets or withholds Authorization wants to see what the server makes of that.
@@ -109,24 +109,24 @@ export class Sender {
       : request.headers.filter(([name]) => name.toLowerCase() !== 'mcp-session-id');
 
     let next: URL | undefined;
-    let refusal: Refusal | undefined;
+    let refusal: AuthRefusal | undefined;
     const supersedes = (head: HttpHead): boolean => {
-      next = journey.redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
+      next = attempts.redirects < LIMITS.redirects ? redirectOf(request, head) : undefined;
       if (usesOAuth && mayStartSignIn(head) && this.#isWorthSignIn(request)) refusal = { head, token };
       return next !== undefined || refusal !== undefined;
     };
-    const onFrame = (seen: Seen): void => {
-      if (refusal) refusal.bodyStart = seen.stream?.bodyStart;
-      options.onFrame?.(seen);
+    const onFrame = (parsed: ParsedFrame): void => {
+      if (refusal) refusal.bodyStart = parsed.stream?.bodyStart;
+      options.onFrame?.(parsed);
     };
     const sent = { ...request, headers, anonymous: !atHome };
     const { frame, done } = transmit(this.#recording, this.network, sent, { ...options, supersedes, onFrame, signal });
 
     const follow = async (end: HttpEnd): Promise<HttpEnd> => {
       if (end.aborted || !(next || refusal)) return end;
-      if (next) journey.redirects++;
-      const cause = refusal && (await this.#signIn(refusal, journey));
-      if (cause === undefined) return this.#attempt({ ...request, url: next ?? request.url }, journey).done;
+      if (next) attempts.redirects++;
+      const cause = refusal && (await this.#signIn(refusal, attempts));
+      if (cause === undefined) return this.#attempt({ ...request, url: next ?? request.url }, attempts).done;
       this.#fail(request.resumes ?? frame, cause, signal.aborted);
       return { ...end, cause, aborted: signal.aborted };
     };
@@ -140,15 +140,15 @@ export class Sender {
   }
 
   /** Gives the cause if it fails. */
-  async #signIn(refusal: Refusal, { renewals, signal }: Journey): Promise<string | undefined> {
-    const { visit, hold = (work) => work } = this.#options;
+  async #signIn(refusal: AuthRefusal, { renewals, signal }: Attempts): Promise<string | undefined> {
+    const { visit, pauseTimeouts = (work) => work } = this.#options;
     const renew = async (): Promise<void> => {
       const { Credentials } = await import('../auth/credentials.ts');
       const send = this.sendAside.bind(this);
       this.#credentials ??= new Credentials({ config: this.#config, recording: this.#recording, send, visit });
       renewals.push(await this.#credentials.renew(refusal, renewals, signal));
     };
-    return hold(renew()).then(
+    return pauseTimeouts(renew()).then(
       () => undefined,
       (error: unknown) => (signal.aborted ? 'Called off during sign-in.' : messageOf(error)),
     );

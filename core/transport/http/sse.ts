@@ -3,12 +3,12 @@ import { toText } from '#core/base/utf8.ts';
 import { within } from '#core/base/within.ts';
 import { statusCause } from '#core/protocol/causes.ts';
 import { type Header, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
-import type { HttpStream, Seen } from '#core/protocol/parsed-frame.ts';
+import type { HttpStream, ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import type { Outgoing, Sent, Wire } from '../transport.ts';
+import type { Outgoing, Sent, Transport } from '../transport.ts';
 import { postHeaders } from './headers.ts';
 import type { Sender } from './sender.ts';
-import type { HttpWireEvents } from './streamable.ts';
+import type { HttpEvents } from './streamable.ts';
 import type { HttpEnd } from './transmit.ts';
 
 /** The `endpoint` event is the first thing that such a server sends. */
@@ -22,14 +22,14 @@ function endedEarly({ head, cause }: HttpEnd, stream: HttpStream | undefined): s
 }
 
 /** HTTP+SSE of 2024-11-05: one event stream for all that the server sends, and a POST for each message to it. */
-export class SseWire implements Wire {
+export class SseTransport implements Transport {
   readonly #sender: Sender;
   readonly #recording: Recording;
-  readonly #events: HttpWireEvents;
+  readonly #events: HttpEvents;
   #endpoint: URL | undefined;
   #closed = false;
 
-  constructor(sender: Sender, recording: Recording, events: HttpWireEvents) {
+  constructor(sender: Sender, recording: Recording, events: HttpEvents) {
     this.#sender = sender;
     this.#recording = recording;
     this.#events = events;
@@ -46,10 +46,10 @@ export class SseWire implements Wire {
         );
         void within(ENDPOINT_MS, opened).then(() => reject(silent));
       };
-      const onFrame = (seen: Seen): void => {
-        stream = seen.stream;
-        if (seen.sse?.event !== 'endpoint' || this.#endpoint) return;
-        const address = toText(seen.payload).trim();
+      const onFrame = (parsed: ParsedFrame): void => {
+        stream = parsed.stream;
+        if (parsed.sse?.event !== 'endpoint' || this.#endpoint) return;
+        const address = toText(parsed.payload).trim();
         if (!URL.canParse(address, url)) {
           reject(new Error(`The "endpoint" event holds no URL: ${oneLine(address)}`));
           return;

@@ -7,9 +7,9 @@ import { mcpHeaders } from '#core/protocol/mcp-headers.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import type { Outgoing, Sent, Wire } from '../transport.ts';
+import type { Outgoing, Sent, Transport } from '../transport.ts';
 import { postHeaders } from './headers.ts';
-import type { Call, Sender } from './sender.ts';
+import type { Sender, Transfer } from './sender.ts';
 import type { HttpEnd } from './transmit.ts';
 
 /** Before a stream is opened again, unless the server set `retry`. */
@@ -18,36 +18,36 @@ const DEFAULT_RETRY_MS = 1000;
 const SHORTEST_RETRY_MS = 20;
 const DELETE_MS = 2000;
 
-export interface HttpWireEvents {
+export interface HttpEvents {
   /** The server cannot be reached any more. */
   onLost(cause: string): void;
   /** The server no longer knows the session. */
   onExpired(): void;
 }
 
-interface Place {
+interface StreamPosition {
   lastEventId?: string;
   retry?: number;
 }
 
 const streamed = ({ head }: HttpEnd): boolean => isSuccess(head?.status) && isEventStream(head);
 
-const advance = (place: Place, end: HttpEnd): Place => ({
+const advance = (place: StreamPosition, end: HttpEnd): StreamPosition => ({
   lastEventId: end.lastEventId ?? place.lastEventId,
   retry: end.retry ?? place.retry,
 });
 
-export class StreamableWire implements Wire {
+export class StreamableTransport implements Transport {
   readonly #sender: Sender;
   readonly #recording: Recording;
-  readonly #events: HttpWireEvents;
+  readonly #events: HttpEvents;
   readonly #run: Run;
   readonly #closed = new AbortController();
   #listener: AbortController | undefined;
-  #listenedTo: Place = {};
+  #listenedTo: StreamPosition = {};
   #sessionGone = false;
 
-  constructor(sender: Sender, recording: Recording, events: HttpWireEvents) {
+  constructor(sender: Sender, recording: Recording, events: HttpEvents) {
     this.#sender = sender;
     this.#recording = recording;
     this.#events = events;
@@ -86,11 +86,11 @@ export class StreamableWire implements Wire {
     return { frame, delivered, abort: () => call.abort() };
   }
 
-  #get({ lastEventId }: Place, { resumes, onHead }: { resumes?: number; onHead?: () => void }): Call {
+  #get({ lastEventId }: StreamPosition, { resumes, onHead }: { resumes?: number; onHead?: () => void }): Transfer {
     const headers: Header[] = [['Accept', 'text/event-stream'], ...mcpHeaders(this.#run)];
     if (lastEventId) headers.push(['Last-Event-ID', Buffer.from(lastEventId).toString('latin1')]);
     const request = { method: 'GET', url: this.#sender.url, headers, flags: 0, resumes } as const;
-    const call: Call = this.#sender.send(request, {
+    const call: Transfer = this.#sender.send(request, {
       onHead,
       continues: (end) => resumes !== undefined && streamed(end),
       // A resumed stream has done its job once the reply is in, and some servers never close it.
@@ -100,7 +100,7 @@ export class StreamableWire implements Wire {
   }
 
   /** Waits as `retry` asks; false when the wait was called off. */
-  #pause({ retry = DEFAULT_RETRY_MS }: Place, signal: AbortSignal): Promise<boolean> {
+  #pause({ retry = DEFAULT_RETRY_MS }: StreamPosition, signal: AbortSignal): Promise<boolean> {
     const ms = Math.min(Math.max(retry, SHORTEST_RETRY_MS), LONGEST_TIMER_MS);
     return delay(ms, true, { signal }).catch(() => false);
   }

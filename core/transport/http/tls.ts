@@ -4,7 +4,7 @@ import tls from 'node:tls';
 import { messageOf, oneLine } from '#core/base/display.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
 import { readPem } from '../auth/pem-file.ts';
-import { type Patience, stageOf } from './dial.ts';
+import { type DialLimits, stageOf } from './dial.ts';
 import type { Certificate } from './network-failure.ts';
 import { handshakeFailure, NetworkFailure } from './network-failure.ts';
 import { hostOf } from './route.ts';
@@ -93,7 +93,7 @@ export class Trust {
   }
 
   /** Gives the socket only once its certificate is checked, so that nothing can be sent before. */
-  async secure(plain: Socket, peer: Peer, patience: Patience): Promise<{ socket: Socket; description: string }> {
+  async secure(plain: Socket, peer: Peer, limits: DialLimits): Promise<{ socket: Socket; description: string }> {
     const host = hostOf(peer.url);
     let socket: tls.TLSSocket | undefined;
     try {
@@ -107,7 +107,7 @@ export class Trust {
         rejectUnauthorized: false,
       });
       socket = secured;
-      await stageOf(secured, patience, (resolve) => secured.once('secureConnect', resolve));
+      await stageOf(secured, limits, (resolve) => secured.once('secureConnect', resolve));
       return { socket, description: `${socket.getProtocol()}, ${this.#check(socket, peer)}` };
     } catch (error) {
       (socket ?? plain).destroy();

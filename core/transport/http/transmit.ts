@@ -2,10 +2,10 @@ import type { ClientRequest, IncomingMessage } from 'node:http';
 import { messageOf } from '#core/base/display.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Network } from './network.ts';
-import { NetworkFailure, requestFailure, type Stage } from './network-failure.ts';
+import { NetworkFailure, type NetworkStage, requestFailure } from './network-failure.ts';
 import { recordBody } from './record-body.ts';
 
 export interface HttpRequest {
@@ -24,7 +24,7 @@ export interface HttpEnd {
   head?: HttpHead;
   /** Why it failed or broke off. */
   cause?: string;
-  stage?: Stage;
+  stage?: NetworkStage;
   aborted: boolean;
   /** The last that an event stream set. */
   lastEventId?: string;
@@ -38,7 +38,7 @@ export interface TransmitHooks {
   onHead?: (head: HttpHead) => void;
   /** Sees the response's body before it is stored, to learn the secrets in it. */
   preview?: (bytes: Uint8Array) => void;
-  onFrame?: (seen: Seen) => void;
+  onFrame?: (parsed: ParsedFrame) => void;
   /** Whether a request that this response leaves unanswered will be followed up. */
   continues?: (end: HttpEnd) => boolean;
 }
@@ -125,10 +125,10 @@ export function transmit(
     const aside = superseded ? FLAG.aside : flags & FLAG.aside;
     recording.append('in', 'head', responseHeadOf(response), { stream, flags: aside });
     if (!superseded) hooks.onHead?.(end.head);
-    const onFrame = (seen: Seen): void => {
-      if (!(seen.frame.flags & FLAG.unterminated)) end.lastEventId = seen.sse?.id ?? end.lastEventId;
-      end.retry = seen.sse?.retry ?? end.retry;
-      hooks.onFrame?.(seen);
+    const onFrame = (parsed: ParsedFrame): void => {
+      if (!(parsed.frame.flags & FLAG.unterminated)) end.lastEventId = parsed.sse?.id ?? end.lastEventId;
+      end.retry = parsed.sse?.retry ?? end.retry;
+      hooks.onFrame?.(parsed);
     };
     const options = { direction: 'in', stream, flags: aside, onFrame, preview: hooks.preview } as const;
     end.cause = await recordBody(recording, response, end.head, options);

@@ -1,7 +1,7 @@
 import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { messageOf, oneLine } from '#core/base/display.ts';
-import { type Patience, stageOf } from './dial.ts';
+import { type DialLimits, stageOf } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { type ProxyServer, portOf } from './route.ts';
 
@@ -10,11 +10,11 @@ export async function tunnel(
   socket: Socket,
   { authorization }: ProxyServer,
   url: URL,
-  patience: Patience,
+  limits: DialLimits,
 ): Promise<void> {
   const authority = `${url.hostname}:${portOf(url)}`;
   const headers = { Host: authority, ...(authorization && { 'Proxy-Authorization': authorization }) };
-  const { statusCode = 0, statusMessage = '' } = await stageOf<IncomingMessage>(socket, patience, (resolve, reject) =>
+  const { statusCode = 0, statusMessage = '' } = await stageOf<IncomingMessage>(socket, limits, (resolve, reject) =>
     request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket })
       .once('connect', resolve)
       .on('error', reject)

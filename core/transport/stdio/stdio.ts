@@ -7,7 +7,7 @@ import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import type { Outgoing, Sent, Wire } from '../transport.ts';
+import type { Outgoing, Sent, Transport } from '../transport.ts';
 import { type ServerProcess, startServer } from './server-process.ts';
 
 /** How long each step of a stop may take before the next. */
@@ -27,7 +27,7 @@ export interface StdioOptions {
 const ended = (stream: Readable): Promise<void> =>
   new Promise((resolve) => stream.once('close', resolve).once('end', resolve));
 
-export class StdioWire implements Wire {
+export class StdioTransport implements Transport {
   readonly #config: StdioConfig | DemoConfig;
   readonly #recording: Recording;
   readonly #options: StdioOptions;

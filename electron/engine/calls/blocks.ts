@@ -1,13 +1,13 @@
 import { oneLine, visible } from '#core/base/display.ts';
 import { arrayAt, at, isObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { blocksOf } from '#core/protocol/inputs.ts';
-import type { Blocks, BlockView, Place } from '#electron/contract/tools.ts';
+import type { Blocks, BlockView, JsonLocation } from '#electron/contract/tools.ts';
 
 /** Longer text goes to a viewer, which lays out only what is on screen. */
 const LONGEST_INLINE = 4000;
 const LONGEST_URI = 8000;
 
-function viewBlock(block: unknown, place: Place, role?: string): BlockView {
+function viewBlock(block: unknown, place: JsonLocation, role?: string): BlockView {
   const holder = objectAt(block, 'resource') ?? block;
   const text = stringAt(holder, 'text');
   const uri = stringAt(holder, 'uri');
@@ -26,7 +26,7 @@ function viewBlock(block: unknown, place: Place, role?: string): BlockView {
 }
 
 /** Of a tool result that lies at `place`. */
-export function contentBlocks(result: unknown, { frame, path }: Place, most: number): Blocks | undefined {
+export function contentBlocks(result: unknown, { frame, path }: JsonLocation, most: number): Blocks | undefined {
   const content = arrayAt(result, 'content');
   const view = (block: unknown, position: number): BlockView =>
     viewBlock(block, { frame, path: [...path, 'content', position] });
@@ -34,7 +34,7 @@ export function contentBlocks(result: unknown, { frame, path }: Place, most: num
 }
 
 /** Of a prompt or a sampling request that lies at `place`. */
-export function messageBlocks(holder: unknown, { frame, path }: Place, most: number): Blocks | undefined {
+export function messageBlocks(holder: unknown, { frame, path }: JsonLocation, most: number): Blocks | undefined {
   const messages = arrayAt(holder, 'messages');
   if (!messages) return undefined;
   const blocks: Blocks = { shown: [], count: 0 };

@@ -2,7 +2,7 @@ import { oneLine } from '#core/base/display.ts';
 import { at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { createdTask, hasEnded, TASK_NOTIFICATIONS, taskOutcome } from '#core/protocol/extensions/tasks/tasks.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 
 const MOST_PAST_CALLS = 30;
 
@@ -39,15 +39,15 @@ export class CallLog {
     return this.#stops.get(request);
   }
 
-  observe(seen: Seen): void {
-    const { event, exchange, kind, method, message } = seen;
+  observe(parsed: ParsedFrame): void {
+    const { event, exchange, kind, method, message } = parsed;
     if (event?.type === 'give-up' && !exchange) this.#stops.set(event.request, event.cause);
     else if (event?.type === 'connect') this.#tasks.clear();
-    else if (kind === 'notification' && TASK_NOTIFICATIONS.includes(method) && seen.frame.direction === 'in')
-      this.#update(this.#tasks.get(stringAt(message, 'params', 'taskId') ?? ''), at(message, 'params'), seen.index);
+    else if (kind === 'notification' && TASK_NOTIFICATIONS.includes(method) && parsed.frame.direction === 'in')
+      this.#update(this.#tasks.get(stringAt(message, 'params', 'taskId') ?? ''), at(message, 'params'), parsed.index);
     else if (exchange?.direction !== 'out') return;
     else if (kind === 'request') this.#onRequest(exchange);
-    else if (seen.pairing === 'answer') this.#onReply(exchange, message);
+    else if (parsed.pairing === 'answer') this.#onReply(exchange, message);
   }
 
   #onRequest(exchange: Exchange): void {

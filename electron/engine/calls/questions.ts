@@ -39,7 +39,7 @@ function viewOf(id: number, question: Question): QuestionView {
   };
 }
 
-interface Waiting {
+interface OpenQuestion {
   view: QuestionView;
   params: JsonObject;
   give(answer: Answer): void;
@@ -50,7 +50,7 @@ export class Questions implements Answerer {
   readonly kinds = ['form', 'url', 'sampling', 'roots'] as const;
   readonly interactive = true;
   /** Oldest first. */
-  readonly waiting = new Map<number, Waiting>();
+  readonly waiting = new Map<number, OpenQuestion>();
   readonly #onChange: () => void;
   #lastId = 0;
 

@@ -7,7 +7,7 @@ import type { composeCalls } from '#electron/contract/compose.ts';
 import type { Engine } from '../engine.ts';
 import type { Composer } from './composer.ts';
 import { draftOfFrame } from './frame-draft.ts';
-import { outcomeOf } from './outcome.ts';
+import { outcomeOf } from './send-status.ts';
 import { consoleState, starterText } from './starters.ts';
 
 const LONGEST_LABEL = 60;

@@ -8,7 +8,7 @@ import type { Connection } from '#core/client/connection.ts';
 import { clientCapabilities, clientInfo } from '#core/client/identity.ts';
 import { keyOf, LIST_NAMES, type ListName } from '#core/protocol/catalogue.ts';
 import { nextManualStep } from '#core/protocol/manual-steps.ts';
-import { resultTemplate, type TemplateValues, templatesFor } from '#core/protocol/method-templates.ts';
+import { type ExampleValues, resultTemplate, templatesFor } from '#core/protocol/method-templates.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { ConsoleState, Guide, Starter } from '#electron/contract/compose.ts';
@@ -23,7 +23,7 @@ function requiredArguments(schema: unknown): JsonObject {
   return Object.fromEntries(names.map((name) => [name, example(at(schema, 'properties', name))]));
 }
 
-function valuesFor(connection: Connection, revision: Revision): TemplateValues {
+function valuesFor(connection: Connection, revision: Revision): ExampleValues {
   const { catalogue, pairing } = connection.recording.model;
   const first = (list: ListName): unknown => catalogue.lists[list].shown?.entries[0];
   const promptArguments = (arrayAt(first('prompts'), 'arguments') ?? []).filter((each) => at(each, 'required'));

@@ -1,12 +1,12 @@
 import type { RootContent } from 'hast';
 import { common, createLowlight } from 'lowlight';
 import { withinTime } from '#core/base/slices.ts';
-import type { LineRow, Span } from '#core/content/layouts/layout.ts';
+import type { LineRow, StyledText } from '#core/content/layouts/layout.ts';
 
 const lowlight = createLowlight(common);
 const TIME_LIMIT_MS = 250;
 
-function* spansOf(nodes: RootContent[], style?: string): Generator<Span> {
+function* spansOf(nodes: RootContent[], style?: string): Generator<StyledText> {
   for (const node of nodes) {
     if (node.type === 'text') yield [node.value, style];
     else if (node.type === 'element') {
@@ -25,11 +25,13 @@ export function highlight(rows: LineRow[], names: string[]): LineRow[] {
   const tree = withinTime(TIME_LIMIT_MS, () => lowlight.highlight(language, source));
   if (!tree) return rows;
 
-  const runs = [...spansOf(tree.children)].map(([text, style]): Span => [text.replaceAll('\n', ''), style]).reverse();
+  const runs = [...spansOf(tree.children)]
+    .map(([text, style]): StyledText => [text.replaceAll('\n', ''), style])
+    .reverse();
   return rows.map((row, index) => {
-    const spans: Span[] = [];
+    const spans: StyledText[] = [];
     for (let left = (texts[index] as string).length; left > 0 && runs.length > 0; ) {
-      const [text, style] = runs.pop() as Span;
+      const [text, style] = runs.pop() as StyledText;
       if (text.length > left) runs.push([text.slice(left), style]);
       if (text !== '') spans.push([text.slice(0, left), style]);
       left -= text.length;

@@ -1,9 +1,9 @@
 import type { Activity } from '#electron/contract/trace.ts';
 import type { Tab } from '../tab.ts';
-import type { Listing } from './listing.ts';
+import type { VisibleRows } from './visible-rows.ts';
 
 /** How the rows of a listing are spread over the time of the trace, in `count` equal stretches. */
-export function activityOf({ trace, clearedBefore }: Tab, listing: Listing, count: number): Activity {
+export function activityOf({ trace, clearedBefore }: Tab, listing: VisibleRows, count: number): Activity {
   const { frames, failures } = trace.model;
   const { times } = frames;
   const timeOf = (frame: number): number => (times.length === 0 ? 0 : times.get(Math.min(frame, times.length - 1)));

@@ -3,7 +3,7 @@ import { hasFailed, isFault, latencyOf } from '#core/analysis/rows/faults.ts';
 import type { Work } from '#core/base/slices.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { MethodStats } from '#electron/contract/trace.ts';
-import type { Listing } from './listing.ts';
+import type { VisibleRows } from './visible-rows.ts';
 
 const ROWS_BETWEEN_PAUSES = 8192;
 
@@ -18,7 +18,7 @@ function percentiles(latencies: number[]): MethodStats['latency'] {
 }
 
 /** The requests and notifications among paired rows, by method. */
-export function* methodStats(source: RowSource, listing: Pick<Listing, 'length' | 'frameAt'>): Work<MethodStats[]> {
+export function* methodStats(source: RowSource, listing: Pick<VisibleRows, 'length' | 'frameAt'>): Work<MethodStats[]> {
   const { model } = source.trace;
   const { frames, pairing } = model;
   const tallies = new Map<string, Tally>();

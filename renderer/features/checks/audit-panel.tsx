@@ -4,7 +4,7 @@ import type { Finding } from '#core/analysis/rules/findings.ts';
 import { countByLevel } from '#core/analysis/rules/tally.ts';
 import { formatDuration } from '#core/base/display.ts';
 import type { AuditPass, CheckResult } from '#core/jobs/audit/result.ts';
-import type { AuditScope, AuditView } from '#electron/contract/checks.ts';
+import type { AuditDepth, AuditView } from '#electron/contract/checks.ts';
 import { FindingGroups, moveFocus } from '#renderer/features/findings/finding-groups.tsx';
 import { openContents, selectFrame } from '#renderer/services/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -105,7 +105,7 @@ function PassReport({ tab, pass, view }: { tab: number; pass: AuditPass | undefi
 export interface AuditPanelProps {
   tab: number;
   view: AuditView;
-  onStart(scope: AuditScope): unknown;
+  onStart(scope: AuditDepth): unknown;
   onStop(): unknown;
   onCopy(): unknown;
   onHide(): void;

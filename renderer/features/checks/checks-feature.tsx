@@ -1,6 +1,6 @@
 import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { AuditScope } from '#electron/contract/checks.ts';
+import type { AuditDepth } from '#electron/contract/checks.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { copy } from '#renderer/services/desktop.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
@@ -8,7 +8,7 @@ import { createTabStore, useTabSummary } from '#renderer/services/tabs.ts';
 import { AuditPanel } from './audit-panel.tsx';
 
 const panel = createTabStore({ hidden: false });
-const PLAIN: AuditScope = { thorough: false, allRevisions: false };
+const PLAIN: AuditDepth = { thorough: false, allRevisions: false };
 
 /** On a server's tab it starts an audit; on the audit's own tab it shows the report. */
 export function ChecksFeature({ tab }: { tab: number }): ReactNode {
@@ -16,7 +16,7 @@ export function ChecksFeature({ tab }: { tab: number }): ReactNode {
   const { data, stale } = useQuery('audit', live ? undefined : { tab }, 'checks');
   const view = (!live && !stale && data) || undefined;
   const { hidden } = panel.use(tab);
-  const start = (scope: AuditScope): Promise<number> => engine.startAudit({ tab, scope });
+  const start = (scope: AuditDepth): Promise<number> => engine.startAudit({ tab, scope });
   const stop = (): Promise<void> => engine.stopAudit({ tab });
   const copyReport = async (): Promise<void> => copy(await engine.auditText({ tab }), 'Copied the report');
 

@@ -1,6 +1,6 @@
 import type { ReactElement, ReactNode } from 'react';
 import { formatDuration, visible } from '#core/base/display.ts';
-import type { Outcome } from '#electron/contract/compose.ts';
+import type { SendStatus } from '#electron/contract/compose.ts';
 import type { ExchangeView } from '#electron/contract/requests.ts';
 import { JsonView } from '#renderer/features/viewers/index.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
@@ -29,7 +29,7 @@ function Body({
   outcome: { exchange, status, answer, remark, probe },
 }: {
   tab: number;
-  outcome: Outcome;
+  outcome: SendStatus;
 }): ReactNode {
   const frame = exchange && exchange.response >= 0 ? exchange.response : answer;
   const { state, cause, meaning } = exchange ?? {};

@@ -2,7 +2,7 @@ import { Check, Ellipsis, type LucideIcon, Minus, X } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { formatDuration } from '#core/base/display.ts';
 import type { StepState } from '#core/protocol/events.ts';
-import type { Step } from '#core/protocol/run.ts';
+import type { HandshakeStep } from '#core/protocol/run.ts';
 import type { Handshake } from '#electron/contract/tabs.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { RUN_STATES } from './run-state.tsx';
@@ -29,7 +29,7 @@ function Elapsed({ since }: { since: number }): string {
   return formatDuration(since + waited);
 }
 
-function revisionAt({ name, state }: Step, { asked, agreed, steps }: Handshake): string | undefined {
+function revisionAt({ name, state }: HandshakeStep, { asked, agreed, steps }: Handshake): string | undefined {
   // Once `initialize` has been sent as well, `asked` is its revision and not the probe's.
   if (name === 'server/discover' && state !== 'ok' && steps.some((step) => step.name === 'initialize'))
     return undefined;
@@ -38,7 +38,7 @@ function revisionAt({ name, state }: Step, { asked, agreed, steps }: Handshake):
 }
 
 /** Of a long handshake, such as one with sign-in: the step that agreed the revision, and the last ones. */
-function stepsToShow(steps: Step[]): Step[] {
+function stepsToShow(steps: HandshakeStep[]): HandshakeStep[] {
   const greeting = steps.findLast(
     ({ name, state }) => state === 'ok' && (name === 'initialize' || name === 'server/discover'),
   );

@@ -2,7 +2,7 @@ import { type FormEvent, Fragment, type KeyboardEvent, type ReactElement, useId,
 import { joinCommandLine } from '#core/base/command-line.ts';
 import { oneLine, visible } from '#core/base/display.ts';
 import type { InputPrompt } from '#core/config/import.ts';
-import type { Answer, Question } from '#core/config/questions.ts';
+import type { MissingReference, ReferenceValue } from '#core/config/missing-references.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Review } from '#electron/contract/servers.ts';
 import { engine } from '#renderer/services/engine.ts';
@@ -40,7 +40,7 @@ function factsOf(config: ServerConfig, { masked, reads }: Review): Record<string
 }
 
 function promptFor(
-  { kind, name, places, secret }: Question,
+  { kind, name, places, secret }: MissingReference,
   from: Provenance | undefined,
 ): InputPrompt & { hint: string } {
   const needs = places.join(', ');
@@ -62,7 +62,12 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
   const asked = review.questions.map((question, index) => {
     const prompt = promptFor(question, from);
     const value = typed[index] ?? prompt.default ?? prompt.options?.[0] ?? '';
-    const answer: Answer = { kind: question.kind, name: question.name, value, secret: prompt.password === true };
+    const answer: ReferenceValue = {
+      kind: question.kind,
+      name: question.name,
+      value,
+      secret: prompt.password === true,
+    };
     return { prompt, answer };
   });
   const verb = config.transport === 'stdio' ? 'Run' : 'Connect';

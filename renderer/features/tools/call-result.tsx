@@ -3,7 +3,7 @@ import { type ReactElement, useState } from 'react';
 import { counted, formatCount, oneLine } from '#core/base/display.ts';
 import { formatPath } from '#core/base/json/value.ts';
 import type { ExchangeView } from '#electron/contract/requests.ts';
-import type { Blocks, CallView, Place, ResultView } from '#electron/contract/tools.ts';
+import type { Blocks, CallView, JsonLocation, ResultView } from '#electron/contract/tools.ts';
 import { JsonView } from '#renderer/features/viewers/index.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { useQuery } from '#renderer/services/engine.ts';
@@ -18,7 +18,7 @@ import { TaskBar } from './task-bar.tsx';
 const BLOCKS_AT_A_TIME = 30;
 const MOST_PROBLEMS = 5;
 
-function Json({ tab, place: { frame, path } }: { tab: number; place: Place }): ReactElement {
+function Json({ tab, place: { frame, path } }: { tab: number; place: JsonLocation }): ReactElement {
   return (
     <JsonView
       source={{ tab, frame, as: 'json', path: [...path] }}

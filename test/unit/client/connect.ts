@@ -3,7 +3,7 @@ import { Findings } from '#core/analysis/rules/findings.ts';
 import { toText } from '#core/base/utf8.ts';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { Recording } from '#core/trace/recording.ts';
 
 /** A connection that is not open yet, and is closed after the test. */
@@ -12,7 +12,7 @@ export function prepare(config: ServerConfig, options?: ConnectionOptions, path?
   const { model } = trace;
   const findings = new Findings(model);
   const connection = new Connection(config, trace, options);
-  const seen: Seen[] = [];
+  const seen: ParsedFrame[] = [];
   model.observe((each) => seen.push(each));
   onTestFinished(async () => {
     await connection.close();
@@ -33,8 +33,8 @@ export function prepare(config: ServerConfig, options?: ConnectionOptions, path?
       return findings.list().map(({ rule }) => rule);
     },
     /** Settles with the first frame that fits, earlier ones included. */
-    until: (fits: (seen: Seen) => unknown) =>
-      new Promise<Seen>((resolve) => {
+    until: (fits: (seen: ParsedFrame) => unknown) =>
+      new Promise<ParsedFrame>((resolve) => {
         const earlier = seen.find(fits);
         if (earlier) resolve(earlier);
         else model.observe((each) => fits(each) && resolve(each));

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { perform } from '#core/client/perform.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import { openServerStream, unwatch, watch } from '#core/client/subscriptions.ts';
 import { event, type Hit, JSON_TYPE, SSE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { freePort, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
@@ -229,7 +229,7 @@ test('when a server that went away is back, Sonde connects again and restores su
     );
   const first = await serve(0);
   const { connection, model } = prepare(first.config, { reconnect: true });
-  const live = new Live(connection, { lists: true });
+  const live = new Refresher(connection, { lists: true });
   await connection.open();
   await live.watch('kb://a');
   await first.stop();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
-import { Live } from '#core/client/refresher.ts';
+import { Refresher } from '#core/client/refresher.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { outlineOf } from '#electron/engine/catalogue-outline.ts';
@@ -121,7 +121,7 @@ test('list_changed refreshes the list and marks what changed', async () => {
       };
     }),
   );
-  new Live(connection, { lists: true });
+  new Refresher(connection, { lists: true });
   await connection.open();
   await connection.request('change');
   await until(() => model.catalogue.lists.resources.before);

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Waiting } from '#core/client/waiting.ts';
+import { PendingRequests } from '#core/client/pending-requests.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { newRun } from '#core/protocol/run.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -9,7 +9,7 @@ afterEach(() => void vi.useRealTimers());
 
 function waitFor(limits: { idleMs: number; totalMs: number }) {
   const causes: string[] = [];
-  const waiting = new Waiting((_, cause) => causes.push(cause));
+  const waiting = new PendingRequests((_, cause) => causes.push(cause));
   const exchange = {
     method: 'tools/call',
     run: { ...newRun(0, { name: '', transport: 'stdio' }), initializedSent: true },
@@ -18,7 +18,7 @@ function waitFor(limits: { idleMs: number; totalMs: number }) {
   const progressFor = (ms: number) => {
     for (let passed = 0; passed < ms; passed += 500) {
       vi.advanceTimersByTime(500);
-      waiting.observe({ method: 'notifications/progress', exchange, settled: [] } as unknown as Seen);
+      waiting.observe({ method: 'notifications/progress', exchange, settled: [] } as unknown as ParsedFrame);
     }
   };
   return { causes, waiting, progressFor };
@@ -34,10 +34,10 @@ test('progress extends the idle limit, and not the total one', () => {
 
 test('nothing times out while the user is being asked', () => {
   const { causes, waiting } = waitFor({ idleMs: 1000, totalMs: 0 });
-  waiting.holds++;
+  waiting.pauses++;
   vi.advanceTimersByTime(10_000);
   expect(causes).toEqual([]);
-  waiting.holds--;
+  waiting.pauses--;
   vi.advanceTimersByTime(1000);
   expect(causes).toEqual(['No reply or progress for 1.00 s on tools/call.']);
 });

@@ -3,8 +3,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { missingReferences, withReferenceValues } from '#core/config/missing-references.ts';
 import { prepareConfig } from '#core/config/prepare.ts';
-import { questionsFor, withAnswers } from '#core/config/questions.ts';
 import { deleteServer, forgetServer, knownServers, rememberServer, saveServer } from '#core/config/saved.ts';
 import { setSettingsAside, settingsPath } from '#core/config/settings-file.ts';
 import { http, sandbox, stdio } from './sandbox.ts';
@@ -20,9 +20,9 @@ test('reads version 1, and asks for a secret that the keychain lacks', async () 
     'node server.js --region "eu west"',
     'http://127.0.0.1:8080/mcp',
   ]);
-  const [question] = await questionsFor(saved[0].config, {});
+  const [question] = await missingReferences(saved[0].config, {});
   expect(question).toMatchObject({ kind: 'secret', places: ['env.API_KEY'] });
-  const answered = await withAnswers(saved[0].config, [{ ...question, value: 'typed again', secret: true }]);
+  const answered = await withReferenceValues(saved[0].config, [{ ...question, value: 'typed again', secret: true }]);
   expect((await prepareConfig(answered, {})).config).toMatchObject({ env: { API_KEY: 'typed again' } });
 });
 

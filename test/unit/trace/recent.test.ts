@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { heldTraces, holdTrace } from '#core/trace/locks.ts';
+import { lockedTraces, lockTrace } from '#core/trace/locks.ts';
 import { pruneTraces, tracesFolder } from '#core/trace/recent.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { saveTrace } from '#core/trace/save.ts';
@@ -41,7 +41,7 @@ test('pruning spares the newest, the saved, the open and those of a running proc
     await saveTrace(trace, path);
     aged(path, 30);
   }
-  const release = holdTrace(open, 'reading');
+  const release = lockTrace(open, 'reading');
   await pruneTraces({ bytes: 0, files: 0 });
   expect([newest, open, savedOver, savedInPlace, named, ofAnotherProcess].filter((path) => !existsSync(path))).toEqual(
     [],
@@ -57,7 +57,7 @@ test('the hold of a process that died counts for nothing, and is cleared away', 
   const holds = join(tracesFolder(), 'in-use');
   mkdirSync(holds, { recursive: true });
   writeFileSync(join(holds, `${DEAD_PID}-1.writing`), traceOf(1));
-  expect(heldTraces().size).toBe(0);
+  expect(lockedTraces().size).toBe(0);
   expect(readdirSync(holds)).toEqual([]);
 });
 
@@ -67,7 +67,7 @@ test('the list has running traces first, wherever they are, and survives a file 
   const [newer] = [traceOf(1), traceOf(2)];
   writeFileSync(join(tracesFolder(), 'junk.sonde'), 'junk');
   copyFileSync(newer, at('elsewhere.sonde'));
-  holdTrace(at('elsewhere.sonde'), 'writing');
+  lockTrace(at('elsewhere.sonde'), 'writing');
   expect(await recentTraces(2)).toMatchObject([
     { path: at('elsewhere.sonde'), running: true },
     { name: 'junk.sonde', running: false },

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '#core/client/connection.ts';
 import { harOf } from '#core/trace/formats/har.ts';
 import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
-import { holdTrace } from '#core/trace/locks.ts';
+import { lockTrace } from '#core/trace/locks.ts';
 import { openTraceText } from '#core/trace/open-file.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { saveTrace, writeWhole } from '#core/trace/save.ts';
@@ -109,7 +109,7 @@ test('a save that fails leaves the target as it was, and no other file', async (
 test('nothing is saved over a trace that is being recorded', async () => {
   const path = scratch()('live.sonde');
   const live = recordingAt(path);
-  holdTrace(path, 'writing');
+  lockTrace(path, 'writing');
   await saveTrace(live, path);
   await expect(saveTrace(recordingAt(), path)).rejects.toThrow('Sonde is using');
   await expect(writeWhole(path, jsonLinesOf(live))).rejects.toThrow('Sonde is using');

@@ -1,7 +1,7 @@
 import { arrayAt, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
@@ -24,7 +24,7 @@ interface SignIn {
 const signInOf = keptPer((): SignIn => ({}));
 
 /** The challenges of a response from the MCP endpoint; nothing for any other frame. */
-function challengeOf({ seen: { head, stream } }: Check): string | undefined {
+function challengeOf({ parsed: { head, stream } }: Check): string | undefined {
   if (!head || !stream?.exchanges[0]) return undefined;
   return head.headers
     .filter(([name]) => name.toLowerCase() === 'www-authenticate')
@@ -35,20 +35,20 @@ function challengeOf({ seen: { head, stream } }: Check): string | undefined {
 const parameterOf = (challenge: string, name: string): string | undefined =>
   new RegExp(`(?:^|[\\s,])${name}\\s*=\\s*(?:"([^"]*)"|([^\\s,]+))`, 'i').exec(challenge)?.slice(1).join('');
 
-const targetOf = ({ seen }: Check): string => seen.stream?.request.target?.split('?')[0] ?? '';
+const targetOf = ({ parsed }: Check): string => parsed.stream?.request.target?.split('?')[0] ?? '';
 
 function documentOf(check: Check, kind: 'resource' | 'server'): JsonObject | undefined {
-  const { value, stream } = check.seen;
+  const { value, stream } = check.parsed;
   if (!isObject(value) || stream?.request.method !== 'GET' || !isSuccess(stream.response?.status)) return undefined;
   const target = targetOf(check);
   if (kind === 'server') return SERVER_PATH.test(target) ? value : undefined;
-  const named = parameterOf(signInOf(check.session).challenge?.text ?? '', 'resource_metadata');
+  const named = parameterOf(signInOf(check.conversation).challenge?.text ?? '', 'resource_metadata');
   return target.startsWith(RESOURCE_PATH) || (named && URL.canParse(named) && new URL(named).pathname === target)
     ? value
     : undefined;
 }
 
-const onDocument = (kind: 'resource' | 'server', handler: Handler): Handlers => ({
+const onDocument = (kind: 'resource' | 'server', handler: Handler): RuleHandlers => ({
   aside(check) {
     const document = documentOf(check, kind);
     if (document) handler(check, document);
@@ -56,10 +56,10 @@ const onDocument = (kind: 'resource' | 'server', handler: Handler): Handlers => 
 });
 
 /** A server with a scheme of its own publishes no metadata, so the rules wait for a document. */
-const signIns: Handlers = {
+const signIns: RuleHandlers = {
   aside(check) {
-    const signIn = signInOf(check.session);
-    const { index: frame, head } = check.seen;
+    const signIn = signInOf(check.conversation);
+    const { index: frame, head } = check.parsed;
     const text = head?.status === 401 ? challengeOf(check) : undefined;
     if (text !== undefined) signIn.challenge ??= { frame, text };
     for (const kind of ['resource', 'server'] as const) {
@@ -74,7 +74,7 @@ const signIns: Handlers = {
     }
   },
   result(check) {
-    const signIn = signInOf(check.session);
+    const signIn = signInOf(check.conversation);
     if (check.dispatch.assumed || signIn.judged || !(signIn.resource || signIn.server)) return;
     signIn.judged = true;
     judgeByRevision(check, signIn);
@@ -130,11 +130,11 @@ function metadataPlaces(issuer: unknown): string[] {
 }
 
 /** `handler` is told the host and path of a GET that got 404. */
-const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => void): Handlers => ({
+const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => void): RuleHandlers => ({
   aside(check) {
-    const { head, stream } = check.seen;
+    const { head, stream } = check.parsed;
     if (head?.status !== 404 || stream?.request.method !== 'GET') return;
-    handler(check, headerOf(stream.request, 'host') + targetOf(check).replace(/\/$/, ''), signInOf(check.session));
+    handler(check, headerOf(stream.request, 'host') + targetOf(check).replace(/\/$/, ''), signInOf(check.conversation));
   },
 });
 
@@ -150,7 +150,7 @@ export const authRules: Rule[] = [
     spec: `${AUTH}#error-handling`,
     on: {
       aside(check) {
-        if (check.seen.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token')
+        if (check.parsed.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token')
           return;
         check.report('An invalid token gets HTTP 403, but must get 401.');
       },
@@ -223,7 +223,7 @@ export const authRules: Rule[] = [
     fix: 'Set "resource" to the address that clients connect to. Behind a proxy, that is the outer one.',
     spec: `${LATEST_MODERN}/${AUTH}#canonical-server-uri`,
     on: onDocument('resource', (check, { resource }) => {
-      const { url } = check.seen.run.target;
+      const { url } = check.parsed.run.target;
       const actual = placeIn(url);
       if (actual === undefined || `${actual}/`.startsWith(`${placeIn(resource)}/`)) return;
       check.report(
@@ -240,9 +240,9 @@ export const authRules: Rule[] = [
     fix: 'Make "issuer" identical to the entry in authorization_servers.',
     spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
     on: onDocument('server', (check, { issuer }) => {
-      const host = headerOf(check.seen.stream?.request, 'host');
+      const host = headerOf(check.parsed.stream?.request, 'host');
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
-      const listed = arrayAt(signInOf(check.session).resource?.document, 'authorization_servers');
+      const listed = arrayAt(signInOf(check.conversation).resource?.document, 'authorization_servers');
       if (placeIn(issuer) === fetchedFor || listed?.some((each) => placeIn(each) === placeIn(issuer))) return;
       check.report(`The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`, {
         path: ['issuer'],
@@ -297,7 +297,7 @@ export const authRules: Rule[] = [
     on: {
       aside(check) {
         const challenge = challengeOf(check) ?? '';
-        if (check.seen.head?.status !== 403 || parameterOf(challenge, 'error') !== 'insufficient_scope') return;
+        if (check.parsed.head?.status !== 403 || parameterOf(challenge, 'error') !== 'insufficient_scope') return;
         const missing = ['scope', 'resource_metadata'].filter((name) => !parameterOf(challenge, name));
         if (missing.length > 0) check.report(`The challenge for insufficient_scope has no ${missing.join(' or ')}.`);
       },

@@ -14,9 +14,9 @@ export const SECRET_FIELD =
   /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
 
 /** Nothing when they are not known. */
-function clientCapabilities({ revision, asked, session }: Check): JsonObject | undefined {
+function clientCapabilities({ revision, asked, conversation }: Check): JsonObject | undefined {
   if (isModern(revision)) return objectAt(asked, '_meta', META.clientCapabilities);
-  return session.whole ? session.clientCapabilities : undefined;
+  return conversation.whole ? conversation.clientCapabilities : undefined;
 }
 
 const askedIn = keptPer(() => ({ questions: '', rounds: 0 }));
@@ -31,7 +31,7 @@ export const clientInputRules: Rule[] = [
     spec: 'basic/patterns/mrtr#supported-requests',
     on: {
       result(check) {
-        const { method = '', exchange } = check.seen;
+        const { method = '', exchange } = check.parsed;
         if (exchange?.interim && MAY_NOT_ASK.test(method))
           check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
       },
@@ -101,7 +101,7 @@ export const clientInputRules: Rule[] = [
     spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
     on: {
       result(check) {
-        const { exchange } = check.seen;
+        const { exchange } = check.parsed;
         if (!exchange?.interim) return;
         const questions = Object.keys(objectAt(check.result, 'inputRequests') ?? {}).join();
         const before = exchange.continues && check.asked?.inputResponses ? askedIn(exchange.continues) : undefined;

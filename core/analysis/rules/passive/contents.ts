@@ -8,7 +8,7 @@ import { FLAG } from '#core/protocol/frame.ts';
 import { type Job, stretchesOf } from '../backlog.ts';
 import type { Check, Rule } from '../check.ts';
 import { findSyntaxError } from '../json-syntax.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 import { listed, walksOf } from './listings.ts';
 import { isMediaType } from './resources.ts';
 
@@ -29,8 +29,8 @@ const essenceOf = ({ mimeType }: JsonObject): string =>
   typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
 
 function listedEntry(check: Check, { uri }: JsonObject): JsonObject | undefined {
-  return check.seen.method === 'resources/read'
-    ? walksOf(check.session).resources?.entries.get(uri as string)
+  return check.parsed.method === 'resources/read'
+    ? walksOf(check.conversation).resources?.entries.get(uri as string)
     : undefined;
 }
 
@@ -62,7 +62,7 @@ function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
 
 function* reportBrokenJson(check: Check, text: string, item: JsonObject): Job {
   const offset = yield* findSyntaxError(text);
-  if (offset === undefined || check.seen.frame.flags & FLAG.redacted) return;
+  if (offset === undefined || check.parsed.frame.flags & FLAG.redacted) return;
   const where =
     offset < text.length
       ? `at character ${formatCount(offset + 1)}: ${quote(text.slice(offset, offset + 30))}`
@@ -143,7 +143,7 @@ export const contentsRules: Rule[] = [
     spec: 'server/resources#reading-resources',
     on: {
       ReadResult(check, result) {
-        const wanted = check.seen.exchange?.subject;
+        const wanted = check.parsed.exchange?.subject;
         const items = arrayAt(result, 'contents') ?? [];
         if (wanted === undefined || items.length === 0) return;
         const isRelated = (item: unknown): boolean => {
@@ -217,11 +217,11 @@ export const contentsRules: Rule[] = [
     on: {
       Resource(check, { size }) {
         if (typeof size === 'number' && size < 0)
-          check.report(() => `${placeOf(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
+          check.report(() => `${describePosition(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
       },
       Contents(check, item) {
         const size = listedEntry(check, item)?.size;
-        const { exchange, frame } = check.seen;
+        const { exchange, frame } = check.parsed;
         if (arrayAt(check.result, 'contents')?.length !== 1) return;
         // Later reads are mostly made because the content has changed.
         if (typeof size !== 'number' || size < 0 || exchange?.earlier || frame.flags & FLAG.redacted) return;

@@ -3,7 +3,7 @@ import { CODE } from '#core/protocol/error-codes.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { quote } from '../wording.ts';
 
 const STANDARD: number[] = [
@@ -15,14 +15,14 @@ const STANDARD: number[] = [
 ];
 const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
 
-const onCode = (fires: (code: number) => boolean, says: string): Handlers => ({
+const onCode = (fires: (code: number) => boolean, says: string): RuleHandlers => ({
   error(check, { error }) {
     const code = numberAt(error, 'code');
     // The audit's read of a missing resource has a narrower rule for its code.
-    const { method, flags = 0 } = check.seen.exchange ?? {};
+    const { method, flags = 0 } = check.parsed.exchange ?? {};
     if (method === 'resources/read' && flags & FLAG.probe) return;
     // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
-    if (code !== undefined && check.seen.run.state !== 'stopping' && fires(code))
+    if (code !== undefined && check.parsed.run.state !== 'stopping' && fires(code))
       check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
   },
 });
@@ -39,7 +39,7 @@ const OPENING = 4000;
 
 function reportInternals(check: Check, text: string | undefined, path: string[]): boolean {
   const opening = text?.slice(0, OPENING) ?? '';
-  const echoed = check.seen.exchange?.subject ?? '';
+  const echoed = check.parsed.exchange?.subject ?? '';
   for (const [what, pattern] of INTERNALS) {
     const found = pattern.exec(opening)?.[0];
     if (found === undefined || echoed.includes(found)) continue;
@@ -113,7 +113,7 @@ export const errorRules: Rule[] = [
         reportInternals(check, stringAt(check.result, 'content', 0, 'text'), ['result', 'content']);
       },
       data(check) {
-        const { frame, stream } = check.seen;
+        const { frame, stream } = check.parsed;
         if (frame.channel === 'body' && !isSuccess(stream?.response?.status))
           reportInternals(check, stream?.bodyStart, []);
       },

@@ -2,7 +2,7 @@ import { at, type JsonObject } from '#core/base/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
 import { quote } from '../wording.ts';
@@ -10,30 +10,32 @@ import { quote } from '../wording.ts';
 /** How long a message may be under way, or be the cause of what follows it. */
 export const GRACE_MS = 2000;
 
-export const onReply = (handler: Handler): Handlers => ({ result: handler, error: handler });
+export const onReply = (handler: Handler): RuleHandlers => ({ result: handler, error: handler });
 
 /** A request in earnest, not a notification that was given an id. */
-export const onRequest = (handler: Handler): Handlers => ({
-  request: (check, message) => check.seen.method?.startsWith('notifications/') || handler(check, message),
+export const onRequest = (handler: Handler): RuleHandlers => ({
+  request: (check, message) => check.parsed.method?.startsWith('notifications/') || handler(check, message),
 });
 
-export const isResumption = ({ seen }: Check): boolean => headerOf(seen.stream?.request, 'last-event-id') !== undefined;
+export const isResumption = ({ parsed }: Check): boolean =>
+  headerOf(parsed.stream?.request, 'last-event-id') !== undefined;
 
 /** An HTTP error may come from a layer that never read the message, and so cannot know its id. */
-const isHttpError = ({ seen }: Check): boolean =>
-  seen.frame.channel === 'body' && !isSuccess(seen.stream?.response?.status);
+const isHttpError = ({ parsed }: Check): boolean =>
+  parsed.frame.channel === 'body' && !isSuccess(parsed.stream?.response?.status);
 
 const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
-export const notificationsSent: Handlers = {
-  sent({ seen, session }) {
-    if (seen.kind === 'notification') Object.assign(lastNotified(session), { frame: seen.index, method: seen.method });
+export const notificationsSent: RuleHandlers = {
+  sent({ parsed, conversation }) {
+    if (parsed.kind === 'notification')
+      Object.assign(lastNotified(conversation), { frame: parsed.index, method: parsed.method });
   },
 };
 
 export function answersNotification(check: Check, message: JsonObject): boolean {
-  const { frame } = lastNotified(check.session);
+  const { frame } = lastNotified(check.conversation);
   if ((message.id ?? null) !== null || frame === undefined || check.since(frame) > GRACE_MS) return false;
-  if (check.seen.kind === 'error') return !check.seen.exchange && at(message.error, 'code') !== -32700;
+  if (check.parsed.kind === 'error') return !check.parsed.exchange && at(message.error, 'code') !== -32700;
   return Object.keys(check.result ?? {}).length === 0;
 }
 
@@ -41,12 +43,12 @@ const serverRequests = keptPer(() => new Map<unknown, { frame: number; method: u
 
 /** Reports an id that the server has used before, as one message on two streams or else as a reuse. */
 const serverRequestIds = onRequest((check, { id: used, method }) => {
-  const { seen } = check;
-  const first = serverRequests(check.session).get(used);
-  if (!first) serverRequests(check.session).set(used, { frame: seen.index, method });
+  const { parsed } = check;
+  const first = serverRequests(check.conversation).get(used);
+  if (!first) serverRequests(check.conversation).set(used, { frame: parsed.index, method });
   if (!first || isResumption(check) || !id.fits(used)) return;
-  const elsewhere = check.scope.model.frames.streams.get(first.frame) !== seen.frame.stream;
-  const unanswered = check.scope.model.exchangeOf(first.frame)?.state === 'pending';
+  const elsewhere = check.context.model.frames.streams.get(first.frame) !== parsed.frame.stream;
+  const unanswered = check.context.model.exchangeOf(first.frame)?.state === 'pending';
   if (elsewhere && unanswered && first.method === method) {
     check.reportAs('http/broadcast', `The request with the id ${quote(used)} came on two streams.`);
   } else {
@@ -66,7 +68,7 @@ export const exchangeRules: Rule[] = [
     needsHistory: true,
     uses: [notificationsSent],
     on: onReply((check, message) => {
-      const { pairing, kind, frame } = check.seen;
+      const { pairing, kind, frame } = check.parsed;
       if (pairing !== 'unknown-id' || frame.channel === 'body' || answersNotification(check, message)) return;
       if (kind === 'error' && (message.id ?? null) === null) return;
       check.report(() => `The id of a response is ${quote(message.id)}, which matches no request.`, { path: ['id'] });
@@ -80,9 +82,9 @@ export const exchangeRules: Rule[] = [
     spec: 'basic#responses',
     uses: [notificationsSent],
     on: onReply((check, message) => {
-      const { pairing, exchange, frame } = check.seen;
+      const { pairing, exchange, frame } = check.parsed;
       if (pairing !== 'altered-id' || isHttpError(check)) return;
-      if (frame.channel !== 'body' && (!check.session.whole || answersNotification(check, message))) return;
+      if (frame.channel !== 'body' && (!check.conversation.whole || answersNotification(check, message))) return;
       const text = `The id of a response is ${quote(message.id)}, but that of its request was ${quote(exchange?.id)}.`;
       check.report(text, { path: ['id'] });
     }),
@@ -95,7 +97,7 @@ export const exchangeRules: Rule[] = [
     spec: 'basic#responses',
     needsHistory: true,
     on: onReply((check) => {
-      const { pairing, exchange, stream, run } = check.seen;
+      const { pairing, exchange, stream, run } = check.parsed;
       if (pairing !== 'duplicate' || exchange?.state === 'lost' || isHttpError(check)) return;
       if (stream?.request.method === 'GET' && run.target.transport === 'http') return;
       check.report(() => `The ${exchange?.method} request was already answered in frame ${exchange?.response}.`);
@@ -109,7 +111,7 @@ export const exchangeRules: Rule[] = [
     spec: 'basic/patterns/cancellation#timeouts',
     on: {
       'event give-up'(check) {
-        const { method, request, status = 0, response = -1, flags = 0 } = check.seen.exchange ?? {};
+        const { method, request, status = 0, response = -1, flags = 0 } = check.parsed.exchange ?? {};
         // The client also gives up after a failed sign-in, and on input that it cannot give. A probe's check tells of it.
         if (status >= 400 || response >= 0 || flags & FLAG.probe) return;
         if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
@@ -126,8 +128,8 @@ export const exchangeRules: Rule[] = [
     needsHistory: true,
     uses: [notificationsSent],
     on: onReply((check, message) => {
-      if (check.seen.frame.channel === 'body' || !answersNotification(check, message)) return;
-      check.report(`The server responds to the notification ${quote(lastNotified(check.session).method)}.`);
+      if (check.parsed.frame.channel === 'body' || !answersNotification(check, message)) return;
+      check.report(`The server responds to the notification ${quote(lastNotified(check.conversation).method)}.`);
     }),
   },
   {

@@ -55,7 +55,7 @@ export const framingRules: Rule[] = [
     over: ['stdio', 'http'],
     on: {
       message(check) {
-        const { frame, path } = check.seen;
+        const { frame, path } = check.parsed;
         if (frame.bytes[0] !== 0xef || frame.channel === 'sse' || path[0]) return;
         check.report('A message opens with a byte-order mark, which JSON.parse refuses.');
       },

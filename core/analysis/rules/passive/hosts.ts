@@ -25,7 +25,7 @@ export const hostRules: Rule[] = [
     spec: 'basic/transports/stdio',
     on: {
       message(check) {
-        const { length } = check.seen.frame.bytes;
+        const { length } = check.parsed.frame.bytes;
         if (length > SDK_LIMITS.stdioBytes)
           check.report(
             `A message has ${formatSize(length)}. Over 10 MiB, a host on the TypeScript SDK closes the connection.`,
@@ -41,9 +41,9 @@ export const hostRules: Rule[] = [
     spec: 'server/utilities/pagination#pagination-model',
     on: {
       result(check) {
-        const { method, index } = check.seen;
+        const { method, index } = check.parsed;
         const list = listOfMethod(method);
-        if (!list || check.scope.model.catalogue.lists[list].latest?.pages[SDK_LIMITS.pages]?.frame !== index) return;
+        if (!list || check.context.model.catalogue.lists[list].latest?.pages[SDK_LIMITS.pages]?.frame !== index) return;
         check.report(
           `${method} has more than ${SDK_LIMITS.pages} pages, so a host on the TypeScript SDK 2.x fails to list it.`,
           { cause: list },

@@ -9,8 +9,8 @@ import { GRACE_MS } from './exchanges.ts';
 import { endedInOrder, STREAMABLE } from './http.ts';
 import { OLD_TRANSPORT, pastOf, streamEvents } from './sse.ts';
 
-const endpointOf = ({ seen }: Check): string | undefined =>
-  seen.sse?.event === 'endpoint' ? toText(seen.payload).trim() : undefined;
+const endpointOf = ({ parsed }: Check): string | undefined =>
+  parsed.sse?.event === 'endpoint' ? toText(parsed.payload).trim() : undefined;
 const fellBack = keptPer(() => ({ toSse: false }));
 
 /** The rules of the transport of 2024-11-05, whichever revision runs over it. */
@@ -26,7 +26,7 @@ export const httpWithSseRules: Rule[] = [
     on: {
       data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
       'event stream-end'(check) {
-        const { stream } = check.seen;
+        const { stream } = check.parsed;
         if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
           return;
         if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
@@ -45,7 +45,7 @@ export const httpWithSseRules: Rule[] = [
     on: {
       data(check) {
         const endpoint = endpointOf(check);
-        const { url } = check.seen.run.target;
+        const { url } = check.parsed.run.target;
         if (!endpoint || !url || !URL.canParse(endpoint, url)) return;
         const { origin } = new URL(endpoint, url);
         if (origin !== new URL(url).origin)
@@ -62,11 +62,11 @@ export const httpWithSseRules: Rule[] = [
     fix: 'Offer Streamable HTTP, and give hosts its address.',
     spec: `${LATEST_MODERN}/${STREAMABLE}#httpsse-transport-2024-11-05`,
     on: {
-      'event connect'({ seen, session }) {
-        fellBack(session).toSse = at(seen.event, 'reason') === 'fallback';
+      'event connect'({ parsed, conversation }) {
+        fellBack(conversation).toSse = at(parsed.event, 'reason') === 'fallback';
       },
       data(check) {
-        if (fellBack(check.session).toSse && endpointOf(check))
+        if (fellBack(check.conversation).toSse && endpointOf(check))
           check.report('This address speaks only HTTP+SSE, which is deprecated.');
       },
     },

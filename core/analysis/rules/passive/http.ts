@@ -4,7 +4,7 @@ import { CODE } from '#core/protocol/error-codes.ts';
 import { headerOf, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule } from '../check.ts';
-import { holdsPlaceholder, quote } from '../wording.ts';
+import { hasPlaceholder, quote } from '../wording.ts';
 import { isResumption, onReply } from './exchanges.ts';
 import { passedLimit } from './stdout-lines.ts';
 
@@ -15,20 +15,20 @@ export const isLoopback = (url: string): boolean =>
   URL.canParse(url) && /^(127(\.\d+){3}|\[::1\]|(.*\.)?localhost)$/.test(new URL(url).hostname);
 
 /** The server ended the stream, and nothing broke it. */
-export const endedInOrder = ({ seen }: Check): boolean => !at(seen.event, 'cause') && !at(seen.event, 'byClient');
+export const endedInOrder = ({ parsed }: Check): boolean => !at(parsed.event, 'cause') && !at(parsed.event, 'byClient');
 
-const isJsonReply = ({ seen: { stream } }: Check): boolean =>
+const isJsonReply = ({ parsed: { stream } }: Check): boolean =>
   isSuccess(stream?.response?.status) && mediaTypeOf(stream?.response) === 'application/json';
 
 /** What the client posted, when it is to be accepted and not answered. */
-function acceptedKind({ seen: { stream } }: Check): string | undefined {
+function acceptedKind({ parsed: { stream } }: Check): string | undefined {
   if (!isSuccess(stream?.response?.status)) return undefined;
   if (stream?.sent?.kind === 'notification') return `The notification ${quote(stream.sent.method)}`;
   return stream?.sent?.kind === 'result' || stream?.sent?.kind === 'error' ? 'A response from the client' : undefined;
 }
 
 const reportBodyAfter202: Handler = (check) => {
-  const { frame, stream } = check.seen;
+  const { frame, stream } = check.parsed;
   const sent = frame.channel === 'body' && stream?.response?.status === 202 && acceptedKind(check);
   if (sent) check.report(`${sent} is accepted with a body.`, { cause: 'body' });
 };
@@ -45,7 +45,7 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#sending-messages`,
     on: {
       head(check) {
-        const { head, stream } = check.seen;
+        const { head, stream } = check.parsed;
         const exchange = stream?.exchanges[0];
         if (stream?.request.method !== 'POST' || exchange?.state !== 'pending' || !isSuccess(head?.status)) return;
         if (isEventStream(head) || isJsonReply(check)) return;
@@ -65,12 +65,12 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#sending-messages`,
     on: {
       junk(check) {
-        const { settled, problem, method } = check.seen;
+        const { settled, problem, method } = check.parsed;
         if (settled[0] && isJsonReply(check) && !passedLimit(check))
           check.report(`The body for ${method ?? settled[0].method} cannot be read, as ${problem}.`);
       },
       'event stream-end'(check) {
-        const { settled, stream } = check.seen;
+        const { settled, stream } = check.parsed;
         if (!settled[0] || !isJsonReply(check) || !endedInOrder(check)) return;
         check.report(
           `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${oneLine(stream.bodyStart, 200)}` : 'is empty.'}`,
@@ -87,7 +87,7 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#sending-messages`,
     on: {
       head(check) {
-        const status = check.seen.head?.status;
+        const status = check.parsed.head?.status;
         const sent = status !== 202 && acceptedKind(check);
         if (sent) check.report(`${sent} gets HTTP ${status}, but must get 202.`);
       },
@@ -104,7 +104,7 @@ export const httpRules: Rule[] = [
     fix: 'Send the response on the stream of the POST that carried the request.',
     spec: 'basic/transports#listening-for-messages-from-the-server',
     on: onReply((check) => {
-      const { stream, sse, method } = check.seen;
+      const { stream, sse, method } = check.parsed;
       if (sse && stream?.request.method === 'GET' && !isResumption(check))
         check.report(`The response to ${method ?? 'a request'} comes on the GET stream.`);
     }),
@@ -120,8 +120,10 @@ export const httpRules: Rule[] = [
     on: {
       head(check) {
         const id =
-          check.seen.stream?.sent?.method === 'initialize' ? headerOf(check.seen.head, 'mcp-session-id') : undefined;
-        const stray = id === undefined || holdsPlaceholder(id) ? undefined : /[^!-~]/.exec(id)?.[0];
+          check.parsed.stream?.sent?.method === 'initialize'
+            ? headerOf(check.parsed.head, 'mcp-session-id')
+            : undefined;
+        const stray = id === undefined || hasPlaceholder(id) ? undefined : /[^!-~]/.exec(id)?.[0];
         if (stray) check.report(`The session id has the character ${quote(stray)}.`);
       },
     },
@@ -136,8 +138,8 @@ export const httpRules: Rule[] = [
     spec: 'basic/transports#session-management',
     on: {
       head(check) {
-        const status = check.seen.head?.status;
-        if (check.seen.stream?.request.method !== 'DELETE' || isSuccess(status) || status === 405 || status === 404)
+        const status = check.parsed.head?.status;
+        if (check.parsed.stream?.request.method !== 'DELETE' || isSuccess(status) || status === 405 || status === 404)
           return;
         check.report(`DELETE of the session gets HTTP ${status}.`);
       },
@@ -153,7 +155,7 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#protocol-version-header`,
     on: {
       error(check, { error }) {
-        const { frame, stream } = check.seen;
+        const { frame, stream } = check.parsed;
         const code = numberAt(error, 'code');
         const status = stream?.response?.status;
         if (frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
@@ -169,7 +171,7 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#sending-messages`,
     on: {
       aside(check) {
-        const { head, stream } = check.seen;
+        const { head, stream } = check.parsed;
         const location = headerOf(head, 'location');
         if (location === undefined || !stream?.exchanges[0] || Math.floor((head?.status ?? 0) / 100) !== 3) return;
         check.report(`The endpoint redirects with HTTP ${head?.status} to ${quote(location.split('?')[0])}.`);

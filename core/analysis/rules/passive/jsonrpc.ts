@@ -14,7 +14,7 @@ const isEnvelopeMember = (name: string): boolean =>
 
 const reportParams: Handler = (check, { params }) => {
   if (params === undefined || isObject(params)) return;
-  check.report(() => `params of ${quote(check.seen.method)} is ${quote(params)}, but must be an object.`, {
+  check.report(() => `params of ${quote(check.parsed.method)} is ${quote(params)}, but must be an object.`, {
     path: ['params'],
   });
 };
@@ -40,7 +40,7 @@ export const jsonrpcRules: Rule[] = [
     fix: 'Send exactly one of the two, and have the serializer leave out null members.',
     spec: 'basic#responses',
     on: onReply((check, message) => {
-      if ('result' in message ? !('error' in message) : check.seen.kind === 'error') return;
+      if ('result' in message ? !('error' in message) : check.parsed.kind === 'error') return;
       const has = 'result' in message ? 'both "result" and "error"' : 'neither "result" nor "error"';
       check.report(`A response has ${has}.`, { cause: has });
     }),
@@ -55,7 +55,7 @@ export const jsonrpcRules: Rule[] = [
     on: {
       result(check, message) {
         if (message.result === undefined || check.result || answersNotification(check, message)) return;
-        const subject = check.seen.method ? `The ${check.seen.method} result` : 'A result';
+        const subject = check.parsed.method ? `The ${check.parsed.method} result` : 'A result';
         check.report(`${subject} is ${quote(message.result)}, but must be an object.`, { path: ['result'] });
       },
     },
@@ -75,7 +75,7 @@ export const jsonrpcRules: Rule[] = [
     spec: 'basic#notifications',
     on: {
       request(check) {
-        const { method } = check.seen;
+        const { method } = check.parsed;
         if (method?.startsWith('notifications/'))
           check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
       },
@@ -140,7 +140,7 @@ export const jsonrpcRules: Rule[] = [
     on: {
       result(check) {
         const type = check.result?.resultType;
-        const { capabilities } = check.session;
+        const { capabilities } = check.conversation;
         if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
         if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
         check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, {

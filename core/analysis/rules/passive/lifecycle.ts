@@ -3,7 +3,7 @@ import { at } from '#core/base/json/value.ts';
 import { LISTS, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
 import { onRequest } from './exchanges.ts';
@@ -16,22 +16,22 @@ export const CAPABILITY_FOR = new Map<unknown, string>([
 ]);
 
 /** False only when the capabilities are known, and lack it. */
-export const declares = ({ session }: Check, ...path: string[]): boolean =>
-  !session.capabilities || Boolean(at(session.capabilities, ...path));
+export const mayDeclare = ({ conversation }: Check, ...path: string[]): boolean =>
+  !conversation.capabilities || Boolean(at(conversation.capabilities, ...path));
 
 /** Fires when the server declares a list, and then does not know its method. */
-export function onListRefused(list: ListName): Handlers {
+export function onListRefused(list: ListName): RuleHandlers {
   const { method, capability } = LISTS[list];
   const handler: Handler = (check, { error }) => {
-    if (at(error, 'code') !== CODE.methodNotFound || !check.session.capabilities?.[capability]) return;
+    if (at(error, 'code') !== CODE.methodNotFound || !check.conversation.capabilities?.[capability]) return;
     check.report(`The server declares ${capability}, but has no handler for ${method}.`, { path: ['error'] });
   };
   return { [`error ${method}`]: handler };
 }
 
-const onListChanged = (capability: string): Handlers => ({
+const onListChanged = (capability: string): RuleHandlers => ({
   [`notification notifications/${capability}/list_changed`]: (check: Check) => {
-    if (declares(check, capability, 'listChanged')) return;
+    if (mayDeclare(check, capability, 'listChanged')) return;
     check.report(`The server announces a changed list, but did not declare ${capability}.listChanged.`, {
       cause: capability,
     });
@@ -43,8 +43,8 @@ const TIME_TO_EXIT_MS = 900;
 const stopOf = keptPer((): { stdinClosed?: number } => ({}));
 
 /** From the connection's first frame to the server's first reply. */
-function startUpMs({ scope: { model }, seen }: Check): number {
-  const { run } = seen;
+function startUpMs({ context: { model }, parsed }: Check): number {
+  const { run } = parsed;
   const first = model.pairing.exchanges.find((exchange) => exchange.run === run && exchange.response >= 0);
   return model.frames.times.get(first?.response ?? run.firstFrame) - model.frames.times.get(run.firstFrame);
 }
@@ -75,7 +75,7 @@ export const lifecycleRules: Rule[] = [
     spec: 'basic/lifecycle#initialization',
     needsHistory: true,
     on: onRequest((check, { method }) => {
-      if (method === 'ping' || check.session.initialized) return;
+      if (method === 'ping' || check.conversation.initialized) return;
       check.report(`The server sends the request ${quote(method)} before notifications/initialized.`);
     }),
   },
@@ -91,7 +91,7 @@ export const lifecycleRules: Rule[] = [
     on: {
       request(check, { method }) {
         const needed = CAPABILITY_FOR.get(method);
-        const { clientCapabilities, whole } = check.session;
+        const { clientCapabilities, whole } = check.conversation;
         if (!needed || !whole || !clientCapabilities || clientCapabilities[needed]) return;
         check.report(`The server sends ${method}, but the client did not declare ${needed}.`, { cause: needed });
       },
@@ -119,7 +119,7 @@ export const lifecycleRules: Rule[] = [
     spec: 'basic/transports/stdio#shutdown',
     on: {
       'event stop'(check) {
-        const { event, index, run } = check.seen;
+        const { event, index, run } = check.parsed;
         const stop = stopOf(run);
         const waited = stop.stdinClosed === undefined ? 0 : check.since(stop.stdinClosed);
         stop.stdinClosed = at(event, 'step') === 'stdin' ? index : undefined;
@@ -156,7 +156,7 @@ export const lifecycleRules: Rule[] = [
     on: {
       result(check) {
         if (!check.result || at(check.result, '_meta', META.serverInfo) !== undefined) return;
-        check.report(() => `The ${check.seen.method ?? 'unpaired'} result does not name the server in _meta.`, {
+        check.report(() => `The ${check.parsed.method ?? 'unpaired'} result does not name the server in _meta.`, {
           path: ['result'],
         });
       },

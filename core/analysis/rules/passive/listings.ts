@@ -2,7 +2,7 @@ import { arrayAt, isObject, type JsonObject } from '#core/base/json/value.ts';
 import { LISTS, type ListName, listOfMethod } from '#core/protocol/catalogue.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Handlers } from '../check.ts';
+import type { Check, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
 
@@ -29,16 +29,16 @@ const DUPLICATE_RULES: Partial<Record<ListName, string>> = {
 export const walksOf = keptPer((): Partial<Record<ListName, Walk>> => ({}));
 
 /** The catalogue's reason, when this page is the one that shows the walk to be endless. */
-export function loopShownBy({ seen, scope }: Check): string | undefined {
-  const list = listOfMethod(seen.method);
-  const listing = list && scope.model.catalogue.lists[list].latest;
-  if (listing?.problem?.frame !== seen.index || listing.pages.at(-1)?.frame !== seen.index) return undefined;
+export function loopShownBy({ parsed, context }: Check): string | undefined {
+  const list = listOfMethod(parsed.method);
+  const listing = list && context.model.catalogue.lists[list].latest;
+  if (listing?.problem?.frame !== parsed.index || listing.pages.at(-1)?.frame !== parsed.index) return undefined;
   const withinLimits = listing.pages.length < LIMITS.pages && listing.entries.length < LIMITS.listEntries;
   return withinLimits && listing.nextCursor !== undefined ? listing.problem.cause : undefined;
 }
 
 function* addPage(check: Check, list: ListName, page: JsonObject): Job {
-  const walks = walksOf(check.session);
+  const walks = walksOf(check.conversation);
   const cursor = check.asked?.cursor;
   const last = walks[list];
   const goesOn = last && cursor !== undefined && cursor === last.nextCursor;
@@ -47,7 +47,7 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
     : { entries: new Map<string, JsonObject>(), fromStart: cursor === undefined };
   const sent = arrayAt(page, list);
   const complete = fromStart && sent !== undefined && (page.nextCursor ?? null) === null;
-  walks[list] = { entries, fromStart, complete, frame: check.seen.index, nextCursor: page.nextCursor };
+  walks[list] = { entries, fromStart, complete, frame: check.parsed.index, nextCursor: page.nextCursor };
   if (!sent || loopShownBy(check)) return;
 
   let onThisPage: Set<unknown> | undefined;
@@ -73,17 +73,17 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
   if (complete) check.visit('Listing', page);
 }
 
-const indexOf = (list: ListName): Handlers => ({
+const indexOf = (list: ListName): RuleHandlers => ({
   Page(check, page) {
-    if (check.seen.method === LISTS[list].method) check.later((later) => addPage(later, list, page));
+    if (check.parsed.method === LISTS[list].method) check.later((later) => addPage(later, list, page));
   },
   [`notification notifications/${LISTS[list].capability}/list_changed`]: (check: Check) => {
-    walksOf(check.session)[list] = undefined;
+    walksOf(check.conversation)[list] = undefined;
   },
 });
 
 /** Each keeps the entries of one list by their key, reports those that repeat, and visits `Listing` at its end. */
-export const listed: Record<ListName, Handlers> = {
+export const listed: Record<ListName, RuleHandlers> = {
   resources: indexOf('resources'),
   resourceTemplates: indexOf('resourceTemplates'),
   tools: indexOf('tools'),

@@ -3,7 +3,7 @@ import { at } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { isModern, LATEST_MODERN, LOG_LEVELS, type LogLevel, META } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { GRACE_MS } from './exchanges.ts';
 
@@ -14,8 +14,8 @@ export const FLOOD_PER_SECOND = 1000;
 export function onFlood(what: string): Handler {
   const seconds = keptPer(() => ({ start: 0, count: 0 }));
   return (check) => {
-    const second = seconds(check.session);
-    const { time } = check.seen.frame;
+    const second = seconds(check.conversation);
+    const { time } = check.parsed.frame;
     if (time - second.start > 1000) Object.assign(second, { start: time, count: 0 });
     if (second.count++ === FLOOD_PER_SECOND)
       check.report(`More than ${formatCount(FLOOD_PER_SECOND)} ${what} came within a second.`);
@@ -27,31 +27,31 @@ const rankOf = (level: unknown): number => LOG_LEVELS.indexOf(level as LogLevel)
 /** The level of a legacy session, from when it is sure to hold; and the modern requests that ask for logs. */
 const levels = keptPer(() => ({ rank: 0, from: 0, asking: new Map<Exchange, number>() }));
 
-const levelRequests: Handlers = {
+const levelRequests: RuleHandlers = {
   sent(check) {
-    const { kind, exchange, method } = check.seen;
+    const { kind, exchange, method } = check.parsed;
     if (kind !== 'request' || !exchange) return;
-    const state = levels(check.session);
+    const state = levels(check.conversation);
     if (method === 'logging/setLevel') state.rank = 0;
     const level = at(check.params, '_meta', META.logLevel);
     if (level !== undefined) state.asking.set(exchange, rankOf(level));
   },
-  'result logging/setLevel'({ seen, session, asked, scope }) {
-    if (scope.model.pairing.latest('logging/setLevel', undefined) !== seen.exchange) return;
-    Object.assign(levels(session), {
+  'result logging/setLevel'({ parsed, conversation, asked, context }) {
+    if (context.model.pairing.latest('logging/setLevel', undefined) !== parsed.exchange) return;
+    Object.assign(levels(conversation), {
       rank: rankOf(asked?.level),
-      from: seen.frame.time + (seen.stream ? GRACE_MS : 0),
+      from: parsed.frame.time + (parsed.stream ? GRACE_MS : 0),
     });
   },
 };
 
 /** The least severe level that may be sent now, or nothing when no log message may be. */
 function rankAllowed(check: Check): number | undefined {
-  const { stream, frame } = check.seen;
-  const { rank, from, asking } = levels(check.session);
-  if (!isModern(check.revision)) return frame.time >= from && check.session.whole ? rank : 0;
+  const { stream, frame } = check.parsed;
+  const { rank, from, asking } = levels(check.conversation);
+  if (!isModern(check.revision)) return frame.time >= from && check.conversation.whole ? rank : 0;
   if (stream) return stream.exchanges[0] ? asking.get(stream.exchanges[0]) : 0;
-  let least = check.session.whole ? undefined : 0;
+  let least = check.conversation.whole ? undefined : 0;
   for (const [exchange, asked] of asking) {
     if (exchange.state !== 'pending' && check.since(exchange.end) > GRACE_MS) asking.delete(exchange);
     else least = Math.min(least ?? asked, asked);
@@ -60,8 +60,8 @@ function rankAllowed(check: Check): number | undefined {
   return least;
 }
 
-const isOnListenStream = ({ seen }: Check): boolean =>
-  (seen.stream?.exchanges[0] ?? seen.exchange)?.method === 'subscriptions/listen';
+const isOnListenStream = ({ parsed }: Check): boolean =>
+  (parsed.stream?.exchanges[0] ?? parsed.exchange)?.method === 'subscriptions/listen';
 
 export const loggingRules: Rule[] = [
   {
@@ -72,7 +72,7 @@ export const loggingRules: Rule[] = [
     spec: 'server/utilities/logging#capabilities',
     on: {
       [LOG](check: Check) {
-        const { capabilities } = check.session;
+        const { capabilities } = check.conversation;
         if (capabilities && !capabilities.logging)
           check.report('The server sends log messages, but did not declare logging.');
       },
@@ -139,7 +139,7 @@ export const loggingRules: Rule[] = [
     spec: 'server/utilities/logging#security',
     on: {
       [LOG](check: Check) {
-        const { frame, path } = check.seen;
+        const { frame, path } = check.parsed;
         if (frame.flags & FLAG.redacted && path.length === 0)
           check.report('A log message holds a credential of this connection.', { path: ['params', 'data'] });
       },

@@ -1,7 +1,7 @@
 import { objectAt } from '#core/base/json/value.ts';
 import { LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Rule } from '../check.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 
 const LABEL = /^[a-z]([a-z\d-]*[a-z\d])?$/i;
 const NAME = /^([a-z\d]([\w.-]*[a-z\d])?)?$/i;
@@ -116,9 +116,12 @@ export const metaRules: Rule[] = [
     on: {
       Icon(check, { src }) {
         if (typeof src !== 'string' || !/^(?!https:|data:)[a-z][a-z\d+.-]*:/i.test(src)) return;
-        check.report(() => `${placeOf(check, 'src')} is ${quote(src)}, which careful clients refuse to load.`, {
-          path: ['src'],
-        });
+        check.report(
+          () => `${describePosition(check, 'src')} is ${quote(src)}, which careful clients refuse to load.`,
+          {
+            path: ['src'],
+          },
+        );
       },
     },
   },

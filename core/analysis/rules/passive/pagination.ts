@@ -12,10 +12,10 @@ const EMPTY_PAGES = 3;
 /** Keeps a value from each page for the next of the same walk, and gives that of the page before. */
 function carriedAlong<Value>(): (check: Check, next: (before: Value | undefined) => Value) => Value | undefined {
   const lastPages = keptPer(() => new Map<unknown, { nextCursor: unknown; value: Value }>());
-  return ({ session, seen, asked, result }, next) => {
-    const last = lastPages(session).get(seen.method);
+  return ({ conversation, parsed, asked, result }, next) => {
+    const last = lastPages(conversation).get(parsed.method);
     const before = asked?.cursor !== undefined && asked.cursor === last?.nextCursor ? last?.value : undefined;
-    lastPages(session).set(seen.method, { nextCursor: result?.nextCursor, value: next(before) });
+    lastPages(conversation).set(parsed.method, { nextCursor: result?.nextCursor, value: next(before) });
     return before;
   };
 }
@@ -56,7 +56,10 @@ export const paginationRules: Rule[] = [
       result(check) {
         const cause = loopShownBy(check);
         if (cause)
-          check.report(`${check.seen.method}: ${cause}`, { path: ['result', 'nextCursor'], cause: check.seen.method });
+          check.report(`${check.parsed.method}: ${cause}`, {
+            path: ['result', 'nextCursor'],
+            cause: check.parsed.method,
+          });
       },
     },
   },
@@ -76,7 +79,7 @@ export const paginationRules: Rule[] = [
     spec: 'server/utilities/pagination#pagination-model',
     on: {
       Page(check, page) {
-        const { method } = check.seen;
+        const { method } = check.parsed;
         const isEmpty = arrayAt(page, listOfMethod(method) ?? '')?.length === 0 && typeof page.nextCursor === 'string';
         const before = emptyPages(check, (count = 0) => (isEmpty ? count + 1 : 0));
         if (isEmpty && before === EMPTY_PAGES - 1)
@@ -123,7 +126,7 @@ export const cachingRules: Rule[] = [
       Page(check, { cacheScope }) {
         const first = firstScope(check, (before) => before ?? cacheScope);
         if (![first, cacheScope].includes('public') || ![first, cacheScope].includes('private')) return;
-        check.report(`A page of ${check.seen.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, {
+        check.report(`A page of ${check.parsed.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, {
           path: ['cacheScope'],
         });
       },
@@ -138,7 +141,7 @@ export const cachingRules: Rule[] = [
     spec: 'server/utilities/caching#cacheable-results',
     on: {
       result(check) {
-        if (!check.seen.exchange?.interim || (check.result?.ttlMs ?? check.result?.cacheScope) === undefined) return;
+        if (!check.parsed.exchange?.interim || (check.result?.ttlMs ?? check.result?.cacheScope) === undefined) return;
         check.report('An input_required result has cache hints, though it can never be cached.', { path: ['result'] });
       },
     },
@@ -152,7 +155,7 @@ export const cachingRules: Rule[] = [
     spec: 'server/utilities/caching#security-considerations',
     on: {
       ReadResult(check, { cacheScope, ttlMs }) {
-        const { stream, exchange } = check.seen;
+        const { stream, exchange } = check.parsed;
         if (cacheScope !== 'public' || ttlMs === 0 || headerOf(stream?.request, 'authorization') === undefined) return;
         const message = `${quote(exchange?.subject)} was read with credentials and is marked public, so a cache may give it to other users.`;
         check.report(message, { path: ['cacheScope'] });

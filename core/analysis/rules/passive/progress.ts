@@ -2,7 +2,7 @@ import { formatCount, formatDuration } from '#core/base/display.ts';
 import { at, objectAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handlers, Rule } from '../check.ts';
+import type { Check, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
 import { quote } from '../wording.ts';
@@ -15,20 +15,20 @@ const CANCELLED = 'notification notifications/cancelled';
 /** `lasts`: the request began a task, whose token outlives the response. */
 const tokens = keptPer(() => new Map<unknown, { exchange: Exchange; last: number; lasts: boolean }>());
 
-const progressTokens: Handlers = {
-  sent({ seen: { kind, exchange }, session, params }) {
+const progressTokens: RuleHandlers = {
+  sent({ parsed: { kind, exchange }, conversation, params }) {
     const token = kind === 'request' ? at(params, '_meta', 'progressToken') : undefined;
     if (token !== undefined && exchange)
-      tokens(session).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
+      tokens(conversation).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
   },
-  result({ session, asked, result }) {
+  result({ conversation, asked, result }) {
     if (result?.resultType !== 'task' && !objectAt(result, 'task')) return;
-    const state = tokens(session).get(at(asked, '_meta', 'progressToken'));
+    const state = tokens(conversation).get(at(asked, '_meta', 'progressToken'));
     if (state) state.lasts = true;
   },
   [PROGRESS](check: Check) {
     const { progressToken, progress } = check.params ?? {};
-    const state = tokens(check.session).get(progressToken);
+    const state = tokens(check.conversation).get(progressToken);
     if (!state) {
       if (!id.fits(progressToken)) return;
       const message = (): string => `Progress comes for the token ${quote(progressToken)}, which no request gave.`;
@@ -40,7 +40,7 @@ const progressTokens: Handlers = {
     if (typeof progress === 'number') state.last = progress;
     // Two HTTP streams may overtake each other.
     const inOrder =
-      exchange.response >= 0 && check.scope.model.frames.streams.get(exchange.response) === check.seen.frame.stream;
+      exchange.response >= 0 && check.context.model.frames.streams.get(exchange.response) === check.parsed.frame.stream;
     if (exchange.response >= 0 && !state.lasts && (inOrder || check.since(exchange.response) > GRACE_MS)) {
       check.reportAs(
         'progress/after-completion',
@@ -58,8 +58,8 @@ const byToken = { level: 'error', needsHistory: true, uses: [progressTokens] } s
 
 /** How long ago the client cancelled the request that the frame belongs to; 0 if it did not. */
 function sinceCancelled(check: Check): number {
-  const { exchange } = check.seen;
-  const byClient = exchange?.state === 'cancelled' && check.scope.model.frames.direction(exchange.end) === 'out';
+  const { exchange } = check.parsed;
+  const byClient = exchange?.state === 'cancelled' && check.context.model.frames.direction(exchange.end) === 'out';
   return byClient ? check.since(exchange.end) : 0;
 }
 
@@ -125,7 +125,7 @@ export const progressRules: Rule[] = [
     on: {
       [CANCELLED](check: Check) {
         const requestId = check.params?.requestId;
-        if (check.seen.exchange || !id.fits(requestId)) return;
+        if (check.parsed.exchange || !id.fits(requestId)) return;
         check.report(`The server cancels the request ${quote(requestId)}, which it never sent.`, {
           path: ['params', 'requestId'],
         });
@@ -143,7 +143,7 @@ export const progressRules: Rule[] = [
     on: {
       [CANCELLED](check: Check) {
         const requestId = check.params?.requestId;
-        if (check.seen.exchange?.method === 'subscriptions/listen' || !id.fits(requestId)) return;
+        if (check.parsed.exchange?.method === 'subscriptions/listen' || !id.fits(requestId)) return;
         check.report(`The server cancels the request ${quote(requestId)}, which is no subscription.`, {
           path: ['params', 'requestId'],
         });
@@ -160,7 +160,7 @@ export const progressRules: Rule[] = [
     on: onReply((check) => {
       const ms = sinceCancelled(check);
       if (ms > GRACE_MS)
-        check.report(`The response to ${check.seen.method} comes ${formatDuration(ms)} after it was cancelled.`);
+        check.report(`The response to ${check.parsed.method} comes ${formatDuration(ms)} after it was cancelled.`);
     }),
   },
   {
@@ -174,7 +174,7 @@ export const progressRules: Rule[] = [
     on: {
       notification(check) {
         const ms = sinceCancelled(check);
-        const { method, exchange } = check.seen;
+        const { method, exchange } = check.parsed;
         if (ms > GRACE_MS)
           check.report(
             () => `${quote(method)} comes ${formatDuration(ms)} after its ${exchange?.method} request was cancelled.`,

@@ -2,7 +2,7 @@ import { counted, formatCount } from '#core/base/display.ts';
 import { arrayAt, at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Rule } from '../check.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 import { onListRefused } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { isMediaType } from './resources.ts';
@@ -63,9 +63,9 @@ export const promptRules: Rule[] = [
     spec: 'server/prompts#image-content',
     on: {
       Block(check, { type, mimeType }) {
-        if (check.seen.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
+        if (check.parsed.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
         if (typeof mimeType !== 'string' || isMediaType(mimeType)) return;
-        check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, {
+        check.report(() => `${describePosition(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, {
           path: ['mimeType'],
         });
       },
@@ -80,7 +80,7 @@ export const promptRules: Rule[] = [
     spec: 'server/prompts#embedded-resources',
     on: {
       Contents(check, { uri, mimeType }) {
-        if (check.seen.method === 'prompts/get' && mimeType === undefined)
+        if (check.parsed.method === 'prompts/get' && mimeType === undefined)
           check.report(() => `The embedded resource ${quote(uri)} has no mimeType.`);
       },
     },

@@ -3,7 +3,7 @@ import type { JsonObject } from '#core/base/json/value.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, Handler, Rule } from '../check.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 import { onListRefused } from './lifecycle.ts';
 import { listed, walksOf } from './listings.ts';
 
@@ -19,12 +19,15 @@ const reportMalformedType: Handler = (check, { mimeType }) => {
   if (typeof mimeType !== 'string' || mimeType === lastGoodType) return;
   if (isMediaType(mimeType)) lastGoodType = mimeType;
   else
-    check.report(() => `${placeOf(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`, {
-      path: ['mimeType'],
-    });
+    check.report(
+      () => `${describePosition(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`,
+      {
+        path: ['mimeType'],
+      },
+    );
 };
 
-const isAboutResources = ({ seen }: Check): boolean => seen.method?.startsWith('resources/') === true;
+const isAboutResources = ({ parsed }: Check): boolean => parsed.method?.startsWith('resources/') === true;
 
 /**
  * Servers often list the resources of a template, and that is no fault. A fixed resource stands out from those by
@@ -160,7 +163,7 @@ export const resourceRules: Rule[] = [
     uses: [listed.resources, listed.resourceTemplates],
     on: {
       Listing(check) {
-        const { resources, resourceTemplates } = walksOf(check.session);
+        const { resources, resourceTemplates } = walksOf(check.conversation);
         if (!isAboutResources(check) || !resources?.complete || !resourceTemplates?.complete) return;
         check.later((later) => reportShadows(later, resources.entries, resourceTemplates.entries, resources.frame));
       },
@@ -176,7 +179,7 @@ export const resourceRules: Rule[] = [
     uses: [listed.resources, listed.resourceTemplates],
     on: {
       Listing(check) {
-        const { resources, resourceTemplates } = walksOf(check.session);
+        const { resources, resourceTemplates } = walksOf(check.conversation);
         if (!isAboutResources(check) || !resources?.complete || resources.entries.size > 0) return;
         if (!resourceTemplates?.complete || resourceTemplates.entries.size === 0) return;
         const message = `All data is behind ${counted(resourceTemplates.entries.size, 'template')}, and some hosts show only fixed resources.`;
@@ -216,9 +219,12 @@ export const resourceRules: Rule[] = [
     on: {
       Annotations(check, { lastModified }) {
         if (typeof lastModified !== 'string' || TIMESTAMP.test(lastModified)) return;
-        check.report(() => `${placeOf(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`, {
-          path: ['lastModified'],
-        });
+        check.report(
+          () => `${describePosition(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`,
+          {
+            path: ['lastModified'],
+          },
+        );
       },
     },
   },

@@ -3,9 +3,9 @@ import { at } from '#core/base/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
-import { excerpt, quote } from '../wording.ts';
+import { excerptOfBytes, quote } from '../wording.ts';
 import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
 import { endedInOrder, STREAMABLE, streamable } from './http.ts';
 import { passedLimit } from './stdout-lines.ts';
@@ -15,7 +15,7 @@ const QUIET_MS = 120_000;
 /** A set holds 2^24 values at most. */
 const MOST_EVENT_IDS = 2 ** 23;
 
-const onEvent = (handler: Handler): Handlers => ({
+const onEvent = (handler: Handler): RuleHandlers => ({
   message: handler,
   data: handler,
   junk: handler,
@@ -33,12 +33,12 @@ export const pastOf = keptPer(() => ({
   resumed: false,
 }));
 
-export const streamEvents: Handlers = {
+export const streamEvents: RuleHandlers = {
   head(check) {
-    const { stream, index } = check.seen;
+    const { stream, index } = check.parsed;
     if (stream) Object.assign(pastOf(stream), { last: index, resumed: isResumption(check) });
   },
-  ...onEvent(({ seen: { sse, stream, index } }) => {
+  ...onEvent(({ parsed: { sse, stream, index } }) => {
     if (!sse || !stream) return;
     const past = pastOf(stream);
     past.last = index;
@@ -51,26 +51,27 @@ export const streamEvents: Handlers = {
 
 /** The method of the request that the server ended its event stream on without answering. */
 function leftUnanswered(check: Check): string | undefined {
-  const { stream } = check.seen;
+  const { stream } = check.parsed;
   if (stream?.request.method !== 'POST' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
     return undefined;
   const open = stream.exchanges.find(
     ({ response, state, end }) =>
-      response < 0 && (state === 'pending' || (state === 'lost' && end === check.seen.index)),
+      response < 0 && (state === 'pending' || (state === 'lost' && end === check.parsed.index)),
   );
   return endedInOrder(check) ? open?.method : undefined;
 }
 
-const mayPoll = ({ seen, revision }: Check): boolean => revision === '2025-11-25' && pastOf(seen.stream ?? seen).id;
+const mayPoll = ({ parsed, revision }: Check): boolean =>
+  revision === '2025-11-25' && pastOf(parsed.stream ?? parsed).id;
 
 const reportData: Handler = (check) => {
-  const { sse, payload } = check.seen;
+  const { sse, payload } = check.parsed;
   if (!sse || (sse.event && sse.event !== 'message') || passedLimit(check)) return;
-  check.report(() => `The data of an event is no JSON-RPC message: ${excerpt(payload)}`);
+  check.report(() => `The data of an event is no JSON-RPC message: ${excerptOfBytes(payload)}`);
 };
 
 const reportQuiet: Handler = (check) => {
-  const { stream } = check.seen;
+  const { stream } = check.parsed;
   if (stream?.exchanges[0]?.method !== 'subscriptions/listen' || pastOf(stream).last < 0) return;
   const ms = check.since(pastOf(stream).last);
   if (ms > QUIET_MS) check.report(`A subscription was silent for ${formatDuration(ms)}.`);
@@ -106,7 +107,7 @@ export const sseRules: Rule[] = [
     spec: OLD_TRANSPORT,
     on: {
       message(check) {
-        const name = check.seen.sse?.event;
+        const name = check.parsed.sse?.event;
         if (name && name !== 'message')
           check.report(() => `A message comes as the event ${quote(name)}, which most clients skip.`);
       },
@@ -121,7 +122,7 @@ export const sseRules: Rule[] = [
     spec: `${STREAMABLE}#receiving-messages`,
     on: {
       data(check) {
-        const { frame, sse, value } = check.seen;
+        const { frame, sse, value } = check.parsed;
         if (sse && frame.flags & FLAG.unterminated && value !== undefined)
           check.report('The last event has no blank line after it, so clients discard it.');
       },
@@ -152,7 +153,7 @@ export const sseRules: Rule[] = [
     on: {
       'event stream-end'(check) {
         const method = leftUnanswered(check);
-        if (method && mayPoll(check) && !pastOf(check.seen.stream ?? check).retry)
+        if (method && mayPoll(check) && !pastOf(check.parsed.stream ?? check).retry)
           check.report(`The stream of ${method} is closed for polling with no retry field.`);
       },
     },
@@ -180,7 +181,7 @@ export const sseRules: Rule[] = [
     spec: `${STREAMABLE}#receiving-messages`,
     on: {
       'event stream-end'(check) {
-        const { stream } = check.seen;
+        const { stream } = check.parsed;
         const last = stream?.exchanges.at(-1);
         if (stream?.request.method !== 'POST' || !last || !isEventStream(stream.response)) return;
         const ms = Math.min(...stream.exchanges.map(({ response }) => (response < 0 ? 0 : check.since(response))));
@@ -201,7 +202,7 @@ export const sseRules: Rule[] = [
     spec: SENDING,
     on: {
       message(check) {
-        const { stream, sse, method, path } = check.seen;
+        const { stream, sse, method, path } = check.parsed;
         if (!sse || stream?.request.method !== 'POST' || method === 'initialize' || path[0]) return;
         if (pastOf(stream).data || pastOf(stream).id) return;
         check.report('A response stream begins with a message, not with a priming event.', {
@@ -220,9 +221,9 @@ export const sseRules: Rule[] = [
     spec: RESUMING,
     needsHistory: true,
     on: onEvent((check) => {
-      const { sse, stream, path } = check.seen;
+      const { sse, stream, path } = check.parsed;
       if (!sse?.id || !sse.data?.length || !stream || pastOf(stream).resumed || path.length > 0) return;
-      const ids = eventIds(check.session);
+      const ids = eventIds(check.conversation);
       if (ids.size === MOST_EVENT_IDS) ids.clear();
       if (ids.size === ids.add(sse.id).size) check.report(() => `The event id ${quote(sse.id)} is used again.`);
     }),
@@ -235,7 +236,7 @@ export const sseRules: Rule[] = [
     fix: 'Keep events by stream, and replay only those of the stream that Last-Event-ID names.',
     spec: RESUMING,
     on: onReply((check) => {
-      const { stream, exchange, run } = check.seen;
+      const { stream, exchange, run } = check.parsed;
       // A tap is not told which stream a host resumes.
       if (!exchange || run.tap || !isResumption(check) || exchange.stream === stream?.exchanges[0]?.stream) return;
       check.report(`A resumed stream replays the response to ${exchange.method}, which belongs to another.`);
@@ -249,12 +250,12 @@ export const sseRules: Rule[] = [
     fix: 'Send each notification on the stream of the request that it belongs to.',
     on: {
       notification(check) {
-        const { stream, method } = check.seen;
+        const { stream, method } = check.parsed;
         const own = stream?.exchanges[0];
         if (own?.state !== 'pending') return;
         const isForeign =
           method === 'notifications/progress'
-            ? check.seen.exchange !== undefined &&
+            ? check.parsed.exchange !== undefined &&
               check.params?.progressToken !== at(check.asked, '_meta', 'progressToken')
             : own.method !== 'subscriptions/listen' && at(check.params, '_meta', META.subscriptionId) !== undefined;
         if (isForeign) check.report(() => `The stream of ${own.method} carries ${quote(method)} of another request.`);
@@ -270,7 +271,7 @@ export const sseRules: Rule[] = [
     fix: 'Add the header, so that a reverse proxy does not hold events back.',
     on: {
       head(check) {
-        const { head } = check.seen;
+        const { head } = check.parsed;
         if (!isEventStream(head) || headerOf(head, 'x-accel-buffering')?.toLowerCase() === 'no') return;
         const level = /nginx|openresty/i.test(headerOf(head, 'server') ?? '') ? 'hint' : undefined;
         check.report('An event stream lacks the header X-Accel-Buffering: no.', { level });

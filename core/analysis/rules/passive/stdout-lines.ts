@@ -3,9 +3,9 @@ import { toText } from '#core/base/utf8.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { isLive } from '#core/protocol/run.ts';
-import type { Check, Handlers } from '../check.ts';
+import type { Check, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
-import { excerpt, holdsPlaceholder } from '../wording.ts';
+import { excerptOfBytes, hasPlaceholder } from '../wording.ts';
 
 const NOT_JSON = 'framing/stdout-not-json';
 
@@ -59,7 +59,7 @@ function releaseBrace(check: Check, stdout: Stdout): void {
 
 /** Whether the line is part of a message that runs over several. */
 function isSpread(check: Check, stdout: Stdout): boolean {
-  const { payload, index } = check.seen;
+  const { payload, index } = check.parsed;
   if (!stdout.spread && stdout.brace === undefined && payload[0] !== OPEN_OBJECT) return false;
   const line = toText(payload.subarray(0, 80)).trimEnd();
   if (stdout.spread) {
@@ -78,7 +78,7 @@ function isSpread(check: Check, stdout: Stdout): boolean {
 }
 
 function isBanner(check: Check, stdout: Stdout): boolean {
-  const line = excerpt(check.seen.payload);
+  const line = excerptOfBytes(check.parsed.payload);
   const opened = LAUNCHERS.find(([, banner]) => banner.test(line));
   if (!opened && !(stdout.launcher && BANNER_GOES_ON.test(line))) return false;
   stdout.launcher = opened ?? stdout.launcher;
@@ -91,7 +91,7 @@ function isBanner(check: Check, stdout: Stdout): boolean {
 }
 
 function reportBrokenMessage(check: Check): void {
-  const { payload, frame, problem, run } = check.seen;
+  const { payload, frame, problem, run } = check.parsed;
   const end = valueEnd(payload, 0);
   const { value } = parsePayload(payload.subarray(0, end));
   if (payload[skipSpace(payload, end)] === OPEN_OBJECT && kindOf(value) !== 'invalid') {
@@ -99,51 +99,51 @@ function reportBrokenMessage(check: Check): void {
     return;
   }
   const cutByStop = frame.flags & FLAG.unterminated && !isLive(run);
-  if (cutByStop || (frame.flags & FLAG.redacted && holdsPlaceholder(toText(payload)))) return;
-  check.reportAs(NOT_JSON, `A message on stdout cannot be read, as ${problem}: ${excerpt(payload)}`, {
+  if (cutByStop || (frame.flags & FLAG.redacted && hasPlaceholder(toText(payload)))) return;
+  check.reportAs(NOT_JSON, `A message on stdout cannot be read, as ${problem}: ${excerptOfBytes(payload)}`, {
     cause: 'broken',
     fix: 'Serialize each message with a JSON library, and write it and its line feed in one piece.',
   });
 }
 
 /** Sonde's own limits are no fault of the server's. */
-export const passedLimit = ({ seen }: Check): boolean =>
-  (seen.frame.flags & FLAG.truncated) !== 0 || seen.problem?.startsWith('it nests') === true;
+export const passedLimit = ({ parsed }: Check): boolean =>
+  (parsed.frame.flags & FLAG.truncated) !== 0 || parsed.problem?.startsWith('it nests') === true;
 
 /** Tells apart the ways in which a line of stdout can fail to be a message. */
-export const stdoutLines: Handlers = {
+export const stdoutLines: RuleHandlers = {
   junk(check) {
-    const { payload } = check.seen;
-    const stdout = stdoutOf(check.seen.run);
+    const { payload } = check.parsed;
+    const stdout = stdoutOf(check.parsed.run);
     stdout.hadText = true;
     if (passedLimit(check) || isSpread(check, stdout) || (!stdout.started && isBanner(check, stdout))) return;
-    if (payload[0] === OPEN_OBJECT && /^\{\s*"(jsonrpc|id|result)"/.test(excerpt(payload))) {
+    if (payload[0] === OPEN_OBJECT && /^\{\s*"(jsonrpc|id|result)"/.test(excerptOfBytes(payload))) {
       check.later(function* (later) {
         yield reportBrokenMessage(later);
       });
-    } else if (payload[0] === 0x43 && /^Content-Length:/.test(excerpt(payload))) {
+    } else if (payload[0] === 0x43 && /^Content-Length:/.test(excerptOfBytes(payload))) {
       check.reportAs(NOT_JSON, 'The server frames its messages with a Content-Length header, as in LSP.', {
         cause: 'header',
         fix: 'Send no headers. Write each message as one line of JSON, ended by a line feed.',
       });
-    } else check.reportAs(NOT_JSON, () => `A line on stdout is not JSON: ${excerpt(payload)}`);
+    } else check.reportAs(NOT_JSON, () => `A line on stdout is not JSON: ${excerptOfBytes(payload)}`);
   },
   invalid(check) {
-    const { payload, path } = check.seen;
-    if (isSpread(check, stdoutOf(check.seen.run))) return;
+    const { payload, path } = check.parsed;
+    if (isSpread(check, stdoutOf(check.parsed.run))) return;
     const subject = path.length > 0 ? 'A part of a batch' : 'A line';
     check.reportAs(
       'framing/stdout-not-message',
-      () => `${subject} on stdout is JSON, but no JSON-RPC message: ${excerpt(payload)}`,
+      () => `${subject} on stdout is JSON, but no JSON-RPC message: ${excerptOfBytes(payload)}`,
     );
   },
   blank(check) {
-    const stdout = stdoutOf(check.seen.run);
+    const stdout = stdoutOf(check.parsed.run);
     if (stdout.started || stdout.blanks.length > 100) check.reportAs('framing/blank-line', 'stdout has an empty line.');
-    else stdout.blanks.push(check.seen.index);
+    else stdout.blanks.push(check.parsed.index);
   },
   message(check) {
-    const { frame, run, path } = check.seen;
+    const { frame, run, path } = check.parsed;
     if (frame.flags & FLAG.unterminated && !path[0]) {
       check.reportAs('framing/missing-delimiter', 'The last message on stdout has no line feed after it.');
     }

@@ -2,12 +2,12 @@ import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/jso
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Handlers, Rule } from '../check.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
-import { declares } from './lifecycle.ts';
+import { mayDeclare } from './lifecycle.ts';
 
 const LISTEN = 'subscriptions/listen';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
@@ -37,14 +37,15 @@ function isCovered(uri: string, has: (uri: string) => boolean): boolean {
 /** By URI, the time until which updates are in order. */
 const subscribed = keptPer(() => new Map<string, number>());
 
-const subscribeRequests: Handlers = {
-  'sent resources/subscribe'({ seen, session }) {
-    if (seen.kind === 'request') subscribed(session).set(seen.exchange?.subject ?? '', Number.POSITIVE_INFINITY);
+const subscribeRequests: RuleHandlers = {
+  'sent resources/subscribe'({ parsed, conversation }) {
+    if (parsed.kind === 'request')
+      subscribed(conversation).set(parsed.exchange?.subject ?? '', Number.POSITIVE_INFINITY);
   },
-  'result resources/unsubscribe'({ seen, session, scope }) {
-    const uri = seen.exchange?.subject ?? '';
-    const again = scope.model.pairing.latest('resources/subscribe', uri)?.request ?? -1;
-    if (again < (seen.exchange?.request ?? 0)) subscribed(session).set(uri, seen.frame.time + GRACE_MS);
+  'result resources/unsubscribe'({ parsed, conversation, context }) {
+    const uri = parsed.exchange?.subject ?? '';
+    const again = context.model.pairing.latest('resources/subscribe', uri)?.request ?? -1;
+    if (again < (parsed.exchange?.request ?? 0)) subscribed(conversation).set(uri, parsed.frame.time + GRACE_MS);
   },
 };
 
@@ -59,22 +60,22 @@ interface Listen {
 const listens = keptPer(() => new Map<Exchange | undefined, Listen>());
 
 /** The subscription that a frame belongs to: by its stream over HTTP, and else by its id. */
-const listenOf = ({ seen, session }: Check): Listen | undefined =>
-  listens(session).get(seen.stream ? seen.stream.exchanges[0] : seen.exchange);
+const listenOf = ({ parsed, conversation }: Check): Listen | undefined =>
+  listens(conversation).get(parsed.stream ? parsed.stream.exchanges[0] : parsed.exchange);
 
 function isWantedBySome(check: Check): boolean {
-  for (const { exchange, methods } of listens(check.session).values()) {
+  for (const { exchange, methods } of listens(check.conversation).values()) {
     const isOpen = exchange.state === 'pending' || check.since(exchange.end) < GRACE_MS;
-    if (isOpen && methods.has(check.seen.method as string)) return true;
+    if (isOpen && methods.has(check.parsed.method as string)) return true;
   }
   return false;
 }
 
 const checkDelivery: Handler = (check) => {
-  const { method, stream } = check.seen;
+  const { method, stream } = check.parsed;
   const given = objectAt(check.params?._meta)?.[META.subscriptionId];
   const listen = listenOf(check);
-  if (!listen && !check.session.whole) return;
+  if (!listen && !check.conversation.whole) return;
   if (!listen && (given === undefined || stream) && method !== ACKNOWLEDGED && !isWantedBySome(check)) {
     check.reportAs(
       'subscriptions/unrequested-type',
@@ -93,11 +94,11 @@ const checkDelivery: Handler = (check) => {
   }
   if (listen) checkAgainstFilter(check, listen);
   // An acknowledgement that cannot be placed is one fault, so no subscription is then blamed for lacking its own.
-  else if (method === ACKNOWLEDGED) for (const each of listens(check.session).values()) each.acknowledged = true;
+  else if (method === ACKNOWLEDGED) for (const each of listens(check.conversation).values()) each.acknowledged = true;
 };
 
 function checkAgainstFilter(check: Check, listen: Listen): void {
-  const { method } = check.seen;
+  const { method } = check.parsed;
   const wasAcknowledged = listen.acknowledged;
   listen.acknowledged = true;
   if (method === ACKNOWLEDGED) {
@@ -139,8 +140,8 @@ function checkGranted(check: Check, { filter, uris }: Listen): void {
     } else if (
       asksFor(filter, member) &&
       !asksFor(granted, member) &&
-      check.session.capabilities &&
-      declares(check, capability, flag)
+      check.conversation.capabilities &&
+      mayDeclare(check, capability, flag)
     ) {
       const message = `The acknowledgement leaves out ${member}, though the server declares ${capability}.${flag}.`;
       check.reportAs('subscriptions/ack-omits-declared', message, { path, cause: member });
@@ -148,13 +149,13 @@ function checkGranted(check: Check, { filter, uris }: Listen): void {
   }
 }
 
-const listenRequests: Handlers = {
-  [`sent ${LISTEN}`]({ seen: { kind, exchange }, session, params }: Check) {
+const listenRequests: RuleHandlers = {
+  [`sent ${LISTEN}`]({ parsed: { kind, exchange }, conversation, params }: Check) {
     if (kind !== 'request' || !exchange) return;
     const filter = objectAt(params, 'notifications');
     const methods = Object.entries(FILTER).flatMap(([member, [method]]) => (asksFor(filter, member) ? [method] : []));
     const uris = new Set(arrayAt(filter, URIS));
-    listens(session).set(exchange, { exchange, filter, methods: new Set(methods), uris, acknowledged: false });
+    listens(conversation).set(exchange, { exchange, filter, methods: new Set(methods), uris, acknowledged: false });
   },
   ...Object.fromEntries(
     [ACKNOWLEDGED, ...Object.values(FILTER).map(([method]) => method)].map((method) => [
@@ -174,7 +175,7 @@ const listenRequests: Handlers = {
 };
 
 function reportAbruptEnd(check: Check, how: string): void {
-  if (check.seen.settled.some(({ method, state }) => method === LISTEN && state === 'lost')) {
+  if (check.parsed.settled.some(({ method, state }) => method === LISTEN && state === 'lost')) {
     check.report(`The server ${how} without answering the ${LISTEN} request.`);
   }
 }
@@ -195,8 +196,8 @@ export const subscriptionRules: Rule[] = [
     on: {
       'notification notifications/resources/updated'(check, { params }) {
         const uri = stringAt(params, 'uri');
-        const until = subscribed(check.session);
-        const { time } = check.seen.frame;
+        const until = subscribed(check.conversation);
+        const { time } = check.parsed.frame;
         if (uri === undefined || (until.size > 0 && isCovered(uri, (each) => (until.get(each) ?? -1) >= time))) return;
         let level: 'hint' | undefined;
         for (const [other, end] of until) {
@@ -286,11 +287,11 @@ export const subscriptionRules: Rule[] = [
     spec: 'basic/patterns/subscriptions#graceful-closure',
     on: {
       'event stream-end'(check) {
-        const { event, stream } = check.seen;
+        const { event, stream } = check.parsed;
         const wasOpen = isSuccess(stream?.response?.status) && isEventStream(stream?.response);
         if (wasOpen && at(event, 'cause') === undefined) reportAbruptEnd(check, 'closes the stream');
       },
-      'event exit': (check) => at(check.seen.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),
+      'event exit': (check) => at(check.parsed.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),
     },
   },
 ];

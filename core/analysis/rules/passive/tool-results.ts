@@ -7,12 +7,12 @@ import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, Rule } from '../check.ts';
 import { quote } from '../wording.ts';
-import { declares } from './lifecycle.ts';
+import { mayDeclare } from './lifecycle.ts';
 import { listed, walksOf } from './listings.ts';
 
-const calledName = ({ seen }: Check): string => seen.exchange?.subject ?? '';
+const calledName = ({ parsed }: Check): string => parsed.exchange?.subject ?? '';
 const calledTool = (check: Check): JsonObject | undefined =>
-  walksOf(check.session).tools?.entries.get(calledName(check));
+  walksOf(check.conversation).tools?.entries.get(calledName(check));
 
 function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
   yield;
@@ -58,11 +58,11 @@ export const toolResultRules: Rule[] = [
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
         } else if (
           (isModern(check.revision) || isObject(structuredContent)) &&
-          !(check.seen.frame.flags & FLAG.redacted)
+          !(check.parsed.frame.flags & FLAG.redacted)
         ) {
           check.later(function* (later) {
             const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
-            yield later.scope.withValidator(job, later.seen.payload.length);
+            yield later.context.withValidator(job, later.parsed.payload.length);
           });
         }
       },
@@ -106,7 +106,7 @@ export const toolResultRules: Rule[] = [
     uses: [listed.tools],
     on: {
       ToolResult(check, result) {
-        if (result.isError !== true || !walksOf(check.session).tools?.complete || calledTool(check)) return;
+        if (result.isError !== true || !walksOf(check.conversation).tools?.complete || calledTool(check)) return;
         if (
           !/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(
             stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '',
@@ -159,7 +159,7 @@ export const toolResultRules: Rule[] = [
     spec: 'server/tools#embedded-resources',
     on: {
       Block(check, { type }) {
-        if (type !== 'resource' || check.seen.method !== 'tools/call' || declares(check, 'resources')) return;
+        if (type !== 'resource' || check.parsed.method !== 'tools/call' || mayDeclare(check, 'resources')) return;
         check.report(() => `${quote(calledName(check))} embeds a resource, but the server did not declare resources.`);
       },
     },

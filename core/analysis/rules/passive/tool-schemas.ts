@@ -1,8 +1,8 @@
 import { arrayAt, at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Handlers } from '../check.ts';
+import type { Check, RuleHandlers } from '../check.ts';
 import { anyObject, boolean, count, number, type Shape, string } from '../shapes/shape.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 
 // The meta-schemas of draft-07 and later say little more than what type each keyword has, so no validator is needed.
 
@@ -86,7 +86,7 @@ function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: b
     const fault = $ref.startsWith('#') ? 'points at nothing' : 'points to the network, where clients do not follow';
     check.reportAs(
       'tools/schema-ref-unresolved',
-      () => `${placeOf(check, '$ref')} is ${quote($ref)}, which ${fault}.`,
+      () => `${describePosition(check, '$ref')} is ${quote($ref)}, which ${fault}.`,
       { path: ['$ref'] },
     );
   }
@@ -96,7 +96,7 @@ function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: b
     if (unknown !== undefined) {
       check.reportAs(
         'tools/required-undefined',
-        () => `${placeOf(check, 'required')} names ${quote(unknown)}, which is not among the properties.`,
+        () => `${describePosition(check, 'required')} names ${quote(unknown)}, which is not among the properties.`,
         { path: ['required'] },
       );
     }
@@ -108,7 +108,7 @@ function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: b
   ) {
     check.reportAs(
       'hosts/array-without-items',
-      () => `${placeOf(check)} is an array without "items", for which VS Code rejects the tool.`,
+      () => `${describePosition(check)} is an array without "items", for which VS Code rejects the tool.`,
     );
   }
 }
@@ -122,11 +122,14 @@ function* walk(check: Check, node: unknown, document: Document, isPart: boolean)
   if (!isObject(node)) {
     if (isShaped) return;
     if (!isSchema(node))
-      check.reportAs('tools/schema-invalid', () => `${placeOf(check)} is ${quote(node)}, but must be a schema.`);
+      check.reportAs(
+        'tools/schema-invalid',
+        () => `${describePosition(check)} is ${quote(node)}, but must be a schema.`,
+      );
     else if (isProperty && check.path[3] === 'inputSchema') {
       check.reportAs(
         'hosts/boolean-subschema',
-        () => `${placeOf(check)} is ${node}, and some hosts drop every tool over one boolean schema.`,
+        () => `${describePosition(check)} is ${node}, and some hosts drop every tool over one boolean schema.`,
       );
     }
     return;
@@ -144,7 +147,7 @@ function* walk(check: Check, node: unknown, document: Document, isPart: boolean)
       if (!shapedAtRoot)
         check.reportAs(
           'tools/schema-invalid',
-          () => `${placeOf(check)} is ${quote(value)}, but must be ${keyword.expected}.`,
+          () => `${describePosition(check)} is ${quote(value)}, but must be ${keyword.expected}.`,
           { cause: name },
         );
     } else if (keyword === schema && isObject(value))
@@ -176,8 +179,8 @@ function* checkSchemas(check: Check, tool: JsonObject): Job {
 }
 
 /** One walk through the schemas of a listed tool, for all the rules about them. */
-export const toolSchemas: Handlers = {
+export const toolSchemas: RuleHandlers = {
   Tool(check, tool) {
-    if (check.seen.method === 'tools/list') check.later((later) => checkSchemas(later, tool));
+    if (check.parsed.method === 'tools/list') check.later((later) => checkSchemas(later, tool));
   },
 };

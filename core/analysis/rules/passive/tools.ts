@@ -1,13 +1,13 @@
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { headerAnnotations } from '#core/protocol/tool-headers.ts';
-import type { Handlers, Rule } from '../check.ts';
+import type { Rule, RuleHandlers } from '../check.ts';
 import { quote } from '../wording.ts';
 import { SECRET_FIELD } from './client-input.ts';
 import { onListRefused } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { toolSchemas } from './tool-schemas.ts';
 
-const mirroredHeaders: Handlers = {
+const mirroredHeaders: RuleHandlers = {
   Tool(check, { name, inputSchema }) {
     const { mirrored, problems } = headerAnnotations(inputSchema);
     for (const { path, message } of problems) {

@@ -3,7 +3,7 @@ import { dialectOf, isBase64 } from '#core/content/base64.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
 import { stretchesOf } from '../backlog.ts';
 import type { Check } from '../check.ts';
-import { holdsPlaceholder, placeOf, quote } from '../wording.ts';
+import { describePosition, hasPlaceholder, quote } from '../wording.ts';
 import { type Shape, shape, string } from './shape.ts';
 
 /** Nearly every URI is of this kind, and then needs no closer look. */
@@ -30,7 +30,7 @@ const formatted = (name: string, faultOf: (text: string) => string | undefined):
     ...string,
     inside(text: string, check, rule) {
       const fault = faultOf(text);
-      if (fault === undefined || holdsPlaceholder(text)) return;
+      if (fault === undefined || hasPlaceholder(text)) return;
       check.reportAs(rule, () => `${quote(text)} is not ${name}: ${oneLine(fault)}.`, {
         cause: fault.replace(/\d+/g, ''),
       });
@@ -50,9 +50,11 @@ function* checkBase64(text: string, check: Check, rule: string): Generator<void>
     yield;
     left -= stretch.length;
     if (isBase64(stretch) && !(stretch.endsWith('=') && left > 0)) continue;
-    if (holdsPlaceholder(text)) return;
+    if (hasPlaceholder(text)) return;
     const fault = dialectOf(stretch) ?? `starts with ${quote(text, 30)}`;
-    check.reportAs(rule, `${placeOf(check)} is not standard base64: it ${fault}.`, { cause: fault.split('"')[0] });
+    check.reportAs(rule, `${describePosition(check)} is not standard base64: it ${fault}.`, {
+      cause: fault.split('"')[0],
+    });
     return;
   }
 }

@@ -210,13 +210,13 @@ function shapesOf(revision: Revision): Record<'result' | 'notification' | 'reque
 }
 
 /** What a result claims to be, which is not always what its request asked for. */
-function resultKindOf({ result, asked, seen, revision }: Check): string | undefined {
+function resultKindOf({ result, asked, parsed, revision }: Check): string | undefined {
   // Without an id it may answer anything, whichever request it was paired with.
-  if ((seen.message?.id ?? null) === null) return ANY_OTHER;
+  if ((parsed.message?.id ?? null) === null) return ANY_OTHER;
   if (!isModern(revision))
-    return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : seen.method;
+    return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : parsed.method;
   if (result?.resultType === 'input_required') return INPUT_REQUIRED;
-  return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : seen.method;
+  return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : parsed.method;
 }
 
 const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
@@ -230,7 +230,7 @@ function checkMember(check: Check, member: string, expected: Shape, value: unkno
 
 /** Checks a message against its shape, and shows the rules the objects in it. */
 export function checkShape(check: Check): void {
-  const { kind, message, method } = check.seen;
+  const { kind, message, method } = check.parsed;
   if (!message) return;
   const shapes = shapesOf(check.dispatch.assumed ? LATEST_LEGACY : check.revision);
   // Rules of their own cover a result or parameters that are no object.

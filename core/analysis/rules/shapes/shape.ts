@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '#core/base/json/value.ts';
 import { work } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
-import { placeOf, quote } from '../wording.ts';
+import { describePosition, quote } from '../wording.ts';
 
 /** What a value must look like. A fault goes to the rule of the nearest shape around it that names one. */
 export interface Shape {
@@ -38,7 +38,8 @@ export function apply(shape: Shape, value: unknown, check: Check, outerRule: str
     return;
   }
   const advice = value === null && shape.presence ? ' Leave the member out; do not send null.' : '';
-  const message = (): string => `${placeOf(check)} is ${quote(value)}, but must be ${shape.expected}.${advice}`;
+  const message = (): string =>
+    `${describePosition(check)} is ${quote(value)}, but must be ${shape.expected}.${advice}`;
   check.reportAs(rule, message, { cause: causeAt(check, value === null ? 'null' : 'type') });
 }
 
@@ -132,7 +133,7 @@ function reportAbsent(required: [string, Shape][], value: JsonObject, check: Che
     if (member.absence && absent[position - 1]?.[1].absence === member.absence) continue;
     const names = member.absence ? absent.filter(([, each]) => each.absence === member.absence) : [[name]];
     const message = (): string =>
-      `${check.path.length === 1 && check.result ? `The ${check.seen.method} result` : placeOf(check)} has no ${names.map(([each]) => quote(each)).join(' or ')}.`;
+      `${check.path.length === 1 && check.result ? `The ${check.parsed.method} result` : describePosition(check)} has no ${names.map(([each]) => quote(each)).join(' or ')}.`;
     check.reportAs(member.absence ?? member.rule ?? rule, message, { cause: member.absence ?? causeAt(check, name) });
   }
 }
@@ -156,7 +157,8 @@ export function object(shapes: Members, node?: NodeName): Shape {
         if (!member) continue;
         if (!member.presence) found++;
         if (member.presence === 'later') {
-          const message = (): string => `${placeOf(check, name)} belongs to a revision later than ${check.revision}.`;
+          const message = (): string =>
+            `${describePosition(check, name)} belongs to a revision later than ${check.revision}.`;
           if (!check.dispatch.assumed) check.reportAs('lifecycle/field-from-later-revision', message, { path: [name] });
         } else if (member.inside || !member.fits(value[name])) applyAt(name, member, value[name], check, rule);
       }

@@ -7,7 +7,7 @@ import type { Reply } from '#core/client/reply.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { hasEnded, TASK_NOTIFICATIONS, taskOutcome } from '#core/protocol/extensions/tasks/tasks.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 
 const POLL_MS = { least: 50, usual: 1000, most: 3_600_000 };
@@ -46,7 +46,7 @@ class TaskFollower {
     signal.addEventListener('abort', () => this.#wake());
   }
 
-  observe({ method, message, settled }: Seen): void {
+  observe({ method, message, settled }: ParsedFrame): void {
     const params = message?.params;
     const isAnnounced =
       TASK_NOTIFICATIONS.includes(method) &&
@@ -87,7 +87,7 @@ class TaskFollower {
 
   async #pause(): Promise<void> {
     const wish = numberAt(this.#task, this.#isExtension ? 'pollIntervalMs' : 'pollInterval') ?? POLL_MS.usual;
-    const left = this.#connection.held ? wish : this.#deadline - this.#connection.recording.now();
+    const left = this.#connection.waitsForUser ? wish : this.#deadline - this.#connection.recording.now();
     const ms = Math.max(Math.min(wish, left, this.#idleMs, POLL_MS.most), POLL_MS.least);
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
@@ -101,13 +101,13 @@ class TaskFollower {
   #noteChange(): void {
     const { status, statusMessage, lastUpdatedAt } = this.#task;
     const sign = JSON.stringify([status, statusMessage, lastUpdatedAt, this.#call.progress]);
-    if (sign !== this.#lastChange.sign || this.#connection.held)
+    if (sign !== this.#lastChange.sign || this.#connection.waitsForUser)
       this.#lastChange = { sign, time: this.#connection.recording.now() };
   }
 
   #lateness(): string | undefined {
     const now = this.#connection.recording.now();
-    if (this.#connection.held) return undefined;
+    if (this.#connection.waitsForUser) return undefined;
     if (now >= this.#deadline) return 'The task did not end within the total limit.';
     if (now - this.#lastChange.time < this.#idleMs) return undefined;
     return `The task has shown no change for ${formatDuration(this.#idleMs)}. Raise the timeout if it needs longer.`;
@@ -195,7 +195,7 @@ export function followTask(
 ): Promise<Reply> {
   return whileWanted(connection, async (signal) => {
     const follower = new TaskFollower(connection, call, task, signal, timeoutMs);
-    const stopObserving = connection.recording.model.observe((seen) => follower.observe(seen));
+    const stopObserving = connection.recording.model.observe((parsed) => follower.observe(parsed));
     return follower.follow().finally(stopObserving);
   });
 }

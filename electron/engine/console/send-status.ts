@@ -6,7 +6,7 @@ import { parseHead } from '#core/protocol/http-head.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import type { Outcome } from '#electron/contract/compose.ts';
+import type { SendStatus } from '#electron/contract/compose.ts';
 import { viewExchange } from '../exchange-view.ts';
 import type { Tab } from '../tab.ts';
 
@@ -16,9 +16,9 @@ const ANSWERS = new Set<Kind>(['result', 'error', 'batch', 'junk', 'invalid']);
 
 const searchEnd = (trace: Trace, sent: number): number => Math.min(trace.length, sent + SEARCHED_FRAMES);
 
-function httpOutcome(trace: Trace, sent: number): Outcome {
+function httpOutcome(trace: Trace, sent: number): SendStatus {
   const { frames } = trace.model;
-  const outcome: Outcome = {};
+  const outcome: SendStatus = {};
   for (let frame = sent + 1; frame < searchEnd(trace, sent); frame++) {
     if (frames.streams.get(frame) !== frames.streams.get(sent)) continue;
     const channel = frames.channel(frame);
@@ -41,7 +41,7 @@ function strayAnswer(trace: Trace, sent: number): number | undefined {
   return undefined;
 }
 
-function stdioOutcome(trace: Trace, sent: number): Outcome {
+function stdioOutcome(trace: Trace, sent: number): SendStatus {
   const { model } = trace;
   const run = model.runOf(sent);
   const answer = strayAnswer(trace, sent);
@@ -59,14 +59,14 @@ function stdioOutcome(trace: Trace, sent: number): Outcome {
   return { remark: { text, tone: 'warning' }, probe: { label: `Check with ${method}`, method, revision } };
 }
 
-export function outcomeOf(tab: Tab, sent: number): Outcome {
+export function outcomeOf(tab: Tab, sent: number): SendStatus {
   const { trace } = tab;
   const isHttp = trace.model.frames.streams.get(sent) !== 0;
   let exchange = trace.model.frames.kind(sent) === 'request' ? trace.model.exchangeOf(sent) : undefined;
   if (!exchange) return isHttp ? httpOutcome(trace, sent) : stdioOutcome(trace, sent);
   // After a redirect or a sign-in, the request that counts is the one sent again.
   while (exchange.state === 'resent') exchange = trace.model.exchangeOf(exchange.end) as typeof exchange;
-  const { status, answer }: Outcome = isHttp ? httpOutcome(trace, exchange.request) : {};
+  const { status, answer }: SendStatus = isHttp ? httpOutcome(trace, exchange.request) : {};
   const stray = isHttp ? answer : strayAnswer(trace, sent);
   return { exchange: viewExchange(tab, exchange), status, answer: exchange.response < 0 ? stray : undefined };
 }

@@ -2,7 +2,7 @@ import { parseFilter } from '#core/analysis/filter/parse.ts';
 import type { RowSource } from '#core/analysis/rows/describe-row.ts';
 import type { Grouping } from '#core/analysis/rows/folding.ts';
 import { Folding } from '#core/analysis/rows/folding.ts';
-import { Matcher } from '#core/analysis/rows/matcher.ts';
+import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import type { Column } from '#core/base/column.ts';
 import type { TraceView } from '#electron/contract/trace.ts';
@@ -27,7 +27,7 @@ export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
   const key = `${grouping} ${filter.trim()}`;
   const set =
     sets.get(key) ??
-    new RowSet(source, new Matcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
+    new RowSet(source, new RowMatcher(source, grouping, parseFilter(filter), [...sets.values()].at(-1)?.matcher));
   sets.delete(key);
   sets.set(key, set);
   if (sets.size > KEPT_ROW_SETS) sets.delete(sets.keys().next().value as string);
@@ -35,7 +35,7 @@ export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
 }
 
 /** The rows of a view at one moment: those of its set that a clear and the time span leave, and the pinned one. */
-export class Listing {
+export class VisibleRows {
   readonly length: number;
   /** The position of the pinned frame, when nothing else puts it here. */
   readonly pinned: number | undefined;

@@ -1,19 +1,22 @@
 import { oneLine } from '#core/base/display.ts';
 import { numberAt, stringAt } from '#core/base/json/value.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isRevision } from '#core/protocol/revisions.ts';
-import type { Report } from './finding-store.ts';
+import type { Occurrence } from './finding-store.ts';
 import { RULES } from './index.ts';
 import { LEVELS } from './rule.ts';
 
 const TOPIC = 'finding';
 const LONGEST_MESSAGE = 2000;
 
-export type Noted = Pick<Report, 'frame' | 'cause' | 'level' | 'revision'> & { rule: string; message: string };
+export type RecordedFinding = Pick<Occurrence, 'frame' | 'cause' | 'level' | 'revision'> & {
+  rule: string;
+  message: string;
+};
 
 /** What a probe found cannot be told from the frames alone, so it goes into the trace, where it lasts. */
-export const noteOf = ({ message, ...data }: Noted): TraceEvent => ({
+export const findingEvent = ({ message, ...data }: RecordedFinding): TraceEvent => ({
   type: 'note',
   topic: TOPIC,
   text: message,
@@ -21,7 +24,7 @@ export const noteOf = ({ message, ...data }: Noted): TraceEvent => ({
 });
 
 /** A trace may come from anywhere, so a note counts only if it names a rule and an earlier frame. */
-export function notedIn({ event, index }: Seen): Noted | undefined {
+export function findingIn({ event, index }: ParsedFrame): RecordedFinding | undefined {
   if (event?.type !== 'note' || event.topic !== TOPIC) return undefined;
   const { data, text } = event;
   const rule = RULES.find(({ id }) => id === stringAt(data, 'rule'))?.id;

@@ -6,7 +6,7 @@ import { setSecret } from './secrets/store.ts';
 import type { ServerConfig } from './server-config.ts';
 
 /** A reference with no value yet. */
-export interface Question {
+export interface MissingReference {
   kind: 'env' | 'secret' | 'input';
   name: string;
   /** The settings that need it, as in `env.API_KEY`. */
@@ -15,8 +15,8 @@ export interface Question {
   secret: boolean;
 }
 
-export interface Answer {
-  kind: Question['kind'];
+export interface ReferenceValue {
+  kind: MissingReference['kind'];
   name: string;
   value: string;
   /** Keep the value out of traces and settings, whatever its name. */
@@ -24,8 +24,11 @@ export interface Answer {
 }
 
 /** What must be supplied before this server can be reached: inputs, unset variables and lost secrets. */
-export async function questionsFor(config: ServerConfig, environment: NodeJS.ProcessEnv): Promise<Question[]> {
-  const questions = new Map<string, Question>();
+export async function missingReferences(
+  config: ServerConfig,
+  environment: NodeJS.ProcessEnv,
+): Promise<MissingReference[]> {
+  const questions = new Map<string, MissingReference>();
   for (const { kind, name, place } of unresolved((await revealSecrets(config)).config, environment)) {
     if (kind === 'file') continue;
     const question = questions.get(`${kind}:${name}`) ?? {
@@ -39,7 +42,7 @@ export async function questionsFor(config: ServerConfig, environment: NodeJS.Pro
   return [...questions.values()];
 }
 
-export async function withAnswers(config: ServerConfig, answers: Answer[]): Promise<ServerConfig> {
+export async function withReferenceValues(config: ServerConfig, answers: ReferenceValue[]): Promise<ServerConfig> {
   const texts = new Map<string, string>();
   for (const { kind, name, value, secret } of answers) {
     if (kind === 'secret') await setSecret(name, literal(value));

@@ -2,11 +2,11 @@ import { formatDuration } from '#core/base/display.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
-import type { Seen } from '#core/protocol/parsed-frame.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Sent } from '#core/transport/transport.ts';
 import type { Reply } from './reply.ts';
 
-export interface Limits {
+export interface Timeouts {
   /** The longest silence; progress restarts it. 0 for none. */
   idleMs: number;
   totalMs: number;
@@ -21,9 +21,9 @@ export interface Waiter {
 }
 
 /** The client's requests that await their end, which the trace's model decides. */
-export class Waiting {
+export class PendingRequests {
   /** While above zero the user is being asked something, and no request times out. */
-  holds = 0;
+  pauses = 0;
   readonly #waiters = new Map<Exchange, Waiter>();
   readonly #onTimeout: (waiter: Waiter, cause: string) => void;
 
@@ -38,7 +38,7 @@ export class Waiting {
     );
   }
 
-  wait(exchange: Exchange, sent: Sent, { idleMs, totalMs }: Limits): Promise<Reply> {
+  wait(exchange: Exchange, sent: Sent, { idleMs, totalMs }: Timeouts): Promise<Reply> {
     return new Promise((resolve) => {
       const waiter: Waiter = { exchange, sent, resolve };
       waiter.idle = this.#timer(waiter, idleMs, 'No reply or progress for');
@@ -51,7 +51,7 @@ export class Waiting {
     if (ms === 0) return undefined;
     const timer = setTimeout(
       () => {
-        if (this.holds > 0) return void timer.refresh();
+        if (this.pauses > 0) return void timer.refresh();
         const cause = `${what} ${formatDuration(ms)} on ${waiter.exchange.method}. ${silenceHint(waiter.exchange) ?? ''}`;
         this.#onTimeout(waiter, cause.trim());
       },
@@ -64,21 +64,22 @@ export class Waiting {
     for (const waiter of this.#waiters.values()) waiter.idle?.refresh();
   }
 
-  observe(seen: Seen): void {
-    if (seen.method === 'notifications/progress' && seen.exchange) this.#waiters.get(seen.exchange)?.idle?.refresh();
-    for (const exchange of seen.settled) {
+  observe(parsed: ParsedFrame): void {
+    if (parsed.method === 'notifications/progress' && parsed.exchange)
+      this.#waiters.get(parsed.exchange)?.idle?.refresh();
+    for (const exchange of parsed.settled) {
       const waiter = this.#waiters.get(exchange);
       if (!waiter) continue;
       this.#waiters.delete(exchange);
-      if (exchange.state === 'resent' && seen.exchange) {
-        waiter.exchange = seen.exchange;
-        this.#waiters.set(seen.exchange, waiter);
+      if (exchange.state === 'resent' && parsed.exchange) {
+        waiter.exchange = parsed.exchange;
+        this.#waiters.set(parsed.exchange, waiter);
         continue;
       }
       clearTimeout(waiter.idle);
       clearTimeout(waiter.total);
       const answered = exchange.state === 'ok' || exchange.state === 'error';
-      waiter.resolve({ exchange, message: answered ? seen.message : undefined });
+      waiter.resolve({ exchange, message: answered ? parsed.message : undefined });
     }
   }
 }
