@@ -84,7 +84,7 @@ export class TestClient implements Api.Client {
 
   /** For text that a test runner will print. */
   #safe(text: string): string {
-    return visible(this.#recording.redactor.redactText(text));
+    return visible(this.#recording.redact(text));
   }
 
   #resultOf({ method, state, interim, cause, response, responsePath }: Exchange): unknown {

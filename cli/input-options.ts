@@ -61,7 +61,7 @@ export async function answerInputs(connection: Connection, { answers }: InputOpt
   let mayAdvise = answers === undefined && !isAttended;
   recording.model.observe(({ event, exchange, kind, method }: ParsedFrame) => {
     const isLeftUnanswered = event?.type === 'give-up' && recording.model.exchangeOf(event.request)?.interim;
-    if (isLeftUnanswered) complain(recording.redactor.redactText(event.cause));
+    if (isLeftUnanswered) complain(recording.redact(event.cause));
     const isRefused = exchange?.code === CODE.missingCapability || exchange?.code === CODE.urlElicitationRequired;
     const isAsked = kind === 'request' && exchange?.direction === 'in' && ASKS.includes(method ?? '');
     if (!mayAdvise || !(isLeftUnanswered || isRefused || isAsked)) return;

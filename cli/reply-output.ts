@@ -53,7 +53,7 @@ function reportError(connection: Connection, { exchange }: Reply, json: boolean)
       ]),
     );
   const { code, name, text, meaning } = describeFailure(recording, { frame: exchange.response, exchange });
-  complain(recording.redactor.redactText(`${exchange.method} failed with ${code ?? 'no code'} (${name}): ${text}`));
+  complain(recording.redact(`${exchange.method} failed with ${code ?? 'no code'} (${name}): ${text}`));
   if (meaning) tell(styled('dim', meaning, process.stderr));
 }
 
@@ -71,9 +71,7 @@ export async function finishWith(
     return EXIT.failed;
   }
   if (exchange.state !== 'ok') {
-    complain(
-      recording.redactor.redactText(`${exchange.method} got no reply. ${exchange.cause ?? 'It was cancelled.'}`),
-    );
+    complain(recording.redact(`${exchange.method} got no reply. ${exchange.cause ?? 'It was cancelled.'}`));
     return isLive(exchange.run) ? EXIT.failed : EXIT.noConnection;
   }
   if (json || !printResult) printJson(replySource(recording, exchange, 'result') ?? Buffer.from('null'));

@@ -60,14 +60,14 @@ function findingsPrinter(findings: Findings, recording: Recording): () => void {
       printed.add(id);
       const place = `frame ${frame}${count > 1 ? `, ${formatCount(count)} times` : ''}`;
       const label = styled(level === 'error' ? 'red' : 'yellow', level, process.stderr);
-      tell(`${label} ${rule}: ${visible(recording.redactor.redactText(message))} (${place})`);
+      tell(`${label} ${rule}: ${visible(recording.redact(message))} (${place})`);
     }
   };
 }
 
 export function passOnStderr({ kind, frame }: ParsedFrame, recording: Recording): void {
   if (kind === 'stderr')
-    tell(styled('dim', oneLine(recording.redactor.redactText(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
+    tell(styled('dim', oneLine(recording.redact(toText(frame.bytes)).trimEnd(), 10_000), process.stderr));
 }
 
 export interface Session extends ConnectionOptions {
@@ -99,7 +99,7 @@ export async function inSession(
     await connection.open();
     return await run(connection);
   } catch (error) {
-    if (error instanceof Error) error.message = recording.redactor.redactText(error.message);
+    if (error instanceof Error) error.message = recording.redact(error.message);
     throw error;
   } finally {
     clearInterval(ticker);

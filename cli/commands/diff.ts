@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { compareServers, differs } from '#core/analysis/compare/comparison.ts';
+import { compareServers, differs, notCompared } from '#core/analysis/compare/comparison.ts';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
 import { comparisonJson, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
-import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
+import { descriptionInFile } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
-import { print, printJson, styled, tell } from '../output.ts';
+import { complain, print, printJson, styled, tell } from '../output.ts';
 
 interface DiffOptions {
   json?: boolean;
@@ -19,8 +19,8 @@ const COLOURS = { added: 'green', removed: 'red', changed: 'yellow' } as const;
 const paint = (row: CompareRow): string => styled(row.change ? COLOURS[row.change] : 'bold', formatRow(row));
 
 async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): Promise<void> {
-  const before = await offerInFile(a);
-  const after = await offerInFile(b);
+  const before = await descriptionInFile(a);
+  const after = await descriptionInFile(b);
   const sections = await inSlices(compareServers(before, after));
   if (json) printJson(Buffer.from(comparisonJson(sections)));
   else {
@@ -31,7 +31,9 @@ async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): 
     if (caveat) tell(`${oneLine(path)}: ${caveat}`);
     trace.close();
   }
-  process.exitCode = failOnChange && differs(sections) ? EXIT.failed : EXIT.ok;
+  const gaps = failOnChange ? notCompared(sections).map(rowOf).map(formatRow) : [];
+  for (const gap of gaps) complain(`Not compared. ${gap}. Record both traces with sonde list.`);
+  process.exitCode = failOnChange && (differs(sections) || gaps.length > 0) ? EXIT.failed : EXIT.ok;
 }
 
 export function define(command: Command): void {
@@ -41,7 +43,7 @@ export function define(command: Command): void {
     .argument('<A>', 'the earlier trace')
     .argument('<B>', 'the later trace')
     .option('--json', 'print JSON, with every digit as sent')
-    .option('--fail-on-change', 'exit with 1 when they differ')
+    .option('--fail-on-change', 'exit with 1 when they differ, or one lacks a list that its server declares')
     .addHelpText(
       'after',
       examples(

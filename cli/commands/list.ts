@@ -3,8 +3,8 @@ import { formatCount, oneLine } from '#core/base/display.ts';
 import { skipSpace, sourceAt } from '#core/base/json/scan.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { declares, fetchCatalogue } from '#core/client/lists.ts';
-import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { fetchCatalogue } from '#core/client/lists.ts';
+import { declares, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
@@ -79,7 +79,7 @@ function reportProblems({ recording, run }: Connection): number {
       tell('The server declares resources but has no handler for resources/templates/list (-32601).');
       continue;
     }
-    complain(recording.redactor.redactText(`${LISTS[list].method} is incomplete. ${problem.cause}`));
+    complain(recording.redact(`${LISTS[list].method} is incomplete. ${problem.cause}`));
     code = isLive(run) ? EXIT.failed : EXIT.noConnection;
   }
   return code;

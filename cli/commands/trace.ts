@@ -4,7 +4,7 @@ import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
 import { faultIn, parseFilter } from '#core/analysis/filter/parse.ts';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
-import { Folding } from '#core/analysis/rows/folding.ts';
+import { replyOf } from '#core/analysis/rows/folding.ts';
 import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import { counted, formatDuration, formatSize } from '#core/base/display.ts';
@@ -65,7 +65,7 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   checkFilter(filter);
   const trace = openTraceFile(path);
   const grouping = paired ? 'paired' : 'frames';
-  const source: RowSource = { trace, folding: new Folding(trace) };
+  const source: RowSource = { trace };
   const matcher = new RowMatcher(source, grouping, parseFilter(filter));
   if (matcher.readsFindings) {
     const { Findings } = await import('#core/analysis/rules/findings.ts');
@@ -80,7 +80,7 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
 
   let frames = set.rows.slice(0, set.rows.length);
   if (json && paired) {
-    const withReplies = new Set(frames.flatMap((frame) => [frame, source.folding.replyOf(frame)]));
+    const withReplies = new Set(frames.flatMap((frame) => [frame, replyOf(source.trace, frame)]));
     frames = [...withReplies].filter((frame) => frame >= 0).sort((a, b) => a - b);
   }
   const digits = String(trace.length).length;

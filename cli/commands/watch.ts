@@ -99,7 +99,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
           for (const uri of uris) {
             const { state, cause } = await live.watch(uri);
             if (state !== 'refused' && state !== 'dropped') continue;
-            complain(connection.recording.redactor.redactText(`${uri} cannot be watched. ${cause}`));
+            complain(connection.recording.redact(`${uri} cannot be watched. ${cause}`));
             return EXIT.failed;
           }
           tell(`Watching ${uris.length > 0 ? oneLine(uris.join(', ')) : 'for notifications'}. Stop with Ctrl+C.`);

@@ -1,35 +1,21 @@
-import { setImmediate } from 'node:timers/promises';
-import { createContext, Script } from 'node:vm';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 
 /** Work that yields wherever it can be paused. */
 export type Work<Result> = Generator<void, Result>;
 
-const SLICE_MS = 8;
+export function runNow<Result>(work: Work<Result>): Result {
+  let step = work.next();
+  while (!step.done) step = work.next();
+  return step.value;
+}
 
-/** Runs work to its end, letting the engine record and answer between slices of it. */
-export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
-  for (let until = performance.now() + SLICE_MS; ; ) {
+/** Runs work to its end, so that the process can record and answer between slices. `restMs` lengthens each pause. */
+export async function inSlices<Result>(work: Work<Result>, { sliceMs = 8, restMs = 0 } = {}): Promise<Result> {
+  for (let until = performance.now() + sliceMs; ; ) {
     const step = work.next();
     if (step.done) return step.value;
     if (performance.now() < until) continue;
-    await setImmediate();
-    until = performance.now() + SLICE_MS;
-  }
-}
-
-const runJob = new Script('job()');
-let jobContext: ReturnType<typeof createContext> | undefined;
-
-/** For a library that cannot be paused and that some inputs make quadratic. Undefined when time ran out. */
-export function withinTime<Result>(ms: number, job: () => Result): Result | undefined {
-  jobContext ??= createContext();
-  jobContext.job = job;
-  try {
-    return runJob.runInContext(jobContext, { timeout: ms }) as Result;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
-    throw error;
-  } finally {
-    jobContext.job = undefined;
+    await (restMs > 0 ? setTimeout(restMs) : setImmediate());
+    until = performance.now() + sliceMs;
   }
 }

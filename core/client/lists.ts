@@ -1,9 +1,6 @@
 import type { JsonObject } from '#core/base/json/value.ts';
-import { LIST_NAMES, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
-import type { Run } from '#core/protocol/run.ts';
+import { declares, LIST_NAMES, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
 import type { Messenger } from './messenger.ts';
-
-export const declares = (run: Run, list: ListName): boolean => Boolean(run.capabilities?.[LISTS[list].capability]);
 
 const MOST_WALKS = 3;
 const outcomes = new WeakMap<Listing, Promise<Listing>>();

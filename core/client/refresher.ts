@@ -1,10 +1,10 @@
 import { stringAt } from '#core/base/json/value.ts';
-import { LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
+import { declares, LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { LogLevel } from '#core/protocol/revisions.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import type { Connection } from './connection.ts';
-import { declares, fetchCatalogue, fetchList } from './lists.ts';
+import { fetchCatalogue, fetchList } from './lists.ts';
 import { ConnectionError } from './reply.ts';
 import { setLogLevel, unwatch, watch, watchListChanges } from './subscriptions.ts';
 

@@ -21,16 +21,10 @@ export async function openServerStream(connection: Connection): Promise<void> {
 
 /** Sends `subscriptions/listen`, which stays pending, and waits for the server's word on `key`. */
 async function listen(connection: Connection, key: string, notifications: JsonObject): Promise<void> {
-  const { model } = connection.recording;
+  const { recording } = connection;
   const ended = connection.request('subscriptions/listen', { notifications }, { timeoutMs: 0 });
-  let stopObserving = (): void => {};
-  const decided = new Promise<void>((resolve) => {
-    stopObserving = model.observe(() => model.watches.byUri.get(key)?.state !== 'asked' && resolve());
-  });
-  const answered = Promise.race([decided, ended]);
-  await within(ACKNOWLEDGEMENT_MS, answered);
-  stopObserving();
-  await Promise.race([answered, undefined]);
+  const isDecided = (): boolean => recording.model.watches.byUri.get(key)?.state !== 'asked';
+  await Promise.race([ended, recording.until(isDecided, ACKNOWLEDGEMENT_MS)]);
 }
 
 /** Subscribes as the revision demands, whatever the server declared, and gives the outcome. */

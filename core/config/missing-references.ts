@@ -30,7 +30,7 @@ export async function missingReferences(
 ): Promise<MissingReference[]> {
   const questions = new Map<string, MissingReference>();
   for (const { kind, name, place } of unresolved((await revealSecrets(config)).config, environment)) {
-    if (kind === 'file') continue;
+    if (kind === 'file' || kind === 'saved') continue;
     const question = questions.get(`${kind}:${name}`) ?? {
       kind,
       name,

@@ -6,8 +6,8 @@ import {
   formatReference,
   mapSettings,
   type PlacedReference,
-  type Reference,
   referencesOf,
+  variableValue,
 } from './references.ts';
 import { revealSecrets } from './sealing.ts';
 import { looksSecret, type Secret, SHORTEST_SECRET, secretsOf } from './secrets/names.ts';
@@ -17,14 +17,6 @@ export interface Prepared {
   config: ServerConfig;
   /** What must be kept out of the trace. */
   secrets: Secret[];
-}
-
-function variableValue({ name, fallback }: Reference, environment: NodeJS.ProcessEnv): string | undefined {
-  // Windows ignores the case of a name, and a copy of its environment does not.
-  const sameName = (other: string): boolean => other.toUpperCase() === name.toUpperCase();
-  const key = process.platform === 'win32' ? (Object.keys(environment).find(sameName) ?? name) : name;
-  const value = Object.hasOwn(environment, key) ? environment[key] : undefined;
-  return fallback === undefined ? value : value || fallback;
 }
 
 export function describeMissing({ kind, name, place }: PlacedReference): string {

@@ -1,8 +1,8 @@
 import type { ServerConfig } from './server-config.ts';
 
-/** `${env:NAME}`, `${env:NAME:-fallback}`, `${secret:NAME}`, `${file:PATH}` or `${input:ID}` in a setting. */
+/** `${env:NAME}`, `${env:NAME:-fallback}`, `${secret:NAME}`, `${file:PATH}`, `${input:ID}`, or a saved value's `${name}`. */
 export interface Reference {
-  kind: 'env' | 'secret' | 'file' | 'input';
+  kind: 'env' | 'secret' | 'file' | 'input' | 'saved';
   name: string;
   fallback?: string;
 }
@@ -11,36 +11,44 @@ export interface PlacedReference extends Reference {
   place: string;
 }
 
+/** The kinds that have a meaning in a server's settings, and in a scenario's steps. Any other is plain text there. */
+const IN_SETTINGS: Reference['kind'][] = ['env', 'secret', 'file', 'input'];
+export const IN_STEPS: Reference['kind'][] = ['env', 'saved'];
+
 // A doubled opening brace, as in `${{env:NAME}`, stands for the text `${env:NAME}` itself.
-const REFERENCE = /\$\{(\{*)(env|secret|file|input):([^{}]+)\}/g;
+const REFERENCE = /\$\{(\{*)(?:(env|secret|file|input):([^{}]+)|([A-Za-z_]\w*))\}/g;
 
 export const formatReference = ({ kind, name, fallback }: Reference): string =>
-  `\${${kind}:${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
+  `\${${kind === 'saved' ? '' : `${kind}:`}${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
+
+/** Rewrites each reference of those kinds, in one pass. An escaped one comes as its text alone. */
+const rewrite = (text: string, kinds: string[], change: (match: string, found?: Reference) => string): string =>
+  text.replace(REFERENCE, (match, braces: string, kind: Reference['kind'] = 'saved', body?: string, saved = '') => {
+    if (!kinds.includes(kind)) return match;
+    const [name = saved, ...fallback] = kind === 'env' ? (body as string).split(':-') : [body];
+    return change(
+      match,
+      braces ? undefined : { kind, name, ...(fallback.length > 0 && { fallback: fallback.join(':-') }) },
+    );
+  });
 
 /** Keeps text that only looks like a reference from being expanded. */
-export const literal = (text: string): string => text.replace(REFERENCE, (match) => `\${${match.slice(1)}`);
-
-function toReference(kind: Reference['kind'], body: string): Reference {
-  const split = kind === 'env' ? body.indexOf(':-') : -1;
-  return split < 0 ? { kind, name: body } : { kind, name: body.slice(0, split), fallback: body.slice(split + 2) };
-}
+export const literal = (text: string, kinds = IN_SETTINGS): string =>
+  rewrite(text, kinds, (match) => `\${${match.slice(1)}`);
 
 /** Replaces the references that `replacement` has a value for. The rest stay, to be expanded later. */
 export const substitute = (text: string, replacement: (reference: Reference) => string | undefined): string =>
-  text.replace(REFERENCE, (match, braces: string, kind: Reference['kind'], body: string) =>
-    braces ? match : (replacement(toReference(kind, body)) ?? match),
-  );
+  rewrite(text, IN_SETTINGS, (match, found) => (found && replacement(found)) ?? match);
 
-/** The final text: every reference replaced, in one pass, so that no value is itself expanded. */
-export const expand = (text: string, replacement: (reference: Reference) => string): string =>
-  text.replace(REFERENCE, (match, braces: string, kind: Reference['kind'], body: string) =>
-    braces ? `$${match.slice(2)}` : replacement(toReference(kind, body)),
-  );
+/** The final text: every reference replaced, and no value itself expanded. */
+export const expand = (text: string, replacement: (reference: Reference) => string, kinds = IN_SETTINGS): string =>
+  rewrite(text, kinds, (match, found) => (found ? replacement(found) : `$${match.slice(2)}`));
 
-const referencesIn = (text: string): Reference[] =>
-  [...text.matchAll(REFERENCE)]
-    .filter((match) => !match[1])
-    .map((match) => toReference(match[2] as Reference['kind'], match[3] ?? ''));
+export function referencesIn(text: string, kinds = IN_SETTINGS): Reference[] {
+  const references: Reference[] = [];
+  expand(text, (found) => String(references.push(found)), kinds);
+  return references;
+}
 
 const EXPANDED_FIELDS = ['command', 'args', 'env', 'envFile', 'cwd', 'watchFiles', 'url', 'headers', 'tls', 'oauth'];
 
@@ -67,4 +75,12 @@ export function referencesOf(config: ServerConfig): PlacedReference[] {
     return text;
   });
   return found;
+}
+
+export function variableValue({ name, fallback }: Reference, environment: NodeJS.ProcessEnv): string | undefined {
+  // Windows ignores the case of a name, and a copy of its environment does not.
+  const sameName = (other: string): boolean => other.toUpperCase() === name.toUpperCase();
+  const key = process.platform === 'win32' ? (Object.keys(environment).find(sameName) ?? name) : name;
+  const value = Object.hasOwn(environment, key) ? environment[key] : undefined;
+  return fallback === undefined ? value : value || fallback;
 }

@@ -4,6 +4,7 @@ import type { Exchange } from './exchange.ts';
 import { describeEnd } from './lifecycle.ts';
 import { LIMITS } from './limits.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
+import type { Run } from './run.ts';
 
 /** Each list is named by the member of its result that holds the entries. */
 export const LISTS = {
@@ -47,6 +48,9 @@ export interface Listing {
   nextCursor?: string;
 }
 
+/** Where a list lies in the trace, without its entries. */
+export type ListPages = Pick<Listing, 'pages' | 'state' | 'problem'>;
+
 export interface CatalogueList {
   /** The newest walk, which may be under way. */
   latest?: Listing;
@@ -65,6 +69,8 @@ export function locateEntry(listing: Listing, position: number): { frame: number
 /** The four lists, put together from whoever's requests are in the trace. */
 export class Catalogue {
   readonly lists: Record<ListName, CatalogueList> = { resources: {}, resourceTemplates: {}, tools: {}, prompts: {} };
+  /** The last complete walk of each list on each connection, or else the last that was tried. */
+  readonly byRun = new Map<Run, Partial<Record<ListName, ListPages>>>();
   readonly #walks = new WeakMap<Exchange, Listing>();
   readonly #pagesSeen = new WeakMap<Listing, Set<string>>();
 
@@ -103,6 +109,10 @@ export class Catalogue {
     if (cause) listing.problem = { cause, frame: parsed.index, code: exchange.code };
     else if (listing.nextCursor !== undefined) return;
     listing.state = cause ? 'incomplete' : 'complete';
+    const { pages, state, problem } = listing;
+    const ofRun = this.byRun.get(exchange.run) ?? {};
+    if (!cause || ofRun[name]?.state !== 'complete')
+      this.byRun.set(exchange.run, { ...ofRun, [name]: { pages, state, problem } });
     const list = this.lists[name];
     if (list.latest !== listing || list.shown === listing) return;
     // A failed refresh hides nothing that was already listed.
@@ -139,3 +149,5 @@ export class Catalogue {
     return undefined;
   }
 }
+
+export const declares = (run: Run, list: ListName): boolean => Boolean(run.capabilities?.[LISTS[list].capability]);

@@ -1,14 +1,14 @@
 import { Column } from '#core/base/column.ts';
-import { oneLine } from '#core/base/display.ts';
-import { toText } from '#core/base/utf8.ts';
 import { Catalogue } from './catalogue.ts';
 import { batchPart, classify } from './classify.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG, type Frame } from './frame.ts';
 import { FrameIndex } from './frame-index.ts';
+import type { HttpFrames } from './http-streams.ts';
+import { HttpStreams } from './http-streams.ts';
 import { followLifecycle, runFrom } from './lifecycle.ts';
 import { Pairing } from './pairing.ts';
-import type { HttpStream, Observer, ParsedFrame } from './parsed-frame.ts';
+import type { Observer, ParsedFrame } from './parsed-frame.ts';
 import { newRun, type Run } from './run.ts';
 import { Watches } from './watches.ts';
 
@@ -32,7 +32,7 @@ export class TraceModel {
   readonly failures: Failure[] = [];
   /** The current run. Bare JSON-RPC lines have no `connect` event, so there is one from the start. */
   run: Run = newRun(0, { name: 'trace', transport: 'stdio' });
-  readonly #streams = new Map<number, HttpStream>();
+  readonly http = new HttpStreams();
   #observers: Observer[] = [];
 
   /** Calls `observer` for each further frame, after the model has taken it in. It must not add frames itself. */
@@ -44,7 +44,20 @@ export class TraceModel {
   }
 
   exchangeOf(frame: number): Exchange | undefined {
-    return this.pairing.exchanges[this.frames.exchanges.get(frame)];
+    const ordinal = this.frames.exchanges.get(frame);
+    return ordinal < 0 ? undefined : this.pairing.exchanges[ordinal];
+  }
+
+  httpOf(frame: number): HttpFrames | undefined {
+    const stream = this.frames.streams.get(frame);
+    return stream === 0 ? undefined : this.http.byNumber.get(stream);
+  }
+
+  /** The body of a response, or its events. */
+  *responseFrames({ stream, responseHead, last }: HttpFrames): Generator<number> {
+    for (let frame = responseHead + 1; responseHead >= 0 && frame <= last; frame++) {
+      if (this.frames.streams.get(frame) === stream && this.frames.direction(frame) === 'in') yield frame;
+    }
   }
 
   runOf(frame: number): Run {
@@ -52,20 +65,20 @@ export class TraceModel {
   }
 
   add(frame: Frame): ParsedFrame {
-    const stream = frame.stream === 0 ? undefined : this.#streams.get(frame.stream);
+    const stream = frame.stream === 0 ? undefined : this.http.open.get(frame.stream);
     const parsed = classify(frame, this.frames.length, this.run, stream);
     if (parsed.event?.type === 'connect') {
       this.run = runFrom(parsed.event, parsed.index, this.runs.at(-1));
       parsed.run = this.run;
     }
     if (this.runs.at(-1) !== this.run) this.runs.push(this.run);
-    if (frame.stream !== 0) this.#followStream(parsed);
+    if (frame.stream !== 0) this.http.observe(parsed, this.pairing.pending);
     this.#derive(parsed);
     if (!parsed.message) parsed.exchange ??= parsed.stream?.exchanges[0];
     this.frames.add(parsed);
     this.#publish(parsed);
     if (parsed.kind === 'batch') this.#addParts(parsed);
-    if (parsed.event?.type === 'stream-end') this.#streams.delete(frame.stream);
+
     return parsed;
   }
 
@@ -76,24 +89,6 @@ export class TraceModel {
       if (part.exchange && position === 0) this.frames.exchanges.set(batch.index, part.exchange.ordinal);
       this.#publish(part);
     });
-  }
-
-  #followStream(parsed: ParsedFrame): void {
-    const { frame, head, event } = parsed;
-    const aside = (frame.flags & FLAG.aside) !== 0;
-    if (head && frame.direction === 'out') {
-      parsed.stream = { request: head, requestFrame: parsed.index, aside, exchanges: [] };
-      this.#streams.set(frame.stream, parsed.stream);
-    }
-    const { stream } = parsed;
-    if (!stream) return;
-    if (head && frame.direction === 'in') Object.assign(stream, { response: head, aside });
-    else if (event?.type === 'resume') {
-      const resumed = [...this.pairing.pending].find(({ request }) => request === event.request);
-      if (resumed) stream.exchanges.push(resumed);
-    } else if (frame.channel === 'body' && frame.direction === 'out') {
-      stream.sent = { kind: parsed.kind, method: parsed.method };
-    } else if (frame.channel === 'body') stream.bodyStart = oneLine(toText(frame.bytes.subarray(0, 1200)).trim(), 600);
   }
 
   #derive(parsed: ParsedFrame): void {

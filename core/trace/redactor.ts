@@ -92,7 +92,7 @@ export class Redactor {
   }
 
   /** The bytes to store, when they differ from the frame's. */
-  redactFrame({ channel, bytes }: Frame): Uint8Array | undefined {
+  redactFrame({ channel, bytes }: Pick<Frame, 'channel' | 'bytes'>): Uint8Array | undefined {
     if (channel === 'event' && this.#needles.length > 0) return this.#redactEvent(toText(bytes));
     const head = channel === 'head' ? this.#redactHead(bytes) : undefined;
     return this.#needles.length === 0 ? head : (this.#replaceValues(head ?? asBuffer(bytes)) ?? head);

@@ -1,5 +1,7 @@
 import { Column } from '#core/base/column.ts';
+import { within } from '#core/base/within.ts';
 import type { Frame } from '#core/protocol/frame.ts';
+import { LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
 import { parsePayload, payloadOf } from '#core/protocol/message.ts';
 import { TraceModel } from '#core/protocol/model.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
@@ -69,6 +71,11 @@ export abstract class Trace {
     return held ? held.subarray(0, limit) : this.stored(frame, limit);
   }
 
+  /** Masks credentials in text that came from the frames. A trace that was read from a file has none. */
+  redact(text: string): string {
+    return text;
+  }
+
   /** The JSON text in the frame. */
   payload(frame: number): Uint8Array {
     return this.#large.get(frame)?.payload ?? payloadOf(this.model.frames.channel(frame), this.bytes(frame));
@@ -83,6 +90,16 @@ export abstract class Trace {
     const { value } = parsePayload(payload);
     this.#remember(frame, bytes, payload, value);
     return value;
+  }
+
+  /** Waits until `isReached` says so, now or after a further frame, for at most `ms`. Says whether it did. */
+  async until(isReached: () => unknown, ms = Number.POSITIVE_INFINITY): Promise<boolean> {
+    if (isReached()) return true;
+    let stop = (): void => {};
+    const reached = new Promise<void>((resolve) => {
+      stop = this.model.observe(() => isReached() && resolve(stop()));
+    });
+    return within(Math.min(ms, LONGEST_TIMER_MS), reached).finally(stop);
   }
 
   close(): void {

@@ -1,8 +1,8 @@
+import type { EntryChange } from '#core/analysis/compare/comparison.ts';
 import { counted, oneLine } from '#core/base/display.ts';
 import { isObject } from '#core/base/json/value.ts';
 import { keyOf, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { type ListChange, listChanges } from '#core/protocol/list-changes.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { descend, type Folder } from '#core/protocol/uri-tree.ts';
 import type { BranchRow, RemarkRow } from '#electron/contract/catalogue.ts';
@@ -27,25 +27,13 @@ export interface NestedEntry {
   prefixLength: number;
 }
 
-export type Line = number | NestedEntry | BranchRow | RemarkRow | (ListChange & { kind: 'removed' });
+export type Line = number | NestedEntry | BranchRow | RemarkRow | (EntryChange & { kind: 'removed' });
 
 export interface Outline {
   list: ListName;
   listing: Listing | undefined;
   lines: Line[];
-  changes: Map<string, ListChange>;
-}
-
-const changesByListing = new WeakMap<Listing, Map<string, ListChange>>();
-
-function changesOf(model: TraceModel, list: ListName): Map<string, ListChange> {
-  const { shown, before } = model.catalogue.lists[list];
-  if (shown?.state !== 'complete' || before?.state !== 'complete') return new Map();
-  const changes =
-    changesByListing.get(shown) ??
-    new Map(listChanges(list, before.entries, shown.entries).map((each) => [each.key, each]));
-  changesByListing.set(shown, changes);
-  return changes;
+  changes: Map<string, EntryChange>;
 }
 
 function matching(entries: unknown[], search: string): number[] {
@@ -135,11 +123,16 @@ function remarkOn(
 }
 
 /** The lines of one list as the catalogue shows it. */
-export function outlineOf(model: TraceModel, list: ListName, options: OutlineOptions): Outline {
+export function outlineOf(
+  model: TraceModel,
+  list: ListName,
+  options: OutlineOptions,
+  changes = new Map<string, EntryChange>(),
+): Outline {
   const { shown: listing, latest } = model.catalogue.lists[list];
   const entries = listing?.entries ?? [];
   const members = matching(entries, options.search);
-  const changes = changesOf(model, list);
+
   const open = options.open[list] ?? true;
   const loading =
     latest?.state === 'loading' && (latest.pages.length > 0 ? `${counted(latest.pages.length, 'page')}…` : 'listing…');

@@ -1,7 +1,11 @@
+import type { EntryChange, Section } from '#core/analysis/compare/comparison.ts';
+import { compareListings } from '#core/analysis/compare/comparison.ts';
 import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
+import { inSlices } from '#core/base/slices.ts';
 import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
 import { keyOf, LIST_NAMES, type Listing, type ListName, locateEntry } from '#core/protocol/catalogue.ts';
+import { parsePayload } from '#core/protocol/message.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { CatalogueRow, catalogueCalls, EntryRow } from '#electron/contract/catalogue.ts';
 import { type Line, LONG_LIST, type Outline, type OutlineOptions, outlineOf, positionOf } from './catalogue-outline.ts';
@@ -21,7 +25,14 @@ function labelled(list: ListName, entry: unknown, prefixLength = 0): Pick<EntryR
 
 function rowOf(tab: Tab, { list, listing, changes }: Outline, line: Line): CatalogueRow {
   if (typeof line !== 'number' && line.kind === 'removed') {
-    return { kind: 'entry', list, depth: 1, position: -1, change: 'removed', ...labelled(list, line.before) };
+    return {
+      kind: 'entry',
+      list,
+      depth: 1,
+      position: -1,
+      change: 'removed',
+      ...labelled(list, parsePayload(line.before as Uint8Array).value),
+    };
   }
   if (typeof line !== 'number' && line.kind !== 'nested') return line;
   const { position, depth, prefixLength } =
@@ -46,6 +57,24 @@ function rowAt(tab: Tab, [first, ...rest]: Outline[], position: number): Catalog
   return line === undefined ? rowAt(tab, rest, position - outline.lines.length) : rowOf(tab, outline, line);
 }
 
+const changesByListing = new WeakMap<Listing, Map<string, EntryChange>>();
+
+/** How a list differs from the one shown before. It is empty until the comparison, which runs in slices, is done. */
+function changesOf(tab: Tab, list: ListName): Map<string, EntryChange> | undefined {
+  const { shown, before } = tab.trace.model.catalogue.lists[list];
+  if (shown?.state !== 'complete' || before?.state !== 'complete') return undefined;
+  if (changesByListing.has(shown)) return changesByListing.get(shown);
+  const found = new Map<string, EntryChange>();
+  changesByListing.set(shown, found);
+  const show = ({ changes }: Section): void => {
+    for (const change of changes) found.set(change.key, change);
+    if (found.size > 0) tab.touch('catalogue');
+  };
+  // It fails only when the tab has been closed meanwhile.
+  inSlices(compareListings(tab.trace, list, before, shown)).then(show, () => {});
+  return found;
+}
+
 const outlines = new WeakMap<Tab, Map<ListName, { key: string; outline: Outline }>>();
 
 /** Past this many entries, a list that is still coming is laid out only each time it has grown by a fifth. */
@@ -64,8 +93,9 @@ function outlinesOf(tab: Tab, options: OutlineOptions): Outline[] {
   const [resources, ...others] = LIST_NAMES.map((list): Outline => {
     const { shown, latest } = model.catalogue.lists[list];
     const marks = [shown, latest].map((each) => each && [each.state, progressOf(each), each.problem?.frame]);
-    const key = JSON.stringify([options, marks, shown?.entries.length ? 0 : tab.catalogueVersion]);
-    if (kept.get(list)?.key !== key) kept.set(list, { key, outline: outlineOf(model, list, options) });
+    const changes = changesOf(tab, list);
+    const key = JSON.stringify([options, marks, changes?.size, shown?.entries.length ? 0 : tab.catalogueVersion]);
+    if (kept.get(list)?.key !== key) kept.set(list, { key, outline: outlineOf(model, list, options, changes) });
     return kept.get(list).outline;
   }) as [Outline, ...Outline[]];
   const isLong = (resources.listing?.entries.length ?? 0) > LONG_LIST;

@@ -1,7 +1,10 @@
 import { compareServers, type Section } from '#core/analysis/compare/comparison.ts';
-import { Offers, type ServerDescription } from '#core/analysis/compare/offers.ts';
 import { type ComparisonLine, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
-import { offerInFile } from '#core/analysis/compare/trace-offer.ts';
+import {
+  descriptionInFile,
+  descriptionsIn,
+  type ServerDescription,
+} from '#core/analysis/compare/server-description.ts';
 import { visible } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
 import { inSlices } from '#core/base/slices.ts';
@@ -16,16 +19,13 @@ import type { Tab } from './tab.ts';
 
 const SHOWN_BYTES = 20_000;
 
-const offersByTab = new WeakMap<Tab, Offers>();
 const comparisons = new WeakMap<Tab, { lines: ComparisonLine[]; summary: string }>();
 
-export const offersOf = (tab: Tab): Offers => offersByTab.get(tab) as Offers;
-
-async function offerInTab(tab: Tab, earlier = false): Promise<ServerDescription> {
+async function descriptionInTab(tab: Tab, earlier = false): Promise<ServerDescription> {
   // It settles once an opened file has been read.
   await frameToShow(tab);
-  const offer = earlier ? offersOf(tab).earlier : offersOf(tab).latest;
-  if (offer) return offer;
+  const description = descriptionsIn(tab.trace)[earlier ? 'earlier' : 'latest'];
+  if (description) return description;
   const { name } = tab.summary();
   throw new Error(
     earlier ? `${name} has no earlier connection. Restart it first.` : `${name} has no handshake or list yet.`,
@@ -34,14 +34,14 @@ async function offerInTab(tab: Tab, earlier = false): Promise<ServerDescription>
 
 async function compareSides(engine: Engine, before: CompareSide, after: CompareSide): Promise<Section[]> {
   const opened: Trace[] = [];
-  const offerOf = async (side: CompareSide): Promise<ServerDescription> => {
-    if ('tab' in side) return offerInTab(engine.tab(side.tab), side.earlier);
-    const offer = await offerInFile(side.path);
-    opened.push(offer.trace);
-    return offer;
+  const descriptionOf = async (side: CompareSide): Promise<ServerDescription> => {
+    if ('tab' in side) return descriptionInTab(engine.tab(side.tab), side.earlier);
+    const description = await descriptionInFile(side.path);
+    opened.push(description.trace);
+    return description;
   };
   try {
-    return await inSlices(compareServers(await offerOf(before), await offerOf(after)));
+    return await inSlices(compareServers(await descriptionOf(before), await descriptionOf(after)));
   } finally {
     for (const trace of opened) trace.close();
   }
@@ -54,7 +54,6 @@ function shown(source: Uint8Array | undefined): string | undefined {
 }
 
 export function compareHandlers(engine: Engine): Handlers<typeof compareCalls> {
-  engine.onTab.add((tab) => offersByTab.set(tab, new Offers(tab.trace)));
   const lastOf = (tab: number) => comparisons.get(engine.tab(tab)) ?? { lines: [], summary: '' };
   return {
     async compare({ tab, before, after }) {
@@ -75,6 +74,6 @@ export function compareHandlers(engine: Engine): Handlers<typeof compareCalls> {
       const { lines, summary } = lastOf(tab);
       return `${lines.map(rowOf).map(formatRow).join('\n')}\n\n${summary}\n`;
     },
-    hasEarlierConnection: ({ tab }) => offersOf(engine.tab(tab)).earlier !== undefined,
+    hasEarlierConnection: ({ tab }) => descriptionsIn(engine.tab(tab).trace).earlier !== undefined,
   };
 }

@@ -4,7 +4,6 @@ import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
 import { isBeingWritten, lockTrace } from '#core/trace/locks.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
-import { Recording } from '#core/trace/recording.ts';
 import { saveTrace, writeWhole } from '#core/trace/save.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Handlers } from '#electron/contract/call.ts';
@@ -24,7 +23,7 @@ const WRITERS: Record<ExportFormat, (trace: Trace, path: string, signal: AbortSi
 };
 
 function hold({ trace, onClose }: Tab): void {
-  if (trace.path !== undefined) onClose.add(lockTrace(trace.path, trace instanceof Recording ? 'writing' : 'reading'));
+  if (trace.path !== undefined) onClose.add(lockTrace(trace.path, 'reading'));
 }
 
 export function fileHandlers(engine: Engine): Handlers<typeof fileCalls> {

@@ -1,5 +1,4 @@
 import { inBackground } from '#core/client/refresher.ts';
-import { Recording } from '#core/trace/recording.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { findingCalls } from '#electron/contract/findings.ts';
 import type { Engine } from './engine.ts';
@@ -50,8 +49,8 @@ export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
     findings({ tab, frame }) {
       const { findings, trace } = engine.tab(tab);
       const found = frame === undefined ? findings.list() : findings.ofFrame(frame);
-      if (!(trace instanceof Recording)) return found;
-      return found.map((finding) => ({ ...finding, message: trace.redactor.redactText(finding.message) }));
+
+      return found.map((finding) => ({ ...finding, message: trace.redact(finding.message) }));
     },
   };
 }

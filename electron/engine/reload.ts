@@ -1,18 +1,17 @@
 import { basename } from 'node:path';
 import { compareServers, differs } from '#core/analysis/compare/comparison.ts';
 import { summarize } from '#core/analysis/compare/report.ts';
+import { descriptionsIn } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
-import { declares } from '#core/client/lists.ts';
 import { Reloader } from '#core/client/reload/reloader.ts';
-import { LIST_NAMES } from '#core/protocol/catalogue.ts';
+import { declares, LIST_NAMES } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { matchesTemplate } from '#core/protocol/uri-template.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { ReloadState, reloadCalls } from '#electron/contract/reload.ts';
-import { offersOf } from './compare.ts';
 import type { Engine } from './engine.ts';
 import { reread } from './requests.ts';
 import type { Tab } from './tab.ts';
@@ -27,11 +26,10 @@ const differences = new WeakMap<Run, Difference>();
 
 /** Once each list that the server declares has come again. */
 async function differenceOf(tab: Tab, run: Run): Promise<Difference | undefined> {
-  const offers = offersOf(tab);
-  const [earlier, offer] = [offers.earlier, offers.of(run)];
-  if (differences.has(run) || !earlier || !offer) return differences.get(run);
-  if (LIST_NAMES.some((list) => declares(run, list) && (offer.lists[list]?.state ?? 'loading') === 'loading')) return;
-  const sections = await inSlices(compareServers(earlier, offer));
+  const { earlier, latest } = descriptionsIn(tab.trace);
+  if (differences.has(run) || !earlier || latest?.run !== run) return differences.get(run);
+  if (LIST_NAMES.some((list) => declares(run, list) && !latest.lists[list])) return undefined;
+  const sections = await inSlices(compareServers(earlier, latest));
   differences.set(run, { summary: summarize(sections), changed: differs(sections) });
   return differences.get(run);
 }

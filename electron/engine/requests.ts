@@ -1,6 +1,5 @@
 import { parseExactObject } from '#core/base/json/exact.ts';
 import { at, type JsonObject } from '#core/base/json/value.ts';
-import { within } from '#core/base/within.ts';
 import { complete } from '#core/client/completion.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
@@ -72,17 +71,8 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
       return start(connection, last.method, last.params);
     },
     async awaitEnd({ tab, frame, ms }) {
-      const { model } = engine.tab(tab).trace;
-      const exchange = model.exchangeOf(frame);
-      if (exchange?.state !== 'pending') return;
-      let stop = (): void => {};
-      await within(
-        ms,
-        new Promise(
-          (resolve) => (stop = model.observe(({ settled }) => settled.includes(exchange) && resolve(undefined))),
-        ),
-      );
-      stop();
+      const { trace } = engine.tab(tab);
+      await trace.until(() => trace.model.exchangeOf(frame)?.state !== 'pending', ms);
     },
     cancel({ tab, frame }) {
       const connection = engine.connection(tab);

@@ -11,7 +11,8 @@ import { keyOf } from '#core/protocol/catalogue.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import type { Channel, Direction } from '#core/protocol/frame.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
-import { type FrameOptions, Recording } from '#core/trace/recording.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { FrameOptions } from '#core/trace/writer.ts';
 import { root } from '#test/servers/start.ts';
 import { TARGETS, type Target } from './targets.ts';
 

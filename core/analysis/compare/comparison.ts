@@ -3,13 +3,15 @@ import { children, sourceAt } from '#core/base/json/scan.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import type { Work } from '#core/base/slices.ts';
 import { toBytes, toText } from '#core/base/utf8.ts';
-import { LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import type { ListPages } from '#core/protocol/catalogue.ts';
+import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
 import { payloadOf } from '#core/protocol/message.ts';
 import { META } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { ChangeKind } from './json-changes.ts';
 import { jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
-import type { ServerDescription } from './offers.ts';
+import type { ServerDescription } from './server-description.ts';
 
 export type SectionName = 'server' | 'capabilities' | ListName;
 
@@ -40,6 +42,7 @@ interface Side {
 
 const ENTRIES_A_STEP = 512;
 const NOT_LISTED: Side = { coverage: 'not listed', entries: new Map() };
+const EMPTY: Side = { coverage: 'complete', entries: new Map() };
 
 /** From the stored bytes, which hold no credentials. */
 const storedAt = (trace: Trace, frame: number, path: JsonPath): Uint8Array | undefined =>
@@ -51,27 +54,26 @@ function greetingAt({ trace, run: { greetingFrame } }: ServerDescription, ...pat
   return storedAt(trace, greetingFrame, [...reply, 'result', ...path]);
 }
 
-function serverOf(offer: ServerDescription): Side {
-  if (offer.run.greetingFrame === undefined) return NOT_LISTED;
+function serverOf(server: ServerDescription): Side {
+  if (server.run.greetingFrame === undefined) return NOT_LISTED;
   const facts = Object.entries({
-    revision: toBytes(JSON.stringify(offer.run.agreed ?? null)),
-    serverInfo: greetingAt(offer, 'serverInfo') ?? greetingAt(offer, '_meta', META.serverInfo),
-    instructions: greetingAt(offer, 'instructions'),
+    revision: toBytes(JSON.stringify(server.run.agreed ?? null)),
+    serverInfo: greetingAt(server, 'serverInfo') ?? greetingAt(server, '_meta', META.serverInfo),
+    instructions: greetingAt(server, 'instructions'),
   });
   return { coverage: 'complete', entries: new Map(facts.flatMap(([key, source]) => (source ? [[key, source]] : []))) };
 }
 
-function capabilitiesOf(offer: ServerDescription): Side {
-  if (offer.run.greetingFrame === undefined) return NOT_LISTED;
-  const source = greetingAt(offer, 'capabilities') ?? toBytes('{}');
+function capabilitiesOf(server: ServerDescription): Side {
+  if (server.run.greetingFrame === undefined) return NOT_LISTED;
+  const source = greetingAt(server, 'capabilities') ?? toBytes('{}');
   const members = [...children(source, 0)].map(
     ({ key, start, end }) => [`${key}`, source.subarray(start, end)] as const,
   );
   return { coverage: 'complete', entries: new Map(members) };
 }
 
-function* listOf({ trace, lists }: ServerDescription, name: ListName): Work<Side> {
-  const listed = lists[name];
+function* entriesOf(trace: Trace, name: ListName, listed: ListPages | undefined): Work<Side> {
   if (!listed?.pages.length) return NOT_LISTED;
   const entries = new Map<string, Uint8Array>();
   const repeats = new Map<string, number>();
@@ -108,6 +110,17 @@ function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> 
   return section;
 }
 
+/** A list that the server does not declare, or has no handler for, is known to be empty. */
+function* listOf({ trace, run, lists }: ServerDescription, name: ListName): Work<Side> {
+  const { pages = [], problem } = lists[name] ?? {};
+  const isAbsent = problem?.code === CODE.methodNotFound || (run.capabilities && !declares(run, name));
+  return isAbsent && pages.length === 0 ? EMPTY : yield* entriesOf(trace, name, lists[name]);
+}
+
+export function* compareListings(trace: Trace, name: ListName, before: ListPages, after: ListPages): Work<Section> {
+  return yield* sectionOf(name, yield* entriesOf(trace, name, before), yield* entriesOf(trace, name, after));
+}
+
 export function* compareServers(before: ServerDescription, after: ServerDescription): Work<Section[]> {
   const sections = [
     yield* sectionOf('server', serverOf(before), serverOf(after)),
@@ -120,3 +133,7 @@ export function* compareServers(before: ServerDescription, after: ServerDescript
 }
 
 export const differs = (sections: Section[]): boolean => sections.some(({ changes }) => changes.length > 0);
+
+/** The sections that a side lacks in part or whole, and in which a change may therefore have gone unseen. */
+export const notCompared = (sections: Section[]): Section[] =>
+  sections.filter(({ before, after }) => before !== 'complete' || after !== 'complete');

@@ -3,7 +3,7 @@ import { indentJson } from '#core/base/json/indent.ts';
 import { formatPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { LISTS } from '#core/protocol/catalogue.ts';
-import { differs, type EntryChange, type Section, type SectionName } from './comparison.ts';
+import { differs, type EntryChange, notCompared, type Section, type SectionName } from './comparison.ts';
 import type { ChangeKind, ValueChange } from './json-changes.ts';
 
 /** Its texts are single lines, with controls spelled out. */
@@ -90,8 +90,7 @@ export function summarize(sections: Section[]): string {
     return tallyOf(section).map(([kind, count]) => `${counted(count, singular, plural)} ${kind}`);
   });
   if (counts.length > 0) return `${counts.join(', ')}.`;
-  const isPartial = sections.some(({ before, after }) => before !== after || before === 'incomplete');
-  return isPartial ? 'No differences in what both list.' : 'No differences.';
+  return notCompared(sections).length > 0 ? 'No differences in what both list.' : 'No differences.';
 }
 
 /** JSON text with the values put in as they were sent. */

@@ -1,6 +1,7 @@
-import { setTimeout as rest } from 'node:timers/promises';
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, at, formatPath, isObject, type JsonObject } from '#core/base/json/value.ts';
+import type { Work } from '#core/base/slices.ts';
+import { inSlices } from '#core/base/slices.ts';
 import { keyOf, listOfMethod } from '#core/protocol/catalogue.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
@@ -70,13 +71,13 @@ function receivedIn(trace: Trace, findings: Findings, frame: number): Received |
   return { kind, message, method: model.frames.methods.get(frame) ?? '', modern: isModern(run.revision) };
 }
 
-function* checkFrame(trace: Trace, findings: Findings, frame: number): Generator<void> {
+function* checkFrame(trace: Trace, findings: Findings, frame: number, signal?: AbortSignal): Work<void> {
   const received = receivedIn(trace, findings, frame);
   if (!received) return;
   const list = listOfMethod(received.method);
   const entries = list && arrayAt(received.message, 'result', list);
   if (!entries?.length) return report(findings, frame, received, 0);
-  for (let offset = 0; offset < entries.length; offset += ENTRIES_AT_ONCE, yield) {
+  for (let offset = 0; offset < entries.length && !signal?.aborted; offset += ENTRIES_AT_ONCE, yield) {
     const result = {
       ...(received.message.result as JsonObject),
       [list as string]: entries.slice(offset, offset + ENTRIES_AT_ONCE),
@@ -104,14 +105,9 @@ export async function checkHosts(
   const [start, end] = [checkedUpTo.get(findings) ?? 0, trace.length];
   checkedUpTo.set(findings, end);
   await findings.finish();
-  let until = performance.now() + SLICE_MS;
-  for (let frame = start; frame < end; frame++) {
-    const steps = checkFrame(trace, findings, frame);
-    for (let done = false; !done && !signal?.aborted; ) {
-      done = steps.next().done === true;
-      if (performance.now() < until) continue;
-      await rest(restMs);
-      until = performance.now() + SLICE_MS;
-    }
+  function* eachFrame(): Work<void> {
+    for (let frame = start; frame < end && !signal?.aborted; frame++, yield)
+      yield* checkFrame(trace, findings, frame, signal);
   }
+  await inSlices(eachFrame(), { sliceMs: SLICE_MS, restMs });
 }

@@ -5,7 +5,6 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import type { Channel, Direction, Kind } from '#core/protocol/frame.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
-import { Recording } from '#core/trace/recording.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
 import type { Level } from '../rules/rule.ts';
@@ -13,7 +12,8 @@ import { isAtLeast } from '../rules/rule.ts';
 import { describeEvent } from './describe-event.ts';
 import { describeNotification } from './describe-notification.ts';
 import { isFault, latencyOf } from './faults.ts';
-import type { Folding, Grouping } from './folding.ts';
+import type { Grouping } from './folding.ts';
+import { replyOf } from './folding.ts';
 
 /** Its texts are single lines with controls spelled out, but for `method` and `uri`, which are as sent. */
 export interface TraceRow {
@@ -45,7 +45,6 @@ export interface TraceRow {
 /** What rows are made from. */
 export interface RowSource {
   trace: Trace;
-  folding: Folding;
   findings?: Findings;
 }
 
@@ -57,10 +56,6 @@ const LONGEST_TEXT = 500;
 const LARGEST_PARSED = 256 * 1024;
 
 const line = (text: string | undefined): string => oneLine(text ?? '', LONGEST_TEXT);
-
-/** For text from the model of a live trace, which holds what was sent, credentials and all. */
-export const masked = (trace: Trace, text: string): string =>
-  trace instanceof Recording ? trace.redactor.redactText(text) : text;
 
 function progressOf({ progress }: Exchange): string {
   if (!progress) return 'pending';
@@ -94,10 +89,9 @@ function statusOf(source: RowSource, exchange: Exchange): RowStatus {
 
 /** For what was sent over HTTP and awaits no JSON-RPC reply. */
 function httpStatus(source: RowSource, frame: number): RowStatus | undefined {
-  const http = source.folding.httpOf(frame);
-  const status = source.folding.statusOf(frame);
-  if (!http || status === undefined) return undefined;
-  return { status: `HTTP ${status}`, tone: isFault(source, http.responseHead) ? 'error' : undefined };
+  const http = source.trace.model.httpOf(frame);
+  if (http?.status === undefined) return undefined;
+  return { status: `HTTP ${http.status}`, tone: isFault(source.trace, http.responseHead) ? 'error' : undefined };
 }
 
 function wordsOf(source: RowSource, frame: number): Words {
@@ -105,7 +99,7 @@ function wordsOf(source: RowSource, frame: number): Words {
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const method = frames.methods.get(frame);
-  const subject = line(masked(trace, frames.subjects.get(frame) ?? ''));
+  const subject = line(trace.redact(frames.subjects.get(frame) ?? ''));
   const start = (): string => toText(trace.stored(frame, LONGEST_TEXT * 4));
   const isSmall = frames.sizes.get(frame) <= LARGEST_PARSED;
   switch (kind) {
@@ -117,7 +111,7 @@ function wordsOf(source: RowSource, frame: number): Words {
       const said = describeNotification(trace, frame);
       return {
         label,
-        text: masked(trace, said.text),
+        text: trace.redact(said.text),
         status: method === 'notifications/message' ? said.label : '',
         tone: said.tone,
       };
@@ -156,12 +150,12 @@ function severestOf(findings: Findings, frames: number[]): TraceRow['level'] {
 
 /** One line on a frame, and on its reply when they are paired. */
 export function describeRow(source: RowSource, frame: number, grouping: Grouping): TraceRow {
-  const { trace, folding, findings } = source;
+  const { trace, findings } = source;
   const { frames } = trace.model;
   const exchange = trace.model.exchangeOf(frame);
   const paired = grouping === 'paired';
-  const reply = paired ? folding.replyOf(frame) : -1;
-  const http = folding.httpOf(frame);
+  const reply = paired ? replyOf(trace, frame) : -1;
+  const http = trace.model.httpOf(frame);
   const words = wordsOf(source, frame);
   const method = frames.methods.get(frame);
 

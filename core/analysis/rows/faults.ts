@@ -3,7 +3,6 @@ import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { describeEvent } from './describe-event.ts';
-import type { Folding } from './folding.ts';
 
 /** From a request to its reply, or to whatever else ended it. */
 export function latencyOf({ frames }: TraceModel, { request, response, end }: Exchange): number | undefined {
@@ -16,7 +15,7 @@ export const hasFailed = ({ flags, state, toolError }: Exchange): boolean =>
   !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);
 
 /** Whether a frame shows that something went wrong. A probe that is refused has only been answered. */
-export function isFault({ trace, folding }: { trace: Trace; folding: Folding }, frame: number): boolean {
+export function isFault(trace: Trace, frame: number): boolean {
   const { model } = trace;
   const kind = model.frames.kind(frame);
   if (kind === 'notification' || kind === 'stderr' || kind === 'data' || kind === 'blank') return false;
@@ -25,9 +24,9 @@ export function isFault({ trace, folding }: { trace: Trace; folding: Folding }, 
   if (exchange && exchange.flags & FLAG.probe) return false;
   if (kind === 'event') return !exchange && describeEvent(trace, frame).failed === true;
   if (kind === 'head') {
-    const http = folding.httpOf(frame);
+    const http = trace.model.httpOf(frame);
     if (http?.responseHead !== frame || model.frames.flags.get(frame) & (FLAG.aside | FLAG.probe)) return false;
-    const status = folding.statusOf(frame) ?? 0;
+    const status = http.status ?? 0;
     // A server may decline the GET stream and the DELETE of a session with 405.
     return status >= 400 && !(status === 405 && http.lead === http.head);
   }

@@ -7,19 +7,20 @@ import type { Filter } from '../filter/parse.ts';
 import type { RowSource } from './describe-row.ts';
 import { isFault, latencyOf } from './faults.ts';
 import type { Grouping } from './folding.ts';
+import { replyOf, rowFrameOf } from './folding.ts';
 
 export function filterSourceOf(source: RowSource): FilterSource {
-  const { trace, folding } = source;
+  const { trace } = source;
   const { model } = trace;
   return {
     model,
-    isFault: (frame) => isFault(source, frame),
+    isFault: (frame) => isFault(source.trace, frame),
     latencyOf(frame) {
       const exchange = ownExchange(model, frame);
       return exchange && latencyOf(model, exchange);
     },
     codeOf: (frame) => numberAt(trace.message(frame), 'error', 'code'),
-    statusOf: (frame) => folding.statusOf(frame),
+    statusOf: (frame) => trace.model.httpOf(frame)?.status,
     levelOf: (frame) => source.findings?.levelOfFrame(frame),
     rulesOf: (frame) =>
       (frame === undefined ? source.findings?.list() : source.findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],
@@ -35,7 +36,7 @@ export class RowMatcher {
 
   /** `earlier` has searches that need not be made again. */
   constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: RowMatcher) {
-    const { trace, folding } = source;
+    const { trace } = source;
     const facts = filterSourceOf(source);
     const paired = grouping === 'paired';
     const unfolders: Test[] = [];
@@ -53,15 +54,15 @@ export class RowMatcher {
       if (wanted && (!field || field.unfolds)) {
         // What is found in a reply already brings in the row of its request.
         const isShown = (frame: number): boolean => {
-          const row = folding.rowOf(frame, grouping);
-          return paired && row >= 0 && folding.replyOf(row) === frame;
+          const row = rowFrameOf(trace, frame, grouping);
+          return paired && row >= 0 && replyOf(trace, row) === frame;
         };
         unfolders.push(field?.firstOnly ? test : (frame) => test(frame) && !isShown(frame));
       }
       if (!paired || field?.firstOnly) return test;
       return (frame) => {
         if (test(frame)) return true;
-        const reply = folding.replyOf(frame);
+        const reply = replyOf(trace, frame);
         return reply >= 0 && test(reply);
       };
     });
@@ -69,6 +70,6 @@ export class RowMatcher {
     this.hasRow =
       grouping === 'frames'
         ? passes
-        : (frame) => passes(frame) && (folding.rowOf(frame, grouping) === frame || isAskedFor(frame));
+        : (frame) => passes(frame) && (rowFrameOf(trace, frame, grouping) === frame || isAskedFor(frame));
   }
 }

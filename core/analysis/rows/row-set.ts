@@ -1,11 +1,11 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Column } from '#core/base/column.ts';
+import type { Work } from '#core/base/slices.ts';
+import { inSlices } from '#core/base/slices.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { RowSource } from './describe-row.ts';
 import type { RowMatcher } from './matcher.ts';
 
 const BLOCK_FRAMES = 4096;
-const SLICE_MS = 8;
 
 /** The frames that have a row under one grouping and filter, kept up to date as the trace grows. */
 export class RowSet {
@@ -33,13 +33,7 @@ export class RowSet {
     const end = this.#source.trace.length;
     const deadline = performance.now() + ms;
     this.#noteChanges();
-    for (let pause = performance.now() + SLICE_MS; this.scanned < end; ) {
-      this.#step(end);
-      if (performance.now() < pause) continue;
-      if (performance.now() > deadline) break;
-      await nextTurn();
-      pause = performance.now() + SLICE_MS;
-    }
+    await inSlices(this.#scan(end, deadline));
     this.#reconsider();
     this.#wasComplete = this.scanned >= end;
     return this.#wasComplete;
@@ -66,8 +60,15 @@ export class RowSet {
     }
   }
 
+  *#scan(end: number, deadline: number): Work<void> {
+    for (; this.scanned < end; yield) {
+      this.#step(end);
+      if (performance.now() > deadline) return;
+    }
+  }
+
   #step(end: number): void {
-    const { trace, folding } = this.#source;
+    const { trace } = this.#source;
     const from = this.scanned;
     let to = Math.min(end, from + BLOCK_FRAMES);
     for (const search of this.matcher.searches.values()) {
@@ -77,7 +78,7 @@ export class RowSet {
       }
       to = Math.min(to, search.hits.length);
     }
-    folding.advance(to);
+
     for (let frame = from; frame < to; frame++) {
       if (this.matcher.hasRow(frame)) this.rows.push(frame);
       if (trace.model.frames.exchanges.get(frame) >= 0) {
@@ -85,7 +86,7 @@ export class RowSet {
         if (exchange.state === 'pending') this.#unsettled.add(exchange);
         else if (exchange.request < from) this.#doubtful.add(exchange.request);
       }
-      const http = folding.httpOf(frame);
+      const http = trace.model.httpOf(frame);
       if (!http || http.head >= from) continue;
       for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#doubtful.add(part);
     }

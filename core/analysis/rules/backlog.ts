@@ -1,3 +1,6 @@
+import type { Work } from '#core/base/slices.ts';
+import { inSlices, runNow } from '#core/base/slices.ts';
+
 export type Job = Iterator<unknown>;
 
 /** Time for a reply to reach the window, and for the window to fetch what it shows. */
@@ -19,45 +22,40 @@ export function* stretchesOf(text: string): Generator<string> {
   }
 }
 
-/** Runs jobs, and any that they add, until none is left or `deadline` has passed. Says whether none is left. */
-export function work(jobs: Job[], deadline = Number.POSITIVE_INFINITY): boolean {
-  while (jobs[0]) {
-    if (jobs[0].next().done) jobs.shift();
-    if (deadline !== Number.POSITIVE_INFINITY && performance.now() > deadline) break;
-  }
-  return jobs.length === 0;
+/** Runs jobs in order, and any that they add. */
+export function* runJobs(jobs: Job[]): Work<void> {
+  for (; jobs[0]; yield) if (jobs[0].next().done) jobs.shift();
 }
 
 /** The checks that wait for a quiet moment, in the order of their frames. */
 export class Backlog {
   readonly #frames = new Set<{ jobs: Job[]; bytes: number }>();
-  readonly #waiting: (() => void)[] = [];
   #bytes = 0;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #running: Promise<void> | undefined;
 
   get isEmpty(): boolean {
     return this.#frames.size === 0;
   }
 
   add(jobs: Job[], bytes: number): void {
-    this.#run(Number.POSITIVE_INFINITY, MOST_BYTES_HELD);
+    runNow(this.#work(MOST_BYTES_HELD));
     this.#frames.add({ jobs, bytes });
     this.#bytes += bytes;
-    this.#wake(HEAD_START_MS);
+    this.#timer ??= setTimeout(() => this.drain(), HEAD_START_MS);
   }
 
-  settle(): void {
-    this.#run(Number.POSITIVE_INFINITY, -1);
+  drainNow(): void {
+    runNow(this.#work(-1));
     this.clear();
   }
 
-  /** Resolves once the slices have left nothing to do. */
-  drained(): Promise<void> {
-    if (this.isEmpty) return Promise.resolve();
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.#wake(0);
-    return new Promise((resolve) => this.#waiting.push(resolve));
+  async drain(): Promise<void> {
+    while (!this.isEmpty) {
+      this.#running ??= inSlices(this.#work(-1), { sliceMs: SLICE_MS }).finally(() => (this.#running = undefined));
+      await this.#running;
+    }
+    this.clear();
   }
 
   clear(): void {
@@ -65,23 +63,14 @@ export class Backlog {
     this.#timer = undefined;
     this.#frames.clear();
     this.#bytes = 0;
-    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
-  #wake(delay: number): void {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      this.#run(performance.now() + SLICE_MS, -1);
-      if (this.isEmpty) this.clear();
-      else this.#wake(0);
-    }, delay);
-  }
-
-  #run(deadline: number, bytesToKeep: number): void {
+  *#work(bytesToKeep: number): Work<void> {
     for (const frame of this.#frames) {
-      if (this.#bytes <= bytesToKeep || !work(frame.jobs, deadline)) return;
-      this.#frames.delete(frame);
-      this.#bytes -= frame.bytes;
+      if (this.#bytes <= bytesToKeep) return;
+      yield* runJobs(frame.jobs);
+      // Another pass may have finished this frame during a pause.
+      if (this.#frames.delete(frame)) this.#bytes -= frame.bytes;
     }
   }
 }

@@ -1,9 +1,10 @@
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import { runNow } from '#core/base/slices.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
-import { Backlog, type Job, work } from './backlog.ts';
+import { Backlog, type Job, runJobs } from './backlog.ts';
 import { Blame } from './blame.ts';
 import { Check, type CheckContext, type Rule } from './check.ts';
 import { type Conversation, Conversations, revisionNamedBy } from './conversation.ts';
@@ -103,14 +104,14 @@ export class Findings {
 
   /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
   settle(): void {
-    this.#backlog.settle();
+    this.#backlog.drainNow();
   }
 
   /** Waits for all the checks that were put off, without holding up other work. */
   async finish(): Promise<void> {
-    await this.#backlog.drained();
+    await this.#backlog.drain();
     await this.#validating;
-    await this.#backlog.drained();
+    await this.#backlog.drain();
   }
 
   /** Stops checking, and drops the checks that were put off. */
@@ -174,6 +175,6 @@ export class Findings {
     }
     if (!check.jobs) return;
     if (waits) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));
-    else work(check.jobs);
+    else runNow(runJobs(check.jobs));
   }
 }

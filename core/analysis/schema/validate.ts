@@ -1,13 +1,14 @@
-import { createContext, Script } from 'node:vm';
 import { type OutputUnit, type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema';
 import { messageOf, oneLine } from '#core/base/display.ts';
 import { at, isObject, type JsonPath, stringAt } from '#core/base/json/value.ts';
+import { withinTime } from '#core/base/time-limit.ts';
 import type { SchemaProblem, SchemaVerdict, Validate } from './verdict.ts';
 
 // Import this file on demand. It fetches nothing: a `$ref` that leaves the schema makes the value unchecked.
 
 export const SCHEMA_TIME_LIMIT_MS = 300;
 const MOST_PROBLEMS = 50;
+const TOO_SLOW = `Applying the schema took more than ${SCHEMA_TIME_LIMIT_MS} ms: a pattern backtracks, or the value is very large.`;
 
 const DRAFTS: [pattern: RegExp, draft: SchemaDraft][] = [
   [/json-schema\.org\/draft\/2020-12\//, '2020-12'],
@@ -15,19 +16,6 @@ const DRAFTS: [pattern: RegExp, draft: SchemaDraft][] = [
   [/json-schema\.org\/draft-0[67]\//, '7'],
   [/json-schema\.org\/draft-04\//, '4'],
 ];
-
-const sandbox = createContext({ work: undefined });
-const doWork = new Script('work()');
-
-/** V8 interrupts whatever runs under a script with a timeout, a backtracking pattern included. */
-function bounded<Result>(work: () => Result): Result {
-  sandbox.work = work;
-  try {
-    return doWork.runInContext(sandbox, { timeout: SCHEMA_TIME_LIMIT_MS }) as Result;
-  } finally {
-    sandbox.work = undefined;
-  }
-}
 
 function pathOf(location: string, value: unknown): JsonPath {
   const path: (string | number)[] = [];
@@ -98,8 +86,6 @@ function* problemsIn(errors: OutputUnit[], value: unknown): Generator<SchemaProb
 }
 
 function whyUnchecked(error: unknown): string {
-  if (stringAt(error, 'code') === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
-    return `Applying the schema took more than ${SCHEMA_TIME_LIMIT_MS} ms: a pattern backtracks, or the value is very large.`;
   if (error instanceof RangeError) return 'The schema refers to itself without end, or nests too deeply.';
   const reference = /^Unresolved \$\w+ "(.*?)"\./s.exec(messageOf(error))?.[1];
   return reference === undefined
@@ -117,7 +103,7 @@ export const validate: Validate = (schema, value, { formats = false } = {}): Sch
   if (!draft) return { problems: [], unchecked: `The dialect "${oneLine(dialect ?? '', 200)}" is not supported.` };
   const validators = compiled[formats ? 1 : 0];
   try {
-    return bounded(() => {
+    const verdict = withinTime(SCHEMA_TIME_LIMIT_MS, () => {
       // The library marks the objects of a schema, which are the trace's own.
       const validator =
         validators.get(schema) ??
@@ -129,6 +115,7 @@ export const validate: Validate = (schema, value, { formats = false } = {}): Sch
       }
       return { problems };
     });
+    return verdict ?? { problems: [], unchecked: TOO_SLOW };
   } catch (error) {
     return { problems: [], unchecked: whyUnchecked(error) };
   }

@@ -73,7 +73,7 @@ export class Audit {
       failure: this.#failure,
       durationMs: this.#durationMs ?? recording.now(),
     };
-    return redacted(result, (text) => recording.redactor.redactText(text));
+    return redacted(result, (text) => recording.redact(text));
   }
 
   async run(): Promise<AuditResult> {
@@ -198,7 +198,7 @@ export class Audit {
       outcome = { checked: true, message: await work() };
     } catch (error) {
       if (!(error instanceof Unchecked || error instanceof ConnectionError)) throw error;
-      outcome = { checked: false, message: firstLine(recording.redactor.redactText(error.message)) };
+      outcome = { checked: false, message: firstLine(recording.redact(error.message)) };
     }
     signal?.throwIfAborted();
     await this.#findings.finish();

@@ -27,7 +27,7 @@ export async function headOfGet(prober: Prober): Promise<HttpHead & { frame: num
   const { connection, heads, modern } = prober;
   if (modern) void connection.streamable?.listen({ resume: false });
   else await openServerStream(connection);
-  await prober.until(() => heads.has('GET'), modern ? prober.probeMs : HEAD_MS);
+  await prober.recording.until(() => heads.has('GET'), modern ? prober.probeMs : HEAD_MS);
   if (modern) connection.streamable?.stopListening();
   const head = heads.get('GET');
   if (!head) throw new Unchecked('the GET has had no response head; some servers send it with their first event');

@@ -31,12 +31,12 @@ async function provoke(prober: Prober, text: string): Promise<Reaction> {
     else if (head) reaction.status ??= head.status;
   });
   try {
-    if (prober.transport !== 'stdio') await prober.until(() => reaction.status, prober.probeMs);
+    if (prober.transport !== 'stdio') await prober.recording.until(() => reaction.status, prober.probeMs);
     if (isTurnedAway(reaction.status)) throw new Unchecked(`it got HTTP ${reaction.status}`);
     const next = await prober.probe(control, undefined, { flags: UNJUDGED });
     // An error without an id may have been paired with this request, if it was the only one under way.
     reaction.stopped = next.silent && next.exchange.response < 0;
-    if (!reaction.stopped) await prober.until(() => reaction.error, REORDER_MS);
+    if (!reaction.stopped) await prober.recording.until(() => reaction.error, REORDER_MS);
   } catch (error) {
     if (!(error instanceof ConnectionError)) throw error;
     reaction.stopped = true;
@@ -98,7 +98,7 @@ export const batch: AuditCheck = {
     const pings = [connection.nextId(), connection.nextId()].map((id) => ({ jsonrpc: '2.0', id, method: 'ping' }));
     const sent = connection.sendRaw(Buffer.from(JSON.stringify(pings)), { flags: UNJUDGED, timeoutMs: 0 });
     const exchanges = pings.map(({ id }) => recording.model.pairing.pendingWithId(id) as Exchange);
-    await prober.until(() => exchanges.every(({ state }) => state !== 'pending'), prober.probeMs);
+    await prober.recording.until(() => exchanges.every(({ state }) => state !== 'pending'), prober.probeMs);
     if (isTurnedAway(exchanges[0]?.status)) throw new Unchecked(`it got HTTP ${exchanges[0]?.status}`);
     const served = exchanges.filter(({ state }) => state === 'ok').length;
     const message = `A batch of two pings got ${served === 0 ? 'no' : 'only one'} result.`;

@@ -121,7 +121,7 @@ export const listedAgain: AuditCheck = {
         prober.report('tools/order-unstable', again, 'The same tools came in another order the second time.');
       if (changed === undefined || !announces(list)) continue;
       const wasTold = (): boolean => prober.notified.has(`notifications/${list}/list_changed`);
-      await prober.until(wasTold, NOTIFICATION_MS);
+      await prober.recording.until(wasTold, NOTIFICATION_MS);
       const message = `${quote(changed)} came or went between two listings, and no notification said so.`;
       if (!wasTold()) prober.report(`${list}/list-changed-silently`, again, message);
     }

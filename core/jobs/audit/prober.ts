@@ -1,7 +1,6 @@
 import { findingEvent, type RecordedFinding } from '#core/analysis/rules/recorded-finding.ts';
 import { formatCount } from '#core/base/display.ts';
 import { at, type JsonObject, objectAt } from '#core/base/json/value.ts';
-import { within } from '#core/base/within.ts';
 import type { Connection } from '#core/client/connection.ts';
 import type { RequestOptions } from '#core/client/messenger.ts';
 import { ConnectionError } from '#core/client/reply.ts';
@@ -113,7 +112,7 @@ export class Prober {
     const began = this.recording.now();
     const reply = await this.connection.request(method, sent, options);
     signal?.throwIfAborted();
-    const answer = answerOf(reply, (text) => this.recording.redactor.redactText(text));
+    const answer = answerOf(reply, (text) => this.recording.redact(text));
     if (answer.silent) this.#unanswered = true;
     else if (!options.flags) this.#slowestMs = Math.max(this.#slowestMs, this.recording.now() - began);
     this.#last = answer;
@@ -157,16 +156,6 @@ export class Prober {
     if (answered(answer).code === code) return true;
     this.report(rule, answer, `${what} got ${answer.got}, and not error ${code}.`);
     return false;
-  }
-
-  /** Waits for at most `ms` until a frame makes `holds` true. */
-  async until(holds: () => unknown, ms: number): Promise<void> {
-    let stopObserving = (): void => {};
-    const held = new Promise<void>((resolve) => {
-      stopObserving = this.recording.model.observe(() => holds() && resolve());
-    });
-    if (!holds()) await within(ms, held);
-    stopObserving();
   }
 
   #limitRequests(): void {

@@ -20,20 +20,9 @@ const OF_THE_HOP =
 /** A trace may come from anywhere, and curl reads a file for a header that starts with `@`. */
 const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 
-/** The nearest frame on the same HTTP stream that is on this channel, looking from `from` in steps of `step`. */
-function frameOnStream(trace: Trace, from: number, step: 1 | -1, channel: 'head' | 'body'): number | undefined {
-  const { frames } = trace.model;
-  for (let frame = from + step; frame >= 0 && frame < trace.length; frame += step) {
-    if (frames.streams.get(frame) === frames.streams.get(from) && frames.channel(frame) === channel) return frame;
-  }
-  return undefined;
-}
+const headAt = (trace: Trace, frame = -1): HttpHead => parseHead(frame < 0 ? '' : toText(trace.stored(frame)));
 
-const headAt = (trace: Trace, frame: number | undefined): HttpHead =>
-  parseHead(frame === undefined ? '' : toText(trace.stored(frame)));
-
-const requestHeadOf = (trace: Trace, frame: number): HttpHead =>
-  headAt(trace, trace.model.frames.channel(frame) === 'head' ? frame : frameOnStream(trace, frame, -1, 'head'));
+const requestHeadOf = (trace: Trace, frame: number): HttpHead => headAt(trace, trace.model.httpOf(frame)?.head);
 
 function addressOf(source: CopySource, head: HttpHead): URL {
   const { model } = source.trace;
@@ -73,7 +62,7 @@ function handshakeBefore({ trace, frame }: CopySource, sessionId: string | undef
       state === 'ok' &&
       its === run &&
       request < frame &&
-      headerOf(headAt(trace, frameOnStream(trace, request, 1, 'head')), SESSION) === sessionId,
+      headerOf(headAt(trace, trace.model.httpOf(request)?.responseHead), SESSION) === sessionId,
   );
   if (!opening) return [];
   for (let at = opening.response; at < frame; at++) {
@@ -104,8 +93,7 @@ function requireRepeatable({ trace, frame }: CopySource): void {
 export function httpCallsFor(given: CopySource, notes: string[]): HttpCall[] {
   requireRepeatable(given);
   const { trace } = given;
-  const isPostHead = trace.model.frames.channel(given.frame) === 'head' && headAt(trace, given.frame).method === 'POST';
-  const frame = (isPostHead && frameOnStream(trace, given.frame, 1, 'body')) || given.frame;
+  const frame = Math.max(given.frame, trace.model.httpOf(given.frame)?.body ?? -1);
   const source = { ...given, frame };
   const head = requestHeadOf(trace, frame);
   const sessionId = headerOf(head, SESSION);

@@ -6,7 +6,6 @@ import { mapSettings, substitute } from '#core/config/references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
 import type { ClientProfile, ServerConfig } from '#core/config/server-config.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
-import { Recording } from '#core/trace/recording.ts';
 import { httpCallsFor } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
 import { type CopySource, storedPayload, storedTarget } from './source.ts';
@@ -81,7 +80,7 @@ const withFolder = (config: ServerConfig): ServerConfig =>
 /** A reference to a variable or a file stays, since the command resolves it as the window does. */
 function withPlaceholders(config: ServerConfig, { trace }: CopySource): ServerConfig {
   // A credential may also stand where no name gives it away.
-  const redacted = (text: string): string => (trace instanceof Recording ? trace.redactor.redactText(text) : text);
+  const redacted = (text: string): string => trace.redact(text);
   const placeholder = (name: string): string => `[redacted:${variableNameFor(name)}]`;
   return mapSettings(
     replaceSecrets(config, ({ name, value }) => (value.startsWith('[redacted:') ? value : placeholder(name))),

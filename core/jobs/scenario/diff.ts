@@ -1,6 +1,7 @@
 import { counted } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
+import { runNow } from '#core/base/slices.ts';
 import { diffLines } from '#core/content/line-diff.ts';
 import { type Mismatch, nameOfPath } from './match.ts';
 
@@ -44,12 +45,9 @@ function marked(mark: string, lines: string[], others: string[] = []): string[] 
 }
 
 function unified(before: string[], after: string[]): string[] {
-  const work = diffLines(before, after);
-  let step = work.next();
-  while (!step.done) step = work.next();
   const lines: string[] = [];
   let shownTo = 0;
-  for (const { beforeStart, beforeEnd, afterStart, afterEnd } of step.value.changes) {
+  for (const { beforeStart, beforeEnd, afterStart, afterEnd } of runNow(diffLines(before, after)).changes) {
     if (lines.length > MOST_LINES) return [...lines, '  … and more'];
     const from = Math.max(shownTo, beforeStart - CONTEXT_LINES);
     const [removed, added] = [before.slice(beforeStart, beforeEnd), after.slice(afterStart, afterEnd)];

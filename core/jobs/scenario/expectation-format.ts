@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '#core/base/display.ts';
 import { isObject, type JsonPath } from '#core/base/json/value.ts';
-import { interpolate } from './variables.ts';
+import { expand, IN_STEPS } from '#core/config/references.ts';
 
 /** A check by a function that throws what is wrong. */
 export const passes = <Value>(examine: (value: Value) => unknown): z.core.$ZodCheck<Value> =>
@@ -61,7 +61,7 @@ const inlineSchema = nonEmpty(z.record(z.string(), z.unknown())).check(({ value,
 const compiles = passes((pattern: string) => {
   try {
     new RegExp(
-      interpolate(pattern, () => 'x'),
+      expand(pattern, () => 'x', IN_STEPS),
       'u',
     );
   } catch (error) {

@@ -14,14 +14,11 @@ export interface Arrival {
 export class Inbox {
   readonly #trace: Trace;
   readonly #arrivals: (Arrival | undefined)[] = [];
-  readonly #sleepers = new Set<() => void>();
 
   constructor(trace: Trace) {
     this.#trace = trace;
-    trace.model.observe(({ kind, frame, method = '', index, path, event }) => {
+    trace.model.observe(({ kind, frame, method = '', index, path }) => {
       if (kind === 'notification' && frame.direction === 'in') this.#arrivals.push({ method, frame: index, path });
-      else if (!event) return;
-      for (const wake of this.#sleepers) wake();
     });
   }
 
@@ -35,29 +32,16 @@ export class Inbox {
 
   /** Claims the first that is wanted, whenever it came. Gives none after `ms`, or as soon as the connection ends. */
   async claim(isWanted: (arrival: Arrival) => boolean, ms: number): Promise<Arrival | undefined> {
-    const deadline = performance.now() + ms;
-    for (let next = 0; ; ) {
+    for (let next = 0, deadline = performance.now() + ms; ; ) {
       for (; next < this.#arrivals.length; next++) {
         const arrival = this.#arrivals[next];
         if (!arrival || !isWanted(arrival)) continue;
         this.#arrivals[next] = undefined;
         return arrival;
       }
+      const hasNews = (): boolean => next < this.#arrivals.length || !isLive(this.#trace.model.run);
       const left = deadline - performance.now();
-      if (left <= 0 || !isLive(this.#trace.model.run)) return undefined;
-      await this.#sleep(left);
+      if (left <= 0 || !isLive(this.#trace.model.run) || !(await this.#trace.until(hasNews, left))) return undefined;
     }
-  }
-
-  #sleep(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        this.#sleepers.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, Math.min(ms, 60_000));
-      this.#sleepers.add(wake);
-    });
   }
 }

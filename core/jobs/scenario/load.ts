@@ -2,12 +2,14 @@ import { dirname, resolve } from 'node:path';
 import { counted, messageOf, oneLine } from '#core/base/display.ts';
 import { type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
+import type { Reference } from '#core/config/references.ts';
+import { IN_STEPS, referencesIn } from '#core/config/references.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { FORMAT_VERSION, type Scenario, type Step } from './format.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { configFrom } from './server-section.ts';
 import { asText, isMap } from './values.ts';
-import { type Variable, Variables, variablesIn } from './variables.ts';
+import { Variables } from './variables.ts';
 import { type Fault, readYaml, type YamlSource } from './yaml-source.ts';
 
 export interface ScenarioTest {
@@ -38,15 +40,15 @@ function refuse(path: string, faults: Fault[]): never {
 }
 
 /** Each variable that `value` names, and where. */
-function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Variable, JsonPath]> {
-  if (typeof value === 'string') for (const variable of variablesIn(value)) yield [variable, path];
+function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Reference, JsonPath]> {
+  if (typeof value === 'string') for (const variable of referencesIn(value, IN_STEPS)) yield [variable, path];
   const members = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
   for (const [key, each] of members) yield* variablesUnder(each, [...path, key]);
 }
 
 /** The variables of the environment that `value` reads. */
 export const environmentNamesIn = (value: unknown): string[] => [
-  ...new Set([...variablesUnder(value)].flatMap(([{ name, fromEnvironment }]) => (fromEnvironment ? name : []))),
+  ...new Set([...variablesUnder(value)].flatMap(([{ name, kind }]) => (kind === 'env' ? name : []))),
 ];
 
 function* meaningProblems(tests: ScenarioTest[]): Generator<Problem> {
@@ -56,8 +58,8 @@ function* meaningProblems(tests: ScenarioTest[]): Generator<Problem> {
     names.add(name);
     const saved = new Set<string>();
     for (const [position, step] of steps.entries()) {
-      for (const [{ name, fromEnvironment }, path] of variablesUnder(step, ['tests', index, 'steps', position])) {
-        if (fromEnvironment || saved.has(name)) continue;
+      for (const [{ name, kind }, path] of variablesUnder(step, ['tests', index, 'steps', position])) {
+        if (kind === 'env' || saved.has(name)) continue;
         const advice = `For a variable of the environment write \${env:${name}}, and for the text itself \${{${name}}.`;
         yield { path, message: `No earlier step of this test saves "${name}". ${advice}` };
       }
@@ -108,7 +110,7 @@ export function checkEnvironment(file: ScenarioFile, tests: ScenarioTest[], envi
   const variables = new Variables(environment);
   const faults = tests
     .flatMap(({ index, steps }) => [...variablesUnder(steps, ['tests', index, 'steps'])])
-    .filter(([variable]) => variable.fromEnvironment && variables.get(variable) === undefined)
+    .filter(([variable]) => variable.kind === 'env' && variables.get(variable) === undefined)
     .map(([{ name }, path]) => ({ line: file.lineOf(path), message: `The variable ${name} is not set.` }));
   if (faults.length > 0) refuse(file.path, faults);
 }

@@ -148,7 +148,7 @@ export async function runTest(
     meta: options.meta,
     unsubscribedAt: 0,
     snapshotsWritten: 0,
-    redact: (text) => recording.redactor.redactText(text),
+    redact: (text) => recording.redact(text),
     lineOf: () => result.line as number,
   };
 

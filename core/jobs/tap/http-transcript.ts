@@ -8,7 +8,7 @@ import { Pieces } from '#core/protocol/framing/pieces.ts';
 import { formatHead, type HttpHead, headerOf, isSuccess, mediaTypeOf, parseHead } from '#core/protocol/http-head.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import { parseSseEvent } from '#core/protocol/sse-event.ts';
-import type { FrameOptions } from '#core/trace/recording.ts';
+import type { FrameOptions } from '#core/trace/writer.ts';
 import { type FrameSink, recordBody } from '#core/transport/http/record-body.ts';
 import { responseHeadOf } from '#core/transport/http/transmit.ts';
 import { withoutOAuthSecrets } from './oauth-secrets.ts';

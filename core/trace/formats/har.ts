@@ -4,43 +4,11 @@ import { browsableUrl } from '#core/base/url.ts';
 import { toText } from '#core/base/utf8.ts';
 import { SONDE_VERSION } from '#core/base/version.ts';
 import { type HttpHead, headerOf, parseHead } from '#core/protocol/http-head.ts';
+import type { HttpFrames } from '#core/protocol/http-streams.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import type { Trace } from '../trace.ts';
 
 // HAR 1.2: http://www.softwareishard.com/blog/har-12-spec/
-
-/** The frames of one HTTP request and its response. */
-interface Transfer {
-  request: number;
-  requestBody: number[];
-  response?: number;
-  responseBody: number[];
-  end?: number;
-  last: number;
-}
-
-function transfersOf({ model: { frames }, length }: Trace): Transfer[] {
-  const transfers: Transfer[] = [];
-  const open = new Map<number, Transfer>();
-  for (let frame = 0; frame < length; frame++) {
-    const stream = frames.streams.get(frame);
-    if (stream === 0) continue;
-    const channel = frames.channel(frame);
-    const isOut = frames.direction(frame) === 'out';
-    if (channel === 'head' && isOut) {
-      const transfer = { request: frame, requestBody: [], responseBody: [], last: frame };
-      open.set(stream, transfer);
-      transfers.push(transfer);
-    }
-    const transfer = open.get(stream);
-    if (!transfer) continue;
-    transfer.last = frame;
-    if (channel === 'event') transfer.end = frame;
-    else if (channel !== 'head') (isOut ? transfer.requestBody : transfer.responseBody).push(frame);
-    else if (!isOut) transfer.response = frame;
-  }
-  return transfers;
-}
 
 /** A head names its host but not its scheme. Other hosts are those of sign-in, which needs TLS off this machine. */
 function urlOf(head: HttpHead, server: string | undefined): URL {
@@ -66,8 +34,11 @@ function* textMembers(trace: Trace, body: number[], mayEncode: boolean): Generat
   yield '"';
 }
 
-function* entryOf(trace: Trace, transfer: Transfer): Generator<string> {
-  const { times } = trace.model.frames;
+function* entryOf(trace: Trace, transfer: HttpFrames): Generator<string> {
+  const { frames } = trace.model;
+  const { times } = frames;
+  const requestBody = transfer.body < 0 ? [] : [transfer.body];
+  const responseBody = [...trace.model.responseFrames(transfer)];
   const headAt = (frame: number): HttpHead => parseHead(trace.stored(frame).toString('latin1'));
   const sizeOf = (body: number[]): number => body.reduce((sum, frame) => sum + trace.storedSizes.get(frame), 0);
   const between = (from: number, to: number): number => Math.round((times.get(to) - times.get(from)) * 1000) / 1000;
@@ -78,28 +49,28 @@ function* entryOf(trace: Trace, transfer: Transfer): Generator<string> {
     headersSize: -1,
   });
 
-  const request = headAt(transfer.request);
-  const response = transfer.response === undefined ? undefined : headAt(transfer.response);
-  const url = urlOf(request, trace.model.runOf(transfer.request).target.url);
-  const answered = transfer.response ?? transfer.last;
-  const timings = { send: 0, wait: between(transfer.request, answered), receive: between(answered, transfer.last) };
-  const ending = transfer.end === undefined ? undefined : parsePayload(trace.stored(transfer.end)).value;
+  const request = headAt(transfer.head);
+  const response = transfer.responseHead < 0 ? undefined : headAt(transfer.responseHead);
+  const url = urlOf(request, trace.model.runOf(transfer.head).target.url);
+  const answered = response ? transfer.responseHead : transfer.last;
+  const timings = { send: 0, wait: between(transfer.head, answered), receive: between(answered, transfer.last) };
+  const ending = frames.kind(transfer.last) === 'event' && parsePayload(trace.stored(transfer.last)).value;
 
   yield opened({
-    startedDateTime: new Date(trace.startedAt + times.get(transfer.request)).toISOString(),
+    startedDateTime: new Date(trace.startedAt + times.get(transfer.head)).toISOString(),
     time: timings.wait + timings.receive,
     timings,
     cache: {},
     comment: stringAt(ending, 'cause'),
   });
   const line = { method: request.method ?? '', url: url.href, queryString: namedValues(url.searchParams) };
-  yield `,"request":${opened({ ...line, ...common(request), bodySize: sizeOf(transfer.requestBody) })}`;
-  if (transfer.requestBody.length > 0) {
+  yield `,"request":${opened({ ...line, ...common(request), bodySize: sizeOf(requestBody) })}`;
+  if (requestBody.length > 0) {
     yield `,"postData":${opened({ mimeType: headerOf(request, 'content-type') ?? '' })}`;
-    yield* textMembers(trace, transfer.requestBody, false);
+    yield* textMembers(trace, requestBody, false);
     yield '}';
   }
-  const size = sizeOf(transfer.responseBody);
+  const size = sizeOf(responseBody);
   yield `},"response":${opened({
     // Browsers, too, write 0 for a request that got no response.
     status: response?.status || 0,
@@ -109,11 +80,11 @@ function* entryOf(trace: Trace, transfer: Transfer): Generator<string> {
     // The trace holds bodies decompressed.
     bodySize: !response || headerOf(response, 'content-encoding') ? -1 : size,
   })},"content":${opened({ size, mimeType: headerOf(response, 'content-type') ?? '' })}`;
-  yield* textMembers(trace, transfer.responseBody, true);
+  yield* textMembers(trace, responseBody, true);
   yield '}}}';
 }
 
-function* logOf(trace: Trace, transfers: Transfer[]): Generator<string> {
+function* logOf(trace: Trace, transfers: HttpFrames[]): Generator<string> {
   yield `{"log":${opened({ version: '1.2', creator: { name: 'Sonde', version: SONDE_VERSION } })},"entries":[\n`;
   for (const [position, transfer] of transfers.entries()) {
     if (position > 0) yield ',\n';
@@ -124,7 +95,7 @@ function* logOf(trace: Trace, transfers: Transfer[]): Generator<string> {
 
 /** The HTTP traffic of a trace as a HAR file, in pieces. It is made of the stored bytes, which hold no credentials. */
 export function harOf(trace: Trace): Iterable<string> {
-  const transfers = transfersOf(trace);
+  const transfers = [...trace.model.http.all];
   if (transfers.length === 0) throw new Error('HAR holds HTTP traffic, and this trace has none. Export JSON Lines.');
   return logOf(trace, transfers);
 }

@@ -71,5 +71,5 @@ export async function signOut(
   const done = grants.length > 0 ? 'Signed out of' : 'No sign-in is kept for';
   const text = [`${done} ${resourceOf(config)}.`, ...outcomes.map((outcome) => outcome.text)].join('\n');
   recording.note({ type: 'note', topic: 'signed out', text });
-  return { text: recording.redactor.redactText(text), revoked: outcomes.every(({ revoked }) => revoked) };
+  return { text: recording.redact(text), revoked: outcomes.every(({ revoked }) => revoked) };
 }

@@ -6,7 +6,7 @@ import { type Emit, Pieces, type Splitter } from '#core/protocol/framing/pieces.
 import { SseSplitter } from '#core/protocol/framing/sse-splitter.ts';
 import { type HttpHead, headerOf, isEventStream } from '#core/protocol/http-head.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
-import type { FrameOptions } from '#core/trace/recording.ts';
+import type { FrameOptions } from '#core/trace/writer.ts';
 
 /** A Recording, or the tap's recorder, which derives nothing from a frame. */
 export interface FrameSink<Added> {

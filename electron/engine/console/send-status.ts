@@ -3,6 +3,7 @@ import { stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { FLAG, type Kind } from '#core/protocol/frame.ts';
 import { parseHead } from '#core/protocol/http-head.ts';
+import type { HttpFrames } from '#core/protocol/http-streams.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
@@ -17,18 +18,16 @@ const ANSWERS = new Set<Kind>(['result', 'error', 'batch', 'junk', 'invalid']);
 const searchEnd = (trace: Trace, sent: number): number => Math.min(trace.length, sent + SEARCHED_FRAMES);
 
 function httpOutcome(trace: Trace, sent: number): SendStatus {
-  const { frames } = trace.model;
-  const outcome: SendStatus = {};
-  for (let frame = sent + 1; frame < searchEnd(trace, sent); frame++) {
-    if (frames.streams.get(frame) !== frames.streams.get(sent)) continue;
-    const channel = frames.channel(frame);
-    const cause = channel === 'event' ? stringAt(trace.message(frame), 'cause') : undefined;
-    if (cause) outcome.remark = { text: cause, tone: 'error' };
-    else if (channel === 'head') outcome.status = oneLine(parseHead(toText(trace.stored(frame))).startLine, 80);
-    else if (channel === 'body' ? frames.sizes.get(frame) > 0 : ANSWERS.has(frames.kind(frame)))
-      outcome.answer ??= frame;
-  }
-  return outcome;
+  const { model } = trace;
+  const http = model.httpOf(sent) as HttpFrames;
+  const cause = model.frames.kind(http.last) === 'event' ? stringAt(trace.message(http.last), 'cause') : undefined;
+  const isAnswer = (frame: number): boolean => frame === http.responseBody || ANSWERS.has(model.frames.kind(frame));
+  return {
+    status:
+      http.responseHead < 0 ? undefined : oneLine(parseHead(toText(trace.stored(http.responseHead))).startLine, 80),
+    answer: [...model.responseFrames({ ...http, last: Math.min(http.last, searchEnd(trace, sent)) })].find(isAnswer),
+    remark: cause ? { text: cause, tone: 'error' } : undefined,
+  };
 }
 
 /** On stdio nothing ties an answer to a line without an id, so it is the first that comes before the next line goes. */

@@ -1,6 +1,6 @@
 import type { RootContent } from 'hast';
 import { common, createLowlight } from 'lowlight';
-import { withinTime } from '#core/base/slices.ts';
+import { withinTime } from '#core/base/time-limit.ts';
 import type { LineRow, StyledText } from '#core/content/layouts/layout.ts';
 
 const lowlight = createLowlight(common);

@@ -4,7 +4,7 @@ import remarkParse from 'remark-parse';
 import remarkRehype from 'remark-rehype';
 import { unified } from 'unified';
 import { visible } from '#core/base/display.ts';
-import { withinTime } from '#core/base/slices.ts';
+import { withinTime } from '#core/base/time-limit.ts';
 import { toText } from '#core/base/utf8.ts';
 import { NEWLINE } from '#core/content/layouts/text.ts';
 import type { MarkdownSection } from '#electron/contract/content.ts';

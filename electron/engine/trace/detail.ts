@@ -1,6 +1,7 @@
 import { describeEvent } from '#core/analysis/rows/describe-event.ts';
-import { describeRow, masked, type RowSource } from '#core/analysis/rows/describe-row.ts';
+import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
 import type { Grouping } from '#core/analysis/rows/folding.ts';
+import { rowFrameOf } from '#core/analysis/rows/folding.ts';
 import { oneLine, visible } from '#core/base/display.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
@@ -66,8 +67,8 @@ const ABSENCE: Partial<Record<Exchange['state'], string>> = {
   resent: 'It was sent again.',
 };
 
-function sidesOf({ trace, folding }: RowSource, lead: number, exchange: Exchange | undefined): DetailSide[] {
-  const http = folding.httpOf(lead);
+function sidesOf({ trace }: RowSource, lead: number, exchange: Exchange | undefined): DetailSide[] {
+  const http = trace.model.httpOf(lead);
   const kind = trace.model.frames.kind(lead);
   if (!exchange && http?.lead !== lead) {
     const head = kind === 'head' ? lead : kind === 'event' ? undefined : present(http?.responseHead);
@@ -76,7 +77,7 @@ function sidesOf({ trace, folding }: RowSource, lead: number, exchange: Exchange
   const reply = present(exchange?.response);
   // A request of the server's is answered by an HTTP request, so each half takes the head that carried it.
   const headOf = (frame: number): number | undefined => {
-    const carrier = folding.httpOf(frame);
+    const carrier = trace.model.httpOf(frame);
     return present(trace.model.frames.direction(frame) === 'out' ? carrier?.head : carrier?.responseHead);
   };
   const own = http?.lead === lead ? http : undefined;
@@ -99,11 +100,10 @@ function sidesOf({ trace, folding }: RowSource, lead: number, exchange: Exchange
 
 /** A frame with the other half of its exchange, its findings and what it is linked to. */
 export function detailOf(source: RowSource, frame: number, grouping: Grouping): TraceDetail {
-  const { trace, folding, findings } = source;
+  const { trace, findings } = source;
   const { model } = trace;
   if (frame >= trace.length) throw new RangeError(`The trace has no frame ${frame}.`);
-  folding.advance(trace.length);
-  const rowFrame = (under: Grouping): number => present(folding.rowOf(frame, under)) ?? frame;
+  const rowFrame = (under: Grouping): number => present(rowFrameOf(trace, frame, under)) ?? frame;
   const lead = rowFrame('paired');
   const related = model.exchangeOf(lead);
   const exchange = related?.request === lead ? related : undefined;
@@ -116,9 +116,9 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
   const found = new Map(shown.flatMap((each) => findings?.ofFrame(each) ?? []).map((each) => [each.id, each]));
   return {
     row: describeRow(source, rowFrame(grouping), grouping),
-    remark: remark ? visible(masked(trace, remark).slice(0, LONGEST_REMARK)) : undefined,
+    remark: remark ? visible(trace.redact(remark).slice(0, LONGEST_REMARK)) : undefined,
     sides,
-    findings: [...found.values()].map((finding) => ({ ...finding, message: masked(trace, finding.message) })),
+    findings: [...found.values()].map((finding) => ({ ...finding, message: trace.redact(finding.message) })),
     links: (exchange ? linksFrom(model, exchange) : linksBack(model, lead))
       .slice(0, MOST_LINKS)
       .map((link) => ({ ...link, label: oneLine(link.label, 60) })),

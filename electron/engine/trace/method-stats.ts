@@ -1,5 +1,6 @@
 import type { RowSource } from '#core/analysis/rows/describe-row.ts';
 import { hasFailed, isFault, latencyOf } from '#core/analysis/rows/faults.ts';
+import { replyOf } from '#core/analysis/rows/folding.ts';
 import type { Work } from '#core/base/slices.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { MethodStats } from '#electron/contract/trace.ts';
@@ -34,8 +35,12 @@ export function* methodStats(source: RowSource, listing: Pick<VisibleRows, 'leng
     if (position % ROWS_BETWEEN_PAUSES === 0) yield;
     const frame = listing.frameAt(position);
     if (frames.kind(frame) === 'notification') {
-      const response = source.folding.replyOf(frame);
-      count(frames.methods.get(frame) as string, response >= 0 && isFault(source, response), frames.sizes.get(frame));
+      const response = replyOf(source.trace, frame);
+      count(
+        frames.methods.get(frame) as string,
+        response >= 0 && isFault(source.trace, response),
+        frames.sizes.get(frame),
+      );
       continue;
     }
     // A batch opens several exchanges. Its bytes go to the first.

@@ -1,7 +1,7 @@
 import { parseFilter } from '#core/analysis/filter/parse.ts';
 import type { RowSource } from '#core/analysis/rows/describe-row.ts';
 import type { Grouping } from '#core/analysis/rows/folding.ts';
-import { Folding } from '#core/analysis/rows/folding.ts';
+import { rowFrameOf } from '#core/analysis/rows/folding.ts';
 import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import type { Column } from '#core/base/column.ts';
@@ -15,7 +15,7 @@ const states = new WeakMap<Tab, { source: RowSource; sets: Map<string, RowSet> }
 
 function stateOf(tab: Tab): { source: RowSource; sets: Map<string, RowSet> } {
   const { trace, findings } = tab;
-  const state = states.get(tab) ?? { source: { trace, findings, folding: new Folding(trace) }, sets: new Map() };
+  const state = states.get(tab) ?? { source: { trace, findings }, sets: new Map() };
   states.set(tab, state);
   return state;
 }
@@ -48,12 +48,11 @@ export class VisibleRows {
   constructor(tab: Tab, set: RowSet, { grouping, span, pinned }: TraceView) {
     const { rows } = set;
     const { times } = tab.trace.model.frames;
-    const { folding } = sourceOf(tab);
+
     this.#rowOf = (frame) => {
       if (frame >= times.length) return -1;
       if (set.has(frame)) return frame;
-      folding.advance(frame + 1);
-      const row = folding.rowOf(frame, grouping);
+      const row = rowFrameOf(tab.trace, frame, grouping);
       return row < 0 ? frame : row;
     };
     this.#rows = rows;

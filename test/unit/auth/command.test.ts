@@ -111,6 +111,6 @@ test('plain HTTP loads nothing for sign-in, TLS or proxies', async () => {
   const notes = await started(listen(serveNotes));
   const preload = ['--import', `data:text/javascript,${encodeURIComponent(log)}`];
   const { stderr, code } = await run(process.execPath, [...preload, CLI, 'read', 'notes://public', notes.url]);
-  expect([code, stderr]).toEqual([0, expect.stringContaining('wire/http/sender.ts')]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('transport/http/sender.ts')]);
   expect(stderr).not.toMatch(/@modelcontextprotocol|keyring|auth\/credentials|node:(tls|https)|\/(tls|tunnel)\.ts/);
 });

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { compareListings } from '#core/analysis/compare/comparison.ts';
+import { runNow } from '#core/base/slices.ts';
 import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
 import { Refresher } from '#core/client/refresher.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
@@ -125,8 +127,9 @@ test('list_changed refreshes the list and marks what changed', async () => {
   await connection.open();
   await connection.request('change');
   await until(() => model.catalogue.lists.resources.before);
-  const { changes } = outlineOf(model, 'resources', PLAIN);
-  expect([...changes.values()].map(({ key, change }) => `${change} ${key}`)).toEqual([
+  const { before, shown } = model.catalogue.lists.resources;
+  const { changes } = runNow(compareListings(connection.recording, 'resources', before, shown));
+  expect(changes.map(({ key, change }) => `${change} ${key}`)).toEqual([
     'changed kb://edited',
     'added kb://new',
     'removed kb://gone',

@@ -1,5 +1,6 @@
 import type { Channel, Direction } from '#core/protocol/frame.ts';
-import { type FrameOptions, Recording } from '#core/trace/recording.ts';
+import { Recording } from '#core/trace/recording.ts';
+import type { FrameOptions } from '#core/trace/writer.ts';
 
 /** Writes a trace by hand, on a clock of its own. Each method gives the frame's number. */
 export class Traffic {

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '#core/base/json/value.ts';
-import { work } from '../backlog.ts';
+import { runNow } from '#core/base/slices.ts';
+import { runJobs } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
 import { describePosition, quote } from '../wording.ts';
@@ -186,7 +187,7 @@ function conforms(candidate: Shape, value: unknown): boolean {
     dispatch: { assumed: true },
     reportAs: () => faults++,
     visit() {},
-    later: (job: Parameters<Check['later']>[0]) => work([job(trial)]),
+    later: (job: Parameters<Check['later']>[0]) => runNow(runJobs([job(trial)])),
   } as unknown as Check;
   apply(candidate, value, trial, '');
   return faults === 0;

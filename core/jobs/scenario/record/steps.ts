@@ -7,7 +7,6 @@ import { notFoundCode } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
 import { payloadOf } from '#core/protocol/message.ts';
-import { Recording } from '#core/trace/recording.ts';
 import { Redactor } from '#core/trace/redactor.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { learnCredentials, learnEnvironment } from '../credentials.ts';
@@ -66,7 +65,7 @@ export class StepRecorder {
 
   #redact(text: string): string {
     const trace = this.#trace;
-    return this.#redactor.redactText(trace instanceof Recording ? trace.redactor.redactText(text) : text);
+    return this.#redactor.redactText(trace.redact(text));
   }
 
   /** What was sent, as a file must write it to send it again. */

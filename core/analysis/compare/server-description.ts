@@ -1,0 +1,35 @@
+import type { ListName, ListPages } from '#core/protocol/catalogue.ts';
+import type { Run } from '#core/protocol/run.ts';
+import { TraceFileError } from '#core/trace/format.ts';
+import { openTraceFile } from '#core/trace/open-file.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+/** What a server said of itself on one connection. */
+export interface ServerDescription {
+  trace: Trace;
+  run: Run;
+  lists: Partial<Record<ListName, ListPages>>;
+}
+
+/** Of the last connection with a handshake or a list, and of the last one before it that has a list. */
+export function descriptionsIn(trace: Trace): { latest?: ServerDescription; earlier?: ServerDescription } {
+  const { runs, catalogue } = trace.model;
+  const described = runs.filter((run) => run.greetingFrame !== undefined || catalogue.byRun.has(run));
+  const describe = (run: Run | undefined) => run && { trace, run, lists: catalogue.byRun.get(run) ?? {} };
+  const latest = describe(described.pop());
+  return { latest, earlier: describe(described.findLast((run) => catalogue.byRun.has(run))) };
+}
+
+/** Of a trace file's last connection. The caller closes its `trace`. */
+export async function descriptionInFile(path: string): Promise<ServerDescription & { caveat?: string }> {
+  const trace = openTraceFile(path);
+  try {
+    await trace.readOn();
+    const { latest } = descriptionsIn(trace);
+    if (!latest) throw new TraceFileError(`${path} holds no handshake and no list, so there is nothing to compare.`);
+    return { ...latest, caveat: trace.caveat };
+  } catch (error) {
+    trace.close();
+    throw error;
+  }
+}

@@ -1,0 +1,58 @@
+import { oneLine } from '#core/base/display.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Exchange } from './exchange.ts';
+import { FLAG } from './frame.ts';
+import type { HttpStream, ParsedFrame } from './parsed-frame.ts';
+
+/** The frames of one HTTP request and its response; -1 for those that have not come. */
+export interface HttpFrames {
+  stream: number;
+  head: number;
+  body: number;
+  responseHead: number;
+  responseBody: number;
+  last: number;
+  /** The frame that stands for them all: the message that was sent, or else the request's head. */
+  lead: number;
+  method: string | undefined;
+  status: number | undefined;
+}
+
+/** Groups frames by the HTTP request that they belong to. Parsed heads are kept only until the response ends. */
+export class HttpStreams {
+  readonly all: HttpFrames[] = [];
+  readonly byNumber = new Map<number, HttpFrames>();
+  readonly open = new Map<number, HttpStream>();
+
+  observe(parsed: ParsedFrame, pending: Iterable<Exchange>): void {
+    const { frame, head, event, index } = parsed;
+    const aside = (frame.flags & FLAG.aside) !== 0;
+    const isSent = frame.direction === 'out';
+    if (head && isSent) {
+      const none = { body: -1, responseHead: -1, responseBody: -1, status: undefined };
+      const begun = { stream: frame.stream, head: index, lead: index, last: index, method: head.method, ...none };
+      this.all.push(begun);
+      this.byNumber.set(frame.stream, begun);
+      parsed.stream = { request: head, requestFrame: index, aside, exchanges: [] };
+      this.open.set(frame.stream, parsed.stream);
+      return;
+    }
+    const { stream } = parsed;
+    const frames = this.byNumber.get(frame.stream);
+    if (!stream || !frames) return;
+    frames.last = index;
+    if (head) {
+      Object.assign(stream, { response: head, aside });
+      Object.assign(frames, { responseHead: index, status: head.status });
+    } else if (event?.type === 'stream-end') this.open.delete(frame.stream);
+    else if (event?.type === 'resume') {
+      stream.exchanges.push(...[...pending].filter(({ request }) => request === event.request));
+    } else if (frame.channel === 'body' && isSent) {
+      stream.sent = { kind: parsed.kind, method: parsed.method };
+      Object.assign(frames, { body: index, lead: parsed.kind === 'data' ? frames.head : index });
+    } else if (frame.channel === 'body') {
+      stream.bodyStart = oneLine(toText(frame.bytes.subarray(0, 1200)).trim(), 600);
+      frames.responseBody = index;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { formatCount } from '#core/base/display.ts';
+import type { TraceEvent } from '#core/protocol/events.ts';
+import type { Channel, Direction, Frame } from '#core/protocol/frame.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import { LIMITS } from '#core/protocol/limits.ts';
+import { formatFirstLine } from './format.ts';
+import { isBeingWritten, lockTrace } from './locks.ts';
+import { Redactor } from './redactor.ts';
+import { TraceFile } from './trace-file.ts';
+
+/** A file with no name, which the system removes however the process ends. */
+function openNameless(): number {
+  const folder = mkdtempSync(join(tmpdir(), 'sonde-'));
+  const descriptor = openSync(join(folder, 'trace'), 'w+', 0o600);
+  rmSync(folder, { recursive: true, force: true });
+  return descriptor;
+}
+
+function openNamed(path: string): number {
+  if (isBeingWritten(path)) throw new Error(`Another Sonde is writing ${path}.`);
+  return openSync(path, 'w+', 0o600);
+}
+
+export interface FrameOptions {
+  stream?: number;
+  flags?: number;
+  time?: number;
+  /** The bytes are part of a chunk that is known to hold no secret. */
+  searched?: boolean;
+}
+
+/** A frame as it came, and where the file has it, with placeholders for secrets. */
+export interface WrittenFrame {
+  frame: Frame;
+  offset: number;
+  storedSize: number;
+}
+
+export const eventFrame = (event: TraceEvent, flags = 0): [Direction, Channel, Uint8Array, FrameOptions] => [
+  'local',
+  'event',
+  Buffer.from(JSON.stringify(event)),
+  { stream: 'stream' in event ? event.stream : 0, flags },
+];
+
+/** Times, redacts and writes frames, and keeps the file locked meanwhile. It parses and keeps none of them. */
+export class TraceWriter {
+  redactor = new Redactor();
+  readonly file: TraceFile;
+  readonly startedAt = Date.now();
+  /** Called after each write to the disk, when `full` may have changed. */
+  onFlush: (() => void) | undefined;
+  readonly #limits: Record<'traceBytes' | 'traceFrames', number>;
+  readonly #unlock: (() => void) | undefined;
+  readonly #origin = performance.now();
+  #frames = 0;
+  #lastTime = 0;
+  #flush: NodeJS.Immediate | undefined;
+  #closed = false;
+
+  /** Without a path, the trace lasts only as long as this object. */
+  constructor(path?: string, limits: Record<'traceBytes' | 'traceFrames', number> = LIMITS) {
+    this.file = new TraceFile(path === undefined ? openNameless() : openNamed(path));
+    this.file.appendBytes(Buffer.from(formatFirstLine(this.startedAt)));
+    this.#unlock = path === undefined ? undefined : lockTrace(path, 'writing');
+    this.#limits = limits;
+  }
+
+  /** Milliseconds since the trace began, to the microsecond that the file keeps. */
+  now(): number {
+    return Math.round((performance.now() - this.#origin) * 1000) / 1000;
+  }
+
+  /** Why nothing more should be recorded, if so. */
+  get full(): string | undefined {
+    const { failure, size } = this.file;
+    const { traceBytes, traceFrames } = this.#limits;
+    if (failure) return `The trace cannot be written: ${failure.message}. Free some space and restart.`;
+    if (size < traceBytes && this.#frames < traceFrames) return undefined;
+    return `The trace has reached its limit of ${traceBytes / 2 ** 30} GiB or ${formatCount(traceFrames)} frames. Begin a new one to go on.`;
+  }
+
+  write(direction: Direction, channel: Channel, bytes: Uint8Array, options: FrameOptions = {}): WrittenFrame {
+    const { stream = 0, flags = 0, time = this.now() } = options;
+    // Times never run backwards, so that they can be searched.
+    this.#lastTime = Math.max(this.#lastTime, time);
+    const frame: Frame = { time: this.#lastTime, direction, channel, stream, flags, bytes };
+    const redacted = options.searched ? undefined : this.redactor.redactFrame(frame);
+    if (redacted) frame.flags |= FLAG.redacted;
+    const offset = this.#closed ? 0 : this.file.append(redacted ? { ...frame, bytes: redacted } : frame);
+    this.#frames++;
+    this.#flush ??= setImmediate(() => this.flush());
+    return { frame, offset, storedSize: (redacted ?? bytes).length };
+  }
+
+  flush(): void {
+    clearImmediate(this.#flush);
+    this.#flush = undefined;
+    if (this.#closed) return;
+    this.file.flush();
+    this.onFlush?.();
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#unlock?.();
+    this.file.close();
+  }
+}
