@@ -4,6 +4,7 @@ import { toText } from '#core/base/utf8.ts';
 import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { UsageError } from './exit.ts';
@@ -39,7 +40,7 @@ export async function newConnection(
 
 function waitingLine({ recording, waitsForUser }: Connection): string {
   const { model } = recording;
-  const exchange = [...model.pairing.pending].findLast(({ method }) => method !== 'subscriptions/listen');
+  const exchange = [...model.pairing.pending].findLast(({ method }) => !methodOf(method).staysOpen);
   if (!exchange || waitsForUser) return '';
   const { progress, method, request } = exchange;
   const pages = Object.values(model.catalogue.lists).find(

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
-import { compareServers, differs, notCompared } from '#core/analysis/compare/comparison.ts';
+import { compareServers, differs, listsMissingFrom } from '#core/analysis/compare/comparison.ts';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
 import { comparisonJson, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
 import { descriptionInFile } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
+import { LISTS } from '#core/protocol/lists.ts';
 import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
-import { complain, print, printJson, styled, tell } from '../output.ts';
+import { print, printJson, styled, tell } from '../output.ts';
 
 interface DiffOptions {
   json?: boolean;
@@ -27,13 +28,16 @@ async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): 
     const rows = linesOf(sections).map(rowOf).map(paint);
     print(`A: ${oneLine(a)}\nB: ${oneLine(b)}\n\n${rows.join('\n')}\n\n${summarize(sections)}\n`);
   }
-  for (const [path, { trace, caveat }] of [[a, before] as const, [b, after] as const]) {
-    if (caveat) tell(`${oneLine(path)}: ${caveat}`);
-    trace.close();
+  let failed = differs(sections);
+  for (const [path, server] of [[a, before] as const, [b, after] as const]) {
+    if (server.caveat) tell(`${oneLine(path)}: ${server.caveat}`);
+    const missing = listsMissingFrom(server).map((name) => LISTS[name].method);
+    if (missing.length > 0)
+      tell(`Not compared: ${oneLine(path)} lacks all or part of ${missing.join(', ')}. Record it with sonde list.`);
+    failed ||= missing.length > 0;
+    server.trace.close();
   }
-  const gaps = failOnChange ? notCompared(sections).map(rowOf).map(formatRow) : [];
-  for (const gap of gaps) complain(`Not compared. ${gap}. Record both traces with sonde list.`);
-  process.exitCode = failOnChange && (differs(sections) || gaps.length > 0) ? EXIT.failed : EXIT.ok;
+  process.exitCode = failOnChange && failed ? EXIT.failed : EXIT.ok;
 }
 
 export function define(command: Command): void {

@@ -121,9 +121,9 @@ async function detect(client: Messenger, plan: HandshakePlan): Promise<Handshake
   }
   const offered = versionsIn(reply);
   if (offered && (!fenced || (await fenced).exchange.state !== 'ok')) return followOffer(client, offered, plan);
-  const { code, unsent, status } = reply.exchange;
+  const { code, loss, status } = reply.exchange;
   const isModernRefusal = code === CODE.headerMismatch || code === CODE.missingCapability;
-  if (unsent || isModernRefusal || status === 401) throw refusal(reply);
+  if (loss === 'unreachable' || isModernRefusal || status === 401) throw refusal(reply);
 
   // The server may also die just after it has refused the probe.
   const legacy = hasExited(client) ? undefined : await (fenced ?? initialize(client, LATEST_LEGACY, FLAG.probe));

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import { SONDE_VERSION } from '#core/base/version.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import { TASKS_EXTENSION } from '#core/protocol/extensions/tasks/tasks.ts';
+import { EXTENSIONS } from '#core/protocol/extensions/index.ts';
 import { isModern, LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { answererOf } from './inputs/answerer.ts';
 
@@ -31,6 +31,6 @@ export function clientCapabilities({ client }: ServerConfig, revision: Revision,
     ...when(sampling, { sampling: when(hasModes, { tools: {} }) }),
     ...when(form || url, { elicitation: { ...when(form && hasModes, { form: {} }), ...when(url, { url: {} }) } }),
     ...when(revision === LATEST_LEGACY && (form || url || sampling), { tasks: { list: {}, cancel: {}, requests } }),
-    ...when(isModern(revision), { extensions: { [TASKS_EXTENSION]: {} } }),
+    ...when(isModern(revision), { extensions: Object.fromEntries(EXTENSIONS.map(({ id }) => [id, {}])) }),
   };
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#core/base/json/value.ts';
-import { declares, LIST_NAMES, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
+import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { Messenger } from './messenger.ts';
 
 const MOST_WALKS = 3;

@@ -7,6 +7,7 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
 import { parsePayload } from '#core/protocol/message.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, type LogLevel, META, type Revision } from '#core/protocol/revisions.ts';
 import { isLive, type Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
@@ -14,8 +15,6 @@ import type { Outgoing, Sent, Transport } from '#core/transport/transport.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
 import { PendingRequests, type Waiter } from './pending-requests.ts';
 import { ConnectionError, type Reply } from './reply.ts';
-
-const REPORTS_PROGRESS = new Set(['tools/call', 'resources/read', 'prompts/get']);
 
 export interface SendOptions {
   /** FLAG.probe or FLAG.irregular. */
@@ -72,7 +71,7 @@ export class Messenger {
 
   /** An id that no request of this trace has had, the user's own included. */
   nextId(): number {
-    while (this.recording.model.pairing.hasId(++this.#lastId));
+    while (this.recording.model.pairing.withId(++this.#lastId));
     return this.#lastId;
   }
 
@@ -88,9 +87,9 @@ export class Messenger {
       meta[META.protocolVersion] = revision;
       meta[META.clientInfo] = clientInfo(this.config);
       meta[META.clientCapabilities] = clientCapabilities(this.config, revision, this);
-      if (this.run.capabilities?.logging && method !== 'subscriptions/listen') meta[META.logLevel] = this.logLevel;
+      if (this.run.capabilities?.logging && !methodOf(method).staysOpen) meta[META.logLevel] = this.logLevel;
     }
-    if (REPORTS_PROGRESS.has(method)) meta.progressToken = id;
+    if (methodOf(method).asks) meta.progressToken = id;
     return Object.keys(meta).length === 0 ? params : { ...params, _meta: { ...meta, ...objectAt(params, '_meta') } };
   }
 
@@ -149,7 +148,7 @@ export class Messenger {
   }
 
   #giveUp(waiter: Waiter, cause: string): void {
-    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause });
+    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause, timedOut: true });
     this.#tellCancelled(waiter, 'Timed out');
   }
 

@@ -1,12 +1,11 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { Connection } from './connection.ts';
 import type { RequestOptions } from './messenger.ts';
 import type { Reply } from './reply.ts';
 import { type CallOptions, sendToolCall } from './tool-call.ts';
-
-const MAY_ASK_FOR_INPUT = new Set(['tools/call', 'resources/read', 'prompts/get']);
 
 /**
  * Carries a read, a call or a prompt through to its final reply: mirrored headers, rounds of input, and a task.
@@ -25,7 +24,7 @@ export async function perform(
 
   let reply = await send(params);
   const { interim, code } = reply.exchange;
-  if (MAY_ASK_FOR_INPUT.has(method) && (interim || code === CODE.urlElicitationRequired)) {
+  if (methodOf(method).asks && (interim || code === CODE.urlElicitationRequired)) {
     const { finishRounds } = await import('./inputs/rounds.ts');
     reply = await finishRounds(connection, reply, (more) => send({ ...params, ...more }));
   }
@@ -34,8 +33,6 @@ export async function perform(
   const { followTask } = await import('./extensions/tasks/follow-task.ts');
   return followTask(connection, reply.exchange, task, options.timeoutMs);
 }
-
-const SAFE_TO_REPEAT = new Set(['resources/read', 'prompts/get']);
 
 /** A request that met an ended session is sent again in the new one, but never a tool call. */
 async function requestAcrossExpiry(
@@ -46,7 +43,7 @@ async function requestAcrossExpiry(
 ): Promise<Reply> {
   const reply = await connection.request(method, params, options);
   const { status, run } = reply.exchange;
-  if (status !== 404 || run.sessionId === undefined || !SAFE_TO_REPEAT.has(method)) return reply;
+  if (status !== 404 || run.sessionId === undefined || !methodOf(method).repeatable) return reply;
   await connection.settled;
   return connection.run !== run && connection.run.state === 'ready'
     ? connection.request(method, params, options)

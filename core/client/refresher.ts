@@ -1,5 +1,5 @@
 import { stringAt } from '#core/base/json/value.ts';
-import { declares, LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
+import { changeNoticeOf, declares, LIST_NAMES } from '#core/protocol/lists.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { LogLevel } from '#core/protocol/revisions.ts';
 import type { Watch } from '#core/protocol/watches.ts';
@@ -80,8 +80,7 @@ export class Refresher {
       for (const uri of this.#watched) if (concerns(uri)) this.#refetch(`read ${uri}`, () => reread(uri));
     } else if (lists && method?.endsWith('/list_changed') && !this.#connection.config.manual) {
       for (const list of LIST_NAMES) {
-        if (method !== `notifications/${LISTS[list].capability}/list_changed` || !declares(this.#connection.run, list))
-          continue;
+        if (method !== changeNoticeOf(list) || !declares(this.#connection.run, list)) continue;
         this.#refetch(list, () => fetchList(this.#connection, list));
       }
     }

@@ -1,5 +1,6 @@
 import { at, type JsonObject } from '#core/base/json/value.ts';
 import { within } from '#core/base/within.ts';
+import { LIST_CAPABILITIES } from '#core/protocol/lists.ts';
 import { isModern, type LogLevel } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { LIST_CHANGES, type Watch } from '#core/protocol/watches.ts';
@@ -51,9 +52,7 @@ export async function unwatch(connection: Connection, uri: string): Promise<void
 export async function watchListChanges(connection: Connection): Promise<void> {
   const { run } = connection;
   if (!isModern(run.revision)) return openServerStream(connection);
-  const declared = ['resources', 'tools', 'prompts'].filter(
-    (name) => at(run.capabilities, name, 'listChanged') === true,
-  );
+  const declared = LIST_CAPABILITIES.filter((name) => at(run.capabilities, name, 'listChanged') === true);
   const state = connection.recording.model.watches.byUri.get(LIST_CHANGES)?.state;
   if (declared.length === 0 || state === 'asked' || state === 'active') return;
   await listen(connection, LIST_CHANGES, Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true])));

@@ -1,7 +1,8 @@
 import { oneLine } from '#core/base/display.ts';
 import { at, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { keyOf, type Listing } from '#core/protocol/catalogue.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';

@@ -1,32 +1,12 @@
 import { formatCount, oneLine } from '#core/base/display.ts';
-import { arrayAt, at, type JsonPath, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, at, type JsonPath } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { describeEnd } from './lifecycle.ts';
 import { LIMITS } from './limits.ts';
+import type { ListName } from './lists.ts';
+import { changeNoticeOf, forEachList, keyOf, LIST_NAMES, listOfMethod } from './lists.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
 import type { Run } from './run.ts';
-
-/** Each list is named by the member of its result that holds the entries. */
-export const LISTS = {
-  resources: { method: 'resources/list', capability: 'resources', key: 'uri', label: 'Resources' },
-  resourceTemplates: {
-    method: 'resources/templates/list',
-    capability: 'resources',
-    key: 'uriTemplate',
-    label: 'Templates',
-  },
-  tools: { method: 'tools/list', capability: 'tools', key: 'name', label: 'Tools' },
-  prompts: { method: 'prompts/list', capability: 'prompts', key: 'name', label: 'Prompts' },
-} as const;
-
-export type ListName = keyof typeof LISTS;
-export const LIST_NAMES = Object.keys(LISTS) as ListName[];
-
-const LIST_BY_METHOD = new Map<string, ListName>(LIST_NAMES.map((name) => [LISTS[name].method, name]));
-export const listOfMethod = (method: string | undefined): ListName | undefined => LIST_BY_METHOD.get(method ?? '');
-
-/** The URI, template or name that identifies an entry. A bad entry has none. */
-export const keyOf = (list: ListName, entry: unknown): string | undefined => stringAt(entry, LISTS[list].key);
 
 export interface ListPage {
   frame: number;
@@ -44,6 +24,8 @@ export interface Listing {
   /** `incomplete`: it ended early, and `problem` says why. */
   state: 'loading' | 'complete' | 'incomplete';
   problem?: { cause: string; frame: number; code?: number };
+  /** The request for its latest page. */
+  last: Exchange;
   /** The cursor that the next request should carry. */
   nextCursor?: string;
 }
@@ -58,6 +40,8 @@ export interface CatalogueList {
   shown?: Listing;
   /** The one shown before it, to tell what changed. */
   before?: Listing;
+  /** The server has announced a change since the newest walk began. */
+  stale?: boolean;
 }
 
 /** Where an entry of a listing was sent. */
@@ -66,9 +50,9 @@ export function locateEntry(listing: Listing, position: number): { frame: number
   return { frame: page.frame, path: [...page.path, position - page.first] };
 }
 
-/** The four lists, put together from whoever's requests are in the trace. */
+/** The lists, put together from the requests in the trace, whoever sent them. */
 export class Catalogue {
-  readonly lists: Record<ListName, CatalogueList> = { resources: {}, resourceTemplates: {}, tools: {}, prompts: {} };
+  readonly lists = forEachList((): CatalogueList => ({}));
   /** The last complete walk of each list on each connection, or else the last that was tried. */
   readonly byRun = new Map<Run, Partial<Record<ListName, ListPages>>>();
   readonly #walks = new WeakMap<Exchange, Listing>();
@@ -85,6 +69,9 @@ export class Catalogue {
       if (listing && exchange.state !== 'resent') this.#onPage(parsed, exchange, listing);
     }
     if (parsed.kind === 'request' && parsed.exchange?.direction === 'out') this.#onRequest(parsed.exchange);
+    else if (parsed.kind === 'notification' && parsed.method?.endsWith('/list_changed')) {
+      for (const name of LIST_NAMES) this.lists[name].stale ||= parsed.method === changeNoticeOf(name);
+    }
   }
 
   #onRequest(exchange: Exchange): void {
@@ -94,10 +81,14 @@ export class Catalogue {
     const cursor = at(exchange.params, 'cursor');
     const resent = exchange.continues && this.#walks.get(exchange.continues);
     if (cursor === undefined && !resent) {
-      list.latest = { entries: [], pages: [], state: 'loading' };
+      list.latest = { entries: [], pages: [], state: 'loading', last: exchange };
+      list.stale = false;
       this.#pagesSeen.set(list.latest, new Set());
       if (!list.shown?.pages.length) list.shown = list.latest;
     } else if (list.latest?.state !== 'loading' || cursor !== list.latest.nextCursor) return;
+    // Two clients of a tap may walk the same list at once.
+    else if (list.latest.last.state === 'pending' || list.latest.last.client !== exchange.client) return;
+    list.latest.last = exchange;
     this.#walks.set(exchange, list.latest);
   }
 
@@ -107,14 +98,13 @@ export class Catalogue {
     const name = listOfMethod(exchange.method) as ListName;
     const cause = exchange.state === 'ok' ? this.#addPage(parsed, name, listing) : describeEnd(exchange);
     if (cause) listing.problem = { cause, frame: parsed.index, code: exchange.code };
-    else if (listing.nextCursor !== undefined) return;
-    listing.state = cause ? 'incomplete' : 'complete';
+    if (cause || listing.nextCursor === undefined) listing.state = cause ? 'incomplete' : 'complete';
     const { pages, state, problem } = listing;
     const ofRun = this.byRun.get(exchange.run) ?? {};
-    if (!cause || ofRun[name]?.state !== 'complete')
+    if (state === 'complete' || ofRun[name]?.state !== 'complete')
       this.byRun.set(exchange.run, { ...ofRun, [name]: { pages, state, problem } });
     const list = this.lists[name];
-    if (list.latest !== listing || list.shown === listing) return;
+    if (state === 'loading' || list.latest !== listing || list.shown === listing) return;
     // A failed refresh hides nothing that was already listed.
     if (cause && listing.pages.length === 0) return;
     list.before = list.shown;
@@ -149,5 +139,3 @@ export class Catalogue {
     return undefined;
   }
 }
-
-export const declares = (run: Run, list: ListName): boolean => Boolean(run.capabilities?.[LISTS[list].capability]);

@@ -4,6 +4,7 @@ import type { TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import { methodOf } from './methods.ts';
 import type { HttpStream } from './parsed-frame.ts';
 import { isModern } from './revisions.ts';
 import type { Run } from './run.ts';
@@ -71,8 +72,7 @@ export function silenceHint(exchange: Exchange): string | undefined {
   if (run.silentSince !== undefined && run.silentSince < exchange.request) {
     return `The server has been silent since the blank or malformed line in frame ${run.silentSince}. Some servers, such as those on the Java SDK, stop reading after one. Restart it.`;
   }
-  const isOpening = exchange.method === 'initialize' || exchange.method === 'server/discover';
-  if (!isOpening && !run.initializedSent && !isModern(run.revision)) {
+  if (!methodOf(exchange.method).handshake && !run.initializedSent && !isModern(run.revision)) {
     return 'notifications/initialized has not been sent. The server may be holding this request until it is, as the Java SDK does.';
   }
   return undefined;

@@ -34,7 +34,7 @@ export type TraceEvent =
   | { type: 'socket'; stream: number; address: string; detail?: string }
   /** Bytes that have waited on stdout for a line feed. They become a frame when it comes. */
   | { type: 'partial-line'; size: number }
-  | { type: 'stop'; step: 'streams' | 'stdin' | 'SIGTERM' | 'SIGKILL' }
+  | { type: 'stop'; step: 'streams' | 'stdin' | `SIG${string}` }
   | { type: 'exit'; code: number | null; signal: string | null }
   | {
       type: 'stream-end';
@@ -50,7 +50,7 @@ export type TraceEvent =
   /** This GET stream carries on the response to the request in that frame. */
   | { type: 'resume'; stream: number; request: number }
   /** The client stopped waiting for the request in that frame. */
-  | { type: 'give-up'; request: number; cause: string }
+  | { type: 'give-up'; request: number; cause: string; timedOut?: boolean }
   /** A handshake step that is no MCP message, such as one of sign-in. A later one of that name settles it. */
   | { type: 'step'; name: string; state: StepState; detail?: string }
   | { type: 'failure'; cause: string; reconnecting?: boolean }

@@ -1,8 +1,24 @@
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import { FLAG } from './frame.ts';
 import type { Run } from './run.ts';
 
 /** `error`: a JSON-RPC error came. `lost`: no reply can come any more. `resent`: another exchange took over. */
 export type ExchangeState = 'pending' | 'ok' | 'error' | 'lost' | 'cancelled' | 'resent';
+
+/** Why a request has no usable reply. */
+export type LossReason =
+  | 'timeout'
+  /** Sonde stopped waiting for another reason, such as a failed sign-in. */
+  | 'abandoned'
+  | 'cancelled'
+  /** The process or the connection ended first. */
+  | 'disconnected'
+  /** DNS, TCP or TLS failed, so it never reached the server. */
+  | 'unreachable'
+  /** The HTTP response was an error, or ended, without a JSON-RPC reply. */
+  | 'http'
+  /** The reply cannot be read, or has another id. */
+  | 'malformed';
 
 export interface Progress {
   progress: number;
@@ -16,6 +32,8 @@ export interface Exchange {
   ordinal: number;
   run: Run;
   direction: 'out' | 'in';
+  /** Tells the clients of a tap apart, by their session. Empty elsewhere. */
+  client: string;
   id: unknown;
   method: string;
   subject: string | undefined;
@@ -33,19 +51,34 @@ export interface Exchange {
   state: ExchangeState;
   /** The HTTP status of its response. */
   status: number | undefined;
-  /** It never reached the server: DNS, TCP or TLS failed. */
-  unsent: boolean;
+  /** Set when it is lost or cancelled. */
+  loss: LossReason | undefined;
   /** The error code as sent, when it is a number. */
   code: number | undefined;
-  /** The error's message, or why it was lost. */
+  /** The error's message, why it was lost, or why Sonde went no further with its rounds or task. */
   cause: string | undefined;
   /** The result has `isError`. */
   toolError: boolean;
   /** The result asks for input, so another round follows. */
   interim: boolean;
+  progressToken: unknown;
   progress: Progress | undefined;
-  /** The attempt or round that this one carries on. */
+  /** The attempt or round that this one carries on, and the one that carries it on. */
   continues: Exchange | undefined;
-  /** The last exchange before it, of the same method and subject, that gave a final result. */
-  earlier: Exchange | undefined;
+  next: Exchange | undefined;
+  /** The client's last request before it with the same method and subject. */
+  previous: Exchange | undefined;
+}
+
+export const lastRoundOf = (exchange: Exchange): Exchange => (exchange.next ? lastRoundOf(exchange.next) : exchange);
+
+/** A probe that is refused has only been answered, so it has not failed. */
+export const hasFailed = ({ flags, state, toolError }: Exchange): boolean =>
+  !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);
+
+/** The last exchange before it, of the same method and subject, that gave a final result. */
+export function resultBefore({ previous }: Exchange): Exchange | undefined {
+  let each = previous;
+  while (each && (each.state !== 'ok' || each.interim)) each = each.previous;
+  return each;
 }

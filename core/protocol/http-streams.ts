@@ -2,7 +2,10 @@ import { oneLine } from '#core/base/display.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
+import type { HttpHead } from './http-head.ts';
+import { headerOf } from './http-head.ts';
 import type { HttpStream, ParsedFrame } from './parsed-frame.ts';
+import type { Run } from './run.ts';
 
 /** The frames of one HTTP request and its response; -1 for those that have not come. */
 export interface HttpFrames {
@@ -16,6 +19,17 @@ export interface HttpFrames {
   lead: number;
   method: string | undefined;
   status: number | undefined;
+}
+
+function addressOf(address: string, { target = '/' }: HttpHead): string {
+  const url = URL.canParse(address, `http://host${target}`) ? new URL(address, `http://host${target}`) : undefined;
+  return url ? url.pathname + url.search : address;
+}
+
+/** On HTTP+SSE a client is known by the address that its `endpoint` event told it to post to. */
+function clientOf({ tap, target }: Run, head: HttpHead): string {
+  if (!tap) return '';
+  return (target.transport === 'sse' ? addressOf('', head) : headerOf(head, 'mcp-session-id')) ?? '';
 }
 
 /** Groups frames by the HTTP request that they belong to. Parsed heads are kept only until the response ends. */
@@ -33,7 +47,7 @@ export class HttpStreams {
       const begun = { stream: frame.stream, head: index, lead: index, last: index, method: head.method, ...none };
       this.all.push(begun);
       this.byNumber.set(frame.stream, begun);
-      parsed.stream = { request: head, requestFrame: index, aside, exchanges: [] };
+      parsed.stream = { request: head, requestFrame: index, client: clientOf(parsed.run, head), aside, exchanges: [] };
       this.open.set(frame.stream, parsed.stream);
       return;
     }
@@ -44,7 +58,9 @@ export class HttpStreams {
     if (head) {
       Object.assign(stream, { response: head, aside });
       Object.assign(frames, { responseHead: index, status: head.status });
-    } else if (event?.type === 'stream-end') this.open.delete(frame.stream);
+    } else if (parsed.sse?.event === 'endpoint' && parsed.run.tap)
+      stream.client = addressOf(toText(parsed.payload).trim(), stream.request);
+    else if (event?.type === 'stream-end') this.open.delete(frame.stream);
     else if (event?.type === 'resume') {
       stream.exchanges.push(...[...pending].filter(({ request }) => request === event.request));
     } else if (frame.channel === 'body' && isSent) {

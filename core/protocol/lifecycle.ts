@@ -6,12 +6,12 @@ import type { StepState, TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import { methodOf } from './methods.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
 import { isModern, isRevision, META, REVISIONS } from './revisions.ts';
-import { type HandshakeStep, isLive, newRun, type Run } from './run.ts';
+import { type HandshakeStep, isLive, newRun, type Run, wasAskedToStop } from './run.ts';
 
 const STDERR_TAIL_LINES = 12;
-const OPENING_METHODS = new Set(['initialize', 'server/discover']);
 
 function begin(parsed: ParsedFrame, name: string): HandshakeStep {
   const step: HandshakeStep = { name, state: 'waiting', frame: parsed.index, start: parsed.frame.time };
@@ -119,7 +119,7 @@ function onClientMessage(parsed: ParsedFrame): void {
     run.clientCapabilities = objectAt(meta, META.clientCapabilities);
     run.logLevel = stringAt(meta, META.logLevel) ?? run.logLevel;
   }
-  if (OPENING_METHODS.has(exchange.method)) {
+  if (methodOf(exchange.method).handshake) {
     // A tapped host may open several sessions, one after another.
     if (run.tap && exchange.method === 'initialize')
       Object.assign(run, { state: 'connecting', initializedSent: false });
@@ -159,7 +159,7 @@ function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
       if (isLive(run)) run.state = 'stopping';
       break;
     case 'exit':
-      if (run.state === 'stopping') run.state = 'closed';
+      if (run.state !== 'failed' && wasAskedToStop(run, event.signal)) run.state = 'closed';
       // Dying on the probe is the client's to judge: it starts the server again.
       else if (isLive(run) && !(run.state === 'connecting' && parsed.settled.some(({ flags }) => flags & FLAG.probe))) {
         fail(parsed, exitCause(event, run));
@@ -205,7 +205,7 @@ export function followLifecycle(parsed: ParsedFrame): void {
   }
   for (const exchange of parsed.settled) {
     if (exchange.direction !== 'out') continue;
-    if (OPENING_METHODS.has(exchange.method)) onOpeningSettled(parsed, exchange);
+    if (methodOf(exchange.method).handshake) onOpeningSettled(parsed, exchange);
     else if (exchange.method === 'logging/setLevel' && exchange.state === 'ok') {
       run.logLevel = stringAt(exchange.params, 'level');
     }

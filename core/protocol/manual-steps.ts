@@ -1,3 +1,5 @@
+import { LIST_CAPABILITIES } from './lists.ts';
+import { methodOf } from './methods.ts';
 import { isModern, LATEST_LEGACY, LATEST_MODERN, type Revision } from './revisions.ts';
 import type { Run } from './run.ts';
 
@@ -14,7 +16,7 @@ const openingOf = (revision: Revision): ManualStep['choices'][number] => ({
 
 function begin(run: Run): ManualStep {
   const choices = (run.pinned ? [run.pinned] : [LATEST_LEGACY, LATEST_MODERN]).map(openingOf);
-  const last = run.steps.findLast(({ name }) => name === 'initialize' || name === 'server/discover');
+  const last = run.steps.findLast(({ name }) => methodOf(name).handshake);
   if (last?.state === 'waiting') return { text: `Waiting for the reply to ${last.name}.`, choices: [] };
   if (last) return { text: `${last.name} agreed on no revision. ${last.detail ?? ''}`.trim(), choices };
   return {
@@ -40,7 +42,7 @@ export function nextManualStep(run: Run): ManualStep {
     : target.transport === 'http' && run.getStream === undefined
       ? ' For notifications, open the GET stream at the top.'
       : '';
-  const declared = ['resources', 'tools', 'prompts'].filter((name) => !run.capabilities || run.capabilities[name]);
+  const declared = LIST_CAPABILITIES.filter((name) => !run.capabilities || run.capabilities[name]);
   return {
     text: `Ready on ${revision}. Nothing is listed until you ask.${advice}`,
     choices: declared.map((name) => ({ method: `${name}/list`, revision })),

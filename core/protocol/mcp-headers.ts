@@ -1,18 +1,9 @@
 import { type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { toBytes } from '#core/base/utf8.ts';
 import type { Header } from './http-head.ts';
+import { methodOf } from './methods.ts';
 import { META } from './revisions.ts';
 import type { Run } from './run.ts';
-
-/** The parameter that `Mcp-Name` mirrors, by method. */
-const NAMED_BY = new Map([
-  ['tools/call', 'name'],
-  ['prompts/get', 'name'],
-  ['resources/read', 'uri'],
-  ['tasks/get', 'taskId'],
-  ['tasks/update', 'taskId'],
-  ['tasks/cancel', 'taskId'],
-]);
 
 /** Wraps a value that a header cannot carry as it is (2026-07-28, Streamable HTTP, Value Encoding). */
 export function encodeHeaderValue(value: string): string {
@@ -28,7 +19,7 @@ export function mcpHeaders(run: Run, message?: JsonObject): Header[] {
   const method = stringAt(message, 'method');
   const perRequest = stringAt(message, 'params', '_meta', META.protocolVersion);
   if (perRequest !== undefined && method !== undefined) {
-    const name = stringAt(message, 'params', NAMED_BY.get(method) ?? '');
+    const name = stringAt(message, 'params', methodOf(method).subject ?? '');
     const mirrored: Header[] = [
       ['MCP-Protocol-Version', perRequest],
       ['Mcp-Method', method],

@@ -2,11 +2,14 @@ import { Column } from '#core/base/column.ts';
 import { Catalogue } from './catalogue.ts';
 import { batchPart, classify } from './classify.ts';
 import type { Exchange } from './exchange.ts';
-import { FLAG, type Frame } from './frame.ts';
+import { hasFailed } from './exchange.ts';
+import { TaskLog } from './extensions/tasks/task-log.ts';
+import type { Frame } from './frame.ts';
 import { FrameIndex } from './frame-index.ts';
 import type { HttpFrames } from './http-streams.ts';
 import { HttpStreams } from './http-streams.ts';
 import { followLifecycle, runFrom } from './lifecycle.ts';
+import { methodOf } from './methods.ts';
 import { Pairing } from './pairing.ts';
 import type { Observer, ParsedFrame } from './parsed-frame.ts';
 import { newRun, type Run } from './run.ts';
@@ -24,6 +27,7 @@ export class TraceModel {
   readonly pairing = new Pairing();
   readonly catalogue = new Catalogue();
   readonly watches = new Watches();
+  readonly tasks = new TaskLog();
   readonly runs: Run[] = [];
   /** The frames of the server's notifications. */
   readonly notifications = new Column();
@@ -33,6 +37,8 @@ export class TraceModel {
   /** The current run. Bare JSON-RPC lines have no `connect` event, so there is one from the start. */
   run: Run = newRun(0, { name: 'trace', transport: 'stdio' });
   readonly http = new HttpStreams();
+  /** The exchanges that each batch opens or answers. */
+  readonly #batches = new Map<number, Exchange[]>();
   #observers: Observer[] = [];
 
   /** Calls `observer` for each further frame, after the model has taken it in. It must not add frames itself. */
@@ -43,9 +49,12 @@ export class TraceModel {
     };
   }
 
+  /** Of a batch's exchanges, the one that says most: one that failed, or else one that is pending. */
   exchangeOf(frame: number): Exchange | undefined {
     const ordinal = this.frames.exchanges.get(frame);
-    return ordinal < 0 ? undefined : this.pairing.exchanges[ordinal];
+    if (ordinal < 0) return undefined;
+    const parts = this.#batches.size > 0 ? this.#batches.get(frame) : undefined;
+    return parts?.find(hasFailed) ?? parts?.find(({ state }) => state !== 'ok') ?? this.pairing.exchanges[ordinal];
   }
 
   httpOf(frame: number): HttpFrames | undefined {
@@ -83,10 +92,13 @@ export class TraceModel {
   }
 
   #addParts(batch: ParsedFrame): void {
+    const exchanges: Exchange[] = [];
+    this.#batches.set(batch.index, exchanges);
     (batch.value as unknown[]).forEach((value, position) => {
       const part = batchPart(batch, value, [position]);
       this.#derive(part);
-      if (part.exchange && position === 0) this.frames.exchanges.set(batch.index, part.exchange.ordinal);
+      if (part.exchange && part.kind !== 'notification' && exchanges.push(part.exchange) === 1)
+        this.frames.exchanges.set(batch.index, part.exchange.ordinal);
       this.#publish(part);
     });
   }
@@ -98,11 +110,14 @@ export class TraceModel {
     followLifecycle(parsed);
     this.catalogue.observe(parsed);
     this.watches.observe(parsed);
+    this.tasks.observe(parsed);
 
     if (frame.direction === 'in') {
       if (kind === 'notification') this.notifications.push(parsed.index);
       else if (kind === 'stderr' || (frame.channel === 'stdio' && (kind === 'junk' || kind === 'invalid'))) {
         this.output.push(parsed.index);
+      } else if (kind === 'error' && parsed.exchange?.id === null) {
+        this.frames.exchanges.set(parsed.exchange.request, parsed.exchange.ordinal);
       } else if (kind === 'error' && !parsed.exchange && parsed.stream?.request.method !== 'GET') {
         this.failures.push({ frame: parsed.index });
       }
@@ -111,7 +126,9 @@ export class TraceModel {
     }
     // Python servers end each open subscription with an error when their stdin is closed.
     const counts = (exchange: Exchange): boolean =>
-      isFailure(exchange) && !(run.state === 'stopping' && exchange.method === 'subscriptions/listen');
+      exchange.direction === 'out' &&
+      hasFailed(exchange) &&
+      !(run.state === 'stopping' && methodOf(exchange.method).staysOpen);
     const failed = parsed.settled.length === 0 ? parsed.settled : parsed.settled.filter(counts);
     for (const exchange of failed) this.failures.push({ frame: parsed.index, exchange });
     if (failed.length === 0 && run.failure !== failure) this.failures.push({ frame: parsed.index });
@@ -122,7 +139,3 @@ export class TraceModel {
     for (const exchange of parsed.settled) exchange.params = undefined;
   }
 }
-
-/** Whether the client's request failed. A probe that is refused has only been answered. */
-const isFailure = ({ direction, flags, state, toolError }: Exchange): boolean =>
-  direction === 'out' && !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);

@@ -1,77 +1,104 @@
 import { excerpt, oneLine } from '#core/base/display.ts';
-import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/base/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { at, isObject, numberAt, stringAt } from '#core/base/json/value.ts';
 import { describeExit, exitCause, streamEndCause } from './causes.ts';
 import { CODE } from './error-codes.ts';
 import type { TraceEvent } from './events.ts';
-import type { Exchange, ExchangeState } from './exchange.ts';
+import type { Exchange, ExchangeState, LossReason } from './exchange.ts';
+import type { Kind } from './frame.ts';
 import { FLAG } from './frame.ts';
 import { isSuccess } from './http-head.ts';
 import { idOfBrokenReply, subjectOf } from './message.ts';
+import { methodOf } from './methods.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
 import { META } from './revisions.ts';
+import { OpenRounds } from './rounds.ts';
+import { wasAskedToStop } from './run.ts';
 
 const WHOLE_FRAME = [] as const;
-const GIVES_TOOL_RESULT = new Set(['tools/call', 'tasks/result']);
+/** Stands in for the method of a line that was no message, once an error has answered it. */
+const MALFORMED = '(malformed)';
+const MOST_MALFORMED = 1000;
+
 const topicOf = (method: string, subject: string | undefined): string => `${method} ${subject ?? ''}`;
 
-/** Pairs replies with requests, by direction and typed id, and ends the requests that can get none. */
+/** One client's requests and the server's to it, by id, as both sides choose ids; and its own by progress token. */
+type Ids = Record<'out' | 'in' | 'progress', Map<unknown, Exchange>>;
+
+/** Pairs replies with requests, by client, direction and typed id, and ends the requests that can get none. */
 export class Pairing {
   readonly exchanges: Exchange[] = [];
   readonly pending = new Set<Exchange>();
-  /** By the direction of the request, as both sides choose ids. */
-  readonly #byId = { out: new Map<unknown, Exchange>(), in: new Map<unknown, Exchange>() };
-  readonly #byProgressToken = new Map<unknown, Exchange>();
+  readonly #idsByClient = new Map<string, Ids>();
   readonly #latest = new Map<string, Exchange>();
+  readonly #rounds = new OpenRounds();
+  /** What the client sent that is no message, and that no error has answered yet. */
+  #malformed: { index: number; kind: Kind; stream: number }[] = [];
 
   /** The client's last request of this method for this URI or name. */
   latest(method: string, subject: string | undefined): Exchange | undefined {
     return this.#latest.get(topicOf(method, subject));
   }
 
-  /** Whether the client has used this id on the current connection. */
-  hasId(id: unknown): boolean {
-    return this.#byId.out.has(id);
-  }
-
-  pendingWithId(id: unknown): Exchange | undefined {
-    const exchange = this.#byId.out.get(id);
-    return exchange?.state === 'pending' ? exchange : undefined;
+  /** Sonde's last request with this id on the current connection. */
+  withId(id: unknown): Exchange | undefined {
+    return this.#idsOf().out.get(id);
   }
 
   observe(parsed: ParsedFrame): void {
-    const { kind, message, event } = parsed;
+    const { kind, message, event, frame, index } = parsed;
     if (event) this.#onEvent(parsed, event);
-    else if (kind === 'junk') this.#onJunk(parsed);
     else if (parsed.head) for (const exchange of parsed.stream?.exchanges ?? []) exchange.status = parsed.head.status;
-    else if (!message) return;
-    else if (kind === 'notification') this.#onNotification(parsed, message);
+    else if (!message) {
+      if (frame.direction === 'in' && kind === 'junk') this.#onJunk(parsed);
+      else if (frame.direction === 'out' && (kind === 'junk' || kind === 'invalid' || kind === 'blank'))
+        this.#malformed = [...this.#malformed.slice(-MOST_MALFORMED), { index, kind, stream: frame.stream }];
+    } else if (kind === 'notification') this.#onNotification(parsed, message);
     else if (kind === 'request') this.#onRequest(parsed, message);
     else this.#onReply(parsed, message);
   }
 
-  #settle(parsed: ParsedFrame, exchange: Exchange, state: ExchangeState, cause?: string): void {
+  #idsOf(client = ''): Ids {
+    let ids = this.#idsByClient.get(client);
+    if (!ids) {
+      ids = { out: new Map(), in: new Map(), progress: new Map() };
+      this.#idsByClient.set(client, ids);
+    }
+    return ids;
+  }
+
+  /** The requests that a frame may mean by an id. Only a tap's clients without a session can have several. */
+  #candidates({ stream, run, frame }: ParsedFrame, direction: 'out' | 'in', id: unknown): Exchange[] {
+    const onStream =
+      frame.direction === 'in' && direction === 'out' && stream?.exchanges.find((each) => each.id === id);
+    const latest = onStream || this.#idsOf(stream?.client)[direction].get(id);
+    if (onStream || !latest || !run.tap || stream?.client !== '') return latest ? [latest] : [];
+    const pending = [...this.pending].filter((each) => each.id === id && each.direction === direction && !each.client);
+    return pending.length > 0 ? pending : [latest];
+  }
+
+  #settle(parsed: ParsedFrame, exchange: Exchange, state: ExchangeState, cause?: string, loss?: LossReason): void {
     if (!this.pending.delete(exchange)) return;
     exchange.state = state;
     exchange.cause = cause;
+    exchange.loss = state === 'cancelled' ? state : loss;
     exchange.end = parsed.index;
-    parsed.settled = [...parsed.settled, exchange];
+    if (parsed.settled.length === 0) parsed.settled = [exchange];
+    else (parsed.settled as Exchange[]).push(exchange);
   }
 
-  #onRequest(parsed: ParsedFrame, message: JsonObject): void {
-    const { frame, run } = parsed;
-    const direction = frame.direction === 'in' ? 'in' : 'out';
-    const method = message.method as string;
-    const params = isObject(message.params) ? message.params : undefined;
+  #begin({ frame, run, stream, index }: ParsedFrame, id: unknown, method: string, params?: JsonObject): Exchange {
     const detects = method === 'server/discover' && run.state === 'connecting' && !run.pinned && !run.manual;
     const exchange: Exchange = {
       ordinal: this.exchanges.length,
       run,
-      direction,
-      id: message.id,
+      direction: frame.direction === 'in' ? 'in' : 'out',
+      client: stream?.client ?? '',
+      id,
       method,
       subject: subjectOf(params),
       params,
-      request: parsed.index,
+      request: index,
       response: -1,
       end: -1,
       responsePath: WHOLE_FRAME,
@@ -79,66 +106,81 @@ export class Pairing {
       flags: frame.flags | (detects ? FLAG.probe : 0),
       state: 'pending',
       status: undefined,
-      unsent: false,
+      loss: undefined,
       code: undefined,
       cause: undefined,
       toolError: false,
       interim: false,
+      progressToken: at(params, '_meta', 'progressToken'),
       progress: undefined,
       continues: undefined,
-      earlier: undefined,
+      next: undefined,
+      previous: undefined,
     };
-    if (direction === 'out') this.#linkToEarlier(parsed, exchange);
     this.exchanges.push(exchange);
     this.pending.add(exchange);
-    this.#byId[direction].set(exchange.id, exchange);
-    parsed.exchange = exchange;
+    return exchange;
   }
 
-  #linkToEarlier(parsed: ParsedFrame, exchange: Exchange): void {
-    const topic = topicOf(exchange.method, exchange.subject);
-    const last = this.#latest.get(topic);
-    this.#latest.set(topic, exchange);
-    exchange.earlier = last?.state === 'ok' && !last.interim ? last : last?.earlier;
+  #onRequest(parsed: ParsedFrame, { id, method, params }: JsonObject): void {
+    const exchange = this.#begin(parsed, id, method as string, isObject(params) ? params : undefined);
+    const ids = this.#idsOf(exchange.client);
+    const sameId = ids[exchange.direction].get(id);
+    ids[exchange.direction].set(id, exchange);
+    parsed.exchange = exchange;
+    if (exchange.direction === 'in') return;
 
-    const sameId = this.#byId.out.get(exchange.id);
-    if (sameId?.state === 'pending' && sameId.flags & FLAG.aside) {
-      exchange.continues = sameId;
-      this.#settle(parsed, sameId, 'resent');
-    } else if (
-      last?.code === CODE.urlElicitationRequired ||
-      (last?.interim && (exchange.params?.requestState ?? exchange.params?.inputResponses) !== undefined)
-    ) {
-      exchange.continues = last;
-    }
-    const token = at(exchange.params, '_meta', 'progressToken');
-    if (token !== undefined) this.#byProgressToken.set(token, exchange);
+    const topic = topicOf(exchange.method, exchange.subject);
+    exchange.previous = this.#latest.get(topic);
+    this.#latest.set(topic, exchange);
+    const isResent = sameId?.state === 'pending' && sameId.flags & FLAG.aside;
+    if (isResent) this.#settle(parsed, sameId, 'resent');
+    exchange.continues = isResent ? sameId : this.#rounds.takeFor(exchange);
+    if (exchange.continues) exchange.continues.next = exchange;
+    if (exchange.progressToken !== undefined) ids.progress.set(exchange.progressToken, exchange);
     parsed.stream?.exchanges.push(exchange);
   }
 
+  /** Makes an exchange of the malformed input that an error without an id answers, if there is any. */
+  #malformedFor(parsed: ParsedFrame, code: unknown): Exchange | undefined {
+    const { frame, run, stream } = parsed;
+    const kinds = code === CODE.parseError ? ['junk', 'blank', 'invalid'] : ['invalid', 'junk'];
+    const near = this.#malformed.filter((each) => each.stream === frame.stream || run.target.transport === 'sse');
+    const sent = kinds.map((kind) => near.find((each) => each.kind === kind)).find(Boolean);
+    if (!sent) return undefined;
+    this.#malformed = this.#malformed.filter((each) => each !== sent);
+    const facts = { direction: 'out', request: sent.index, stream: sent.stream, status: stream?.response?.status };
+    return Object.assign(this.#begin(parsed, null, MALFORMED), facts, { flags: FLAG.irregular });
+  }
+
   /** The request that a reply is for, and whether its id says so exactly. */
-  #requestOf(parsed: ParsedFrame, id: unknown): [Exchange | undefined, exact: boolean] {
+  #requestOf(parsed: ParsedFrame, { id, error }: JsonObject): [Exchange | undefined, exact: boolean] {
     const fromServer = parsed.frame.direction === 'in';
+    const direction = fromServer ? 'out' : 'in';
     const onStream = fromServer ? (parsed.stream?.exchanges ?? []) : [];
-    const exact = onStream.find((exchange) => exchange.id === id) ?? this.#byId[fromServer ? 'out' : 'in'].get(id);
-    if (exact) return [exact, true];
+    const [named] = this.#candidates(parsed, direction, id);
     const idless = id === undefined || id === null;
     // JSON-RPC lets an error go without an id when the request could not be read.
-    if (idless && parsed.kind === 'error') return [onStream[0], true];
+    if (idless && parsed.kind === 'error') {
+      const code = at(error, 'code');
+      const waiting = named?.state === 'pending' ? named : undefined;
+      const malformed =
+        fromServer && (!waiting || code === CODE.parseError) ? this.#malformedFor(parsed, code) : undefined;
+      return [malformed ?? waiting ?? onStream[0], true];
+    }
+    if (named && (!idless || named.state === 'pending')) return [named, true];
     if (typeof id === 'string' || typeof id === 'number') {
-      const retyped = this.#byId[fromServer ? 'out' : 'in'].get(typeof id === 'string' ? Number(id) : String(id));
+      const [retyped] = this.#candidates(parsed, direction, typeof id === 'string' ? Number(id) : String(id));
       if (retyped?.state === 'pending') return [retyped, false];
     }
     if (parsed.frame.channel === 'body') return [onStream.length === 1 ? onStream[0] : undefined, false];
     if (!idless || !fromServer) return [undefined, false];
-    const waiting = [...this.pending].filter(
-      (each) => each.direction === 'out' && each.method !== 'subscriptions/listen',
-    );
+    const waiting = [...this.pending].filter((each) => each.direction === 'out' && !methodOf(each.method).staysOpen);
     return [waiting.length === 1 ? waiting[0] : undefined, false];
   }
 
   #onReply(parsed: ParsedFrame, message: JsonObject): void {
-    const [exchange, exact] = this.#requestOf(parsed, message.id);
+    const [exchange, exact] = this.#requestOf(parsed, message);
     parsed.exchange = exchange;
     parsed.method = exchange?.method;
     if (!exchange) parsed.pairing = 'unknown-id';
@@ -152,83 +194,82 @@ export class Pairing {
     if (!exact) {
       const got = message.id === undefined ? 'no id' : `the id ${oneLine(JSON.stringify(message.id), 80)}`;
       const cause = `The reply has ${got}, but the request had ${JSON.stringify(exchange.id)}. Echo the id with its type and value unchanged.`;
-      this.#settle(parsed, exchange, 'lost', cause);
+      this.#settle(parsed, exchange, 'lost', cause, 'malformed');
     } else if (parsed.kind === 'error') {
       exchange.code = numberAt(message.error, 'code');
       const text = stringAt(message.error, 'message') ?? JSON.stringify(message.error);
       this.#settle(parsed, exchange, 'error', excerpt(text, 1000));
+    } else if (message.result === undefined) {
+      this.#settle(parsed, exchange, 'lost', 'The reply has neither "result" nor "error".', 'malformed');
     } else {
-      exchange.toolError = GIVES_TOOL_RESULT.has(exchange.method) && at(message.result, 'isError') === true;
+      exchange.toolError = methodOf(exchange.method).toolResult === true && at(message.result, 'isError') === true;
       exchange.interim = at(message.result, 'resultType') === 'input_required';
       this.#settle(parsed, exchange, 'ok');
     }
+    if (exchange.interim || exchange.code === CODE.urlElicitationRequired) this.#rounds.add(exchange, message.result);
   }
 
   #onJunk(parsed: ParsedFrame): void {
-    if (parsed.frame.direction !== 'in') return;
     const id = idOfBrokenReply(parsed.payload);
-    const exchange = id === undefined ? undefined : this.#byId.out.get(id);
+    const [exchange] = id === undefined ? [] : this.#candidates(parsed, 'out', id);
     if (exchange?.state !== 'pending') return;
     parsed.exchange = exchange;
-    this.#settle(parsed, exchange, 'lost', `The reply in frame ${parsed.index} cannot be read: ${parsed.problem}.`);
+    const cause = `The reply in frame ${parsed.index} cannot be read: ${parsed.problem}.`;
+    this.#settle(parsed, exchange, 'lost', cause, 'malformed');
   }
 
-  #onNotification(parsed: ParsedFrame, message: JsonObject): void {
-    const { method, params } = message;
+  #onNotification(parsed: ParsedFrame, { method, params }: JsonObject): void {
     if (!isObject(params)) return;
     const fromServer = parsed.frame.direction === 'in';
     if (method === 'notifications/cancelled') {
+      const own = this.#candidates(parsed, fromServer ? 'in' : 'out', params.requestId);
       // A modern server ends a subscription by cancelling the client's own request.
-      const listen = fromServer ? this.#byId.out.get(params.requestId) : undefined;
-      const own = this.#byId[fromServer ? 'in' : 'out'].get(params.requestId);
-      parsed.exchange = own ?? (listen?.method === 'subscriptions/listen' ? listen : undefined);
+      const [listen] = fromServer ? this.#candidates(parsed, 'out', params.requestId) : [];
+      // Of several requests with that id, ending none is safer than ending another client's.
+      if (own.length > 1) return;
+      parsed.exchange = own[0] ?? (methodOf(listen?.method).staysOpen && listen);
       if (parsed.exchange) this.#settle(parsed, parsed.exchange, 'cancelled', stringAt(params, 'reason'));
     } else if (method === 'notifications/progress' && fromServer) {
-      parsed.exchange = this.#byProgressToken.get(params.progressToken);
-      if (parsed.exchange && typeof params.progress === 'number') {
-        const { progress } = params;
+      const { progressToken, progress } = params;
+      const onStream = parsed.stream?.exchanges.find((each) => each.progressToken === (progressToken ?? null));
+      parsed.exchange = onStream ?? this.#idsOf(parsed.stream?.client).progress.get(progressToken);
+      if (parsed.exchange && typeof progress === 'number')
         parsed.exchange.progress = { progress, total: numberAt(params, 'total'), message: stringAt(params, 'message') };
-      }
     } else if (fromServer && params._meta !== undefined) {
       const subscription = at(params._meta, META.subscriptionId);
-      if (subscription !== undefined) parsed.exchange = this.#byId.out.get(subscription);
+      if (subscription !== undefined) [parsed.exchange] = this.#candidates(parsed, 'out', subscription);
     }
   }
 
   #endAll(parsed: ParsedFrame, state: ExchangeState, cause: string): void {
-    const ended = [...this.pending];
-    for (const exchange of ended) Object.assign(exchange, { state, cause, end: parsed.index });
-    this.pending.clear();
-    parsed.settled = ended;
+    for (const exchange of this.pending) this.#settle(parsed, exchange, state, cause, 'disconnected');
   }
 
   #onEvent(parsed: ParsedFrame, event: TraceEvent): void {
+    const { run, stream } = parsed;
     if (event.type === 'connect') {
       this.#endAll(parsed, 'lost', 'The connection was replaced before a reply came.');
-      for (const ids of [this.#byId.out, this.#byId.in, this.#byProgressToken]) ids.clear();
+      this.#idsByClient.clear();
+      this.#malformed = [];
     } else if (event.type === 'exit') {
-      const stopped = parsed.run.state === 'stopping';
-      this.#endAll(
-        parsed,
-        stopped ? 'cancelled' : 'lost',
-        stopped ? describeExit(event) : exitCause(event, parsed.run),
-      );
-    } else if (event.type === 'failure') {
-      this.#endAll(parsed, 'lost', event.cause);
-    } else if (event.type === 'close') {
-      this.#endAll(parsed, 'cancelled', 'The connection was closed.');
-    } else if (event.type === 'give-up') {
-      parsed.exchange = [...this.pending].find((exchange) => exchange.request === event.request);
-      if (parsed.exchange) this.#settle(parsed, parsed.exchange, 'lost', event.cause);
-    } else if (event.type === 'stream-end' && parsed.stream) {
-      const { stream } = parsed;
+      if (wasAskedToStop(run, event.signal)) this.#endAll(parsed, 'cancelled', describeExit(event));
+      else this.#endAll(parsed, 'lost', exitCause(event, run));
+    } else if (event.type === 'failure') this.#endAll(parsed, 'lost', event.cause);
+    else if (event.type === 'close') this.#endAll(parsed, 'cancelled', 'The connection was closed.');
+    else if (event.type === 'give-up') {
+      const exchange = this.exchanges.findLast(({ request }) => request === event.request);
+      if (exchange?.state === 'ok') exchange.cause = event.cause;
+      if (exchange?.state !== 'pending') return;
+      parsed.exchange = exchange;
+      this.#settle(parsed, exchange, 'lost', event.cause, event.timedOut ? 'timeout' : 'abandoned');
+    } else if (event.type === 'stream-end' && stream) {
       // On HTTP+SSE the POST is only acknowledged; the reply comes on the event stream.
-      if (parsed.run.target.transport === 'sse' && isSuccess(stream.response?.status)) return;
+      if (run.target.transport === 'sse' && isSuccess(stream.response?.status)) return;
+      const loss = event.stage === undefined || event.stage === 'HTTP' ? 'http' : 'unreachable';
       for (const exchange of stream.exchanges) {
-        exchange.unsent = event.stage !== undefined && event.stage !== 'HTTP';
         if (event.continues) exchange.flags |= stream.aside ? FLAG.aside : 0;
         else if (event.byClient) this.#settle(parsed, exchange, 'cancelled');
-        else this.#settle(parsed, exchange, 'lost', streamEndCause(event, stream));
+        else this.#settle(parsed, exchange, 'lost', streamEndCause(event, stream), loss);
       }
     }
   }

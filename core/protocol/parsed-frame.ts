@@ -11,6 +11,8 @@ export interface HttpStream {
   request: HttpHead;
   requestFrame: number;
   response?: HttpHead;
+  /** See `Exchange.client`. */
+  client: string;
   /** Sign-in traffic, or a response after which the request is sent again. */
   aside: boolean;
   /** The requests that its body carried: one, or several in a batch. */

@@ -69,3 +69,10 @@ export const newRun = (firstFrame: number, target: TraceTarget, reason: ConnectR
 });
 
 export const isLive = (run: Run): boolean => (run.state === 'connecting' || run.state === 'ready') && !run.exited;
+
+/** The signals with which a host asks its server to stop. */
+export const STOP_SIGNALS: unknown[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+
+/** A host may signal its whole process group, and the tap then sees the server's exit before its own signal. */
+export const wasAskedToStop = (run: Run, signal: unknown): boolean =>
+  run.state === 'stopping' || (run.tap && STOP_SIGNALS.includes(signal));

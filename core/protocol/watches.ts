@@ -2,6 +2,7 @@ import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { describeEnd } from './lifecycle.ts';
+import { LIST_CAPABILITIES } from './lists.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
 
 export interface Watch {
@@ -21,7 +22,7 @@ function watchedBy(exchange: Exchange, filter: unknown = exchange.params?.notifi
   if (exchange.method === 'resources/subscribe') return exchange.subject === undefined ? [] : [exchange.subject];
   if (exchange.method !== 'subscriptions/listen') return [];
   const uris = (arrayAt(filter, 'resourceSubscriptions') ?? []).filter((uri) => typeof uri === 'string');
-  const lists = ['resources', 'tools', 'prompts'].some((name) => at(filter, `${name}ListChanged`) === true);
+  const lists = LIST_CAPABILITIES.some((name) => at(filter, `${name}ListChanged`) === true);
   return lists ? [...uris, LIST_CHANGES] : uris;
 }
 

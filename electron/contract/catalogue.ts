@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import type { Level } from '#core/analysis/rules/rule.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
-import type { ListName } from '#core/protocol/catalogue.ts';
+import type { ListName } from '#core/protocol/lists.ts';
+import { LIST_NAMES } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import { call } from './call.ts';
 import { type Page, rowRange } from './page.ts';
 import { tabId as tab } from './source.ts';
 
-const list = z.enum(['resources', 'resourceTemplates', 'tools', 'prompts']);
+const list = z.enum(LIST_NAMES);
 
 interface RowBase {
   list: ListName;

@@ -1,8 +1,9 @@
 import type { EntryChange } from '#core/analysis/compare/comparison.ts';
 import { counted, oneLine } from '#core/base/display.ts';
 import { isObject } from '#core/base/json/value.ts';
-import { keyOf, LISTS, type Listing, type ListName } from '#core/protocol/catalogue.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { descend, type Folder } from '#core/protocol/uri-tree.ts';
 import type { BranchRow, RemarkRow } from '#electron/contract/catalogue.ts';

@@ -4,7 +4,8 @@ import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
-import { keyOf, LIST_NAMES, type Listing, type ListName, locateEntry } from '#core/protocol/catalogue.ts';
+import { type Listing, locateEntry } from '#core/protocol/catalogue.ts';
+import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { CatalogueRow, catalogueCalls, EntryRow } from '#electron/contract/catalogue.ts';
@@ -17,7 +18,7 @@ function labelled(list: ListName, entry: unknown, prefixLength = 0): Pick<EntryR
   const key = keyOf(list, entry);
   if (key === undefined)
     return { label: oneLine(stringAt(entry, 'name') ?? JSON.stringify(entry)), detail: 'cannot be used' };
-  const byName = list === 'tools' || list === 'prompts';
+  const byName = LISTS[list].key === 'name';
   const label = byName ? key : stringAt(entry, 'name') || key;
   const detail = byName ? (stringAt(entry, 'title') ?? stringAt(entry, 'description')) : key.slice(prefixLength);
   return { key, label: oneLine(label), detail: detail === label ? undefined : detail && oneLine(detail) };

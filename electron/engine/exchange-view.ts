@@ -3,6 +3,7 @@ import { arrayAt, at, sameJson, stringAt } from '#core/base/json/value.ts';
 import { silenceHint } from '#core/protocol/causes.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { resultBefore } from '#core/protocol/exchange.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
 import type { ExchangeView, ReadItem } from '#electron/contract/requests.ts';
 import type { Tab } from './tab.ts';
@@ -26,9 +27,9 @@ const resultOf = ({ trace }: Tab, { response, responsePath }: Exchange): unknown
  */
 function readToCompareWith(tab: Tab, exchange: Exchange, contents: unknown): Exchange | undefined {
   const updated = Boolean(tab.trace.model.watches.byUri.get(exchange.subject ?? '')?.updates);
-  let { earlier } = exchange;
+  let earlier = resultBefore(exchange);
   if (!updated && earlier?.run === exchange.run) return undefined;
-  for (let tries = updated ? MOST_READS_BACK : 1; earlier && tries > 0; tries--, earlier = earlier.earlier) {
+  for (let tries = updated ? MOST_READS_BACK : 1; earlier && tries > 0; tries--, earlier = resultBefore(earlier)) {
     if (!sameJson(at(resultOf(tab, earlier), 'contents'), contents)) return earlier;
   }
   return undefined;

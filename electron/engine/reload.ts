@@ -5,9 +5,9 @@ import { descriptionsIn } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { Reloader } from '#core/client/reload/reloader.ts';
-import { declares, LIST_NAMES } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { declares, LIST_NAMES } from '#core/protocol/lists.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { matchesTemplate } from '#core/protocol/uri-template.ts';
 import type { Handlers } from '#electron/contract/call.ts';
@@ -28,7 +28,8 @@ const differences = new WeakMap<Run, Difference>();
 async function differenceOf(tab: Tab, run: Run): Promise<Difference | undefined> {
   const { earlier, latest } = descriptionsIn(tab.trace);
   if (differences.has(run) || !earlier || latest?.run !== run) return differences.get(run);
-  if (LIST_NAMES.some((list) => declares(run, list) && !latest.lists[list])) return undefined;
+  if (LIST_NAMES.some((list) => declares(run, list) && (latest.lists[list]?.state ?? 'loading') === 'loading'))
+    return undefined;
   const sections = await inSlices(compareServers(earlier, latest));
   differences.set(run, { summary: summarize(sections), changed: differs(sections) });
   return differences.get(run);

@@ -4,14 +4,13 @@ import { complete } from '#core/client/completion.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { perform } from '#core/client/perform.ts';
 import { Refresher } from '#core/client/refresher.ts';
-import type { Exchange } from '#core/protocol/exchange.ts';
+import { lastRoundOf } from '#core/protocol/exchange.ts';
 import { subjectOf } from '#core/protocol/message.ts';
 import type { Run } from '#core/protocol/run.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { requestCalls } from '#electron/contract/requests.ts';
 import type { Engine } from './engine.ts';
 import { viewExchange } from './exchange-view.ts';
-import type { Tab } from './tab.ts';
 
 /** What the user has asked of a live tab. */
 interface Asked {
@@ -38,13 +37,6 @@ async function start(connection: Connection, method: string, params: JsonObject)
   return new Promise((resolve, reject) => {
     perform(connection, method, params, { onSent: ({ request }) => resolve(request) }).catch(reject);
   });
-}
-
-function lastRound({ trace }: Tab, exchange: Exchange): Exchange {
-  const latest = trace.model.pairing.latest(exchange.method, exchange.subject);
-  let round = latest;
-  while (round && round !== exchange) round = round.continues;
-  return round && latest ? latest : exchange;
 }
 
 function obstacleToWatching(run: Run): string | undefined {
@@ -82,7 +74,7 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
     exchange({ tab: id, frame }) {
       const tab = engine.tab(id);
       const exchange = tab.trace.model.exchangeOf(frame);
-      return exchange && viewExchange(tab, lastRound(tab, exchange));
+      return exchange && viewExchange(tab, lastRoundOf(exchange));
     },
     latestExchange({ tab: id, method, subject }) {
       const tab = engine.tab(id);

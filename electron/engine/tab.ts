@@ -2,7 +2,7 @@ import { Findings } from '#core/analysis/rules/findings.ts';
 import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { listOfMethod } from '#core/protocol/catalogue.ts';
+import { listOfMethod } from '#core/protocol/lists.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { TabSummary } from '#electron/contract/tabs.ts';

@@ -8,14 +8,14 @@ import { type Answer, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { rootOf } from '#core/client/inputs/roots.ts';
 import { perform } from '#core/client/perform.ts';
 import { mirrorsHeaders, takesTaskRequests } from '#core/client/tool-call.ts';
-import { keyOf, locateEntry } from '#core/protocol/catalogue.ts';
+import { locateEntry } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import { type ArgumentsVerdict, LONGEST_FORM_JSON, type ToolView, type toolCalls } from '#electron/contract/tools.ts';
-import { CallLog } from './calls/call-log.ts';
-import { argumentsIn, pastCall, viewCall, viewRounds } from './calls/call-views.ts';
+import { argumentsIn, pastCalls, viewCall, viewRounds } from './calls/call-views.ts';
 import { Questions } from './calls/questions.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
@@ -48,15 +48,13 @@ async function checkArguments({ trace }: Tab, name: string, args: string): Promi
 }
 
 export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
-  const states = new WeakMap<Tab, { log: CallLog; questions: Questions }>();
+  const questionsByTab = new WeakMap<Tab, Questions>();
   engine.onTab.add((tab) => {
-    const state = { log: new CallLog(), questions: new Questions(() => tab.touch('inputs')) };
-    states.set(tab, state);
-    tab.trace.model.observe((parsed) => state.log.observe(parsed));
-    if (tab.connection) setAnswerer(tab.connection, state.questions);
+    const questions = new Questions(() => tab.touch('inputs'));
+    questionsByTab.set(tab, questions);
+    if (tab.connection) setAnswerer(tab.connection, questions);
   });
-  const logOf = (id: number): CallLog => states.get(engine.tab(id))?.log as CallLog;
-  const questionsOf = (id: number): Questions => states.get(engine.tab(id))?.questions as Questions;
+  const questionsOf = (id: number): Questions => questionsByTab.get(engine.tab(id)) as Questions;
   const exchangeAt = (id: number, frame: number): Exchange => {
     const exchange = engine.tab(id).trace.model.exchangeOf(frame);
     if (!exchange) throw new Error(`Frame ${frame} belongs to no request.`);
@@ -71,16 +69,12 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
         const options = { insist: true, onSent: ({ request }: Exchange) => resolve(request) };
         perform(engine.connection(tab), 'tools/call', parseExactObject(params), options).catch(reject);
       }),
-    pastCalls: ({ tab, method, name }) =>
-      logOf(tab)
-        .recent(method, name)
-        .map((exchange) => pastCall(engine.tab(tab).trace, logOf(tab), exchange))
-        .reverse(),
+    pastCalls: ({ tab, method, name }) => pastCalls(engine.tab(tab).trace, method, name),
     callArguments: ({ tab, frame }) => toText(indentJson(argumentsIn(engine.tab(tab).trace, frame))),
-    callView: ({ tab, frame, blocks }) => viewCall(engine.tab(tab).trace, logOf(tab), exchangeAt(tab, frame), blocks),
-    rounds: ({ tab, frame }) => viewRounds(engine.tab(tab).trace, logOf(tab), exchangeAt(tab, frame)),
+    callView: ({ tab, frame, blocks }) => viewCall(engine.tab(tab).trace, exchangeAt(tab, frame), blocks),
+    rounds: ({ tab, frame }) => viewRounds(engine.tab(tab).trace, exchangeAt(tab, frame)),
     async cancelTask({ tab, frame }) {
-      const task = logOf(tab).taskOf(exchangeAt(tab, frame));
+      const task = engine.tab(tab).trace.model.tasks.of(exchangeAt(tab, frame));
       if (!task) return;
       const { exchange } = await engine.connection(tab).request('tasks/cancel', { taskId: task.id });
       if (exchange.state !== 'ok') throw new Error(`The server did not cancel the task: ${exchange.cause}`);

@@ -1,6 +1,6 @@
 import { stringifyExact } from '#core/base/json/exact.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
-import type { ListName } from '#core/protocol/catalogue.ts';
+import type { ListName } from '#core/protocol/lists.ts';
 import { attempt } from '#renderer/ui/toast.tsx';
 import { engine } from './engine.ts';
 import { canSend, createTabStore } from './tabs.ts';

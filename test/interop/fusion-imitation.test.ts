@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { complete } from '#core/client/completion.ts';
 import { Refresher } from '#core/client/refresher.ts';
 import { watch } from '#core/client/subscriptions.ts';
-import { keyOf } from '#core/protocol/catalogue.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { clientOf, ITEMS, openClient, STATUS, UPDATED } from './client.ts';
 import { testCommands } from './commands.ts';
 

@@ -4,8 +4,8 @@ import type { JsonPath } from '#core/base/json/value.ts';
 import type { Work } from '#core/base/slices.ts';
 import { toBytes, toText } from '#core/base/utf8.ts';
 import type { ListPages } from '#core/protocol/catalogue.ts';
-import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { payloadOf } from '#core/protocol/message.ts';
 import { META } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
@@ -42,7 +42,6 @@ interface Side {
 
 const ENTRIES_A_STEP = 512;
 const NOT_LISTED: Side = { coverage: 'not listed', entries: new Map() };
-const EMPTY: Side = { coverage: 'complete', entries: new Map() };
 
 /** From the stored bytes, which hold no credentials. */
 const storedAt = (trace: Trace, frame: number, path: JsonPath): Uint8Array | undefined =>
@@ -110,13 +109,6 @@ function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> 
   return section;
 }
 
-/** A list that the server does not declare, or has no handler for, is known to be empty. */
-function* listOf({ trace, run, lists }: ServerDescription, name: ListName): Work<Side> {
-  const { pages = [], problem } = lists[name] ?? {};
-  const isAbsent = problem?.code === CODE.methodNotFound || (run.capabilities && !declares(run, name));
-  return isAbsent && pages.length === 0 ? EMPTY : yield* entriesOf(trace, name, lists[name]);
-}
-
 export function* compareListings(trace: Trace, name: ListName, before: ListPages, after: ListPages): Work<Section> {
   return yield* sectionOf(name, yield* entriesOf(trace, name, before), yield* entriesOf(trace, name, after));
 }
@@ -127,13 +119,26 @@ export function* compareServers(before: ServerDescription, after: ServerDescript
     yield* sectionOf('capabilities', capabilitiesOf(before), capabilitiesOf(after)),
   ];
   for (const name of LIST_NAMES) {
-    sections.push(yield* sectionOf(name, yield* listOf(before, name), yield* listOf(after, name)));
+    sections.push(
+      yield* sectionOf(
+        name,
+        yield* entriesOf(before.trace, name, before.lists[name]),
+        yield* entriesOf(after.trace, name, after.lists[name]),
+      ),
+    );
   }
   return sections;
 }
 
 export const differs = (sections: Section[]): boolean => sections.some(({ changes }) => changes.length > 0);
 
-/** The sections that a side lacks in part or whole, and in which a change may therefore have gone unseen. */
-export const notCompared = (sections: Section[]): Section[] =>
-  sections.filter(({ before, after }) => before !== 'complete' || after !== 'complete');
+/** A list is known when it was read to its end, or the server has none: it is undeclared, or has no handler. */
+function isKnown({ run, lists }: ServerDescription, name: ListName): boolean {
+  const listed = lists[name];
+  if (listed?.pages.length) return listed.state === 'complete';
+  return listed?.problem?.code === CODE.methodNotFound || (run.capabilities !== undefined && !declares(run, name));
+}
+
+/** The lists in which a change would go unseen. */
+export const listsMissingFrom = (server: ServerDescription): ListName[] =>
+  LIST_NAMES.filter((name) => !isKnown(server, name));

@@ -2,8 +2,8 @@ import { counted, formatCount, oneLine } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
 import { formatPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { LISTS } from '#core/protocol/catalogue.ts';
-import { differs, type EntryChange, notCompared, type Section, type SectionName } from './comparison.ts';
+import { forEachList, LISTS } from '#core/protocol/lists.ts';
+import { differs, type EntryChange, type Section, type SectionName } from './comparison.ts';
 import type { ChangeKind, ValueChange } from './json-changes.ts';
 
 /** Its texts are single lines, with controls spelled out. */
@@ -26,10 +26,7 @@ const LEAD_IN = 30;
 const TERMS: Record<SectionName, [title: string, singular: string, plural?: string]> = {
   server: ['Server', 'server detail'],
   capabilities: ['Capabilities', 'capability', 'capabilities'],
-  resources: [LISTS.resources.label, 'resource'],
-  resourceTemplates: [LISTS.resourceTemplates.label, 'template'],
-  tools: [LISTS.tools.label, 'tool'],
-  prompts: [LISTS.prompts.label, 'prompt'],
+  ...forEachList((name): [string, string] => [LISTS[name].label, LISTS[name].label.toLowerCase().slice(0, -1)]),
 };
 
 const compact = (source: Uint8Array): string => toText(indentJson(source, 0));
@@ -90,7 +87,8 @@ export function summarize(sections: Section[]): string {
     return tallyOf(section).map(([kind, count]) => `${counted(count, singular, plural)} ${kind}`);
   });
   if (counts.length > 0) return `${counts.join(', ')}.`;
-  return notCompared(sections).length > 0 ? 'No differences in what both list.' : 'No differences.';
+  const isPartial = sections.some(({ before, after }) => before !== after || before === 'incomplete');
+  return isPartial ? 'No differences in what both list.' : 'No differences.';
 }
 
 /** JSON text with the values put in as they were sent. */

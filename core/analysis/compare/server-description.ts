@@ -1,4 +1,5 @@
-import type { ListName, ListPages } from '#core/protocol/catalogue.ts';
+import type { ListPages } from '#core/protocol/catalogue.ts';
+import type { ListName } from '#core/protocol/lists.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { TraceFileError } from '#core/trace/format.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';

@@ -1,4 +1,5 @@
 import { formatSize } from '#core/base/display.ts';
+import { stringAt } from '#core/base/json/value.ts';
 import { describeExit } from '#core/protocol/causes.ts';
 import { type ConnectReason, readEvent, type TraceEvent } from '#core/protocol/events.ts';
 import type { Trace } from '#core/trace/trace.ts';
@@ -18,12 +19,7 @@ const CONNECT_LABELS: Record<ConnectReason, string> = {
   fallback: 'Connecting again',
 };
 
-const STOP_STEPS = {
-  streams: 'Closing the streams',
-  stdin: "Closed the server's stdin",
-  SIGTERM: 'Sent SIGTERM',
-  SIGKILL: 'Sent SIGKILL',
-};
+const STOP_STEPS: Record<string, string> = { streams: 'Closing the streams', stdin: "Closed the server's stdin" };
 
 function inWords(event: TraceEvent): EventWords {
   switch (event.type) {
@@ -42,7 +38,7 @@ function inWords(event: TraceEvent): EventWords {
     case 'partial-line':
       return { label: 'Waiting', text: `${formatSize(event.size)} on stdout still lack a line feed` };
     case 'stop':
-      return { label: 'Stopping', text: STOP_STEPS[event.step] ?? event.step };
+      return { label: 'Stopping', text: stringAt(STOP_STEPS, event.step) ?? `Sent ${event.step}` };
     case 'exit':
       return { label: 'Exited', text: describeExit(event) };
     case 'stream-end':

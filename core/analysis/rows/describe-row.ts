@@ -5,6 +5,7 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import type { Channel, Direction, Kind } from '#core/protocol/frame.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
 import type { Level } from '../rules/rule.ts';
@@ -74,14 +75,14 @@ function statusOf(source: RowSource, exchange: Exchange): RowStatus {
   const tone = flags & FLAG.probe ? undefined : 'error';
   switch (state) {
     case 'pending':
-      return { status: exchange.method === 'subscriptions/listen' ? 'open' : progressOf(exchange), tone: 'pending' };
+      return { status: methodOf(exchange.method).staysOpen ? 'open' : progressOf(exchange), tone: 'pending' };
     case 'ok':
       if (exchange.toolError) return { status: 'isError', tone };
       return exchange.interim ? { status: 'needs input' } : { status: 'ok', tone: 'ok' };
     case 'error':
       return { status: errorCode(source, exchange), tone };
     case 'lost':
-      return { status: http ?? (exchange.response < 0 ? 'no reply' : 'wrong id'), tone };
+      return { status: http ?? (exchange.response < 0 ? 'no reply' : 'bad reply'), tone };
     default:
       return { status: http ?? state };
   }
@@ -131,6 +132,12 @@ function wordsOf(source: RowSource, frame: number): Words {
     case 'head': {
       const [first = '', ...rest] = (start().split('\r\n', 1)[0] as string).split(' ');
       return { label: line(first), text: line(rest.join(' ').replace(/ HTTP\/[\d.]+$/, '')) };
+    }
+    case 'batch': {
+      // An error in it that answers no request has no exchange to show it.
+      const hasStray =
+        isFault(trace, frame) && !trace.model.exchangeOf(frame)?.cause && !trace.model.exchangeOf(frame)?.toolError;
+      return { label: kind, text: line(start()), ...(hasStray && { status: 'unpaired', tone: 'error' }) };
     }
     case 'junk':
       return { label: '', text: line(start()), status: 'not JSON', tone: 'error' };

@@ -1,4 +1,5 @@
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { hasFailed } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { Trace } from '#core/trace/trace.ts';
@@ -10,10 +11,6 @@ export function latencyOf({ frames }: TraceModel, { request, response, end }: Ex
   return last < 0 ? undefined : frames.times.get(last) - frames.times.get(request);
 }
 
-/** Unlike the Errors pane, this also counts the server's requests that the client refused. */
-export const hasFailed = ({ flags, state, toolError }: Exchange): boolean =>
-  !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);
-
 /** Whether a frame shows that something went wrong. A probe that is refused has only been answered. */
 export function isFault(trace: Trace, frame: number): boolean {
   const { model } = trace;
@@ -22,6 +19,7 @@ export function isFault(trace: Trace, frame: number): boolean {
   if (kind === 'junk' || kind === 'invalid') return true;
   const exchange = model.exchangeOf(frame);
   if (exchange && exchange.flags & FLAG.probe) return false;
+  if (kind === 'batch' && model.failures.some((failure) => failure.frame === frame)) return true;
   if (kind === 'event') return !exchange && describeEvent(trace, frame).failed === true;
   if (kind === 'head') {
     const http = trace.model.httpOf(frame);
@@ -31,6 +29,6 @@ export function isFault(trace: Trace, frame: number): boolean {
     return status >= 400 && !(status === 405 && http.lead === http.head);
   }
   if (exchange?.request === frame) return exchange.state === 'lost';
-  if (exchange?.response === frame) return exchange.state === 'error' || exchange.toolError;
+  if (exchange?.response === frame) return hasFailed(exchange);
   return kind !== 'batch';
 }

@@ -38,7 +38,8 @@ export class RowMatcher {
   constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: RowMatcher) {
     const { trace } = source;
     const facts = filterSourceOf(source);
-    const paired = grouping === 'paired';
+    // The messages of an exchange are filtered as its paired row is, so that every view shows the same exchanges.
+    const paired = grouping !== 'frames';
     const unfolders: Test[] = [];
     const holdsText = (text: string): Test => {
       const search = this.searches.get(text) ?? earlier?.searches.get(text) ?? new TextSearch(trace, text);
@@ -54,7 +55,7 @@ export class RowMatcher {
       if (wanted && (!field || field.unfolds)) {
         // What is found in a reply already brings in the row of its request.
         const isShown = (frame: number): boolean => {
-          const row = rowFrameOf(trace, frame, grouping);
+          const row = rowFrameOf(trace, frame, 'paired');
           return paired && row >= 0 && replyOf(trace, row) === frame;
         };
         unfolders.push(field?.firstOnly ? test : (frame) => test(frame) && !isShown(frame));
@@ -66,10 +67,14 @@ export class RowMatcher {
         return reply >= 0 && test(reply);
       };
     });
-    const isAskedFor: Test = (frame) => unfolders.some((test) => test(frame));
-    this.hasRow =
-      grouping === 'frames'
-        ? passes
-        : (frame) => passes(frame) && (rowFrameOf(trace, frame, grouping) === frame || isAskedFor(frame));
+    const hasPairedRow: Test = (frame) =>
+      passes(frame) && (rowFrameOf(trace, frame, 'paired') === frame || unfolders.some((test) => test(frame)));
+    const hasMessageRow: Test = (frame) => {
+      if (hasPairedRow(frame)) return true;
+      const exchange = ownExchange(trace.model, frame);
+      const other = exchange?.request === frame ? exchange.response : (exchange?.request ?? -1);
+      return other >= 0 && hasPairedRow(other);
+    };
+    this.hasRow = { frames: passes, paired: hasPairedRow, messages: hasMessageRow }[grouping];
   }
 }

@@ -58,7 +58,7 @@ export class Blame {
     // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
     if (!exchange)
       return kind === 'error' && conversation.whole && conversation.revision === undefined ? undefined : kind;
-    if (this.#irregular.has(exchange)) return undefined;
+    if (this.#irregular.has(exchange) || exchange.flags & FLAG.irregular) return undefined;
     return exchange.flags & FLAG.probe ? topicAfterProbe(parsed, exchange, conversation) : kind;
   }
 

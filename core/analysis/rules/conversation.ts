@@ -79,11 +79,12 @@ export class Conversations {
 
   #open({ run, stream, exchange, frame }: ParsedFrame): void {
     if (this.#current.revision !== undefined && frame.flags & (FLAG.irregular | FLAG.probe)) return;
-    const shared = run.tap && run.target.transport !== 'stdio';
+    const shared = run.tap && run.target.transport !== 'stdio' && !stream?.client;
     if (run.tap || !this.#current.whole) this.#current = newConversation(!(shared && this.#opened));
     this.#opened = true;
     this.#current.clientCapabilities = objectAt(exchange?.params, 'capabilities');
     if (stream) this.#byStream.set(stream, this.#current);
+    if (stream?.client) this.#byId.set(stream.client, this.#current);
   }
 
   #greet({ index, run, method, stream, message }: ParsedFrame, conversation: Conversation): void {
@@ -103,8 +104,12 @@ export class Conversations {
   #ofStream(stream: HttpStream): Conversation {
     const known = this.#byStream.get(stream);
     if (known) return known;
-    const id = headerOf(stream.request, 'mcp-session-id');
-    if (id === undefined) return this.#current;
+    const id = stream.client;
+    if (
+      id === '' ||
+      (stream.request.method === 'GET' && !this.#byId.has(id) && !headerOf(stream.request, 'mcp-session-id'))
+    )
+      return this.#current;
     const conversation = this.#byId.get(id) ?? newConversation(false);
     this.#byId.set(id, conversation);
     this.#byStream.set(stream, conversation);

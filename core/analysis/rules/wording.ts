@@ -1,7 +1,7 @@
 import { oneLine } from '#core/base/display.ts';
 import { at, formatPath, isObject, type JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { keyOf, listOfMethod } from '#core/protocol/catalogue.ts';
+import { keyOf, listOfMethod } from '#core/protocol/lists.ts';
 import type { Check } from './check.ts';
 
 /** A value from the server, short and inert, as a message shows it. */

@@ -4,6 +4,7 @@ import { sourceAt } from '#core/base/json/scan.ts';
 import { at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
@@ -66,16 +67,10 @@ function declared(connection: Messenger): JsonObject | undefined {
     : run.clientCapabilities;
 }
 
-const CAPABILITY_OF = new Map<unknown, string>([
-  ['elicitation/create', 'elicitation'],
-  ['sampling/createMessage', 'sampling'],
-  ['roots/list', 'roots'],
-]);
-
 /** Answers one request of the server's. Like a host, it refuses what the client did not declare. */
 export async function ask(connection: Messenger, request: InputRequest, signal: AbortSignal): Promise<Answer> {
   const { method, frame, path, precondition = false } = request;
-  const name = CAPABILITY_OF.get(method);
+  const name = methodOf(method).capability;
   if (!name) return refusal(CODE.methodNotFound, `Method not found: ${oneLine(String(method))}`);
   const capability = objectAt(declared(connection), name);
   if (!capability) return refusal(CODE.methodNotFound, `The client did not declare the ${name} capability`);

@@ -3,9 +3,9 @@ import { arrayAt, at } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import { LIST_NAMES, LISTS } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
 import { isModern, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { UNJUDGED } from './prober.ts';
 

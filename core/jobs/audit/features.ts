@@ -1,8 +1,8 @@
 import { quote } from '#core/analysis/rules/wording.ts';
 import { arrayAt, at, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
-import { keyOf } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';

@@ -26,7 +26,7 @@ async function provoke(prober: Prober, text: string): Promise<Reaction> {
     stopped: false,
   };
   const stopObserving = recording.model.observe(({ frame, kind, exchange, message, head, stream, index }) => {
-    if (frame.direction !== 'in' || exchange || stream?.aside) return;
+    if (frame.direction !== 'in' || (exchange && exchange.request !== reaction.frame) || stream?.aside) return;
     if (kind === 'error') reaction.error ??= { code: numberAt(message, 'error', 'code'), frame: index };
     else if (head) reaction.status ??= head.status;
   });
@@ -97,7 +97,7 @@ export const batch: AuditCheck = {
       throw new Unchecked('it needs a ping that works');
     const pings = [connection.nextId(), connection.nextId()].map((id) => ({ jsonrpc: '2.0', id, method: 'ping' }));
     const sent = connection.sendRaw(Buffer.from(JSON.stringify(pings)), { flags: UNJUDGED, timeoutMs: 0 });
-    const exchanges = pings.map(({ id }) => recording.model.pairing.pendingWithId(id) as Exchange);
+    const exchanges = pings.map(({ id }) => recording.model.pairing.withId(id) as Exchange);
     await prober.recording.until(() => exchanges.every(({ state }) => state !== 'pending'), prober.probeMs);
     if (isTurnedAway(exchanges[0]?.status)) throw new Unchecked(`it got HTTP ${exchanges[0]?.status}`);
     const served = exchanges.filter(({ state }) => state === 'ok').length;

@@ -1,8 +1,8 @@
 import { quote } from '#core/analysis/rules/wording.ts';
 import { counted, formatCount } from '#core/base/display.ts';
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
-import { keyOf, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE, notFoundCode } from '#core/protocol/error-codes.ts';
+import { keyOf, type ListName } from '#core/protocol/lists.ts';
 import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
 import { answered, isTurnedAway, Unchecked } from './answer.ts';
 import { type AuditCheck, invented } from './check.ts';

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { unknownRules } from '#core/analysis/rules/findings.ts';
 import { parseAnswers } from '#core/client/inputs/from-data.ts';
 import { serverConfig } from '#core/config/server-config.ts';
-import { LIST_NAMES } from '#core/protocol/catalogue.ts';
+import { LIST_NAMES } from '#core/protocol/lists.ts';
+import { isNotification, METHODS } from '#core/protocol/methods.ts';
 import { REVISIONS } from '#core/protocol/revisions.ts';
 import { ERROR_NAMES } from './error-names.ts';
 import { anyMembers, expectation, nonEmpty, passes } from './expectation-format.ts';
@@ -14,10 +15,9 @@ import { VARIABLE_NAME } from './variables.ts';
 export const FORMAT_VERSION = 1;
 
 /** Those that a server may send. A misspelt one would never come, so `awaitNone` takes no other. */
-const NOTIFICATIONS = `cancelled elicitation/complete message progress prompts/list_changed resources/list_changed
-  resources/updated subscriptions/acknowledged tasks tasks/status tools/list_changed`
-  .split(/\s+/)
-  .map((name) => `notifications/${name}`);
+const NOTIFICATIONS = [...METHODS]
+  .flatMap(([method, { from }]) => (from !== 'client' && isNotification(method) ? method : []))
+  .sort();
 const NOTIFICATION_MEMBERS = `uri level logger data progress progressToken total message requestId reason taskId status
   statusMessage elicitationId notifications _meta`;
 

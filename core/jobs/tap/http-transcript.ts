@@ -39,6 +39,8 @@ export class HttpTranscript {
   #transport: TransportKind;
   /** Whether the current run has had an MCP request. */
   #used = false;
+  /** The HTTP+SSE event streams that are open, each a client's. */
+  readonly #eventStreams = new Set<number>();
   /** The server has accepted a POST to its own URL, so a GET there is no HTTP+SSE connection. */
   #streamable = false;
 
@@ -67,15 +69,17 @@ export class HttpTranscript {
     return this.#isServerPath(head) || wantsEvents || inSession || body.includes('"jsonrpc"');
   }
 
-  /** The host chooses the transport, so a run begins when a request shows another one, or a new HTTP+SSE stream. */
-  #followTransport(head: HttpHead): void {
+  /** The host chooses the transport, so a run begins when a request shows another one, or the only HTTP+SSE stream. */
+  #followTransport(head: HttpHead, stream: number): void {
     const isBare = !headerOf(head, 'mcp-session-id') && !headerOf(head, 'mcp-protocol-version');
     const opensSse = head.method === 'GET' && isBare && !this.#streamable;
     const postsToServer = head.method === 'POST' && this.#isServerPath(head) && !head.target?.includes('?');
     const transport = opensSse ? 'sse' : postsToServer ? 'http' : this.#transport;
     const changed = transport !== this.#transport;
     this.#transport = transport;
-    if (changed || (opensSse && this.#used)) this.#connect(changed ? 'fallback' : 'reconnect');
+    if (changed || (opensSse && this.#used && this.#eventStreams.size === 0))
+      this.#connect(changed ? 'fallback' : 'reconnect');
+    if (opensSse) this.#eventStreams.add(stream);
     this.#used = true;
   }
 
@@ -104,7 +108,7 @@ export class HttpTranscript {
       const oversized = held.size > LIMITS.messageBytes;
       const bytes = oversized ? held.takeStart() : held.take();
       isMcp = this.#isMcp(head, bytes);
-      if (isMcp) this.#followTransport(head);
+      if (isMcp) this.#followTransport(head, stream);
       if (stream % REQUESTS_PER_REDACTOR === 0) this.#recorder.forgetLearnedSecrets();
       const flags = isMcp ? 0 : FLAG.aside;
       const text = formatHead(head.startLine, head.headers);
@@ -162,6 +166,7 @@ export class HttpTranscript {
 
     const finish = async (ending: Ending): Promise<void> => {
       const flags = recordRequest() ? 0 : FLAG.aside;
+      this.#eventStreams.delete(stream);
       copy?.end();
       const unreadable = await recorded;
       recorder.note({ type: 'stream-end', stream, cause: unreadable, ...ending, continues }, flags);

@@ -7,6 +7,7 @@ import type { StdioConfig } from '#core/config/server-config.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
 import type { Channel, Direction } from '#core/protocol/frame.ts';
 import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
+import { STOP_SIGNALS } from '#core/protocol/run.ts';
 import { launch } from '#core/transport/stdio/launch.ts';
 import type { Exit } from '#core/transport/stdio/server-process.ts';
 import type { TapRecorder } from './recorder.ts';
@@ -84,7 +85,7 @@ export async function tapCommand(config: StdioConfig, recorder: TapRecorder): Pr
       // What is left then is output that the host does not read.
       if (!running) return endAs({ code: null, signal });
       child.kill(signal);
-      if (signal === 'SIGTERM') recorder.note({ type: 'stop', step: 'SIGTERM' });
+      if (STOP_SIGNALS.includes(signal)) recorder.note({ type: 'stop', step: signal });
       else recorder.note({ type: 'note', topic: 'tap', text: `The host sent ${signal}.` });
     });
   }

@@ -1,12 +1,9 @@
 import { at, isObject, type JsonObject } from '#core/base/json/value.ts';
+import { isNotification, methodOf } from '#core/protocol/methods.ts';
 
 type Way = 'out' | 'in';
 
 const opposite = (way: Way): Way => (way === 'in' ? 'out' : 'in');
-
-const SERVER_REQUEST = /^(?:sampling|elicitation|roots)\//;
-const CLIENT_NOTIFICATION = /^notifications\/(?:initialized$|roots\/)/;
-const FROM_EITHER = /^(?:ping$|tasks\/|notifications\/(?:progress|cancelled|tasks\/status)$)/;
 
 /** Prefixes that name a side. Arrows and words like "sent" do not: they depend on who kept the log. */
 const NAMED_SIDES: [RegExp, Way][] = [
@@ -16,9 +13,8 @@ const NAMED_SIDES: [RegExp, Way][] = [
 
 /** The side that the specification lets send this method, if only one may. */
 function sideOf(method: string): Way | undefined {
-  if (FROM_EITHER.test(method)) return undefined;
-  if (method.startsWith('notifications/')) return CLIENT_NOTIFICATION.test(method) ? 'out' : 'in';
-  return SERVER_REQUEST.test(method) ? 'in' : 'out';
+  const { from = isNotification(method) ? 'server' : 'client' } = methodOf(method);
+  return from === 'both' ? undefined : from === 'server' ? 'in' : 'out';
 }
 
 /** What a client answers to roots, elicitation and sampling. */

@@ -59,8 +59,10 @@ export class StreamableTransport implements Transport {
 
   send({ bytes, flags, message, headers: overrides }: Outgoing): Sent {
     const headers = postHeaders(this.#run, message);
-    const unanswered = (): Exchange | undefined =>
-      message?.method === undefined ? undefined : this.#recording.model.pairing.pendingWithId(message.id);
+    const unanswered = (): Exchange | undefined => {
+      const exchange = message?.method === undefined ? undefined : this.#recording.model.pairing.withId(message.id);
+      return exchange?.state === 'pending' ? exchange : undefined;
+    };
     const resumable = (end: HttpEnd): boolean =>
       !isModern(this.#run.revision) && streamed(end) && Boolean(end.lastEventId) && unanswered() !== undefined;
     const request = { method: 'POST', url: this.#sender.url, headers, body: bytes, flags } as const;

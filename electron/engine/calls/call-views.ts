@@ -11,10 +11,10 @@ import { isLive } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { CallView, PastCall, ResultView, RoundsView } from '#electron/contract/tools.ts';
 import { contentBlocks, messageBlocks } from './blocks.ts';
-import type { CallLog } from './call-log.ts';
 
 const PREVIEW_LENGTH = 60;
 const MOST_ROUNDS_SHOWN = 20;
+const MOST_PAST_CALLS = 30;
 
 const replyTo = (trace: Trace, { response, responsePath }: Exchange): unknown =>
   response < 0 ? undefined : at(trace.message(response), ...responsePath);
@@ -22,8 +22,8 @@ const replyTo = (trace: Trace, { response, responsePath }: Exchange): unknown =>
 export const argumentsIn = (trace: Trace, frame: number): Uint8Array =>
   sourceAt(trace.payload(frame), ['params', 'arguments']) ?? new Uint8Array();
 
-function outcomeOf(log: CallLog, exchange: Exchange): string {
-  const task = log.taskOf(exchange);
+function outcomeOf({ model }: Trace, exchange: Exchange): string {
+  const task = model.tasks.of(exchange);
   if (task && !task.outcome) return `task ${task.status}`;
   const { state, code, toolError, interim } = task?.outcome ?? exchange;
   if (state === 'error') return `error ${code ?? ''}`.trim();
@@ -33,14 +33,27 @@ function outcomeOf(log: CallLog, exchange: Exchange): string {
 
 const previews = new WeakMap<Exchange, string>();
 
-export function pastCall(trace: Trace, log: CallLog, exchange: Exchange): PastCall {
+function pastCall(trace: Trace, exchange: Exchange): PastCall {
   const frame = exchange.request;
   const preview =
     previews.get(exchange) ??
     oneLine(toText(indentJson(argumentsIn(trace, frame).subarray(0, 1000), 0)), PREVIEW_LENGTH);
   previews.set(exchange, preview);
   const time = trace.startedAt + trace.model.frames.times.get(frame);
-  return { frame, time, outcome: outcomeOf(log, exchange), preview };
+  return { frame, time, outcome: outcomeOf(trace, exchange), preview };
+}
+
+/** The last round of each recent call or prompt of that name, newest first. */
+export function pastCalls(trace: Trace, method: string, name: string): PastCall[] {
+  const calls: PastCall[] = [];
+  for (
+    let each = trace.model.pairing.latest(method, name);
+    each && calls.length < MOST_PAST_CALLS;
+    each = each.previous
+  ) {
+    if (!each.next) calls.push(pastCall(trace, each));
+  }
+  return calls;
 }
 
 function asksIn(reply: unknown): string[] {
@@ -49,18 +62,18 @@ function asksIn(reply: unknown): string[] {
   return arrayAt(reply, 'error', 'data', 'elicitations') ? ['a URL'] : [...new Set(methods)].slice(0, 3);
 }
 
-export function viewRounds(trace: Trace, log: CallLog, last: Exchange): RoundsView {
+export function viewRounds(trace: Trace, last: Exchange): RoundsView {
   const chain: Exchange[] = [];
   for (let round: Exchange | undefined = last; round && chain.length < MOST_ROUNDS_SHOWN; round = round.continues) {
     if (round.state !== 'resent') chain.unshift(round);
   }
   return {
-    stopped: last.interim ? log.stopOf(last) : undefined,
+    stopped: last.interim ? last.cause : undefined,
     rounds: chain.map((round) => ({
       request: round.request,
       response: round.response,
       asks: round === last && !round.interim ? [] : asksIn(replyTo(trace, round)),
-      outcome: outcomeOf(log, round),
+      outcome: outcomeOf(trace, round),
     })),
   };
 }
@@ -93,11 +106,11 @@ async function viewResult(trace: Trace, exchange: Exchange, most: number): Promi
   };
 }
 
-export async function viewCall(trace: Trace, log: CallLog, call: Exchange, most: number): Promise<CallView> {
-  const record = log.taskOf(call);
+export async function viewCall(trace: Trace, call: Exchange, most: number): Promise<CallView> {
+  const record = trace.model.tasks.of(call);
   if (!record) return { result: await viewResult(trace, call, most) };
   const { id, status, message, frame, polls, cancelAsked, outcome } = record;
-  const stopped = log.stopOf(call);
+  const stopped = call.cause;
   const running = !hasEnded(status) && stopped === undefined && isLive(call.run);
   const task = { id: oneLine(id, 100), status, message, frame, polls, cancelAsked, running, progress: call.progress };
   if (!outcome) return { task, stopped };

@@ -8,6 +8,7 @@ import { toBytes, toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { Draft, Preview } from '#electron/contract/compose.ts';
 import { governedChange, headersOfPost, mirroredParameters, type Overrides, parseOverrides } from './headers.ts';
 import { bytesOfRawText, rawTextOf } from './raw-text.ts';
@@ -81,7 +82,7 @@ export class Composer {
   }
 
   #isUsed(id: unknown): boolean {
-    return this.#connection.recording.model.pairing.hasId(id);
+    return this.#connection.recording.model.pairing.withId(id) !== undefined;
   }
 
   #message({ text, freshId }: Draft, remarks: string[]): Piece {
@@ -135,7 +136,7 @@ export class Composer {
     for (const { bytes, message, unterminated, irregularity, headers } of this.#pieces(draft)) {
       const flags = (irregularity ? FLAG.irregular : 0) | (unterminated ? FLAG.unterminated : 0);
       // Between steps taken by hand any time may pass, and a subscription stays open.
-      const waitsForUser = this.#connection.run.manual || unterminated || message?.method === 'subscriptions/listen';
+      const waitsForUser = this.#connection.run.manual || unterminated || methodOf(message?.method).staysOpen;
       frame = this.#connection.sendRaw(bytes, { flags, headers, timeoutMs: waitsForUser ? 0 : undefined }).frame;
     }
     return frame;

@@ -64,7 +64,7 @@ export function outcomeOf(tab: Tab, sent: number): SendStatus {
   let exchange = trace.model.frames.kind(sent) === 'request' ? trace.model.exchangeOf(sent) : undefined;
   if (!exchange) return isHttp ? httpOutcome(trace, sent) : stdioOutcome(trace, sent);
   // After a redirect or a sign-in, the request that counts is the one sent again.
-  while (exchange.state === 'resent') exchange = trace.model.exchangeOf(exchange.end) as typeof exchange;
+  while (exchange.state === 'resent' && exchange.next) exchange = exchange.next;
   const { status, answer }: SendStatus = isHttp ? httpOutcome(trace, exchange.request) : {};
   const stray = isHttp ? answer : strayAnswer(trace, sent);
   return { exchange: viewExchange(tab, exchange), status, answer: exchange.response < 0 ? stray : undefined };

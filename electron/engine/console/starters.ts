@@ -6,9 +6,10 @@ import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts
 import { toBytes, toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { clientCapabilities, clientInfo } from '#core/client/identity.ts';
-import { keyOf, LIST_NAMES, type ListName } from '#core/protocol/catalogue.ts';
+import { keyOf, LIST_NAMES, type ListName } from '#core/protocol/lists.ts';
 import { nextManualStep } from '#core/protocol/manual-steps.ts';
-import { type ExampleValues, resultTemplate, templatesFor } from '#core/protocol/method-templates.ts';
+import type { ExampleValues } from '#core/protocol/method.ts';
+import { clientMethodsIn, methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { ConsoleState, Guide, Starter } from '#electron/contract/compose.ts';
@@ -50,12 +51,10 @@ export function starterText(
     const { recording } = connection;
     const asked = sourceAt(recording.payload(answers), ['id']);
     const digits = asked ? toText(asked) : JSON.stringify(recording.model.exchangeOf(answers)?.id ?? null);
-    const answer = `{"jsonrpc":"2.0","id":${digits},"result":${JSON.stringify(resultTemplate(method))}}`;
+    const answer = `{"jsonrpc":"2.0","id":${digits},"result":${JSON.stringify(methodOf(method).exampleResult ?? {})}}`;
     return toText(indentJson(toBytes(answer)));
   }
-  const params = templatesFor(revision)
-    .find((template) => template.method === method)
-    ?.params?.(valuesFor(connection, revision));
+  const params = methodOf(method).example?.(valuesFor(connection, revision));
   const message = method.startsWith('notifications/')
     ? { method, params }
     : { id: id(), method, params: connection.withMeta(method, id(), params, revision) };
@@ -81,6 +80,6 @@ function guideOf({ run, recording }: Connection, revision: Revision): Guide | un
 export function consoleState(connection: Connection, chosen: Revision | undefined): ConsoleState {
   const { run } = connection;
   const revision = chosen ?? run.revision ?? run.pinned ?? LATEST_LEGACY;
-  const templates = templatesFor(revision).map(({ method }) => ({ label: method, method, revision }));
+  const templates = clientMethodsIn(revision).map((method) => ({ label: method, method, revision }));
   return { revision, templates, guide: guideOf(connection, revision) };
 }

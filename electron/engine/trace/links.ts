@@ -28,13 +28,10 @@ function notificationsOf({ frames, notifications }: TraceModel, exchange: Exchan
 
 /** From a request to what belongs to it. */
 export function linksFrom(model: TraceModel, exchange: Exchange): Link[] {
-  const { continues, end, state } = exchange;
+  const { continues, next, end, state } = exchange;
   const links = notificationsOf(model, exchange);
   if (continues) links.unshift({ label: `previous ${nextTry(continues)}`, frame: continues.request });
-  const next =
-    exchange.interim || state === 'resent'
-      ? model.pairing.exchanges.find((each) => each.continues === exchange)
-      : undefined;
+
   if (next) links.push({ label: `next ${nextTry(exchange)}`, frame: next.request });
   const isLinked = end === exchange.response || links.some(({ frame }) => frame === end);
   if (end >= 0 && !isLinked)

@@ -1,8 +1,9 @@
 import type { RowSource } from '#core/analysis/rows/describe-row.ts';
-import { hasFailed, isFault, latencyOf } from '#core/analysis/rows/faults.ts';
+import { isFault, latencyOf } from '#core/analysis/rows/faults.ts';
 import { replyOf } from '#core/analysis/rows/folding.ts';
 import type { Work } from '#core/base/slices.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { hasFailed } from '#core/protocol/exchange.ts';
 import type { MethodStats } from '#electron/contract/trace.ts';
 import type { VisibleRows } from './visible-rows.ts';
 

@@ -11,7 +11,7 @@ import {
 } from 'lucide-react';
 import type { HTMLAttributes, ReactNode } from 'react';
 import { formatCount, oneLine } from '#core/base/display.ts';
-import type { ListName } from '#core/protocol/catalogue.ts';
+import type { ListName } from '#core/protocol/lists.ts';
 import type { CatalogueRow, EntryRow } from '#electron/contract/catalogue.ts';
 import { TONE_ICONS } from '#renderer/ui/notice.tsx';
 

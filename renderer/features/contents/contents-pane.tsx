@@ -1,6 +1,6 @@
 import './contents.css';
 import type { ReactElement } from 'react';
-import { LISTS } from '#core/protocol/catalogue.ts';
+import { LISTS } from '#core/protocol/lists.ts';
 import { PromptPanel } from '#renderer/features/tools/prompt-panel.tsx';
 import { ToolPanel } from '#renderer/features/tools/tool-panel.tsx';
 import { describeKeys, useCommands } from '#renderer/services/commands.ts';

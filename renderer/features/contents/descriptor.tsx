@@ -2,7 +2,7 @@ import { ChevronDown, ChevronUp } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { formatSize, oneLine, visible } from '#core/base/display.ts';
 import { arrayAt, numberAt, stringAt } from '#core/base/json/value.ts';
-import type { ListName } from '#core/protocol/catalogue.ts';
+import type { ListName } from '#core/protocol/lists.ts';
 import type { EntryView } from '#electron/contract/catalogue.ts';
 import { LIST_ICONS } from '#renderer/features/catalogue/catalogue-line.tsx';
 import { JsonView } from '#renderer/features/viewers/index.ts';

@@ -3,7 +3,7 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { describe, expect, test } from 'vitest';
-import { resultTemplate } from '#core/protocol/method-templates.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, REVISIONS } from '#core/protocol/revisions.ts';
 import { DEMO, nodeServer } from '#test/servers/start.ts';
 import { openTab } from './engine.ts';
@@ -37,7 +37,10 @@ describe.skipIf(!existsSync(SCHEMAS))('templates (skipped without ../shared/data
             .map((type) => [types[type].properties.method.const, type]),
         );
 
-        const { templates } = await calls.consoleState({ tab, revision });
+        const offered = (await calls.consoleState({ tab, revision })).templates;
+        const isExtension = ({ method }) => isModern(revision) && method.startsWith('tasks/');
+        const templates = offered.filter((each) => !isExtension(each));
+        expect(offered.filter(isExtension)).toHaveLength(isModern(revision) ? 3 : 0);
         expect(templates.map(({ method }) => method).sort()).toEqual(Object.keys(typeOf).sort());
         for (const { method } of templates) {
           const message = JSON.parse(await calls.starterText({ tab, method, revision }));
@@ -46,7 +49,8 @@ describe.skipIf(!existsSync(SCHEMAS))('templates (skipped without ../shared/data
           if (method === 'tools/call') expect(message.params.name).toBe(manual ? 'TOOL' : 'add_comment');
         }
         for (const [method, type] of Object.entries(RESULTS)) {
-          if (types[type] && !isModern(revision)) expect(faults(type, resultTemplate(method)), method).toBeNull();
+          if (types[type] && !isModern(revision))
+            expect(faults(type, methodOf(method).exampleResult), method).toBeNull();
         }
       }
     },

@@ -6,7 +6,7 @@ import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
 import { Findings } from '#core/analysis/rules/findings.ts';
 import { arrayAt, at } from '#core/base/json/value.ts';
 import { decodeItem } from '#core/content/item.ts';
-import { keyOf, type ListName } from '#core/protocol/catalogue.ts';
+import { keyOf, type ListName } from '#core/protocol/lists.ts';
 import { openTraceFile, type ReadTrace } from '#core/trace/open-file.ts';
 import { TARGETS } from '#test/interop/targets.ts';
 import { root } from '#test/servers/start.ts';

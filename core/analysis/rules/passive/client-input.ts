@@ -1,10 +1,10 @@
 import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Check, Rule } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
-import { CAPABILITY_FOR } from './lifecycle.ts';
 
 /** The other methods of the core protocol. An extension may let its own methods ask. */
 const MAY_NOT_ASK =
@@ -85,7 +85,7 @@ export const clientInputRules: Rule[] = [
     spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
     on: {
       InputRequest(check, { method }) {
-        const needed = CAPABILITY_FOR.get(method) as string;
+        const needed = methodOf(method).capability as string;
         const declared = clientCapabilities(check);
         if (declared && !declared[needed])
           check.report(`The server asks for ${method}, but the request did not declare ${needed}.`, { cause: needed });

@@ -4,6 +4,7 @@ import { toBytes } from '#core/base/utf8.ts';
 import { isBase64 } from '#core/content/base64.ts';
 import { binaryFormatOf } from '#core/content/format.ts';
 import { isJsonType, parseMediaType } from '#core/content/media-type.ts';
+import { resultBefore } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { type Job, stretchesOf } from '../backlog.ts';
 import type { Check, Rule } from '../check.ts';
@@ -224,7 +225,8 @@ export const contentsRules: Rule[] = [
         const { exchange, frame } = check.parsed;
         if (arrayAt(check.result, 'contents')?.length !== 1) return;
         // Later reads are mostly made because the content has changed.
-        if (typeof size !== 'number' || size < 0 || exchange?.earlier || frame.flags & FLAG.redacted) return;
+        if (typeof size !== 'number' || size < 0 || (exchange && resultBefore(exchange)) || frame.flags & FLAG.redacted)
+          return;
         check.later((later) => reportWrongSize(later, item, size));
       },
     },

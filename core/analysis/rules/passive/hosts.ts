@@ -1,5 +1,5 @@
 import { formatSize } from '#core/base/display.ts';
-import { listOfMethod } from '#core/protocol/catalogue.ts';
+import { listOfMethod } from '#core/protocol/lists.ts';
 import type { Rule } from '../check.ts';
 import { toolSchemas } from './tool-schemas.ts';
 

@@ -1,19 +1,13 @@
 import { formatDuration } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
-import { LISTS, type ListName } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { LISTS, type ListName } from '#core/protocol/lists.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
 import { onRequest } from './exchanges.ts';
-
-/** The client capability that each request for input needs. */
-export const CAPABILITY_FOR = new Map<unknown, string>([
-  ['sampling/createMessage', 'sampling'],
-  ['roots/list', 'roots'],
-  ['elicitation/create', 'elicitation'],
-]);
 
 /** False only when the capabilities are known, and lack it. */
 export const mayDeclare = ({ conversation }: Check, ...path: string[]): boolean =>
@@ -90,7 +84,7 @@ export const lifecycleRules: Rule[] = [
     spec: 'basic/lifecycle#operation',
     on: {
       request(check, { method }) {
-        const needed = CAPABILITY_FOR.get(method);
+        const needed = methodOf(method).capability;
         const { clientCapabilities, whole } = check.conversation;
         if (!needed || !whole || !clientCapabilities || clientCapabilities[needed]) return;
         check.report(`The server sends ${method}, but the client did not declare ${needed}.`, { cause: needed });

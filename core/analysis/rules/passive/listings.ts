@@ -1,6 +1,6 @@
 import { arrayAt, isObject, type JsonObject } from '#core/base/json/value.ts';
-import { LISTS, type ListName, listOfMethod } from '#core/protocol/catalogue.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
+import { changeNoticeOf, forEachList, LISTS, type ListName, listOfMethod } from '#core/protocol/lists.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
@@ -77,15 +77,10 @@ const indexOf = (list: ListName): RuleHandlers => ({
   Page(check, page) {
     if (check.parsed.method === LISTS[list].method) check.later((later) => addPage(later, list, page));
   },
-  [`notification notifications/${LISTS[list].capability}/list_changed`]: (check: Check) => {
+  [`notification ${changeNoticeOf(list)}`]: (check: Check) => {
     walksOf(check.conversation)[list] = undefined;
   },
 });
 
 /** Each keeps the entries of one list by their key, reports those that repeat, and visits `Listing` at its end. */
-export const listed: Record<ListName, RuleHandlers> = {
-  resources: indexOf('resources'),
-  resourceTemplates: indexOf('resourceTemplates'),
-  tools: indexOf('tools'),
-  prompts: indexOf('prompts'),
-};
+export const listed = forEachList(indexOf);

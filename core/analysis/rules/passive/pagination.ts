@@ -1,6 +1,6 @@
 import { arrayAt } from '#core/base/json/value.ts';
-import { listOfMethod } from '#core/protocol/catalogue.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
+import { listOfMethod } from '#core/protocol/lists.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Rule } from '../check.ts';
 import { keptPer } from '../conversation.ts';

@@ -1,5 +1,5 @@
 import { isObject } from '#core/base/json/value.ts';
-import { LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY, LOG_LEVELS, META, type Revision } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';

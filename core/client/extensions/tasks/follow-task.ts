@@ -182,7 +182,15 @@ class TaskFollower {
 
   #ended(state: 'lost' | 'cancelled', cause: string): Reply {
     this.#dropEarly();
-    return { exchange: { ...this.#call, state, cause }, message: undefined };
+    return {
+      exchange: {
+        ...this.#call,
+        state,
+        cause,
+        loss: state === 'cancelled' ? state : this.#signal.aborted ? 'disconnected' : 'abandoned',
+      },
+      message: undefined,
+    };
   }
 }
 

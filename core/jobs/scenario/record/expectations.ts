@@ -1,5 +1,5 @@
 import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { keyOf, LISTS, type ListName } from '#core/protocol/catalogue.ts';
+import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { quotedForPattern } from '../match.ts';
 import { itemSubject } from '../subjects.ts';
 import { isMap } from '../values.ts';

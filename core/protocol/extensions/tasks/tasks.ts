@@ -4,7 +4,6 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 
 // Tasks have two forms: that of 2025-11-25, and the extension of 2026-07-28.
 
-export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 export const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 export const TASK_NOTIFICATIONS: unknown[] = ['notifications/tasks/status', 'notifications/tasks'];
 
@@ -29,8 +28,8 @@ export function taskOutcome(
 ): { exchange: Exchange; message: JsonObject | undefined } | undefined {
   const isInline = fetch.method === 'tasks/get';
   const message = isInline ? objectAt(reply, 'result') : reply;
-  const { response, end, responsePath, state, code, cause } = fetch;
-  const exchange: Exchange = { ...call, response, end, responsePath, state, code, cause };
+  const { response, end, responsePath, state, code, cause, loss } = fetch;
+  const exchange: Exchange = { ...call, response, end, responsePath, state, code, cause, loss };
   if (isInline) {
     const error = message?.status === 'failed' ? objectAt(message, 'error') : undefined;
     if (!error && !(message?.status === 'completed' && message.result !== undefined)) return undefined;

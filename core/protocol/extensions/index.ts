@@ -1,0 +1,4 @@
+import type { Extension } from '../method.ts';
+import { tasksExtension } from './tasks/methods.ts';
+
+export const EXTENSIONS: Extension[] = [tasksExtension];

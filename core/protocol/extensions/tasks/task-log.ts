@@ -1,0 +1,71 @@
+import { oneLine } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { objectAt, stringAt } from '#core/base/json/value.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
+import { createdTask, hasEnded, TASK_NOTIFICATIONS, taskOutcome } from './tasks.ts';
+
+export interface Task {
+  id: string;
+  call: Exchange;
+  status: string;
+  message?: string;
+  /** The frame that last gave its status. */
+  frame: number;
+  polls: number;
+  cancelAsked: boolean;
+  /** The reply that holds its result or error, as if `call` had got it. */
+  outcome?: Exchange;
+}
+
+/** The server's tasks, each with the call that began it. */
+export class TaskLog {
+  readonly #byId = new Map<string | undefined, Task>();
+  readonly #byExchange = new WeakMap<Exchange, Task>();
+
+  /** The task that a call began, or that a tasks/… request is about. */
+  of(exchange: Exchange | undefined): Task | undefined {
+    return exchange && this.#byExchange.get(exchange);
+  }
+
+  observe({ event, exchange, kind, method, message, pairing, frame, index }: ParsedFrame): void {
+    if (event?.type === 'connect') this.#byId.clear();
+    else if (kind === 'notification') {
+      if (this.#byId.size === 0 || !TASK_NOTIFICATIONS.includes(method) || frame.direction !== 'in') return;
+      this.#update(this.#byId.get(stringAt(message, 'params', 'taskId')), message?.params, index);
+    } else if (exchange?.direction !== 'out') return;
+    else if (kind === 'request' && exchange.method.startsWith('tasks/')) {
+      const task = this.#byId.get(exchange.subject);
+      if (task) this.#byExchange.set(exchange, task);
+    } else if (pairing === 'answer') this.#onReply(exchange, message);
+  }
+
+  #onReply(exchange: Exchange, message: JsonObject | undefined): void {
+    const { method, response } = exchange;
+    const created = method === 'tools/call' && createdTask(message?.result);
+    if (created) {
+      const task = { id: created.taskId, call: exchange, status: '', frame: response, polls: 0, cancelAsked: false };
+      this.#byId.set(task.id, task);
+      this.#byExchange.set(exchange, task);
+      this.#update(task, created, response);
+    }
+    const task = created ? undefined : this.of(exchange);
+    if (!task) return;
+    if (method === 'tasks/get') task.polls++;
+    if (method === 'tasks/cancel') task.cancelAsked = exchange.state === 'ok';
+    if (method !== 'tasks/result') this.#update(task, objectAt(message, 'result'), response);
+    if (method !== 'tasks/get' && method !== 'tasks/result') return;
+    task.outcome ??= taskOutcome(task.call, exchange, message)?.exchange;
+    if (task.outcome && !hasEnded(task.status)) {
+      const failed = task.outcome.state === 'error' || task.outcome.toolError;
+      this.#update(task, { status: failed ? 'failed' : 'completed' }, response);
+    }
+  }
+
+  #update(task: Task | undefined, state: unknown, frame: number): void {
+    const status = stringAt(state, 'status');
+    if (!task || status === undefined) return;
+    const message = stringAt(state, 'statusMessage');
+    Object.assign(task, { status: oneLine(status, 40), message: message && oneLine(message), frame });
+  }
+}

@@ -1,0 +1,38 @@
+import { at } from '#core/base/json/value.ts';
+import type { Exchange } from './exchange.ts';
+
+/** Of requests that were never sent again, only this many are remembered. */
+const MOST_OPEN = 1000;
+
+/** What stays the same from one round of a request to the next, with the state that the server handed out. */
+function signatureOf({ client, method, params }: Exchange, state: unknown): string {
+  const { _meta, inputResponses, requestState, ...own } = params ?? {};
+  return JSON.stringify([client, method, own, state ?? null]);
+}
+
+/** Finds the earlier round that a request carries on, also when several calls of one tool overlap. */
+export class OpenRounds {
+  /** Oldest first. */
+  readonly #signatures = new Map<Exchange, string>();
+
+  /** For a request whose reply asked for input, or for a URL to be visited. */
+  add(exchange: Exchange, result: unknown): void {
+    this.#signatures.set(exchange, signatureOf(exchange, at(result, 'requestState')));
+    if (this.#signatures.size > MOST_OPEN) this.#signatures.delete(this.#signatures.keys().next().value as Exchange);
+  }
+
+  takeFor(request: Exchange): Exchange | undefined {
+    if (this.#signatures.size === 0) return undefined;
+    const { params, client, method, subject } = request;
+    const givesInput = (params?.requestState ?? params?.inputResponses) !== undefined;
+    const open = [...this.#signatures].filter(
+      ([each]) =>
+        each.interim === givesInput && each.method === method && each.subject === subject && each.client === client,
+    );
+    const signature = open.length > 0 && signatureOf(request, params?.requestState);
+    // A round that was written by hand may have other arguments or another state.
+    const [round] = open.find(([, its]) => its === signature) ?? ((givesInput && open.at(-1)) || []);
+    if (round) this.#signatures.delete(round);
+    return round;
+  }
+}
