@@ -1,26 +1,21 @@
 /// <reference lib="esnext.disposable" />
 
-// The package's public types. The build ships this file as it is, so it imports nothing.
+// The package's public types. The build ships this file as it is, beside settings.d.ts.
+
+import type { CommonSettings, HttpSettings, ListName, Revision, StdioSettings } from './settings.js';
+
+export type { Revision };
 
 /** JSON from a server. An integer that a number cannot hold is a bigint. */
 // biome-ignore lint/suspicious/noExplicitAny: as with JSON.parse, a test knows the shape better than a type can
 export type Data = any;
 
-export type Revision = '2024-11-05' | '2025-03-26' | '2025-06-18' | '2025-11-25' | '2026-07-28';
-
-export type Target =
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; headers?: Record<string, string>; transport?: 'http' | 'sse' }
-  | { demo: true | 'faulty' };
+export type Target = StdioSettings | (HttpSettings & { transport?: 'http' | 'sse' }) | { demo: true | 'faulty' };
 
 type Action = 'accept' | 'decline' | 'cancel';
 export type ElicitationAnswer = Action | { action?: Action; content?: Record<string, unknown> };
 
-export interface ConnectOptions {
-  /** Detected when left out. */
-  revision?: Revision;
-  /** The longest silence on a request; 60,000 by default, and 0 for none. */
-  timeoutMs?: number;
+export interface ConnectOptions extends CommonSettings {
   /** Keeps the trace in this file, for `sonde open`. */
   trace?: string;
   /** What to answer when the server asks for input. A list is used up in order; a single answer serves every request. */
@@ -82,7 +77,7 @@ export interface Finding {
 export interface Client {
   readonly server: { name?: string; version?: string; revision: Revision; capabilities: Data };
   /** The entries of every page. */
-  list(list: 'resources' | 'resourceTemplates' | 'tools' | 'prompts'): Promise<Data[]>;
+  list(list: ListName): Promise<Data[]>;
   read(uri: string): Promise<ReadResult>;
   call(tool: string, args?: Record<string, unknown>): Promise<CallResult>;
   /** Any other request. Gives its result. */

@@ -16,8 +16,9 @@ function configOf(target: Api.Target): ServerConfig {
   throw new TypeError('The target must be { command, args }, { url } or { demo: true }.');
 }
 
-export const connect: typeof Api.connect = async (target, { revision, timeoutMs, trace, answers = {} } = {}) => {
+export const connect: typeof Api.connect = async (target, { trace, answers = {}, ...settings } = {}) => {
+  const { revision } = settings;
   if (revision !== undefined && !isRevision(revision))
     throw new TypeError(`The revision must be one of ${REVISIONS.join(', ')}.`);
-  return new TestClient({ ...configOf(target), revision, timeoutMs }, parseAnswers(answers), trace).open();
+  return new TestClient({ ...configOf(target), ...settings }, parseAnswers(answers), trace).open();
 };

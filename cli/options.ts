@@ -13,12 +13,6 @@ export function jsonObject(text: string): JsonObject {
   }
 }
 
-export function seconds(text: string): number {
-  if (text.trim() === '' || !(Number(text) >= 0))
-    throw new InvalidArgumentError('It must be a number of seconds, 0 or more.');
-  return Number(text) * 1000;
-}
-
 export type Pair = [name: string, value: string];
 
 /** For a repeatable NAME=VALUE or "Name: value" option. */

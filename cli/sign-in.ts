@@ -1,7 +1,7 @@
 import { oneLine } from '#core/base/display.ts';
 import type { Visit } from '#core/transport/auth/visit.ts';
-import type { NetworkOptions } from './network-options.ts';
 import { tell } from './output.ts';
+import type { TargetOptions } from './target.ts';
 
 /** Programs that take the address as one argument, so that no shell reads it. */
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -18,7 +18,7 @@ async function openBrowser(url: string): Promise<void> {
 }
 
 /** Nothing when there is nobody to sign in, so that a script fails at once. */
-export function visitFromTerminal({ printSignIn }: NetworkOptions): Visit | undefined {
+export function visitFromTerminal({ printSignIn }: TargetOptions): Visit | undefined {
   if (!printSignIn && !(process.stdin.isTTY && process.stderr.isTTY)) return undefined;
   return async ({ url, issuer, scopes, stepUp }) => {
     tell(`${stepUp ? 'The server wants more scopes. Sign in again' : 'Sign in'} at ${oneLine(issuer)}`);

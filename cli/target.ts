@@ -2,27 +2,19 @@ import { type Command, Option } from 'commander';
 import { messageOf } from '#core/base/display.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
 import { UsageError } from './exit.ts';
-import { applyClientOptions, type InputOptions, withInputOptions } from './input-options.ts';
-import { applyNetworkOptions, NETWORK_OPTIONS, type NetworkOptions, withNetworkOptions } from './network-options.ts';
-import { jsonObject, type Pair, pairs, seconds } from './options.ts';
+import { jsonObject, type Pair, pairs } from './options.ts';
+import { addSettingOptions, applyOptions } from './setting-options.ts';
 
-export interface TargetOptions extends NetworkOptions, InputOptions {
+/** Besides these, there is an option for each setting of a server. */
+export interface TargetOptions {
   demo?: boolean;
   faulty?: boolean;
   server?: string;
   config?: string;
   input?: Pair[];
-  revision?: Revision | 'auto' | 'all';
-  transport?: 'http' | 'sse';
-  header?: Pair[];
-  env?: Pair[];
-  envFile?: string;
-  minimalEnv?: boolean;
-  cwd?: string;
-  timeout?: number;
-  totalTimeout?: number;
+  answers?: string;
+  printSignIn?: boolean;
 }
 
 export interface SessionOptions extends TargetOptions {
@@ -41,8 +33,8 @@ export function splitAtDashes(argv: string[]): { own: string[]; serverCommand?: 
   return dashes < 0 ? { own: argv } : { own: argv.slice(0, dashes), serverCommand: argv.slice(dashes + 1) };
 }
 
-/** Adds the options that choose a server and say how to connect. `revisions` are further values for --revision. */
-export function withTarget(command: Command, revisions: string[] = []): Command {
+/** Adds the options that choose a server. */
+export const withServerChoice = (command: Command): Command =>
   command
     .optionsGroup('Target:')
     .option('--demo', 'the bundled demo server')
@@ -50,24 +42,21 @@ export function withTarget(command: Command, revisions: string[] = []): Command 
     .option('--server <name>', "a saved server, or one from a host's config file")
     .option('--config <file>', 'look for --server in this file only')
     .option('--input <id=value>', 'a value for ${input:ID} in that file (repeatable)', pairs('='))
-    .optionsGroup('Connection:')
-    .addOption(new Option('--revision <date>', 'the protocol revision').choices(['auto', ...REVISIONS, ...revisions]))
-    .addOption(new Option('--transport <kind>', 'for a URL; detected by default').choices(['http', 'sse']))
-    .option('--header <"K: V">', 'an HTTP header (repeatable)', pairs(':'))
-    .option('--env <K=V>', 'an environment variable (repeatable)', pairs('='))
-    .option('--env-file <file>', 'environment variables from a file')
-    .option('--minimal-env', 'pass on only the variables that hosts do')
-    .option('--cwd <dir>', "the server's working folder")
-    .option('--timeout <seconds>', 'the longest silence on a request; 0 for none (default: 60)', seconds)
-    .option('--total-timeout <seconds>', 'the longest a request may take, progress or not', seconds);
-  return withInputOptions(withNetworkOptions(command))
     .optionsGroup('Options:')
     .addHelpText('after', `\n${TARGET_HELP}`);
-}
+
+/** Also those that say how to connect. */
+export const withTarget = (command: Command): Command =>
+  addSettingOptions(withServerChoice(command))
+    .optionsGroup('Connection:')
+    .addOption(new Option('--transport <kind>', 'For a URL; detected by default').choices(['http', 'sse']))
+    .option('--answers <file>', "Answers to the server's elicitation and sampling, in JSON or YAML")
+    .option('--print-sign-in', 'Print the sign-in address and wait, even without a terminal; open no browser')
+    .optionsGroup('Options:');
 
 /** Also the options of every command that talks to a server and prints. */
-export const withSession = (command: Command, revisions?: string[]): Command =>
-  withTarget(command, revisions)
+export const withSession = (command: Command): Command =>
+  withTarget(command)
     .option('--json', 'print JSON, with every digit and code as sent')
     .option('--trace <file>', 'keep the trace in this file')
     .option('--meta <json>', 'add to _meta of the request', jsonObject)
@@ -102,32 +91,6 @@ async function chosenServer(
   if (url !== undefined) return { transport: 'auto', url };
   if (argv) return { transport: 'stdio', command: argv[0] as string, args: argv.slice(1) };
   return options.demo ? { transport: 'demo', faulty: options.faulty } : undefined;
-}
-
-function refuse(options: TargetOptions, names: (keyof TargetOptions)[], kind: string): void {
-  const given = names.find((name) => options[name] !== undefined);
-  if (given)
-    throw new UsageError(`--${given.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} is only for ${kind}.`);
-}
-
-/** Lays the connection options over a server's settings. */
-export function applyOptions(server: ServerConfig, options: TargetOptions): ServerConfig {
-  const { revision, timeout, totalTimeout } = options;
-  const config = applyClientOptions({ ...server }, options);
-  if (revision !== undefined) config.revision = revision === 'auto' || revision === 'all' ? undefined : revision;
-  config.timeoutMs = timeout ?? config.timeoutMs;
-  config.totalTimeoutMs = totalTimeout ?? config.totalTimeoutMs;
-  if (config.transport !== 'stdio')
-    refuse(options, ['env', 'envFile', 'minimalEnv', 'cwd'], 'a server that is started by a command');
-  if (config.transport === 'stdio' || config.transport === 'demo')
-    refuse(options, ['header', 'transport', ...NETWORK_OPTIONS], 'a server with a URL');
-  if (config.transport === 'demo') return config;
-  if (config.transport === 'stdio') {
-    const { envFile = config.envFile, minimalEnv = config.minimalEnv, cwd = config.cwd } = options;
-    return { ...config, envFile, minimalEnv, cwd, env: { ...config.env, ...Object.fromEntries(options.env ?? []) } };
-  }
-  const headers = { ...config.headers, ...Object.fromEntries(options.header ?? []) };
-  return applyNetworkOptions({ ...config, headers, transport: options.transport ?? config.transport }, options);
 }
 
 /** The server that the arguments name, if they name one. */

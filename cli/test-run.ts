@@ -16,9 +16,10 @@ import { writeWhole } from '#core/trace/save.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { print, printJson, styled } from './output.ts';
 import { passOnStderr } from './session.ts';
+import { applyOptions } from './setting-options.ts';
 import { onInterrupt, trackProcess } from './shutdown.ts';
 import { visitFromTerminal } from './sign-in.ts';
-import { applyOptions, isUrl, optionalTarget, type SessionOptions, TARGET_HELP } from './target.ts';
+import { isUrl, optionalTarget, type SessionOptions, TARGET_HELP } from './target.ts';
 
 export interface TestCommandOptions extends SessionOptions {
   junit?: string;

@@ -3,6 +3,8 @@ import { basename, join } from 'node:path';
 import { build, type InlineConfig, type Plugin } from 'vite';
 import { BUNDLED_SOURCES } from '#core/base/bundled-file.ts';
 
+import { apiTypes } from './api-types.ts';
+
 // Builds dist/. Name parts (node, electron, renderer) to build only those.
 
 const root = join(import.meta.dirname, '..');
@@ -60,6 +62,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
     for (const file of ['api/api.d.ts', 'demo/support-desk.yaml']) {
       copyFileSync(join(root, file), join(root, 'dist/node', basename(file)));
     }
+    writeFileSync(join(root, 'dist/node/settings.d.ts'), apiTypes());
     chmodSync(join(root, 'dist/node/cli.js'), 0o755);
   },
   async electron() {

@@ -22,6 +22,7 @@ import { isLeaving, onInterrupt } from '../shutdown.ts';
 import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
 
 interface CheckOptions extends SessionOptions {
+  revision?: string;
   thorough?: boolean;
   failOn: Standard['failOn'];
   off?: string[];
@@ -120,7 +121,7 @@ async function check(config: ServerConfig, options: CheckOptions): Promise<numbe
 }
 
 export function define(command: Command, { serverCommand }: Invocation): void {
-  withSession(command, ['all'])
+  withSession(command)
     .description('audit a server against the specification; no tool is called')
     .usage('TARGET [options]')
     .argument('[url]')
@@ -144,7 +145,9 @@ export function define(command: Command, { serverCommand }: Invocation): void {
         'sonde check http://127.0.0.1:3000/mcp --fail-on warning --junit audit.xml',
       )}`,
     )
+
     .action(async (url: string | undefined, options: CheckOptions) => {
       process.exitCode = await check(await requiredTarget(url, options, serverCommand), options);
     });
+  command.options.find(({ long }) => long === '--revision')?.argChoices?.push('all');
 }

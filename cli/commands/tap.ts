@@ -1,21 +1,22 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { bundledFile } from '#core/base/bundled-file.ts';
 import { messageOf } from '#core/base/display.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { type Secret, secretsOf } from '#core/config/secrets/names.ts';
 import type { HttpConfig, ServerConfig, StdioConfig } from '#core/config/server-config.ts';
+import { SETTINGS } from '#core/config/server-config.ts';
 import { TapRecorder } from '#core/jobs/tap/recorder.ts';
 import { endAs, tapCommand } from '#core/jobs/tap/stdio-tap.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
 import { examples, type Invocation } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { withNetworkOptions } from '../network-options.ts';
-import { pairs } from '../options.ts';
 import { complain, print, tell } from '../output.ts';
+import { addSettingOptions } from '../setting-options.ts';
 import { onInterrupt } from '../shutdown.ts';
-import { requiredTarget, TARGET_HELP, type TargetOptions } from '../target.ts';
+import { requiredTarget, type TargetOptions, withServerChoice } from '../target.ts';
 
 interface TapOptions extends TargetOptions {
+  envFile?: string;
   name?: string;
   port?: number;
   trace?: string;
@@ -83,28 +84,16 @@ async function prepared(
 }
 
 export function define(command: Command, { serverCommand }: Invocation): void {
-  command
+  // Signing in and the handshake are the host's business.
+  const settings = SETTINGS.filter(({ key }) => /^(?:headers|env|envFile|cwd|tls\..*)$/.test(key));
+  addSettingOptions(withServerChoice(command), settings)
     .description('stand between a real host and its server, and record')
     .usage('TARGET [options]')
     .argument('[url]')
     .option('--name <name>', "the tap's name on the window's first screen")
     .option('--port <port>', 'for a URL: where to listen on 127.0.0.1 (default: any free port)', portNumber)
     .option('--trace <file>', 'record to this file (default: a new one among the recent traces)')
-    .option('--demo', 'the bundled demo server')
-    .option('--faulty', 'with --demo, its faulty variant')
-    .option('--server <name>', "a saved server, or one from a host's config file")
-    .option('--config <file>', 'look for --server in this file only')
-    .option('--input <id=value>', 'a value for ${input:ID} in that file (repeatable)', pairs('='))
-    .option('--header <"K: V">', 'add an HTTP header to each request (repeatable)', pairs(':'))
-    .option('--env <K=V>', 'add an environment variable (repeatable)', pairs('='))
-    .option('--env-file <file>', 'add environment variables from a file')
-    .option('--cwd <dir>', "the server's working folder");
-  // Signing in is the host's business.
-  for (const option of withNetworkOptions(new Command()).options) {
-    if (option.helpGroupHeading === 'TLS:') command.addOption(option);
-  }
-  command
-    .addHelpText('after', `\n${TARGET_HELP}`)
+
     .addHelpText('after', examples('sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'))
     .action(async (url: string | undefined, options: TapOptions) => {
       const { config: server, secrets } = await prepared(await requiredTarget(url, options, serverCommand), options);

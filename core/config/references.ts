@@ -1,4 +1,5 @@
 import type { ServerConfig } from './server-config.ts';
+import { SETTINGS } from './server-config.ts';
 
 /** `${env:NAME}`, `${env:NAME:-fallback}`, `${secret:NAME}`, `${file:PATH}`, `${input:ID}`, or a saved value's `${name}`. */
 export interface Reference {
@@ -50,7 +51,7 @@ export function referencesIn(text: string, kinds = IN_SETTINGS): Reference[] {
   return references;
 }
 
-const EXPANDED_FIELDS = ['command', 'args', 'env', 'envFile', 'cwd', 'watchFiles', 'url', 'headers', 'tls', 'oauth'];
+const EXPANDED_FIELDS = SETTINGS.flatMap(({ name, group }) => (group.server === 'any' ? [] : (group.member ?? name)));
 
 /** Changes each text that may hold a reference. `place` names it for the user, as in `env.API_KEY`. */
 export function mapSettings<Config extends ServerConfig>(

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { serverConfig } from './config-schema.ts';
 import type { KnownServer } from './convert.ts';
 import { anchored, hasScriptIn } from './paths.ts';
 import { maskSecrets, referTo, replaceSecrets, secretIdsOf, secretLabel, summaryOf } from './sealing.ts';
 import { deleteSecret, getSecret, holdSecret, setSecret } from './secrets/store.ts';
-import { type ServerConfig, serverConfig } from './server-config.ts';
+import type { ServerConfig } from './server-config.ts';
 import type { SettingsTrouble } from './settings-file.ts';
 import { changeSettings, readSettings, type Settings } from './settings-file.ts';
 

@@ -1,81 +1,75 @@
-import { z } from 'zod';
-import { REVISIONS } from '#core/protocol/revisions.ts';
+import { stringifyExact } from '#core/base/json/exact.ts';
+import { at } from '#core/base/json/value.ts';
+import type { Root, Setting } from './setting.ts';
+import type { CommonSettings, HttpSettings, StdioSettings } from './settings.ts';
+import { SETTING_GROUPS } from './settings.ts';
 
-const strings = z.record(z.string(), z.string());
+type Common = CommonSettings & { name?: string };
+export type StdioConfig = Common & StdioSettings & { transport: 'stdio'; args: string[] };
+/** `auto` tries Streamable HTTP, then HTTP+SSE. */
+export type HttpConfig = Common & HttpSettings & { transport: 'auto' | 'http' | 'sse' };
+export type DemoConfig = Common & { transport: 'demo'; faulty?: boolean };
+export type ServerConfig = StdioConfig | HttpConfig | DemoConfig;
 
-/** What Sonde says of itself. Anything left out takes the default. */
-const clientProfile = z.object({
-  name: z.string().optional(),
-  version: z.string().optional(),
-  capabilities: z.record(z.string(), z.unknown()).optional(),
-  roots: z.array(z.object({ uri: z.string(), name: z.string().optional() })).optional(),
-});
+export const SETTINGS: Setting[] = SETTING_GROUPS.flatMap((group) =>
+  Object.entries(group.specs).map(([name, spec]) => ({
+    ...spec,
+    name,
+    group,
+    key: group.member ? `${group.member}.${name}` : name,
+  })),
+);
 
-const tlsSettings = z.object({
-  caFile: z.string().optional(),
-  certFile: z.string().optional(),
-  keyFile: z.string().optional(),
-  /** SHA-256 of the one certificate to trust, whoever signed it. */
-  fingerprint: z.string().optional(),
-});
+export function settingsFor(transport: ServerConfig['transport']): Setting[] {
+  const server = transport === 'auto' || transport === 'sse' ? 'http' : transport;
+  return SETTINGS.filter(({ group }) => group.server === server || group.server === 'any');
+}
 
-const oauthSettings = z.object({
-  grant: z.enum(['authorization_code', 'client_credentials']).optional(),
-  clientId: z.string().optional(),
-  clientSecret: z.string().optional(),
-  clientMetadataUrl: z.string().optional(),
-  /** PEM file for `private_key_jwt`. */
-  privateKeyFile: z.string().optional(),
-  signingAlgorithm: z.string().optional(),
-  /** The only authorization server that may be sent this client's credentials. */
-  issuer: z.string().optional(),
-  scope: z.string().optional(),
-  callbackPort: z.number().int().min(1).max(65535).optional(),
-});
+export const settingIn = (config: object, { key }: Setting): unknown => at(config, ...key.split('.'));
 
-const common = {
-  name: z.string().optional(),
-  /** Detected when left out. */
-  revision: z.enum(REVISIONS).optional(),
-  /** The longest silence on a request; progress restarts it. 0 for none. */
-  timeoutMs: z.number().nonnegative().optional(),
-  /** The longest a request may take, progress or not. None when left out or 0. */
-  totalTimeoutMs: z.number().nonnegative().optional(),
-  /** Connect without a handshake, so that the user sends each step. */
-  manual: z.boolean().optional(),
-  client: clientProfile.optional(),
-};
+/** `entry` gives a setting's name and value, or nothing. The settings of a group's `member` go into an object of their own. */
+export function nested<Value>(
+  settings: Setting[],
+  entry: (setting: Setting) => [string, Value] | undefined,
+): Record<string, Value | Record<string, Value>> {
+  const whole: Record<string, Value | Record<string, Value>> = {};
+  for (const setting of settings) {
+    const [name, value] = entry(setting) ?? [];
+    const { member } = setting.group;
+    if (name === undefined || value === undefined) continue;
+    if (member) whole[member] = { ...whole[member], [name]: value };
+    else whole[name] = value;
+  }
+  return whole;
+}
 
-const stdioConfig = z.object({
-  ...common,
-  transport: z.literal('stdio'),
-  command: z.string(),
-  args: z.array(z.string()),
-  env: strings.optional(),
-  envFile: z.string().optional(),
-  cwd: z.string().optional(),
-  /** Pass only the few variables that hosts pass, in place of Sonde's whole environment. */
-  minimalEnv: z.boolean().optional(),
-  /** Restart the server when one of these files or folders changes. */
-  watchFiles: z.array(z.string()).optional(),
-});
+/** The config with the given values laid over its own. A table gains rows, and a choice of `auto` is unset. */
+export function withSettings<Config extends ServerConfig>(
+  config: Config,
+  given: (setting: Setting) => unknown,
+): Config {
+  const { name, transport, faulty } = config as Config & { faulty?: boolean };
+  const values = nested(settingsFor(transport), (setting) => {
+    const [own, value] = [settingIn(config, setting), given(setting)];
+    if (value === undefined) return [setting.name, own];
+    if (setting.choices?.includes(value as string) === false) return undefined;
+    return [setting.name, setting.type === 'table' ? { ...(own as object), ...(value as object) } : value];
+  });
+  return { ...(name !== undefined && { name }), transport, ...(faulty && { faulty }), ...values } as Config;
+}
 
-const httpConfig = z.object({
-  ...common,
-  /** `auto` tries Streamable HTTP, then HTTP+SSE. */
-  transport: z.enum(['auto', 'http', 'sse']),
-  url: z.string(),
-  headers: strings.optional(),
-  tls: tlsSettings.optional(),
-  oauth: oauthSettings.optional(),
-});
-
-const demoConfig = z.object({ ...common, transport: z.literal('demo'), faulty: z.boolean().optional() });
-
-export const serverConfig = z.discriminatedUnion('transport', [stdioConfig, httpConfig, demoConfig]);
-
-export type ServerConfig = z.infer<typeof serverConfig>;
-export type StdioConfig = z.infer<typeof stdioConfig>;
-export type HttpConfig = z.infer<typeof httpConfig>;
-export type DemoConfig = z.infer<typeof demoConfig>;
-export type ClientProfile = z.infer<typeof clientProfile>;
+/** The words that give these settings on the command line. */
+export const optionWords = (config: ServerConfig, settings = settingsFor(config.transport)): string[] =>
+  settings.flatMap((setting) => {
+    const [option, value] = [setting.option?.split(' ')[0], settingIn(config, setting)];
+    if (!option || value === undefined || value === false) return [];
+    const { type, separator } = setting;
+    if (type === 'flag') return [option];
+    if (type === 'roots') return (value as Root[]).flatMap(({ uri }) => [option, uri]);
+    if (type === 'table')
+      return Object.entries(value as object).flatMap((row) => [option, row.join(separator === ':' ? ': ' : '=')]);
+    return [
+      option,
+      type === 'json' ? stringifyExact(value) : String(type === 'duration' ? Number(value) / 1000 : value),
+    ];
+  });

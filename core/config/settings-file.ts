@@ -5,7 +5,7 @@ import { messageOf } from '#core/base/display.ts';
 import { sondeHome } from '#core/base/home.ts';
 import { formatPath, type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { isMissingFile, readUserFile } from '#core/base/user-file.ts';
-import { serverConfig } from './server-config.ts';
+import { serverConfig } from './config-schema.ts';
 import { readJsonc } from './syntax.ts';
 
 export interface SettingsTrouble {

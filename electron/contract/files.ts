@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { serverConfig } from '#core/config/server-config.ts';
+import { serverConfig } from '#core/config/config-schema.ts';
 import type { TapSetup } from '#core/jobs/tap/setup.ts';
 import type { RecentTrace } from '#core/trace/recent-list.ts';
 import { call } from './call.ts';

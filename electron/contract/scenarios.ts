@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { serverConfig } from '#core/config/server-config.ts';
+import { serverConfig } from '#core/config/config-schema.ts';
 import type { ScenarioDraft } from '#core/jobs/scenario/record/draft.ts';
 import { call } from './call.ts';
 import { tabId as tab } from './source.ts';

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { serverConfig } from '#core/config/config-schema.ts';
 import type { ConfigFile } from '#core/config/import.ts';
 import type { MissingReference, ReferenceValue } from '#core/config/missing-references.ts';
 import type { KnownServers } from '#core/config/saved.ts';
-import { type ServerConfig, serverConfig } from '#core/config/server-config.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Snippet } from '#core/config/snippet.ts';
 import { call } from './call.ts';
 

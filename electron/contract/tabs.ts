@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { JsonPath } from '#core/base/json/value.ts';
-import { type ServerConfig, serverConfig } from '#core/config/server-config.ts';
+import { serverConfig } from '#core/config/config-schema.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import type { TransportKind } from '#core/protocol/events.ts';
 import type { Run, RunState } from '#core/protocol/run.ts';
 import { call } from './call.ts';

@@ -7,7 +7,7 @@ import type { Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
 import type { Job } from './backlog.ts';
 import type { Conversation } from './conversation.ts';
-import { type FindingStore, type Lazy, type Occurrence, resolve } from './finding-store.ts';
+import { evaluate, type FindingStore, type Lazy, type Occurrence } from './finding-store.ts';
 import type { NodeName, RuleInfo } from './rule.ts';
 
 type MessageKind = 'request' | 'notification' | 'result' | 'error';
@@ -67,7 +67,7 @@ const HERE: JsonPath = [];
 const NO_DETAILS: Details = {};
 
 /** A secret that an excerpt cuts short could no longer be found and masked. */
-const withoutCutWords = (message: Lazy<string>): string => resolve(message).replace(/[^\s"=:]*…/g, '…');
+const withoutCutWords = (message: Lazy<string>): string => evaluate(message).replace(/[^\s"=:]*…/g, '…');
 
 /** A frame under examination, with the place in it that has been reached. */
 export class Check {
@@ -129,7 +129,7 @@ export class Check {
       level,
       fix,
       message: parsed.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
-      path: () => [...parsed.path, ...base, ...resolve(path)],
+      path: () => [...parsed.path, ...base, ...evaluate(path)],
       entry: base,
     });
   }

@@ -69,7 +69,7 @@ function entryPosition(path: JsonPath): number | undefined {
   return path[start] === 'result' && typeof position === 'number' ? position : undefined;
 }
 
-export const resolve = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
+export const evaluate = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
   typeof lazy === 'function' ? lazy() : lazy;
 
 /** A message tells of the first place, so at any other it must not pass for that one's own. */
@@ -109,7 +109,7 @@ export class FindingStore {
     (stored.frames[frame >> 3] as number) |= 1 << (frame & 7);
     this.#levels = reaching(this.#levels, frame);
     this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(stored.finding.level) + 1);
-    const position = entryPosition(report.entry ?? resolve(report.path ?? []));
+    const position = entryPosition(report.entry ?? evaluate(report.path ?? []));
     if (position !== undefined) {
       stored.entries ??= new Map();
       stored.entries.set(frame, (stored.entries.get(frame) ?? new Set<number>()).add(position));
@@ -175,8 +175,8 @@ export class FindingStore {
         level,
         host: rule.host === true,
         frame,
-        path: resolve(report.path ?? []),
-        message: `${resolve(report.message)}${key === named ? '' : ' Further causes are counted here.'}`,
+        path: evaluate(report.path ?? []),
+        message: `${evaluate(report.message)}${key === named ? '' : ' Further causes are counted here.'}`,
         fix: report.fix ?? rule.fix,
         count: 0,
       };

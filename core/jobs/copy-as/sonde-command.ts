@@ -4,7 +4,8 @@ import { at, isObject, type JsonObject, objectAt, stringAt } from '#core/base/js
 import { toText } from '#core/base/utf8.ts';
 import { mapSettings, substitute } from '#core/config/references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
-import type { ClientProfile, ServerConfig } from '#core/config/server-config.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { optionWords } from '#core/config/server-config.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
 import { httpCallsFor } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
@@ -89,46 +90,11 @@ function withPlaceholders(config: ServerConfig, { trace }: CopySource): ServerCo
   );
 }
 
-const clientOptions = ({ name, version, capabilities, roots = [] }: ClientProfile = {}): string[] => [
-  ...option('--client-name', name),
-  ...option('--client-version', version),
-  ...option('--capabilities', capabilities && JSON.stringify(capabilities)),
-  ...roots.flatMap(({ uri }) => ['--root', uri]),
-];
-
 function targetOf(config: ServerConfig, isSse: boolean): string[] {
-  if (config.transport === 'demo') return config.faulty ? ['--demo', '--faulty'] : ['--demo'];
-  if (config.transport === 'stdio') {
-    return [
-      ...Object.entries(config.env ?? {}).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
-      ...option('--env-file', config.envFile),
-      ...(config.minimalEnv ? ['--minimal-env'] : []),
-      ...option('--cwd', config.cwd),
-      ...['--', config.command, ...config.args],
-    ];
-  }
-  const { tls = {}, oauth = {} } = config;
-  const settings = {
-    '--transport': isSse ? 'sse' : undefined,
-    '--ca': tls.caFile,
-    '--cert': tls.certFile,
-    '--key': tls.keyFile,
-    '--trust': tls.fingerprint,
-    '--grant': oauth.grant,
-    '--client-id': oauth.clientId,
-    '--client-secret': oauth.clientSecret,
-    '--client-key': oauth.privateKeyFile,
-    '--client-key-algorithm': oauth.signingAlgorithm,
-    '--client-metadata-url': oauth.clientMetadataUrl,
-    '--issuer': oauth.issuer,
-    '--scope': oauth.scope,
-    '--callback-port': oauth.callbackPort?.toString(),
-  };
-  return [
-    ...Object.entries(config.headers ?? {}).flatMap(([name, value]) => ['--header', `${name}: ${value}`]),
-    ...Object.entries(settings).flatMap(([name, value]) => option(name, value)),
-    config.url,
-  ];
+  const words = optionWords(config);
+  if (config.transport === 'demo') return [...words, '--demo', ...(config.faulty ? ['--faulty'] : [])];
+  if (config.transport === 'stdio') return [...words, '--', config.command, ...config.args];
+  return [...words, ...option('--transport', isSse ? 'sse' : undefined), config.url];
 }
 
 export function sondeCommand(source: CopySource, notes: string[], shell: Shell): string {
@@ -141,8 +107,10 @@ export function sondeCommand(source: CopySource, notes: string[], shell: Shell):
   const words = [
     ...['sonde', ...action, '--json'],
     ...option('--revision', isRevision(revision) ? revision : undefined),
-    ...clientOptions(config?.client),
-    ...(config ? targetOf(withPlaceholders(config, source), run.target.transport === 'sse') : ['TARGET']),
+
+    ...(config
+      ? targetOf(withPlaceholders({ ...config, revision: undefined }, source), run.target.transport === 'sse')
+      : ['TARGET']),
   ];
   if (Buffer.byteLength(words.join(' ')) > LONGEST_LINE[shell === POWERSHELL ? 'windows' : 'posix']) {
     throw new Error('This message is too long for a command line. Copy it as JSON.');

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { unknownRules } from '#core/analysis/rules/findings.ts';
 import { parseAnswers } from '#core/client/inputs/from-data.ts';
-import { serverConfig } from '#core/config/server-config.ts';
+import { shapeOf } from '#core/config/config-schema.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import { LIST_NAMES } from '#core/protocol/lists.ts';
 import { isNotification, METHODS } from '#core/protocol/methods.ts';
-import { REVISIONS } from '#core/protocol/revisions.ts';
 import { ERROR_NAMES } from './error-names.ts';
 import { anyMembers, expectation, nonEmpty, passes } from './expectation-format.ts';
 import { parsePath } from './paths.ts';
+import { scenarioSettings } from './server-section.ts';
 import { VARIABLE_NAME } from './variables.ts';
 
 // The one definition of a scenario file. It validates files, and scenario.schema.json is generated from it.
@@ -132,35 +133,33 @@ export type Step = Partial<Pick<StepOf<'call'>, 'expect' | 'save' | 'snapshot' |
 
 export const actionOf = (step: Step): Action => ACTIONS.find((action) => action in step) as Action;
 
-const [, { shape: http }] = serverConfig.options;
-const anyServer = {
-  revision: z.enum(['auto', ...REVISIONS]).optional(),
-  timeout: seconds.optional().describe('The longest silence on a request, in seconds; 0 for none.'),
-  client: z
-    .strictObject({ name: text, version: text, capabilities: data, roots: z.array(name) })
-    .partial()
-    .optional(),
+const root = z.union([name, z.strictObject({ uri: name, name: name.optional() })], 'must be a path or a file: URI');
+const AS_WRITTEN = {
+  text,
+  secret: text,
+  file: name,
+  folder: name,
+  duration: seconds,
+  list: z.array(text),
+  table: texts,
+  roots: z.array(root),
 };
+const settingsOf = (transport: ServerConfig['transport']) => shapeOf(scenarioSettings(transport), AS_WRITTEN);
 
 export const SERVERS = {
   command: z.strictObject({
+    ...settingsOf('stdio'),
     command: name.describe("Starts the server, in this file's folder unless there is a cwd."),
-    args: z.array(text).optional(),
-    env: texts.optional(),
-    envFile: name.optional(),
-    cwd: name.optional(),
-    minimalEnv: z.boolean().optional(),
-    ...anyServer,
   }),
   url: z.strictObject({
+    ...settingsOf('auto'),
     url: z.string().regex(/^(?:[Hh][Tt][Tt][Pp][Ss]?:\/\/|\$\{)/, 'must start with http:// or https://'),
-    transport: http.transport.optional(),
-    headers: texts.optional(),
-    tls: http.tls.unwrap().strict().optional(),
-    oauth: http.oauth.unwrap().strict().optional(),
-    ...anyServer,
+    transport: z.enum(['auto', 'http', 'sse']).optional(),
   }),
-  demo: z.strictObject({ demo: z.literal([true, 'faulty']).describe('The bundled demo server.'), ...anyServer }),
+  demo: z.strictObject({
+    demo: z.literal([true, 'faulty']).describe('The bundled demo server.'),
+    ...settingsOf('demo'),
+  }),
 };
 
 const knownRule = passes((id: string) => {
@@ -174,6 +173,7 @@ const step = z.union(Object.values(STEPS), `must have exactly one of ${ACTIONS.j
 const test = z.strictObject({
   name: text.refine((given) => given !== '', 'must not be empty'),
   allow: allow.optional(),
+  client: (settingsOf('demo').client as z.ZodOptional).describe("Laid over the server's client settings."),
   steps: z.array(step).min(1, 'must have at least one step'),
 });
 
@@ -187,7 +187,7 @@ export const scenarioFormat = z
   .meta({ title: 'Sonde scenario file' });
 
 export type Scenario = z.infer<typeof scenarioFormat>;
-export type ServerSection = NonNullable<Scenario['server']>;
+
 export type ExpectedError = z.infer<typeof error>;
 
 export const scenarioJsonSchema = (): object => z.toJSONSchema(scenarioFormat, { target: 'draft-7', io: 'input' });

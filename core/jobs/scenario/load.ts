@@ -1,10 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import { counted, messageOf, oneLine } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
 import type { Reference } from '#core/config/references.ts';
 import { IN_STEPS, referencesIn } from '#core/config/references.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import type { ClientProfile } from '#core/config/settings.ts';
 import { FORMAT_VERSION, type Scenario, type Step } from './format.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { configFrom } from './server-section.ts';
@@ -18,6 +20,8 @@ export interface ScenarioTest {
   index: number;
   /** Its own and the file's. */
   allow: string[];
+  /** Laid over the server's. */
+  client: ClientProfile | undefined;
   steps: Step[];
 }
 
@@ -88,18 +92,22 @@ export function parseScenario(text: string, path: string): ScenarioFile {
   check(formatProblems(plain));
 
   const scenario = exact as Scenario;
-  const tests = scenario.tests.map(({ name, allow = [], steps }, index) => ({
+  const configAt = (place: JsonPath, section: JsonObject): ServerConfig => {
+    try {
+      return configFrom(section, dirname(resolve(path)));
+    } catch (error) {
+      return refuse(path, [{ line: lineOf(place), message: messageOf(error) }]);
+    }
+  };
+  const tests = scenario.tests.map(({ name, allow = [], client, steps }, index) => ({
     name: asText(name),
     index,
     allow: [...(scenario.allow ?? []), ...allow],
+    client: configAt(['tests', index, 'client'], { client }).client,
     steps: steps as Step[],
   }));
   check([...meaningProblems(tests)]);
-  try {
-    return { path, server: scenario.server && configFrom(scenario.server, dirname(resolve(path))), tests, lineOf };
-  } catch (error) {
-    return refuse(path, [{ line: lineOf(['server']), message: messageOf(error) }]);
-  }
+  return { path, server: scenario.server && configAt(['server'], scenario.server), tests, lineOf };
 }
 
 export const loadScenario = async (path: string): Promise<ScenarioFile> =>

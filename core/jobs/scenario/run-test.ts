@@ -138,7 +138,10 @@ export async function runTest(
   learnEnvironment(recording.redactor, environment);
   options.onRecording?.(recording);
   const findings = new Findings(recording.model, { least: 'error', off: test.allow, validator: async () => validate });
-  const connection = options.connect({ ...options.server, manual: undefined }, recording);
+  const connection = options.connect(
+    { ...options.server, manual: undefined, client: { ...options.server.client, ...test.client } },
+    recording,
+  );
   const result = unrun(file, test);
   const context: TestContext = {
     connection,

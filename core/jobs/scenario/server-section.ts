@@ -1,46 +1,41 @@
 import { resolve } from 'node:path';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { expandTilde } from '#core/base/user-file.ts';
-import { rootOf } from '#core/client/inputs/roots.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
-import type { ClientProfile, ServerConfig } from '#core/config/server-config.ts';
-import type { ServerSection } from './format.ts';
+import { rootOf } from '#core/config/roots.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
+import type { Root, Setting, SettingType } from '#core/config/setting.ts';
 import { asText, asTexts } from './values.ts';
 
-/** The settings that hold the path of a file or folder. */
-export const PATH_SETTING = /^(?:cwd|envFile|tls\.\w+File|oauth\.privateKeyFile)$/;
-
-export const millisecondsOf = (seconds: number | undefined): number | undefined =>
+export const millisecondsOf = (seconds: unknown): number | undefined =>
   seconds === undefined ? undefined : Number(String(seconds)) * 1000;
 
-function clientFrom(client: NonNullable<ServerSection['client']>, folder: string): ClientProfile {
-  const { name, version, capabilities, roots } = client;
-  return {
-    name: name === undefined ? name : asText(name),
-    version: version === undefined ? version : asText(version),
-    capabilities,
-    roots: roots?.map((root) => rootOf(/^[a-z][\w+.-]+:/i.test(root) ? root : resolve(folder, expandTilde(root)))),
-  };
-}
-
-function unanchored(section: ServerSection, folder: string): ServerConfig {
-  const { revision, timeout, client, ...own } = section;
-  const common = {
-    revision: revision === 'auto' ? undefined : revision,
-    timeoutMs: millisecondsOf(timeout),
-    client: client && clientFrom(client, folder),
-  };
-  if ('demo' in own) return { ...common, transport: 'demo', faulty: own.demo === 'faulty' };
-  if ('url' in own) return { ...common, ...own, transport: own.transport ?? 'auto', headers: asTexts(own.headers) };
-  const { args = [], env, cwd = '.' } = own;
-  return { ...common, ...own, transport: 'stdio', args: args.map(asText), env: asTexts(env), cwd };
-}
+export const scenarioSettings = (transport: ServerConfig['transport']): Setting[] =>
+  settingsFor(transport).filter(({ windowOnly }) => !windowOnly);
 
 /** The settings that a file's `server` stands for, with its paths taken from `folder`. */
-export function configFrom(section: ServerSection, folder: string): ServerConfig {
+export function configFrom(section: JsonObject, folder: string): ServerConfig {
   // A reference is expanded later, and may be absolute then.
   const anchored = (path: string): string => (path.startsWith('${') ? path : resolve(folder, expandTilde(path)));
-  return mapSettings(unanchored(section, folder), (text, place) =>
-    substitute(PATH_SETTING.test(place) ? anchored(text) : text, ({ kind, name }) =>
+  const root = (given: string | Root): Root =>
+    typeof given === 'string'
+      ? rootOf(/^[a-z][\w+.-]+:/i.test(given) ? given : resolve(folder, expandTilde(given)))
+      : given;
+  const readers: Partial<Record<SettingType, (value: never) => unknown>> = {
+    ...{ text: asText, secret: asText, file: anchored, folder: anchored, duration: millisecondsOf, table: asTexts },
+    list: (items: unknown[]) => items.map(asText),
+    roots: (roots: string[]) => roots.map(root),
+  };
+  let bare: ServerConfig = { transport: 'demo', faulty: section.demo === 'faulty' };
+  if ('url' in section) bare = { transport: (section.transport as 'auto' | undefined) ?? 'auto', url: '' };
+  else if ('command' in section) bare = { transport: 'stdio', command: '', args: [], cwd: folder };
+  const config = withSettings(bare, (setting) => {
+    const value = setting.scenarioKey ? section[setting.scenarioKey] : settingIn(section, setting);
+    return value === undefined ? value : (readers[setting.type]?.(value as never) ?? value);
+  });
+  return mapSettings(config, (text) =>
+    substitute(text, ({ kind, name }) =>
       kind === 'file' ? formatReference({ kind, name: anchored(name) }) : undefined,
     ),
   );

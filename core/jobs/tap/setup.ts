@@ -9,6 +9,7 @@ import { SONDE_VERSION } from '#core/base/version.ts';
 import { HOSTS } from '#core/config/hosts/index.ts';
 import { maskSecrets } from '#core/config/sealing.ts';
 import type { HttpConfig, ServerConfig, StdioConfig } from '#core/config/server-config.ts';
+import { optionWords, SETTINGS } from '#core/config/server-config.ts';
 import type { Snippet } from '#core/config/snippet.ts';
 import { snippetFor } from '#core/config/snippet.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
@@ -61,14 +62,6 @@ function serverCommandOf({ command, args }: StdioConfig): string[] {
   return isTapped ? words.slice(words.indexOf('--', tap) + 1) : words;
 }
 
-const tlsOptionsOf = ({ tls = {} }: HttpConfig): string[] =>
-  Object.entries({
-    '--ca': tls.caFile,
-    '--trust': tls.fingerprint,
-    '--cert': tls.certFile,
-    '--key': tls.keyFile,
-  }).flatMap(([option, value]) => (value === undefined ? [] : [option, value]));
-
 function throughTap(config: StdioConfig, node: string, script: string): StdioConfig {
   const args = [script, 'tap', '--name', config.name as string, '--', ...serverCommandOf(config)];
   return { ...config, command: node, args, env: { ...config.env, ...movedHome() } };
@@ -92,7 +85,18 @@ export async function tapSetup(server: ServerConfig, port: number, env: NodeJS.P
   if (config.transport === 'stdio') return { snippets, warning };
 
   const { url } = maskSecrets(config);
-  const command = joinCommandLine([node, script, 'tap', url, '--port', String(port), ...tlsOptionsOf(config)]);
+  const command = joinCommandLine([
+    node,
+    script,
+    'tap',
+    url,
+    '--port',
+    String(port),
+    ...optionWords(
+      config,
+      SETTINGS.filter(({ group }) => group.member === 'tls'),
+    ),
+  ]);
   const masked = url === config.url ? undefined : 'Put the credential back into the URL in place of ***.';
   return { command, snippets, warning: warning ?? masked };
 }

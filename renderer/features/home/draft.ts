@@ -1,172 +1,100 @@
+import { messageOf } from '#core/base/display.ts';
+import { readJson } from '#core/base/json/syntax-error.ts';
 import { isObject } from '#core/base/json/value.ts';
-import type { ClientProfile, HttpConfig, ServerConfig } from '#core/config/server-config.ts';
-import { isRevision } from '#core/protocol/revisions.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { SETTINGS, settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
+import type { Root, Setting, SettingType } from '#core/config/setting.ts';
 
 export type Pair = [name: string, value: string];
+type FieldValue = string | boolean | string[] | Pair[];
 
-/** A server's settings as the dialog's fields hold them. Changing the transport loses nothing that was typed. */
-export type Draft = ReturnType<typeof toDraft>;
+/** A server's settings as the dialog's fields hold them, by key. Changing the transport loses nothing that was typed. */
+export type Draft = { name: string; transport: ServerConfig['transport']; faulty: boolean } & Record<
+  string,
+  FieldValue
+>;
+export type DraftErrors = Record<string, string | undefined>;
 
-export type DraftErrors = Partial<Record<keyof Draft, string>>;
-
-const seconds = (ms: number | undefined): string => (ms === undefined ? '' : String(ms / 1000));
-
-export function toDraft(config: ServerConfig) {
-  const stdio = config.transport === 'stdio' ? config : undefined;
-  const http = 'url' in config ? config : undefined;
-  const { client } = config;
-  return {
-    name: config.name ?? '',
-    transport: config.transport,
-    faulty: config.transport === 'demo' && config.faulty === true,
-    command: stdio?.command ?? '',
-    args: stdio?.args ?? [],
-    env: Object.entries(stdio?.env ?? {}) as Pair[],
-    envFile: stdio?.envFile ?? '',
-    minimalEnv: stdio?.minimalEnv === true,
-    cwd: stdio?.cwd ?? '',
-    watchFiles: stdio?.watchFiles ?? [],
-    url: http?.url ?? '',
-    headers: Object.entries(http?.headers ?? {}) as Pair[],
-    caFile: http?.tls?.caFile ?? '',
-    certFile: http?.tls?.certFile ?? '',
-    keyFile: http?.tls?.keyFile ?? '',
-    fingerprint: http?.tls?.fingerprint ?? '',
-    grant: (http?.oauth?.grant ?? '') as NonNullable<NonNullable<HttpConfig['oauth']>['grant']> | '',
-    clientId: http?.oauth?.clientId ?? '',
-    clientSecret: http?.oauth?.clientSecret ?? '',
-    clientMetadataUrl: http?.oauth?.clientMetadataUrl ?? '',
-    privateKeyFile: http?.oauth?.privateKeyFile ?? '',
-    signingAlgorithm: http?.oauth?.signingAlgorithm ?? '',
-    issuer: http?.oauth?.issuer ?? '',
-    scope: http?.oauth?.scope ?? '',
-    callbackPort: String(http?.oauth?.callbackPort ?? ''),
-    revision: (config.revision ?? '') as string,
-    timeout: seconds(config.timeoutMs),
-    totalTimeout: seconds(config.totalTimeoutMs),
-    manual: config.manual === true,
-    clientName: client?.name ?? '',
-    clientVersion: client?.version ?? '',
-    capabilities: client?.capabilities ? JSON.stringify(client.capabilities, null, 2) : '',
-    roots: (client?.roots ?? []).map(({ uri, name }): Pair => [uri, name ?? '']),
-  };
+function fieldValue(type: SettingType, value: unknown): FieldValue {
+  if (type === 'flag') return value === true;
+  if (type === 'list') return (value ?? []) as string[];
+  if (type === 'table') return Object.entries(value ?? {}) as Pair[];
+  if (type === 'roots') return ((value ?? []) as Root[]).map(({ uri, name = '' }): Pair => [uri, name]);
+  if (value === undefined) return '';
+  return type === 'json' ? JSON.stringify(value, null, 2) : String(type === 'duration' ? Number(value) / 1000 : value);
 }
 
-const filled = (pairs: Pair[]): Pair[] => pairs.filter(([name, value]) => name.trim() || value);
+export const toDraft = (config: ServerConfig): Draft => ({
+  ...Object.fromEntries(SETTINGS.map((setting) => [setting.key, fieldValue(setting.type, settingIn(config, setting))])),
+  name: config.name ?? '',
+  transport: config.transport,
+  faulty: config.transport === 'demo' && config.faulty === true,
+});
 
-function tableError(pairs: Pair[], validName: RegExp, fold: (name: string) => string): string | undefined {
-  const names = filled(pairs).map(([name]) => name.trim());
-  const invalid = names.find((name) => !validName.test(name));
-  if (invalid !== undefined) return invalid ? `“${invalid}” is not a valid name.` : 'A value has no name.';
-  const folded = names.map(fold);
-  const repeated = names.find((name, index) => folded.indexOf(fold(name)) < index);
-  return repeated && `“${repeated}” is given twice.`;
+function check(isFine: unknown, message: string): void {
+  if (!isFine) throw new Error(message);
 }
 
-function parseCapabilities(text: string): ClientProfile['capabilities'] {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
+function tableOf(rows: Pair[], isHeaders: boolean): Record<string, string> {
+  const seen = new Set<string>();
+  for (const [name] of rows) {
+    const folded = isHeaders ? name.toLowerCase() : name;
+    check(
+      (isHeaders ? /^[\w!#$%&'*+.^`|~-]+$/ : /^[^=]+$/).test(name),
+      name ? `“${name}” is not a valid name.` : 'A value has no name.',
+    );
+    check(!seen.has(folded), `“${name}” is given twice.`);
+    seen.add(folded);
   }
+  return Object.fromEntries(rows);
+}
+
+function rowsValue({ type, key, separator }: Setting, given: string[] | Pair[]): unknown {
+  // An argument may be empty on purpose.
+  if (key === 'args') return given;
+  const filled = given.filter((row) => (typeof row === 'string' ? row.trim() : row[0].trim() || row[1]));
+  if (filled.length === 0 || type === 'list') return filled.length > 0 ? filled : undefined;
+  const rows = (filled as Pair[]).map(([name, value]): Pair => [name.trim(), value]);
+  if (type === 'table') return tableOf(rows, separator === ':');
+  check(
+    rows.every(([uri]) => uri),
+    'A root has no URI.',
+  );
+  return rows.map(([uri, name]) => (name.trim() ? { uri, name: name.trim() } : { uri }));
+}
+
+/** Throws what is wrong with the field. */
+function settingValue(setting: Setting, given: FieldValue | undefined): unknown {
+  if (typeof given !== 'string') return Array.isArray(given) ? rowsValue(setting, given) : given || undefined;
+  const { type, key } = setting;
+  const text = given.trim();
+  if (key === 'command') check(text, 'Give the program that starts the server.');
+  if (key === 'url')
+    check(/^(?:https?:\/\/.|\$\{)/i.test(text), 'Give an address that begins with http:// or https://.');
+  if (text === '') return undefined;
+  if (type === 'duration') check(/^\d*\.?\d+$/.test(text), 'Give seconds, such as 30 or 0.5.');
+  if (type === 'port')
+    check(/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535, 'Give a port from 1 to 65535.');
+  if (type === 'json') check(isObject(readJson(text).value) && text.startsWith('{'), 'Give a JSON object.');
+  if (type === 'duration' || type === 'port') return Math.round(Number(text) * (type === 'port' ? 1 : 1000));
+  return type === 'json' ? JSON.parse(text) : text;
 }
 
 export function errorsOf(draft: Draft): DraftErrors {
-  const unless = (isFine: unknown, message: string): string | undefined => (isFine ? undefined : message);
-  const duration = (text: string) => unless(/^\s*(?:\d*\.?\d+)?\s*$/.test(text), 'Give seconds, such as 30 or 0.5.');
-  const errors: DraftErrors = {
-    timeout: duration(draft.timeout),
-    totalTimeout: duration(draft.totalTimeout),
-    capabilities: unless(!draft.capabilities.trim() || parseCapabilities(draft.capabilities), 'Give a JSON object.'),
-    roots: unless(
-      filled(draft.roots).every(([uri]) => uri.trim()),
-      'A root has no URI.',
-    ),
-  };
-  if (draft.transport === 'stdio') {
-    errors.command = unless(draft.command.trim(), 'Give the program that starts the server.');
-    errors.env = tableError(draft.env, /^[^=]+$/, (name) => name);
-  } else if (draft.transport !== 'demo') {
-    const port = Number(draft.callbackPort.trim() || 1);
-    errors.url = unless(
-      /^\s*(?:https?:\/\/.|\$\{)/i.test(draft.url),
-      'Give an address that begins with http:// or https://.',
-    );
-    errors.headers = tableError(draft.headers, /^[\w!#$%&'*+.^`|~-]+$/, (name) => name.toLowerCase());
-    errors.callbackPort = unless(Number.isInteger(port) && port >= 1 && port <= 65535, 'Give a port from 1 to 65535.');
+  const errors: DraftErrors = {};
+  for (const setting of settingsFor(draft.transport)) {
+    try {
+      settingValue(setting, draft[setting.key]);
+    } catch (error) {
+      errors[setting.key] = messageOf(error);
+    }
   }
-  return Object.fromEntries(Object.entries(errors).filter(([, message]) => message));
-}
-
-const text = (value: string): string | undefined => value.trim() || undefined;
-const milliseconds = (value: string): number | undefined =>
-  text(value) ? Math.round(Number(value) * 1000) : undefined;
-
-/** Without its undefined members, and undefined when none is left. */
-function compact<Value extends object>(value: Value): Value | undefined {
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return entries.length > 0 ? (Object.fromEntries(entries) as Value) : undefined;
-}
-
-const table = (pairs: Pair[]): Record<string, string> | undefined =>
-  compact(Object.fromEntries(filled(pairs).map(([name, value]) => [name.trim(), value])));
-const list = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
-
-function transportSettings(draft: Draft): ServerConfig {
-  const { transport } = draft;
-  if (transport === 'demo') return { transport, faulty: draft.faulty || undefined };
-  if (transport === 'stdio') {
-    return {
-      transport,
-      command: draft.command.trim(),
-      args: draft.args,
-      env: table(draft.env),
-      envFile: text(draft.envFile),
-      cwd: text(draft.cwd),
-      minimalEnv: draft.minimalEnv || undefined,
-      watchFiles: list(draft.watchFiles.filter(text)),
-    };
-  }
-  return {
-    transport,
-    url: draft.url.trim(),
-    headers: table(draft.headers),
-    tls: compact({
-      caFile: text(draft.caFile),
-      certFile: text(draft.certFile),
-      keyFile: text(draft.keyFile),
-      fingerprint: text(draft.fingerprint),
-    }),
-    oauth: compact({
-      grant: draft.grant || undefined,
-      clientId: text(draft.clientId),
-      clientSecret: text(draft.clientSecret),
-      clientMetadataUrl: text(draft.clientMetadataUrl),
-      privateKeyFile: text(draft.privateKeyFile),
-      signingAlgorithm: text(draft.signingAlgorithm),
-      issuer: text(draft.issuer),
-      scope: text(draft.scope),
-      callbackPort: Number(draft.callbackPort) || undefined,
-    }),
-  };
+  return errors;
 }
 
 /** For a draft that has no errors. */
 export function toConfig(draft: Draft): ServerConfig {
-  const config: ServerConfig = {
-    name: text(draft.name),
-    ...transportSettings(draft),
-    revision: isRevision(draft.revision) ? draft.revision : undefined,
-    timeoutMs: milliseconds(draft.timeout),
-    totalTimeoutMs: milliseconds(draft.totalTimeout),
-    manual: draft.manual || undefined,
-    client: compact({
-      name: text(draft.clientName),
-      version: text(draft.clientVersion),
-      capabilities: parseCapabilities(draft.capabilities),
-      roots: list(filled(draft.roots).map(([uri, name]) => ({ uri: uri.trim(), ...compact({ name: text(name) }) }))),
-    }),
-  };
-  return compact(config) ?? config;
+  const { name, transport, faulty } = draft;
+  const bare = { name: name.trim() || undefined, transport, faulty: faulty && transport === 'demo' } as ServerConfig;
+  return withSettings(bare, (setting) => settingValue(setting, draft[setting.key]));
 }

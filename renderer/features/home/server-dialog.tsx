@@ -9,7 +9,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { attempt, toast } from '#renderer/ui/toast.tsx';
 import { type Draft, type DraftErrors, errorsOf, toConfig, toDraft } from './draft.ts';
 import { ChoiceField, SwitchField, TextField } from './fields.tsx';
-import { type Bind, HttpFields, SessionFields, StdioFields } from './server-fields.tsx';
+import { type Bind, ServerFields } from './server-fields.tsx';
 import { refreshLists } from './store.ts';
 
 export interface ServerDialogProps {
@@ -47,10 +47,10 @@ export function ServerDialog({
   const replaces = saved.name ?? (isTaken ? name : undefined);
 
   const bind: Bind = (key) => ({
-    value: draft[key],
+    value: draft[key] as never,
     error: errors[key],
     onChange(value) {
-      setDraft((before) => ({ ...before, [key]: value }));
+      setDraft((before) => ({ ...before, [key]: value as never }));
       setErrors({ ...errors, [key]: undefined });
     },
   });
@@ -106,12 +106,9 @@ export function ServerDialog({
         {draft.transport === 'demo' ? (
           <SwitchField label="Demo" text="Make the mistakes of the faulty demo" {...bind('faulty')} />
         ) : (
-          <>
-            <ChoiceField label="Transport" choices={TRANSPORTS} {...bind('transport')} />
-            {draft.transport === 'stdio' ? <StdioFields bind={bind} /> : <HttpFields bind={bind} />}
-          </>
+          <ChoiceField label="Transport" choices={TRANSPORTS} {...bind<Draft['transport']>('transport')} />
         )}
-        <SessionFields bind={bind} />
+        <ServerFields transport={draft.transport} bind={bind} />
       </form>
     </Dialog>
   );

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serverConfig } from '#core/config/server-config.ts';
+import { serverConfig } from '#core/config/config-schema.ts';
 import { errorsOf, toConfig, toDraft } from '#renderer/features/home/draft.ts';
 import { readTypedTarget } from '#renderer/features/home/typed-target.ts';
 import { http, stdio } from './sandbox.ts';
@@ -69,13 +69,19 @@ test('the dialog names each field that it cannot use', () => {
   const draft = {
     ...toDraft(http()),
     url: 'host',
-    timeout: '1,5',
-    callbackPort: '70000',
-    capabilities: '[]',
+    timeoutMs: '1,5',
+    'oauth.callbackPort': '70000',
+    'client.capabilities': '[]',
     headers: [
       ['A', ''],
       ['a', ''],
     ],
   };
-  expect(Object.keys(errorsOf(draft)).sort()).toEqual(['callbackPort', 'capabilities', 'headers', 'timeout', 'url']);
+  expect(Object.keys(errorsOf(draft)).sort()).toEqual([
+    'client.capabilities',
+    'headers',
+    'oauth.callbackPort',
+    'timeoutMs',
+    'url',
+  ]);
 });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { serverConfig } from '#core/config/config-schema.ts';
 import { HOSTS } from '#core/config/hosts/index.ts';
 import { expectServers, importFile, importText } from '#core/config/import.ts';
-import { serverConfig } from '#core/config/server-config.ts';
 import { runs } from '../runs.ts';
 import { sandbox, stdio } from './sandbox.ts';
 

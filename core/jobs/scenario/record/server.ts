@@ -3,11 +3,15 @@ import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { JsonObject } from '#core/base/json/value.ts';
+import { sameJson } from '#core/base/json/value.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
+import { rootOf } from '#core/config/roots.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
 import type { ServerConfig, StdioConfig } from '#core/config/server-config.ts';
+import { nested, settingIn } from '#core/config/server-config.ts';
+import type { Root, Setting } from '#core/config/setting.ts';
 import type { TraceTarget } from '#core/protocol/events.ts';
-import { PATH_SETTING } from '../server-section.ts';
+import { scenarioSettings } from '../server-section.ts';
 
 const asVariable = (name: string): string => formatReference({ kind: 'env', name: variableNameFor(name) });
 
@@ -31,10 +35,8 @@ function from(folder: string, path: string): string {
   return isFar || isAbsolute(steps.join(sep)) ? resolve(path) : steps.join('/') || '.';
 }
 
-function commandSection(
-  { command, args, env, envFile, minimalEnv, cwd: given }: StdioConfig,
-  folder: string,
-): JsonObject {
+function withPortableCommand(config: StdioConfig, folder: string): StdioConfig {
+  const { command, args, cwd: given } = config;
   const isPath = (word: string): boolean => word !== '' && existsSync(resolve(given ?? '.', word));
   const paths = [command, ...args].filter(isPath);
   // A command that names its files in full needs no particular folder. Any other, such as `npm start`, may.
@@ -42,41 +44,42 @@ function commandSection(
   const portable = (word: string): string => (isAbsolute(word) && isPath(word) ? from(cwd, word) : word);
   const program = portable(command);
   return {
+    ...config,
     command: program === command || program.includes('/') || isAbsolute(program) ? program : `./${program}`,
-    args: args.length > 0 ? args.map(portable) : undefined,
-    env: Object.keys(env ?? {}).length > 0 ? env : undefined,
-    envFile,
-    minimalEnv: minimalEnv || undefined,
-    cwd: given?.startsWith('${') ? given : cwd === folder ? undefined : from(folder, cwd),
+    args: args.map(portable),
+    cwd: given?.startsWith('${') ? given : cwd === folder ? undefined : cwd,
   };
+}
+
+function writtenValue({ type }: Setting, value: unknown, folder: string): unknown {
+  if (type === 'file' || type === 'folder')
+    return /^~|\$\{/.test(value as string) ? value : from(folder, value as string);
+  if (type === 'duration') return (value as number) / 1000;
+  const isEmpty =
+    value === false || (type !== 'json' && typeof value === 'object' && Object.keys(value as object).length === 0);
+  if (isEmpty || type !== 'roots') return isEmpty ? undefined : value;
+  // A path stands for a root only if it gives the same URI and name.
+  const isPlain = (root: Root): boolean =>
+    root.uri.startsWith('file:///') && sameJson(root, rootOf(fileURLToPath(root.uri)));
+  return (value as Root[]).map((root) => (isPlain(root) ? from(folder, fileURLToPath(root.uri)) : root));
 }
 
 /** The `server` of a scenario file in `folder`: paths are relative to it, and credentials come from the environment. */
 export function sectionFrom(given: ServerConfig, folder: string): JsonObject {
   const unsealed = replaceSecrets(mapSettings(given, placeholdersAsVariables), ({ name }) => asVariable(name));
-  const config = mapSettings(unsealed, (text, place) => {
-    if (place !== 'cwd' && PATH_SETTING.test(place) && !/^~|\$\{/.test(text)) return from(folder, text);
-    return substitute(text, ({ kind, name }) =>
+  const referring = mapSettings(unsealed, (text) =>
+    substitute(text, ({ kind, name }) =>
       kind === 'secret' || kind === 'input' ? asVariable(secretLabel(name)) : undefined,
-    );
-  });
-  const { revision, timeoutMs, client } = config;
-  const roots = client?.roots?.map(({ uri }) => (uri.startsWith('file:///') ? from(folder, fileURLToPath(uri)) : uri));
-  const common = {
-    revision,
-    timeout: timeoutMs === undefined ? undefined : timeoutMs / 1000,
-    client: client && Object.values(client).some((value) => value !== undefined) ? { ...client, roots } : undefined,
-  };
-  if (config.transport === 'demo') return { demo: config.faulty ? 'faulty' : true, ...common };
-  if (config.transport === 'stdio') return { ...commandSection(config, folder), ...common };
-  const { url, transport, headers, tls, oauth } = config;
-  const hasHeaders = Object.keys(headers ?? {}).length > 0;
+    ),
+  );
+  const config = referring.transport === 'stdio' ? withPortableCommand(referring, folder) : referring;
+  const { transport } = config;
   return {
-    url,
-    transport: transport === 'auto' ? undefined : transport,
-    headers: hasHeaders ? headers : undefined,
-    tls,
-    oauth,
-    ...common,
+    ...(transport === 'demo' && { demo: config.faulty ? 'faulty' : true }),
+    ...nested(scenarioSettings(transport), (setting) => {
+      const value = settingIn(config, setting);
+      return value === undefined ? value : [setting.scenarioKey ?? setting.name, writtenValue(setting, value, folder)];
+    }),
+    ...((transport === 'http' || transport === 'sse') && { transport }),
   };
 }

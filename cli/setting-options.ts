@@ -1,0 +1,72 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { evaluate } from '#core/analysis/rules/finding-store.ts';
+import { messageOf } from '#core/base/display.ts';
+import { at } from '#core/base/json/value.ts';
+import { rootOf } from '#core/config/roots.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { SETTINGS, settingsFor, withSettings } from '#core/config/server-config.ts';
+import type { Root, Setting } from '#core/config/setting.ts';
+import { UsageError } from './exit.ts';
+import type { Pair } from './options.ts';
+import { jsonObject, pairs } from './options.ts';
+
+/** A saved server is used from any folder. A reference is expanded later, and may be absolute then. */
+const path = (text: string): string => (/^~|\$\{/.test(text) ? text : evaluate(text));
+
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('It must be a port from 1 to 65535.');
+}
+
+function milliseconds(text: string): number {
+  if (text.trim() !== '' && Number(text) >= 0) return Number(text) * 1000;
+  throw new InvalidArgumentError('It must be a number of seconds, 0 or more.');
+}
+
+function roots(text: string, earlier: Root[] = []): Root[] {
+  try {
+    return [...earlier, rootOf(text)];
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+function optionOf({ option = '', type, label, about = label, choices, auto, separator }: Setting): Option {
+  const made = new Option(option, type === 'table' || type === 'roots' ? `${about} (repeatable)` : about);
+  const parsers = {
+    file: path,
+    folder: path,
+    port,
+    duration: milliseconds,
+    json: jsonObject,
+    roots,
+    table: pairs(separator ?? '='),
+  };
+  const parser = at(parsers, type) as ((text: string) => unknown) | undefined;
+  if (choices) return made.choices(auto ? [auto, ...choices] : choices);
+  return parser ? made.argParser(parser) : made;
+}
+
+export function addSettingOptions(command: Command, settings = SETTINGS): Command {
+  for (const setting of settings) {
+    const { member, title } = setting.group;
+    if (setting.option) command.addOption(optionOf(setting).helpGroup(`${member ? title : 'Connection'}:`));
+  }
+  return command;
+}
+
+const SERVER_KINDS = { stdio: 'a server that is started by a command', http: 'a server with a URL', any: '' };
+
+/** Lays the options over a server's settings, and refuses those that are for another kind of server. */
+export function applyOptions(server: ServerConfig, options: object): ServerConfig {
+  const given = ({ option, type }: Setting): unknown => {
+    const value = option && at(options, new Option(option).attributeName());
+    return value && type === 'table' ? Object.fromEntries(value as Pair[]) : value;
+  };
+  const own = settingsFor(server.transport);
+  const misfit = SETTINGS.find((setting) => !own.includes(setting) && given(setting) !== undefined);
+  if (misfit) throw new UsageError(`${misfit.option?.split(' ')[0]} is only for ${SERVER_KINDS[misfit.group.server]}.`);
+  const transport = at(options, 'transport') as 'http' | 'sse' | undefined;
+  if (transport && !('url' in server)) throw new UsageError(`--transport is only for ${SERVER_KINDS.http}.`);
+  return withSettings(transport && 'url' in server ? { ...server, transport } : server, given);
+}

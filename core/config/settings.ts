@@ -1,0 +1,185 @@
+import { REVISIONS } from '#core/protocol/revisions.ts';
+import type { SettingGroup, ValuesOf } from './setting.ts';
+
+// The one table of a server's settings.
+
+const STDIO = {
+  command: { type: 'text', label: 'Command', required: true, placeholder: 'node' },
+  args: { type: 'list', label: 'Arguments', item: 'argument' },
+  cwd: { type: 'folder', label: 'Working folder', option: '--cwd <dir>', placeholder: 'Sonde’s own' },
+  env: {
+    type: 'table',
+    label: 'Environment',
+    item: 'variable',
+    option: '--env <K=V>',
+    separator: '=',
+    about: 'Variables to add. ${env:NAME} reads one of yours',
+  },
+  minimalEnv: {
+    type: 'flag',
+    label: 'Minimal environment',
+    option: '--minimal-env',
+    about: 'Pass on only the few variables that hosts pass, and none of your tokens',
+  },
+} as const;
+
+const FILES = {
+  envFile: { type: 'file', label: 'Environment file', option: '--env-file <file>', placeholder: '.env' },
+  watchFiles: {
+    type: 'list',
+    label: 'Watch',
+    item: 'path',
+    windowOnly: true,
+    about: 'The server restarts when one of these files or folders changes',
+  },
+} as const;
+
+const HTTP = {
+  url: { type: 'text', label: 'URL', required: true, placeholder: 'http://localhost:3000/mcp' },
+  headers: {
+    type: 'table',
+    label: 'Headers',
+    item: 'header',
+    option: '--header <"K: V">',
+    separator: ':',
+    about: 'HTTP headers. ${env:NAME} reads a variable',
+  },
+} as const;
+
+const OAUTH = {
+  grant: {
+    type: 'choice',
+    label: 'Grant',
+    option: '--grant <type>',
+    placeholder: 'Automatic',
+    choices: ['authorization_code', 'client_credentials'],
+    about: 'client_credentials needs no browser',
+  },
+  clientId: {
+    type: 'text',
+    label: 'Client ID',
+    option: '--client-id <id>',
+    about: 'A client that is registered already. By default, one is registered',
+  },
+  clientSecret: { type: 'secret', label: 'Client secret', option: '--client-secret <secret>' },
+  clientMetadataUrl: {
+    type: 'text',
+    label: 'Metadata URL',
+    option: '--client-metadata-url <url>',
+    about: 'The address of a client ID metadata document',
+  },
+  issuer: {
+    type: 'text',
+    label: 'Issuer',
+    option: '--issuer <url>',
+    placeholder: 'Whichever the server names',
+    about: 'The only authorization server that credentials are sent to',
+  },
+  scope: {
+    type: 'text',
+    label: 'Scope',
+    option: '--scope <scopes>',
+    placeholder: 'What the server asks for',
+    about: 'The scopes to ask for, with spaces between',
+  },
+  callbackPort: {
+    type: 'port',
+    label: 'Callback port',
+    option: '--callback-port <port>',
+    placeholder: 'Any',
+    about: 'For http://127.0.0.1:PORT/callback',
+  },
+  privateKeyFile: {
+    type: 'file',
+    label: 'Private key',
+    option: '--client-key <file>',
+    about: "The client's key (PEM), for private_key_jwt",
+  },
+  signingAlgorithm: {
+    type: 'text',
+    label: 'Algorithm',
+    option: '--client-key-algorithm <name>',
+    about: 'Such as PS256. By default, it follows from the key',
+  },
+} as const;
+
+const TLS = {
+  caFile: {
+    type: 'file',
+    label: 'CA file',
+    option: '--ca <file>',
+    about: 'Also trust the authorities in this PEM file',
+  },
+  certFile: { type: 'file', label: 'Client certificate', option: '--cert <file>' },
+  keyFile: {
+    type: 'file',
+    label: 'Client key',
+    option: '--key <file>',
+    about: "Unless the certificate's file holds it",
+  },
+  fingerprint: {
+    type: 'text',
+    label: 'Fingerprint',
+    option: '--trust <fingerprint>',
+    about: 'The SHA-256 of the one certificate to trust, whoever signed it',
+  },
+} as const;
+
+const TIMING = {
+  revision: {
+    type: 'choice',
+    label: 'Revision',
+    option: '--revision <date>',
+    choices: REVISIONS,
+    auto: 'auto',
+    placeholder: 'Detect',
+  },
+  manual: { type: 'flag', label: 'Manual', windowOnly: true, about: 'Skip the handshake; I will send each step' },
+  timeoutMs: {
+    type: 'duration',
+    label: 'Idle timeout',
+    option: '--timeout <seconds>',
+    scenarioKey: 'timeout',
+    placeholder: '60',
+    about: 'The longest silence on a request, 60 seconds by default. Progress restarts it. 0 for none',
+  },
+  totalTimeoutMs: {
+    type: 'duration',
+    label: 'Total timeout',
+    option: '--total-timeout <seconds>',
+    scenarioKey: 'totalTimeout',
+    about: 'The longest that a request may take, progress or not',
+  },
+} as const;
+
+const CLIENT = {
+  name: { type: 'text', label: 'Client name', option: '--client-name <name>', placeholder: 'Sonde’s own' },
+  version: { type: 'text', label: 'Client version', option: '--client-version <version>' },
+  capabilities: {
+    type: 'json',
+    label: 'Capabilities',
+    option: '--capabilities <json>',
+    placeholder: 'All that can be answered',
+    about: 'Those to declare, such as { "roots": {} }. {} declares none',
+  },
+  roots: { type: 'roots', label: 'Roots', item: 'root', option: '--root <path>', about: 'Folders or file: URIs' },
+} as const;
+
+export const SETTING_GROUPS: SettingGroup[] = [
+  { server: 'stdio', specs: STDIO },
+  { server: 'stdio', title: 'Environment file and restart on change', specs: FILES },
+  { server: 'http', specs: HTTP },
+  { server: 'http', title: 'OAuth', member: 'oauth', specs: OAUTH },
+  { server: 'http', title: 'TLS', member: 'tls', specs: TLS },
+  { server: 'any', title: 'Revision and timeouts', specs: TIMING },
+  { server: 'any', title: 'Client identity, capabilities and roots', member: 'client', specs: CLIENT },
+];
+
+export type ClientProfile = ValuesOf<typeof CLIENT>;
+export type CommonSettings = ValuesOf<typeof TIMING> & { client?: ClientProfile };
+export type StdioSettings = ValuesOf<typeof STDIO & typeof FILES> & { command: string };
+export type HttpSettings = ValuesOf<typeof HTTP> & {
+  url: string;
+  tls?: ValuesOf<typeof TLS>;
+  oauth?: ValuesOf<typeof OAUTH>;
+};
