@@ -18,6 +18,10 @@ export type ElicitationAnswer = Action | { action?: Action; content?: Record<str
 export interface ConnectOptions extends CommonSettings {
   /** Keeps the trace in this file, for `sonde open`. */
   trace?: string;
+  /** Added to `_meta` of every request. */
+  meta?: Record<string, unknown>;
+  /** Rule ids, or areas such as `sse/*`, that are not checked. */
+  allow?: string[];
   /** What to answer when the server asks for input. A list is used up in order; a single answer serves every request. */
   answers?: { elicitation?: ElicitationAnswer | ElicitationAnswer[]; sampling?: string | string[] };
 }
@@ -49,6 +53,26 @@ export interface CallResult {
   readonly json: Data;
 }
 
+export interface CallOptions {
+  /** Asks for the call to run as a task, in 2025-11-25. The result is the task's either way. */
+  task?: boolean;
+  /** Calls the tool although its `x-mcp-header` is invalid. */
+  force?: boolean;
+}
+
+export interface PromptResult {
+  description?: string;
+  messages: Data[];
+  /** The text of its messages, joined by line feeds. */
+  text?: string;
+}
+
+export interface Completion {
+  values: string[];
+  total?: number;
+  hasMore?: boolean;
+}
+
 export interface Notification {
   method: string;
   params: Data;
@@ -74,13 +98,18 @@ export interface Finding {
   count: number;
 }
 
+/** A request rejects on an error reply, on none, and on a result that no host could use or that breaks its schema. */
 export interface Client {
   readonly server: { name?: string; version?: string; revision: Revision; capabilities: Data };
   /** The entries of every page. */
   list(list: ListName): Promise<Data[]>;
-  read(uri: string): Promise<ReadResult>;
-  call(tool: string, args?: Record<string, unknown>): Promise<CallResult>;
-  /** Any other request. Gives its result. */
+  /** A URI, or a template with the values of its variables. */
+  read(uri: string, vars?: Record<string, string | string[] | Record<string, string>>): Promise<ReadResult>;
+  call(tool: string, args?: Record<string, unknown>, options?: CallOptions): Promise<CallResult>;
+  prompt(name: string, args?: Record<string, string>): Promise<PromptResult>;
+  /** Suggestions for an argument of a template or prompt. `args` are those that are filled in already. */
+  complete(of: string, argument: string, value?: string, args?: Record<string, string>): Promise<Completion>;
+  /** Any other request, which gives its result; or a notification, if the method starts with `notifications/`. */
   send(method: string, params?: Record<string, unknown>): Promise<Data>;
   /** Subscribes to a resource, as the revision demands. */
   subscribe(uri: string): Promise<void>;
@@ -89,7 +118,7 @@ export interface Client {
   waitForNotification(method: string, options?: WaitOptions): Promise<Notification>;
   /** How the server has broken the protocol so far, from the level `least` up; warnings and errors by default. */
   findings(least?: Level): Promise<Finding[]>;
-  /** Ends the connection, and a server that was started for it. */
+  /** Ends the connection, and a server that was started for it. It rejects if that server has crashed unnoticed. */
   close(): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;
 }

@@ -1,25 +1,22 @@
+import { setImmediate } from 'node:timers/promises';
 import { isInteger } from 'lossless-json';
-import { Findings } from '#core/analysis/rules/findings.ts';
+import type { Finding } from '#core/analysis/rules/finding-store.ts';
+import { isFatal } from '#core/analysis/rules/index.ts';
 import { isAtLeast } from '#core/analysis/rules/rule.ts';
-import { formatDuration, messageOf, visible } from '#core/base/display.ts';
-import { at, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { Connection } from '#core/client/connection.ts';
-import { setAnswerer } from '#core/client/inputs/answerer.ts';
-import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
-import { fetchList } from '#core/client/lists.ts';
-import { perform } from '#core/client/perform.ts';
-import { unwatch, watch, watchListChanges } from '#core/client/subscriptions.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
+import { formatDuration, visible } from '#core/base/display.ts';
+import { isMap, isNumeric } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { at, stringAt } from '#core/base/json/value.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import { Inbox } from '#core/jobs/scenario/inbox.ts';
-import { callSubject, readSubject, valueIn } from '#core/jobs/scenario/subjects.ts';
-import { isMap, isNumeric } from '#core/jobs/scenario/values.ts';
-import type { Exchange } from '#core/protocol/exchange.ts';
+import { callSubject, promptSubject, readSubject } from '#core/jobs/scenario/subjects.ts';
 import type { ListName } from '#core/protocol/lists.ts';
-import { isModern } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
-import { Recording } from '#core/trace/recording.ts';
-import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
+import type { TemplateValues } from '#core/protocol/uri-template.ts';
+import type { Arrival } from '#core/session/inbox.ts';
+import { Inbox } from '#core/session/inbox.ts';
+import type { OperationRequest } from '#core/session/operations/index.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
+import { stderrAround, stderrBlock } from '#core/session/stderr.ts';
 import type * as Api from './api.d.ts';
 
 const WAIT_MS = 5000;
@@ -44,75 +41,49 @@ function native(value: unknown): Api.Data {
   return isMap(value) ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, native(each)])) : value;
 }
 
+const describe = ({ rule, message }: Finding): string => `${message} (${rule})`;
+
 export class TestClient implements Api.Client {
-  readonly #recording: Recording;
-  readonly #connection: Connection;
-  readonly #findings: Findings;
+  readonly #session: ServerSession;
   readonly #inbox: Inbox;
+  /** The findings that the test has been given, as a rejection or in a list. */
+  readonly #told = new Set<number>();
   #closing: Promise<void> | undefined;
 
-  constructor(config: ServerConfig, answers: Answers, trace: string | undefined) {
-    this.#recording = new Recording(trace);
-    this.#findings = new Findings(this.#recording.model, {
-      validator: async () => (await import('#core/analysis/schema/validate.ts')).validate,
-    });
-    this.#inbox = new Inbox(this.#recording);
-    this.#connection = new Connection(config, this.#recording, { onProcess: endAtExit });
-    setAnswerer(this.#connection, answererFrom(answers));
-  }
-
-  async open(): Promise<this> {
-    try {
-      await this.#connection.open();
-      await watchListChanges(this.#connection);
-      return this;
-    } catch (error) {
-      await this.close();
-      throw new Error(this.#safe(messageOf(error)));
-    }
+  constructor(session: ServerSession) {
+    this.#session = session;
+    this.#inbox = new Inbox(session.trace);
   }
 
   get server(): Api.Client['server'] {
-    const { serverInfo, revision, capabilities } = this.#connection.run;
-    return {
-      name: stringAt(serverInfo, 'name'),
-      version: stringAt(serverInfo, 'version'),
-      revision: revision as Api.Revision,
-      capabilities,
-    };
+    const { serverInfo, revision, capabilities } = this.#session.connection.run;
+    const [name, version] = [stringAt(serverInfo, 'name'), stringAt(serverInfo, 'version')];
+    return { name, version, revision: revision as Api.Revision, capabilities };
   }
 
-  /** For text that a test runner will print. */
-  #safe(text: string): string {
-    return visible(this.#recording.redact(text));
-  }
-
-  #resultOf({ method, state, interim, cause, response, responsePath }: Exchange): unknown {
-    if (state === 'ok' && !interim) return valueIn(this.#recording, response, [...responsePath, 'result']);
-    if (state !== 'error') throw new Error(this.#safe(`${method} got no final reply. ${cause ?? 'It was cancelled.'}`));
-    const { code, message, data } = native(valueIn(this.#recording, response, [...responsePath, 'error']));
-    throw new ServerError(this.#safe(`${method} failed with ${code}: ${message}`), code, data);
-  }
-
-  async #request(method: string, params?: JsonObject): Promise<unknown> {
-    return this.#resultOf((await perform(this.#connection, method, params)).exchange);
-  }
-
-  /** Throws the server's error if `frame` belongs to a request that it refused, and else `cause`. */
-  #fail(frame: number, cause: string): never {
-    const exchange = this.#recording.model.exchangeOf(frame);
-    if (exchange?.state === 'error') this.#resultOf(exchange);
-    throw new Error(this.#safe(cause));
+  /** Gives the result. A tool's own error is one too. */
+  async #perform(request: OperationRequest): Promise<unknown> {
+    const result = await this.#session.perform(request);
+    const fatal = (await result.findings()).filter(isFatal);
+    const hasResult = result.kind === 'ok' || result.kind === 'toolError';
+    if (hasResult && fatal.length === 0) return result.value();
+    for (const { id } of fatal) this.#told.add(id);
+    // Stderr has a pipe of its own, and may be read just after the reply.
+    await setImmediate();
+    const message = visible(
+      [...(hasResult ? fatal.map(describe) : [result.problem]), ...stderrBlock(result.stderr())].join('\n'),
+    );
+    if (result.kind !== 'rpcError') throw new Error(message);
+    const { code, data } = native(result.value()) ?? {};
+    throw new ServerError(message, code, data);
   }
 
   async list(list: ListName): Promise<Api.Data[]> {
-    const { pages, problem } = await fetchList(this.#connection, list);
-    if (problem) this.#fail(problem.frame, `The list cannot be finished. ${problem.cause}`);
-    return pages.flatMap(({ frame, path }) => native(valueIn(this.#recording, frame, path)));
+    return native(at(await this.#perform({ list }), list));
   }
 
-  async read(uri: string): Promise<Api.ReadResult> {
-    const result = await this.#request('resources/read', { uri });
+  async read(uri: string, vars?: TemplateValues): Promise<Api.ReadResult> {
+    const result = await this.#perform({ read: uri, vars });
     const first = at(result, 'contents', 0);
     return {
       ...native(first),
@@ -126,8 +97,8 @@ export class TestClient implements Api.Client {
     };
   }
 
-  async call(name: string, args: JsonObject = {}): Promise<Api.CallResult> {
-    const result = await this.#request('tools/call', { name, arguments: args });
+  async call(name: string, args?: JsonObject, options?: Api.CallOptions): Promise<Api.CallResult> {
+    const result = await this.#perform({ ...options, call: name, args });
     const subject = callSubject(result);
     return {
       isError: false,
@@ -139,18 +110,25 @@ export class TestClient implements Api.Client {
     };
   }
 
+  async prompt(name: string, args?: Record<string, string>): Promise<Api.PromptResult> {
+    const result = await this.#perform({ prompt: name, args });
+    return { ...native(result), text: promptSubject(result).text };
+  }
+
+  async complete(of: string, argument: string, value?: string, args?: Record<string, string>): Promise<Api.Completion> {
+    return native(at(await this.#perform({ complete: of, argument, value, args }), 'completion'));
+  }
+
   async send(method: string, params?: JsonObject): Promise<Api.Data> {
-    return native(await this.#request(method, params));
+    return native(await this.#perform({ send: method, params }));
   }
 
   async subscribe(uri: string): Promise<void> {
-    const { state, request, cause = 'The server did not acknowledge it.' } = await watch(this.#connection, uri);
-    if (state !== 'active') this.#fail(request, `There is no subscription to ${uri}. ${cause}`);
+    await this.#perform({ subscribe: uri });
   }
 
   async unsubscribe(uri: string): Promise<void> {
-    if (isModern(this.#connection.run.revision)) await unwatch(this.#connection, uri);
-    else await this.#request('resources/unsubscribe', { uri });
+    await this.#perform({ unsubscribe: uri });
   }
 
   async waitForNotification(
@@ -158,42 +136,42 @@ export class TestClient implements Api.Client {
     { where, timeoutMs = WAIT_MS }: Api.WaitOptions = {},
   ): Promise<Api.Notification> {
     const inbox = this.#inbox;
-    const arrival = this.#closing
-      ? undefined
-      : await inbox.claim(
-          (each) => each.method === method && (where?.(native(inbox.paramsOf(each))) ?? true),
-          timeoutMs,
-        );
+    const isWanted = (each: Arrival): boolean =>
+      each.method === method && (where?.(native(inbox.paramsOf(each))) ?? true);
+    const arrival = this.#closing ? undefined : await inbox.claim(isWanted, timeoutMs);
     if (arrival) return { method, params: native(inbox.paramsOf(arrival)) };
-    const { run } = this.#connection;
-    const when = isLive(run)
+    const { connection, trace, findings } = this.#session;
+    const { failure } = connection.run;
+    for (const { id } of failure ? findings.ofFrame(failure.frame) : []) this.#told.add(id);
+    const when = isLive(connection.run)
       ? `within ${formatDuration(timeoutMs)}.`
-      : `before the connection ended. ${run.failure?.cause ?? ''}`;
-    throw new Error(this.#safe(`No matching ${method} came ${when}`.trim()));
+      : `before the connection ended. ${failure?.cause ?? ''}`;
+    throw new Error(visible(trace.redact(`No matching ${method} came ${when}`.trim())));
   }
 
   async findings(least: Api.Level = 'warning'): Promise<Api.Finding[]> {
-    this.#findings.settle();
-    await this.#findings.finish();
-    return this.#findings
-      .list()
-      .filter(({ level }) => isAtLeast(level, least))
-      .map(({ rule, level, message, fix, spec, frame, count }) => ({
-        rule,
-        level,
-        message: this.#safe(message),
-        fix,
-        spec,
-        frame,
-        count,
-      }));
+    const found = (await this.#session.findingsOf()).filter(({ level }) => isAtLeast(level, least));
+    for (const { id } of found) this.#told.add(id);
+    return found.map(({ rule, level, message, fix, spec, frame, count }) => ({
+      rule,
+      level,
+      message: visible(message),
+      fix,
+      spec,
+      frame,
+      count,
+    }));
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#connection.close().then(async () => {
-      await this.findings();
-      this.#findings.close();
-      this.#recording.close();
+    // Only the first call rejects, so that `await using` does not repeat what the test has seen.
+    if (this.#closing) return this.#closing.catch(() => {});
+    const session = this.#session;
+    this.#closing = session.stop().then(async () => {
+      const untold = (await session.findingsOf()).filter((finding) => isFatal(finding) && !this.#told.has(finding.id));
+      const stderr = untold[0] ? stderrBlock(stderrAround(session.trace, untold[0].frame)) : [];
+      await session.close();
+      if (untold.length > 0) throw new Error(visible([...untold.map(describe), ...stderr].join('\n')));
     });
     return this.#closing;
   }

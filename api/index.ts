@@ -1,6 +1,9 @@
-import { parseAnswers } from '#core/client/inputs/from-data.ts';
+import { unknownRules } from '#core/analysis/rules/findings.ts';
+import { messageOf, visible } from '#core/base/display.ts';
+import { answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { isRevision, REVISIONS } from '#core/protocol/revisions.ts';
+import { ServerSession } from '#core/session/server-session.ts';
 import type * as Api from './api.d.ts';
 import { TestClient } from './client.ts';
 
@@ -16,9 +19,17 @@ function configOf(target: Api.Target): ServerConfig {
   throw new TypeError('The target must be { command, args }, { url } or { demo: true }.');
 }
 
-export const connect: typeof Api.connect = async (target, { trace, answers = {}, ...settings } = {}) => {
-  const { revision } = settings;
-  if (revision !== undefined && !isRevision(revision))
+export const connect: typeof Api.connect = async (target, { trace, answers = {}, meta, allow, ...settings } = {}) => {
+  if (settings.revision !== undefined && !isRevision(settings.revision))
     throw new TypeError(`The revision must be one of ${REVISIONS.join(', ')}.`);
-  return new TestClient({ ...configOf(target), ...settings }, parseAnswers(answers), trace).open();
+  const [unknown] = unknownRules(allow ?? []);
+  if (unknown !== undefined) throw new TypeError(`There is no rule "${unknown}".`);
+  const options = { path: trace, meta, off: allow, answerer: answererFrom(parseAnswers(answers)) };
+  const session = new ServerSession({ ...configOf(target), ...settings }, options);
+  const client = new TestClient(session);
+  await session.open('list changes').catch(async (error: unknown) => {
+    await session.close();
+    throw new Error(visible(messageOf(error)));
+  });
+  return client;
 };

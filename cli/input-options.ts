@@ -1,5 +1,5 @@
 import type { Connection } from '#core/client/connection.ts';
-import { type Answerer, setAnswerer } from '#core/client/inputs/answerer.ts';
+import type { Answerer } from '#core/client/inputs/answerer.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { complain, styled, tell } from './output.ts';
@@ -18,9 +18,8 @@ const ADVICE = 'To answer what a server asks, run on a terminal or give --answer
 export async function answerInputs(connection: Connection, { answers }: TargetOptions): Promise<void> {
   const { recording } = connection;
   const isAttended = process.stdin.isTTY && process.stderr.isTTY;
-  if (answers !== undefined)
-    setAnswerer(connection, await (await import('./answers-file.ts')).answererFromFile(answers));
-  else if (isAttended) setAnswerer(connection, onTerminal);
+  if (answers !== undefined) connection.answerer = await (await import('./answers-file.ts')).answererFromFile(answers);
+  else if (isAttended) connection.answerer = onTerminal;
 
   let mayAdvise = answers === undefined && !isAttended;
   recording.model.observe(({ event, exchange, kind, method }: ParsedFrame) => {

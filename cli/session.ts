@@ -86,7 +86,6 @@ export async function inSession(
   const recording = startRecording(options.trace);
   const findings = new Findings(recording.model, {
     least: 'warning',
-    validator: async () => (await import('#core/analysis/schema/validate.ts')).validate,
   });
   const printFindings = findingsPrinter(findings, recording);
   if (options.verbose) recording.model.observe((parsed) => passOnStderr(parsed, recording));

@@ -70,7 +70,6 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   if (matcher.readsFindings) {
     const { Findings } = await import('#core/analysis/rules/findings.ts');
     source.findings = new Findings(trace.model);
-    source.findings.validator = async () => (await import('#core/analysis/schema/validate.ts')).validate;
   }
   await trace.readOn();
   source.findings?.settle();

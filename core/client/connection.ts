@@ -4,6 +4,7 @@ import { secretsOf } from '#core/config/secrets/names.ts';
 import type { HttpConfig, ServerConfig } from '#core/config/server-config.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
 import type { ConnectReason } from '#core/protocol/events.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { isLive, type Run } from '#core/protocol/run.ts';
@@ -27,6 +28,9 @@ export interface ConnectionOptions {
   visit?: Visit;
 }
 
+const SESSION_UNKNOWN =
+  'The server does not know the session that it has just begun (HTTP 404). If several replicas stand behind this address, they do not share their sessions: route by Mcp-Session-Id, share a session store, or run stateless.';
+
 interface Attempt {
   reason: ConnectReason;
   era?: Era;
@@ -44,6 +48,7 @@ export class Connection extends Messenger {
   #turn = new AbortController();
   #lastChange: Promise<void> = Promise.resolve();
   #closedRun: Run | undefined;
+  #isOpening = false;
 
   constructor(config: ServerConfig, recording: Recording, options: ConnectionOptions = {}) {
     super(config, recording);
@@ -94,6 +99,7 @@ export class Connection extends Messenger {
   async #open(reason: ConnectReason, signal: AbortSignal): Promise<void> {
     let attempt: Attempt = { reason, sse: this.config.transport === 'sse' };
     let refusedPost: string | undefined;
+    this.#isOpening = true;
     try {
       for (
         let opened = await this.#try(attempt, signal);
@@ -104,6 +110,7 @@ export class Connection extends Messenger {
         await this.#closeTransport();
         attempt = opened === 'sse' ? { reason: 'fallback', sse: true } : { reason: 'fallback', era: opened };
       }
+      if (this.run.failure) throw new ConnectionError(this.run.failure.cause);
     } catch (error) {
       // When neither transport works, the first refusal is the likelier clue.
       const neither =
@@ -116,6 +123,8 @@ export class Connection extends Messenger {
       await this.#closeTransport();
       const Failure = error instanceof SettingsError ? SettingsError : ConnectionError;
       throw new Failure(this.run.failure?.cause ?? (signal.aborted ? 'The connection was called off.' : cause));
+    } finally {
+      this.#isOpening = false;
     }
     for (const listener of this.onReady) listener();
   }
@@ -166,7 +175,15 @@ export class Connection extends Messenger {
     };
     const events: HttpEvents = {
       onExpired: () => {
-        if (!this.config.manual) reopen('expired');
+        const { run, recording, config } = this;
+        const served = recording.model.pairing.exchanges.findLast(
+          ({ state, direction }) => state === 'ok' && direction === 'out',
+        );
+        // A session that ends before it has served anything, and not for the first time, will fare no better next time.
+        const isHopeless = methodOf(served?.method).handshake && (this.#isOpening || run.reason === 'expired');
+        if (config.manual) return;
+        if (isHopeless) recording.note({ type: 'failure', cause: SESSION_UNKNOWN });
+        else reopen('expired');
       },
       onLost: (cause) => {
         const reconnecting = this.options.reconnect === true && this.run.state === 'ready' && !this.config.manual;

@@ -49,7 +49,7 @@ const initialize = (
     'initialize',
     {
       protocolVersion,
-      capabilities: clientCapabilities(client.config, protocolVersion, client),
+      capabilities: clientCapabilities(client, protocolVersion),
       clientInfo: clientInfo(client.config),
     },
     { verbatim: true, flags, onSent },

@@ -3,7 +3,7 @@ import { SONDE_VERSION } from '#core/base/version.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { EXTENSIONS } from '#core/protocol/extensions/index.ts';
 import { isModern, LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
-import { answererOf } from './inputs/answerer.ts';
+import type { Answerer } from './inputs/answerer.ts';
 
 export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
   name: client?.name ?? 'sonde',
@@ -13,9 +13,12 @@ export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
 const when = (condition: boolean, members: JsonObject): JsonObject => (condition ? members : {});
 
 /** Those of the settings, as they are; or else what the connection's answerer can answer in this revision. */
-export function clientCapabilities({ client }: ServerConfig, revision: Revision, connection: object): JsonObject {
+export function clientCapabilities(
+  { config: { client }, answerer: { kinds } }: { config: ServerConfig; answerer: Answerer },
+  revision: Revision,
+): JsonObject {
   if (client?.capabilities) return client.capabilities;
-  const { kinds } = answererOf(connection);
+
   const hasModes = revision >= LATEST_LEGACY;
   const form = kinds.includes('form') && revision >= '2025-06-18';
   const url = kinds.includes('url') && hasModes;

@@ -1,39 +1,56 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
-import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
-import type { Messenger } from './messenger.ts';
+import type { ListName } from '#core/protocol/lists.ts';
+import { declares, LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
+import type { Messenger, RequestOptions } from './messenger.ts';
 
 const MOST_WALKS = 3;
-const outcomes = new WeakMap<Listing, Promise<Listing>>();
 
-function walk(client: Messenger, list: ListName, params: JsonObject | undefined, left: number): Promise<Listing> {
+export interface ListOptions extends Pick<RequestOptions, 'flags' | 'timeoutMs'> {
+  params?: JsonObject;
+  onPage?(listing: Listing): void;
+}
+
+const walks = new WeakMap<Listing, Promise<Listing>>();
+
+/** Fetches every page, or until the model finds that the walk cannot end. Fetches that overlap get the newest's list. */
+export function fetchList(
+  client: Messenger,
+  list: ListName,
+  options: ListOptions = {},
+  tries = MOST_WALKS,
+): Promise<Listing> {
   const { method } = LISTS[list];
+  const { params, flags, timeoutMs, onPage } = options;
   const state = client.recording.model.catalogue.lists[list];
   const before = state.latest;
-  const first = client.request(method, params);
+  const first = client.request(method, params, { flags, timeoutMs });
   const listing = state.latest as Listing;
-  const outcome = first.then(async ({ exchange }): Promise<Listing> => {
+  const walk = first.then(async ({ exchange }): Promise<Listing> => {
     while (listing === state.latest && listing.state === 'loading') {
-      await client.request(method, { ...params, cursor: listing.nextCursor });
+      onPage?.(listing);
+      await client.request(method, { ...params, cursor: listing.nextCursor }, { flags, timeoutMs });
     }
     if (listing.state !== 'loading') return listing;
-    // The model follows only the newest walk. Nobody may go on with one that was begun by hand.
-    const newer = outcomes.get(state.latest as Listing);
-    if (newer || left > 1) return newer ?? walk(client, list, params, left - 1);
+    // The model follows only the newest walk. If the console began that one, nothing fetches its further pages.
+    const newer = walks.get(state.latest as Listing);
+    if (newer || tries > 1) return newer ?? fetchList(client, list, options, tries - 1);
     const problem = { cause: 'Other requests kept starting the list again.', frame: exchange.request };
     return { ...listing, state: 'incomplete', problem };
   });
-  if (listing !== before) outcomes.set(listing, outcome);
-  return outcome;
+  if (listing !== before) walks.set(listing, walk);
+  return walk;
 }
 
-/** Fetches every page, or until the model finds that the walk cannot end. Fetches that overlap get the newest's list. */
-export const fetchList = (client: Messenger, list: ListName, params?: JsonObject): Promise<Listing> =>
-  walk(client, list, params, MOST_WALKS);
+/** The list as this connection has fetched it or is fetching it, unless it failed or the server has announced a change. */
+export function currentList(client: Messenger, list: ListName): Listing | Promise<Listing> | undefined {
+  const { latest, stale } = client.recording.model.catalogue.lists[list];
+  if (stale || latest?.last.run !== client.run) return undefined;
+  return latest.state === 'complete' ? latest : latest.state === 'loading' ? walks.get(latest) : undefined;
+}
 
-/** Fetches each list that the server declares. */
 export async function fetchCatalogue(client: Messenger, params?: JsonObject): Promise<void> {
   await Promise.all(
-    LIST_NAMES.filter((list) => declares(client.run, list)).map((list) => fetchList(client, list, params)),
+    LIST_NAMES.filter((list) => declares(client.run, list)).map((list) => fetchList(client, list, { params })),
   );
 }

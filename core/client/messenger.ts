@@ -13,6 +13,7 @@ import { isLive, type Run } from '#core/protocol/run.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Outgoing, Sent, Transport } from '#core/transport/transport.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
+import { NOBODY } from './inputs/answerer.ts';
 import { PendingRequests, type Waiter } from './pending-requests.ts';
 import { ConnectionError, type Reply } from './reply.ts';
 
@@ -39,6 +40,8 @@ export class Messenger {
   config: ServerConfig;
   /** Asked for on each modern request, since otherwise no log message may come. */
   logLevel: LogLevel = 'debug';
+  /** Set it before the connection opens, as the handshake declares what it can answer. */
+  answerer = NOBODY;
   protected transport: Transport | undefined;
   readonly #pending = new PendingRequests((waiter, cause) => this.#giveUp(waiter, cause));
   #lastId = 0;
@@ -86,7 +89,7 @@ export class Messenger {
     if (revision && isModern(revision)) {
       meta[META.protocolVersion] = revision;
       meta[META.clientInfo] = clientInfo(this.config);
-      meta[META.clientCapabilities] = clientCapabilities(this.config, revision, this);
+      meta[META.clientCapabilities] = clientCapabilities(this, revision);
       if (this.run.capabilities?.logging && !methodOf(method).staysOpen) meta[META.logLevel] = this.logLevel;
     }
     if (methodOf(method).asks) meta.progressToken = id;

@@ -48,7 +48,7 @@ export class Refresher {
     return watch(this.#connection, uri);
   }
 
-  unwatch(uri: string): Promise<void> {
+  unwatch(uri: string): Promise<unknown> {
     this.#watched.delete(uri);
     return unwatch(this.#connection, uri);
   }

@@ -5,6 +5,7 @@ import { isModern, type LogLevel } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { LIST_CHANGES, type Watch } from '#core/protocol/watches.ts';
 import type { Connection } from './connection.ts';
+import type { Reply } from './reply.ts';
 
 /** Some servers send no head on the GET stream before its first event. */
 const GET_STREAM_MS = 300;
@@ -21,31 +22,33 @@ export async function openServerStream(connection: Connection): Promise<void> {
 }
 
 /** Sends `subscriptions/listen`, which stays pending, and waits for the server's word on `key`. */
-async function listen(connection: Connection, key: string, notifications: JsonObject): Promise<void> {
+async function listen(connection: Connection, key: string, params: JsonObject): Promise<void> {
   const { recording } = connection;
-  const ended = connection.request('subscriptions/listen', { notifications }, { timeoutMs: 0 });
+  const ended = connection.request('subscriptions/listen', params, { timeoutMs: 0 });
   const isDecided = (): boolean => recording.model.watches.byUri.get(key)?.state !== 'asked';
   await Promise.race([ended, recording.until(isDecided, ACKNOWLEDGEMENT_MS)]);
 }
 
 /** Subscribes as the revision demands, whatever the server declared, and gives the outcome. */
-export async function watch(connection: Connection, uri: string): Promise<Watch> {
+export async function watch(connection: Connection, uri: string, more?: JsonObject): Promise<Watch> {
   const watches = connection.recording.model.watches.byUri;
   if (watches.get(uri)?.state === 'active') return watches.get(uri) as Watch;
-  if (isModern(connection.run.revision)) await listen(connection, uri, { resourceSubscriptions: [uri] });
+  if (isModern(connection.run.revision))
+    await listen(connection, uri, { notifications: { resourceSubscriptions: [uri] }, ...more });
   else {
     await openServerStream(connection);
-    await connection.request('resources/subscribe', { uri });
+    await connection.request('resources/subscribe', { uri, ...more });
   }
   return watches.get(uri) as Watch;
 }
 
-export async function unwatch(connection: Connection, uri: string): Promise<void> {
+/** Gives the reply, where the revision has one. */
+export async function unwatch(connection: Connection, uri: string, more?: JsonObject): Promise<Reply | undefined> {
   const { model } = connection.recording;
-  const request = model.watches.byUri.get(uri)?.request;
-  const exchange = request === undefined ? undefined : model.exchangeOf(request);
-  if (!isModern(connection.run.revision)) await connection.request('resources/unsubscribe', { uri });
-  else if (exchange) connection.cancel(exchange, 'No longer watched');
+  if (!isModern(connection.run.revision)) return connection.request('resources/unsubscribe', { uri, ...more });
+  const exchange = model.exchangeOf(model.watches.byUri.get(uri)?.request ?? -1);
+  if (exchange) connection.cancel(exchange, 'No longer watched');
+  return undefined;
 }
 
 /** A modern server sends no list changes unasked. */
@@ -55,7 +58,8 @@ export async function watchListChanges(connection: Connection): Promise<void> {
   const declared = LIST_CAPABILITIES.filter((name) => at(run.capabilities, name, 'listChanged') === true);
   const state = connection.recording.model.watches.byUri.get(LIST_CHANGES)?.state;
   if (declared.length === 0 || state === 'asked' || state === 'active') return;
-  await listen(connection, LIST_CHANGES, Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true])));
+  const notifications = Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true]));
+  await listen(connection, LIST_CHANGES, { notifications });
 }
 
 export async function setLogLevel(connection: Connection, level: LogLevel): Promise<void> {

@@ -52,7 +52,7 @@ export class TraceModel {
   /** Of a batch's exchanges, the one that says most: one that failed, or else one that is pending. */
   exchangeOf(frame: number): Exchange | undefined {
     const ordinal = this.frames.exchanges.get(frame);
-    if (ordinal < 0) return undefined;
+    if (!(ordinal >= 0)) return undefined;
     const parts = this.#batches.size > 0 ? this.#batches.get(frame) : undefined;
     return parts?.find(hasFailed) ?? parts?.find(({ state }) => state !== 'ok') ?? this.pairing.exchanges[ordinal];
   }

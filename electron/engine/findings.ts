@@ -42,7 +42,6 @@ function watchHosts({ trace, findings, onClose }: Tab): void {
 
 export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
   engine.onTab.add((tab) => {
-    tab.findings.validator = async () => (await import('#core/analysis/schema/validate.ts')).validate;
     watchHosts(tab);
   });
   return {

@@ -4,7 +4,7 @@ import { sourceAt } from '#core/base/json/scan.ts';
 import { readJson } from '#core/base/json/syntax-error.ts';
 import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { type Answer, setAnswerer } from '#core/client/inputs/answerer.ts';
+import type { Answer } from '#core/client/inputs/answerer.ts';
 import { perform } from '#core/client/perform.ts';
 import { mirrorsHeaders, takesTaskRequests } from '#core/client/tool-call.ts';
 import { rootOf } from '#core/config/roots.ts';
@@ -52,7 +52,7 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
   engine.onTab.add((tab) => {
     const questions = new Questions(() => tab.touch('inputs'));
     questionsByTab.set(tab, questions);
-    if (tab.connection) setAnswerer(tab.connection, questions);
+    if (tab.connection) tab.connection.answerer = questions;
   });
   const questionsOf = (id: number): Questions => questionsByTab.get(engine.tab(id)) as Questions;
   const exchangeAt = (id: number, frame: number): Exchange => {

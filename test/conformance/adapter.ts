@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from '#core/client/connection.ts';
-import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
 import { perform } from '#core/client/perform.ts';
@@ -32,7 +31,7 @@ const connection = new Connection({ transport: 'http', url: process.argv[2], oau
   environment: async () => ({}),
   visit: async ({ url }) => void (await fetch(url)),
 });
-setAnswerer(connection, answererFrom({ elicitation: 'accept', sampling: 'ok' }));
+connection.answerer = answererFrom({ elicitation: 'accept', sampling: 'ok' });
 new Refresher(connection, { lists: false });
 
 const listed = (list: 'tools' | 'resources' | 'prompts') =>

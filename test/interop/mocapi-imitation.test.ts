@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { complete } from '#core/client/completion.ts';
-import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
 import { expandTemplate } from '#core/protocol/uri-template.ts';
@@ -56,7 +55,7 @@ test('progress during a read is tied to that read', async () => {
 
 test('an elicitation during a read is answered, accepted or declined', async () => {
   const { connection, contents } = clientOf(http.config);
-  setAnswerer(connection, answererFrom({ elicitation: [{ content: { name: 'Ada' } }, 'decline'] }));
+  connection.answerer = answererFrom({ elicitation: [{ content: { name: 'Ada' } }, 'decline'] });
   await connection.open();
   expect(await contents('interop://greetings/Hello')).toMatchObject([{ text: 'Hello, Ada' }]);
   expect(await contents('interop://greetings/Hello')).toMatchObject([{ text: 'Hello, stranger' }]);

@@ -23,8 +23,6 @@ export interface FindingsOptions {
   off?: readonly string[];
   /** Rules below this level do not run. */
   least?: Level;
-  /** Loads the JSON Schema validator, when a tool result first needs it. Without it, output schemas are not applied. */
-  validator?: () => Promise<Validate>;
 }
 
 /** A message up to this size is checked as it arrives, which takes a fraction of a millisecond. */
@@ -49,7 +47,7 @@ export class Findings {
   version = 0;
   /** Called for every change, so it must be cheap. */
   onChange: (() => void) | undefined;
-  validator: FindingsOptions['validator'];
+
   readonly #options: FindingsOptions;
   readonly #context: CheckContext;
   readonly #conversations = new Conversations();
@@ -67,7 +65,7 @@ export class Findings {
       this.version++;
       this.onChange?.();
     });
-    this.validator = options.validator;
+
     this.#context = { model, store, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
     this.#stopObserving = model.observe((parsed) => this.#observe(parsed));
   }
@@ -122,7 +120,9 @@ export class Findings {
   }
 
   #withValidator(job: (validate: Validate) => Job, bytes: number): void {
-    const loading = this.validator?.().then((validate) => this.#closed || this.#backlog.add([job(validate)], bytes));
+    const loading = import('#core/analysis/schema/validate.ts').then(
+      ({ validate }) => this.#closed || this.#backlog.add([job(validate)], bytes),
+    );
     this.#validating = Promise.all([this.#validating, loading]).then(() => {});
   }
 

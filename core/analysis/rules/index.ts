@@ -1,4 +1,5 @@
 import type { Rule } from './check.ts';
+import type { Finding } from './finding-store.ts';
 import { authRules } from './passive/auth.ts';
 import { clientInputRules } from './passive/client-input.ts';
 import { contentsRules } from './passive/contents.ts';
@@ -55,3 +56,5 @@ export function ruleOf(id: string): Rule {
   if (!rule) throw new Error(`There is no rule ${id}.`);
   return rule;
 }
+
+export const isFatal = ({ rule, level }: Finding): boolean => level === 'error' && ruleOf(rule).fatal === true;

@@ -45,6 +45,8 @@ export interface RuleInfo {
   spec: string;
   /** About what hosts do with legal or illegal traffic, not about the specification. */
   host?: true;
+  /** As an error it leaves a host with nothing to use, so it fails every command, and not just `check` and `test`. */
+  fatal?: true;
   /** Only the audit can find it: always, or with `--thorough`. */
   probe?: 'always' | 'thorough';
   /** A server that breaks it does so in every reply, so only the first frame is marked and the rest are counted. */

@@ -32,10 +32,4 @@ export interface Answerer {
 export const dismissal = (kind: QuestionKind, message = SAMPLING_REJECTED.message): Answer =>
   kind === 'sampling' ? { error: { ...SAMPLING_REJECTED, message } } : { result: { action: 'cancel' } };
 
-const NOBODY: Answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };
-const answerers = new WeakMap<object, Answerer>();
-
-/** Before the connection opens, as the handshake declares what can be answered. */
-export const setAnswerer = (connection: object, answerer: Answerer): void => void answerers.set(connection, answerer);
-
-export const answererOf = (connection: object): Answerer => answerers.get(connection) ?? NOBODY;
+export const NOBODY: Answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };

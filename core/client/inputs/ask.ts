@@ -10,7 +10,7 @@ import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import { clientCapabilities } from '../identity.ts';
 import type { Messenger } from '../messenger.ts';
-import { type Answer, answererOf, dismissal, type QuestionKind } from './answerer.ts';
+import { type Answer, dismissal, type QuestionKind } from './answerer.ts';
 
 /** Reading digit for digit is slow, and what is larger than this is an image for sampling, not a form. */
 const LARGEST_EXACT = 2 ** 20;
@@ -61,10 +61,8 @@ export interface InputRequest {
 const refusal = (code: number, message: string): Answer => ({ error: { code, message } });
 
 function declared(connection: Messenger): JsonObject | undefined {
-  const { config, run } = connection;
-  return isModern(run.revision)
-    ? clientCapabilities(config, run.revision as Revision, connection)
-    : run.clientCapabilities;
+  const { run } = connection;
+  return isModern(run.revision) ? clientCapabilities(connection, run.revision as Revision) : run.clientCapabilities;
 }
 
 /** Answers one request of the server's. Like a host, it refuses what the client did not declare. */
@@ -84,7 +82,7 @@ export async function ask(connection: Messenger, request: InputRequest, signal: 
   if (signal.aborted) return dismissal(kind);
 
   const params = objectAt(exactly(connection, frame, path, request.params)) ?? {};
-  const answerer = answererOf(connection);
+  const { answerer } = connection;
   const answer = Promise.resolve(answerer.answer({ kind, params, frame, path, precondition, signal }));
   return answerer.interactive ? connection.pauseTimeouts(answer) : answer;
 }

@@ -5,7 +5,7 @@ import { appliesIn } from '#core/analysis/rules/rule.ts';
 import { oneLine } from '#core/base/display.ts';
 import { type JsonObject, stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { dismissal, setAnswerer } from '#core/client/inputs/answerer.ts';
+import { dismissal } from '#core/client/inputs/answerer.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
@@ -58,7 +58,7 @@ export class Audit {
     this.#config = { ...connection.config, manual: false };
     if (options.allRevisions) this.#config.revision = undefined;
     connection.options.reconnect = false;
-    setAnswerer(connection, { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) });
+    connection.answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };
   }
 
   /** So far, and without credentials. What a server did in turning a revision down is left out. */

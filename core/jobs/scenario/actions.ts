@@ -1,4 +1,5 @@
 import { counted, formatDuration } from '#core/base/display.ts';
+import { asText, asTexts, isMap } from '#core/base/json/exact-values.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import { arrayAt, at, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
@@ -10,15 +11,15 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import { expandTemplate, parseTemplate, type TemplateValues } from '#core/protocol/uri-template.ts';
+import type { Arrival, Inbox } from '#core/session/inbox.ts';
+import { valueIn } from '#core/trace/trace.ts';
 import { describeMismatches, firstMismatches } from './diff.ts';
 import type { Action, Step, StepOf } from './format.ts';
-import type { Arrival, Inbox } from './inbox.ts';
 import { match } from './match.ts';
 import { millisecondsOf } from './server-section.ts';
 import type { Snapshots } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
-import { callSubject, completionSubject, plainSubject, promptSubject, readSubject, valueIn } from './subjects.ts';
-import { asText, asTexts, isMap } from './values.ts';
+import { callSubject, completionSubject, plainSubject, promptSubject, readSubject } from './subjects.ts';
 import type { Variables } from './variables.ts';
 
 /** What a step runs on. */
@@ -126,7 +127,7 @@ function noneCame(context: TestContext, step: StepOf<'await'>, ms: number): Step
 export const PERFORMERS: { [Name in Action]: (step: StepOf<Name>, context: TestContext) => Promise<StepReply> } = {
   async list(step, context) {
     const { connection } = context;
-    const { pages, problem } = await fetchList(connection, step.list, withMeta(undefined, step, context));
+    const { pages, problem } = await fetchList(connection, step.list, { params: withMeta(undefined, step, context) });
     if (problem && connection.recording.model.exchangeOf(problem.frame)?.state === 'error')
       return outcomeAt(connection, problem.frame);
     if (problem) throw new StepFailure(`The list cannot be finished. ${problem.cause}`, { frame: problem.frame });

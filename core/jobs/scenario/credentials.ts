@@ -1,7 +1,7 @@
+import { mapStrings } from '#core/base/json/exact-values.ts';
 import { looksSecret, type Secret, secretsOf } from '#core/config/secrets/names.ts';
 import type { Redactor } from '#core/trace/redactor.ts';
 import { jsonIn } from './subjects.ts';
-import { mapStrings } from './values.ts';
 
 /** Longer text is a document, in which a search for `name=value` would cost much and mostly find prose. */
 const LONGEST_SEARCHED = 4096;

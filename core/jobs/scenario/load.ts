@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { counted, messageOf, oneLine } from '#core/base/display.ts';
+import { asText, isMap } from '#core/base/json/exact-values.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
@@ -10,7 +11,6 @@ import type { ClientProfile } from '#core/config/settings.ts';
 import { FORMAT_VERSION, type Scenario, type Step } from './format.ts';
 import { formatProblems, type Problem } from './problems.ts';
 import { configFrom } from './server-section.ts';
-import { asText, isMap } from './values.ts';
 import { Variables } from './variables.ts';
 import { type Fault, readYaml, type YamlSource } from './yaml-source.ts';
 

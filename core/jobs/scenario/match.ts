@@ -1,9 +1,9 @@
 import { SCHEMA_TIME_LIMIT_MS, validate } from '#core/analysis/schema/validate.ts';
 import { counted, formatDuration } from '#core/base/display.ts';
+import { isMap, plain, sameScalar } from '#core/base/json/exact-values.ts';
 import { at, formatPath, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
 import type { Matcher } from './expectation-format.ts';
 import { StepFailure } from './step-failure.ts';
-import { isMap, plain, sameScalar } from './values.ts';
 import type { Variables } from './variables.ts';
 
 export interface Mismatch {

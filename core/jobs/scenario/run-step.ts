@@ -1,6 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
+import { asText, isMap, sameScalar } from '#core/base/json/exact-values.ts';
 import { at, stringAt } from '#core/base/json/value.ts';
-import { answererOf, setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
@@ -15,7 +15,6 @@ import { parsePath } from './paths.ts';
 import { millisecondsOf } from './server-section.ts';
 import { snapshotOf } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
-import { asText, isMap, sameScalar } from './values.ts';
 
 /** As the file has it, so no variable's value is in it. */
 export const titleOf = (step: Step): string => `${actionOf(step)} ${step[actionOf(step)]}`;
@@ -32,13 +31,13 @@ async function performed(step: Step, context: TestContext): Promise<StepReply> {
       kind === 'sampling' ? 'for sampling' : `"${oneLine(context.redact(stringAt(params, 'message') ?? ''))}"`;
     unanswered ??= new StepFailure(`The server asked ${what}, and the step has no answer left.`, { frame });
   });
-  setAnswerer(connection, {
-    ...answererOf(connection),
+  connection.answerer = {
+    ...connection.answerer,
     answer(question) {
       asked = true;
       return answerer.answer(question);
     },
-  });
+  };
   const { config } = connection;
   connection.config = { ...config, timeoutMs: millisecondsOf(step.timeout) ?? config.timeoutMs };
   const outcome = await PERFORMERS[action](filled as never, context)

@@ -1,19 +1,17 @@
 import { rm } from 'node:fs/promises';
 import { Findings } from '#core/analysis/rules/findings.ts';
-import { validate } from '#core/analysis/schema/validate.ts';
 import { counted, messageOf } from '#core/base/display.ts';
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { SettingsError } from '#core/client/reply.ts';
 import { openServerStream, watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { Inbox } from '#core/session/inbox.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { type Case, redacted } from '../reporters/report.ts';
 import type { TestContext } from './actions.ts';
 import { learnCredentials, learnEnvironment } from './credentials.ts';
-import { Inbox } from './inbox.ts';
 import type { ScenarioFile, ScenarioTest } from './load.ts';
 import { runStep, titleOf } from './run-step.ts';
 import type { Snapshots } from './snapshots.ts';
@@ -70,7 +68,7 @@ export const unrun = ({ path, lineOf }: ScenarioFile, { name, index, steps }: Sc
 async function open(connection: Connection, { steps }: ScenarioTest): Promise<void> {
   // The handshake declares whatever any step can answer.
   const { kinds } = answererFrom(Object.assign({}, ...steps.map(({ answers }) => answers)) as Answers);
-  setAnswerer(connection, { ...answererFrom({}), kinds });
+  connection.answerer = { ...answererFrom({}), kinds };
   await connection.open();
   const awaited = steps.flatMap((step) => step.await ?? step.awaitNone ?? []);
   if (awaited.some((method) => method.endsWith('/list_changed'))) await watchListChanges(connection);
@@ -137,7 +135,7 @@ export async function runTest(
   const recording = new Recording(trace.path);
   learnEnvironment(recording.redactor, environment);
   options.onRecording?.(recording);
-  const findings = new Findings(recording.model, { least: 'error', off: test.allow, validator: async () => validate });
+  const findings = new Findings(recording.model, { least: 'error', off: test.allow });
   const connection = options.connect(
     { ...options.server, manual: undefined, client: { ...options.server.client, ...test.client } },
     recording,

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { asText, asTexts } from '#core/base/json/exact-values.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { expandTilde } from '#core/base/user-file.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
@@ -6,7 +7,6 @@ import { rootOf } from '#core/config/roots.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
 import type { Root, Setting, SettingType } from '#core/config/setting.ts';
-import { asText, asTexts } from './values.ts';
 
 export const millisecondsOf = (seconds: unknown): number | undefined =>
   seconds === undefined ? undefined : Number(String(seconds)) * 1000;

@@ -1,12 +1,12 @@
 import { messageOf } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
+import { isMap, parseValue } from '#core/base/json/exact-values.ts';
 import { at, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
 import { isMissingFile, readUserFile } from '#core/base/user-file.ts';
 import { writeWhole } from '#core/trace/save.ts';
 import { isCredential } from './credentials.ts';
 import { EVERY, parsePath } from './paths.ts';
 import { itemSubject, jsonIn } from './subjects.ts';
-import { isMap, parseValue } from './values.ts';
 
 /** These say how a reply travelled, and differ between revisions. */
 const ENVELOPE = [['_meta'], ['resultType']];

@@ -1,18 +1,10 @@
 import { createHash } from 'node:crypto';
-import { sourceAt } from '#core/base/json/scan.ts';
-import { arrayAt, at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
+import { isMap, parseValue } from '#core/base/json/exact-values.ts';
+import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import type { Trace } from '#core/trace/trace.ts';
-import { isMap, parseValue } from './values.ts';
 
 // A subject is what `expect` and `save` look into: a result, with short names for what tests ask of it most.
-
-/** The value at `path` in a frame, with every digit as sent. */
-export function valueIn(trace: Trace, frame: number, path: JsonPath, parsed?: unknown): unknown {
-  const source = sourceAt(trace.payload(frame), path);
-  return source && parseValue(toText(source), parsed);
-}
 
 /** Adds members that are worked out when first read, and that neither `$exact` nor a diff lists. */
 function extended(base: unknown, getters: Record<string, () => unknown>): JsonObject {

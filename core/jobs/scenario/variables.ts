@@ -1,6 +1,6 @@
+import { asText, mapStrings } from '#core/base/json/exact-values.ts';
 import type { Reference } from '#core/config/references.ts';
 import { expand, formatReference, IN_STEPS, literal, referencesIn, variableValue } from '#core/config/references.ts';
-import { asText, mapStrings } from './values.ts';
 
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 

@@ -31,7 +31,7 @@ function valuesFor(connection: Connection, revision: Revision): ExampleValues {
   return {
     revision,
     clientInfo: clientInfo(connection.config),
-    capabilities: clientCapabilities(connection.config, revision, connection),
+    capabilities: clientCapabilities(connection, revision),
     uri: keyOf('resources', first('resources')) ?? 'file:///example.txt',
     tool: keyOf('tools', first('tools')) ?? 'TOOL',
     toolArguments: requiredArguments(at(first('tools'), 'inputSchema')),

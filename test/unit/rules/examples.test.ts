@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { RULES } from '#core/analysis/rules/index.ts';
-import { validate } from '#core/analysis/schema/validate.ts';
 import { type Example, Script } from './script.ts';
 
 type Examples = Record<string, Example>;
@@ -19,7 +18,7 @@ test('every rule has a passing and a failing example, and every example a rule',
 describe.each(here)('%s', (id, example) => {
   const { also = [] } = example;
   const drawnBy = async (play: (script: Script) => unknown) => {
-    const script = new Script(example, { validator: async () => validate }).start();
+    const script = new Script(example, {}).start();
     play(script);
     await script.findings.finish();
     return script.rules().filter((rule) => !also.includes(rule));

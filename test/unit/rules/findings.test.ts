@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { unknownRules } from '#core/analysis/rules/findings.ts';
 import { findSyntaxError } from '#core/analysis/rules/json-syntax.ts';
-import { validate } from '#core/analysis/schema/validate.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { META, REVISIONS } from '#core/protocol/revisions.ts';
 import { runs } from '../runs.ts';
@@ -128,7 +127,7 @@ describe('large messages', () => {
 
   test('a pattern that backtracks leaves a hint, not a hung engine', async () => {
     const outputSchema = { type: 'object', properties: { a: { pattern: '^(a+)+$' } } };
-    const script = new Script({}, { validator: async () => validate }).start();
+    const script = new Script({}, {}).start();
     script.call(
       'tools/list',
       {},

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseValue } from '#core/base/json/exact-values.ts';
 import { describeMismatches, firstMismatches } from '#core/jobs/scenario/diff.ts';
 import { parseScenario } from '#core/jobs/scenario/load.ts';
 import { match } from '#core/jobs/scenario/match.ts';
 import { toYaml } from '#core/jobs/scenario/record/draft.ts';
 import { Expectations } from '#core/jobs/scenario/record/expectations.ts';
-import { parseValue } from '#core/jobs/scenario/values.ts';
 import { Variables } from '#core/jobs/scenario/variables.ts';
 import { runs } from '../runs.ts';
 import { scenario } from './run.ts';

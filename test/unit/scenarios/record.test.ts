@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { Connection } from '#core/client/connection.ts';
-import { setAnswerer } from '#core/client/inputs/answerer.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
 import { fetchCatalogue } from '#core/client/lists.ts';
 import { perform } from '#core/client/perform.ts';
@@ -21,7 +20,7 @@ async function record(config, act) {
   const trace = new Recording();
   const connection = new Connection(config, trace);
   onTestFinished(() => connection.close().then(() => trace.close()));
-  setAnswerer(connection, answererFrom({ elicitation: { content: { name: 'Ada' } } }));
+  connection.answerer = answererFrom({ elicitation: { content: { name: 'Ada' } } });
   await connection.open();
   await act((method, params) => perform(connection, method, params), connection);
   const frames = Array.from({ length: trace.length }, (_, frame) => frame);

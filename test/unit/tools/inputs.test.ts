@@ -4,7 +4,7 @@ import { Validator } from '@cfworker/json-schema';
 import { expect, test, vi } from 'vitest';
 import { at, stringAt } from '#core/base/json/value.ts';
 import { clientCapabilities } from '#core/client/identity.ts';
-import { type Answerer, type Question, setAnswerer } from '#core/client/inputs/answerer.ts';
+import type { Answerer, Question } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
 import { MOST_ROUNDS } from '#core/client/inputs/rounds.ts';
 import { perform } from '#core/client/perform.ts';
@@ -26,7 +26,7 @@ const client = { roots: [{ uri: 'file:///work' }] };
 async function open(config: ServerConfig, answers: Answers | Answerer = {}) {
   const prepared = prepare(config);
   const { connection, seen } = prepared;
-  setAnswerer(connection, 'kinds' in answers ? answers : answererFrom(answers));
+  connection.answerer = 'kinds' in answers ? answers : answererFrom(answers);
   await connection.open();
   return {
     ...prepared,
@@ -60,7 +60,7 @@ function faultsOf(revision: string, type: string, value: unknown) {
 test('the default capabilities are what the answerer can answer, in the words of each revision', () => {
   const config = { transport: 'demo' } as const;
   const [nobody, person] = [{}, {}];
-  setAnswerer(person, { ...absentPerson().answerer, kinds: ['form', 'url', 'sampling', 'roots'] });
+  person.answerer = { ...absentPerson().answerer, kinds: ['form', 'url', 'sampling', 'roots'] };
   const named = (who: object) =>
     REVISIONS.map((revision) => Object.keys(clientCapabilities(config, revision, who)).join());
   expect(named(nobody)).toEqual(['', '', '', '', 'extensions']);

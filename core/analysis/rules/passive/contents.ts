@@ -92,6 +92,7 @@ export const contentsRules: Rule[] = [
   {
     id: 'resources/contents-shape',
     level: 'error',
+    fatal: true,
     summary: 'A read result has no `contents` array, or an item has no string `uri`.',
     fix: 'Return { "contents": [{ "uri": the URI, "text": … }] }.',
     spec: 'server/resources#reading-resources',

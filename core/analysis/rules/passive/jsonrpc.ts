@@ -48,6 +48,7 @@ export const jsonrpcRules: Rule[] = [
   {
     id: 'jsonrpc/result-not-object',
     level: 'error',
+    fatal: true,
     summary: '`result` is `null`, an array or a scalar.',
     fix: 'Send an object; {} when there is nothing to return.',
     spec: 'basic#result-responses',

@@ -51,6 +51,7 @@ export const promptRules: Rule[] = [
   {
     id: 'prompts/message-shape',
     level: 'error',
+    fatal: true,
     summary: '`messages` is absent, a role is not `user` or `assistant`, or `content` is not one block.',
     fix: 'Send each message as { "role": "user" or "assistant", "content": one block }. There is no system role.',
     spec: 'server/prompts#promptmessage',
@@ -88,6 +89,7 @@ export const promptRules: Rule[] = [
   {
     id: 'completion/shape',
     level: 'error',
+    fatal: true,
     summary: '`completion.values` is not an array of strings, `total` not an integer, or `hasMore` not a boolean.',
     fix: 'Return { "completion": { "values": [strings] } }, and leave out an unknown total or hasMore.',
     spec: 'server/utilities/completion#completeresult',

@@ -36,6 +36,7 @@ export const toolResultRules: Rule[] = [
   {
     id: 'tools/result-shape',
     level: 'error',
+    fatal: true,
     summary: 'A tool result has no `content` array, or `isError` is not a boolean.',
     fix: 'Return { "content": [{ "type": "text", "text": … }] }. The array may be empty, but must be there.',
     spec: 'server/tools#tool-result',
@@ -43,6 +44,7 @@ export const toolResultRules: Rule[] = [
   {
     id: 'tools/structured-mismatch',
     level: 'error',
+    fatal: true,
     since: '2025-06-18',
     summary: "A result that is no error omits `structuredContent`, or breaks the tool's `outputSchema`.",
     fix: 'Return structuredContent that matches outputSchema, or correct the schema.',

@@ -4,11 +4,11 @@ import {
   anyObject,
   arrayOf,
   blamed,
+  blamedInside,
   depending,
   flag,
   fraction,
   fromLaterRevision,
-  refinedBy,
   integer,
   type Members,
   mapOf,
@@ -47,7 +47,7 @@ export function partsOf(revision: Revision): Parts {
   const modern = isModern(revision);
   const since: Parts['since'] = (first, member) => (revision >= first ? optional(member) : fromLaterRevision);
   const role = oneOf('user', 'assistant');
-  const resourceUri = refinedBy('resources/uri-invalid', uri);
+  const resourceUri = blamedInside('resources/uri-invalid', uri);
   const _meta = since('2025-06-18', meta);
 
   const icon = { src: uri, mimeType: text, sizes: optional(arrayOf(string)), theme: optional(oneOf('light', 'dark')) };
@@ -65,7 +65,7 @@ export function partsOf(revision: Revision): Parts {
 
   const item = { uri: resourceUri, mimeType: text, _meta };
   const withText = object(item, 'Contents');
-  const withBlob = object({ ...item, blob: refinedBy('resources/blob-not-base64', base64) }, 'Contents');
+  const withBlob = object({ ...item, blob: blamedInside('resources/blob-not-base64', base64) }, 'Contents');
   const bodiless = shape({ expected: 'one with a string in "text" or "blob"', fits: () => false });
   const contents = depending(anyObject, (value) => {
     if (typeof value.text === 'string') return withText;
@@ -73,7 +73,7 @@ export function partsOf(revision: Revision): Parts {
   });
 
   const blockOf = (members: Record<string, Shape>): Shape => object({ ...members, annotations, _meta }, 'Block');
-  const binary = blockOf({ data: refinedBy('content/data-not-base64', base64), mimeType: string });
+  const binary = blockOf({ data: blamedInside('content/data-not-base64', base64), mimeType: string });
   const media = { text: blockOf({ text: string }), image: binary, audio: revision >= '2025-03-26' && binary };
   const links = {
     resource: blockOf({ resource: contents }),
@@ -131,16 +131,16 @@ export function partsOf(revision: Revision): Parts {
       websiteUrl: since('2025-11-25', uri),
       icons,
     }),
-    capabilities: refinedBy('lifecycle/capability-shape', object(capabilities, 'Capabilities')),
+    capabilities: blamedInside('lifecycle/capability-shape', object(capabilities, 'Capabilities')),
     resource: blamed('resources/entry-invalid', object(resource, 'Resource')),
     template: blamed(
       'resources/template-entry-invalid',
-      object({ ...described, uriTemplate: refinedBy('resources/template-syntax', uriTemplate) }, 'Template'),
+      object({ ...described, uriTemplate: blamedInside('resources/template-syntax', uriTemplate) }, 'Template'),
     ),
     contents,
     tool: object(tool, 'Tool'),
     prompt: object({ ...entry, arguments: promptArguments }, 'Prompt'),
     media,
-    block: refinedBy('content/block-invalid', tagged('type', { ...media, ...links })),
+    block: blamedInside('content/block-invalid', tagged('type', { ...media, ...links })),
   };
 }

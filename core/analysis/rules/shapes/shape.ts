@@ -106,7 +106,7 @@ export const text = optional(string);
 export const flag = optional(boolean);
 export const blamed = (rule: string, inner: Shape): Shape => shape({ ...inner, rule });
 /** Blames the rule for what is inside a value, but not for its absence or type. */
-export const refinedBy = (rule: string, inner: Shape): Shape =>
+export const blamedInside = (rule: string, inner: Shape): Shape =>
   shape({ ...inner, inside: (value, check) => inner.inside?.(value, check, rule) });
 export const absentAs = (absence: string, inner: Shape): Shape => shape({ ...inner, absence });
 export const fromLaterRevision = shape({ ...anything, presence: 'later' });

@@ -1,8 +1,8 @@
+import { isMap } from '#core/base/json/exact-values.ts';
 import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { quotedForPattern } from '../match.ts';
 import { itemSubject } from '../subjects.ts';
-import { isMap } from '../values.ts';
 import { verbatim } from '../variables.ts';
 
 // What to expect of a reply like the recorded one: enough to notice a change, and nothing that differs by itself.

@@ -1,4 +1,5 @@
 import { oneLine } from '#core/base/display.ts';
+import { isMap, mapStrings, parseValue } from '#core/base/json/exact-values.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
 import { arrayAt, at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
@@ -10,7 +11,6 @@ import { payloadOf } from '#core/protocol/message.ts';
 import { Redactor } from '#core/trace/redactor.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { learnCredentials, learnEnvironment } from '../credentials.ts';
-import { isMap, mapStrings, parseValue } from '../values.ts';
 import { verbatim } from '../variables.ts';
 import { Expectations } from './expectations.ts';
 import { placeholdersAsVariables } from './server.ts';

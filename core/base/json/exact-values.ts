@@ -1,6 +1,6 @@
 import { compareNumber, isSafeNumber, LosslessNumber, parse } from 'lossless-json';
-import { stringifyExact } from '#core/base/json/exact.ts';
-import { isObject, type JsonObject } from '#core/base/json/value.ts';
+import { stringifyExact } from './exact.ts';
+import { isObject, type JsonObject } from './value.ts';
 
 // The values of a test are JSON, with a LosslessNumber wherever a double would alter the digits.
 

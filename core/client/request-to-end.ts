@@ -1,0 +1,33 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { methodOf } from '#core/protocol/methods.ts';
+import type { Connection } from './connection.ts';
+import type { RequestOptions } from './messenger.ts';
+import type { Reply } from './reply.ts';
+
+/** A request that met an ended session is sent again in the new one, if that is safe. */
+async function acrossExpiry(connection: Connection, send: () => Promise<Reply>): Promise<Reply> {
+  const reply = await send();
+  const { status, run, method } = reply.exchange;
+  if (status !== 404 || run.sessionId === undefined || !methodOf(method).repeatable) return reply;
+  await connection.settled;
+  return connection.run !== run && connection.run.state === 'ready' ? send() : reply;
+}
+
+/**
+ * Sends a request, and again with the input that the server asks for. If that is not given, the reply is the last one
+ * that asked: `exchange.interim` is set, and `exchange.cause` says why.
+ */
+export async function requestToEnd(
+  connection: Connection,
+  method: string,
+  params?: JsonObject,
+  options?: RequestOptions,
+): Promise<Reply> {
+  const send = (more?: JsonObject): Promise<Reply> =>
+    acrossExpiry(connection, () => connection.request(method, more ? { ...params, ...more } : params, options));
+  const reply = await send();
+  const { interim, code } = reply.exchange;
+  if (!methodOf(method).asks || !(interim || code === CODE.urlElicitationRequired)) return reply;
+  return (await import('./inputs/rounds.ts')).finishRounds(connection, reply, send);
+}

@@ -1,0 +1,92 @@
+import { oneLine } from '#core/base/display.ts';
+import { isMap } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { at, objectAt, sameJson } from '#core/base/json/value.ts';
+import { currentList, fetchList } from '#core/client/lists.ts';
+import type { Reply } from '#core/client/reply.ts';
+import { requestToEnd } from '#core/client/request-to-end.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
+import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
+import { declares, keyOf } from '#core/protocol/lists.ts';
+import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import type { Run } from '#core/protocol/run.ts';
+import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
+import type { Operation, OperationContext } from './operation.ts';
+import { hasOnly, InvalidRequest, unlessEmpty } from './operation.ts';
+
+export interface CallInput {
+  call: string;
+  args?: JsonObject;
+  /** Asks for a task, where the revision leaves that to the client. An object is sent as `params.task`. */
+  task?: boolean | JsonObject;
+  force?: boolean;
+}
+
+export const mirrorsHeaders = (run: Run): boolean => isModern(run.revision) && run.target.transport === 'http';
+
+/** Whether the client chooses to have a call run as a task. With the extension, the server alone does. */
+export const takesTaskRequests = (run: Run): boolean =>
+  run.revision === LATEST_LEGACY && at(run.capabilities, 'tasks', 'requests', 'tools', 'call') !== undefined;
+
+/** The tool as it is listed now. Its output schema, its headers and its need of a task all come from there. */
+async function definitionOf(
+  name: string,
+  { connection, options, withMeta }: OperationContext,
+  refresh = false,
+): Promise<unknown> {
+  const { run } = connection;
+  const find = (listing?: Listing): unknown => listing?.entries.find((entry) => keyOf('tools', entry) === name);
+  // Before 2025-06-18, a definition has none of these.
+  if (!(declares(run, 'tools') || mirrorsHeaders(run)) || (run.revision ?? '') < '2025-06-18') return undefined;
+  const known = refresh ? undefined : find(await currentList(connection, 'tools'));
+  return known ?? find(await fetchList(connection, 'tools', { params: withMeta(), timeoutMs: options.timeoutMs }));
+}
+
+function headersFor(tool: unknown, { call: name, args, force }: CallInput): Record<string, string> {
+  const annotations = headerAnnotations(at(tool, 'inputSchema'));
+  const [problem] = annotations.problems;
+  if (problem && !force)
+    throw new InvalidRequest(`Over HTTP, hosts must drop the tool "${oneLine(name)}": ${problem.message}`, ['force']);
+  return paramHeaders(annotations, args);
+}
+
+async function sendCall(input: CallInput, context: OperationContext): Promise<Reply> {
+  const { connection, options, withMeta } = context;
+  const { call: name, args = {}, task: wish } = input;
+  const tool = await definitionOf(name, context);
+  const isTask = takesTaskRequests(connection.run) && (wish || at(tool, 'execution', 'taskSupport') === 'required');
+  const params = withMeta({ name, arguments: args, task: isTask ? (objectAt(wish) ?? {}) : undefined });
+  const sendWith = (mirrored?: Record<string, string>): Promise<Reply> =>
+    requestToEnd(connection, 'tools/call', params, { ...options, headers: { ...mirrored, ...options.headers } });
+  if (!mirrorsHeaders(connection.run)) return sendWith();
+  const mirrored = headersFor(tool, input);
+  const reply = await sendWith(mirrored);
+  if (reply.exchange.code !== CODE.headerMismatch) return reply;
+  // The server refused before it ran the tool, so this repeats nothing.
+  const current = headersFor(await definitionOf(name, context, true), input);
+  return sameJson(current, mirrored) ? reply : sendWith(current);
+}
+
+export const call: Operation<CallInput> = {
+  name: 'call',
+  schema: ({ z, name, data }) => ({
+    call: name.describe('Calls a tool.'),
+    args: data.optional(),
+    task: z.union([z.boolean(), data], 'must be true or false').optional().describe('Asks for a task, in 2025-11-25.'),
+    force: z.boolean().optional().describe('Calls it although its x-mcp-header is invalid.'),
+  }),
+  async run(input, context) {
+    const reply = await sendCall(input, context);
+    const task = createdTask(reply.message?.result);
+    if (!task) return reply;
+    const { followTask } = await import('#core/client/extensions/tasks/follow-task.ts');
+    return followTask(context.connection, reply.exchange, task, context.options.timeoutMs);
+  },
+  recover(method, { name, arguments: args = {}, task, ...more }) {
+    if (method !== 'tools/call' || !name || typeof name !== 'string' || !isMap(args) || !hasOnly(more))
+      return undefined;
+    if (task !== undefined && !isMap(task)) return undefined;
+    return { call: name, args: unlessEmpty(args), task: task && (unlessEmpty(task) ?? true) };
+  },
+};

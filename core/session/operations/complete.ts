@@ -1,0 +1,46 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+import { at, sameJson, stringAt } from '#core/base/json/value.ts';
+import type { Operation } from './operation.ts';
+import { hasOnly, isTexts, unlessEmpty } from './operation.ts';
+
+export interface CompleteInput {
+  complete: string;
+  argument: string;
+  value?: string;
+  args?: JsonObject;
+}
+
+const referenceTo = (name: string): JsonObject =>
+  /[{]|:\/\//.test(name) ? { type: 'ref/resource', uri: name } : { type: 'ref/prompt', name };
+
+export const complete: Operation<CompleteInput> = {
+  name: 'complete',
+  schema: ({ name, text, texts }) => ({
+    complete: name.describe('Completes an argument of this template or prompt.'),
+    argument: name,
+    value: text.optional().describe('What has been typed so far.'),
+    args: texts.optional().describe('The arguments that are filled in already.'),
+  }),
+  texts: ['value', 'args'],
+  run({ complete: of, argument: name, value = '', args = {} }, { connection, options, withMeta }) {
+    const params = {
+      ref: referenceTo(of),
+      argument: { name, value },
+      context: unlessEmpty(args) && { arguments: args },
+    };
+    return connection.request('completion/complete', withMeta(params), options);
+  },
+  recover(method, { ref, argument, context, ...more }) {
+    const [of, name, value] = [
+      stringAt(ref, 'uri') ?? stringAt(ref, 'name'),
+      stringAt(argument, 'name'),
+      stringAt(argument, 'value'),
+    ];
+    const args = at(context, 'arguments') ?? {};
+    const fits =
+      method === 'completion/complete' && of && name && value !== undefined && isTexts(args) && hasOnly(more);
+    return fits && sameJson(ref, referenceTo(of))
+      ? { complete: of, argument: name, value, args: unlessEmpty(args) }
+      : undefined;
+  },
+};

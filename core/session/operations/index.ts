@@ -1,0 +1,43 @@
+import { isMap } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { objectAt } from '#core/base/json/value.ts';
+import { META } from '#core/protocol/revisions.ts';
+import { call } from './call.ts';
+import { complete } from './complete.ts';
+import { list } from './list.ts';
+import type { Operation } from './operation.ts';
+import { unlessEmpty } from './operation.ts';
+import { prompt } from './prompt.ts';
+import { read } from './read.ts';
+import { send } from './send.ts';
+import { subscribe, unsubscribe } from './subscribe.ts';
+
+/** `send` comes last, as it can stand for any message. */
+const ALL = [list, read, complete, subscribe, unsubscribe, call, prompt, send] as const;
+
+type InputOf<Each> = Each extends Operation<infer Input> ? Input : never;
+
+/** An operation's input, with what to add to `_meta`. */
+export type OperationRequest = InputOf<(typeof ALL)[number]> & { meta?: JsonObject };
+
+export const OPERATIONS = ALL as readonly unknown[] as readonly Operation<JsonObject>[];
+
+export const operationOf = (request: object): Operation<JsonObject> =>
+  OPERATIONS.find(({ name }) => name in request) as Operation<JsonObject>;
+
+/** The request that sends this message. */
+export function requestOf(method: string, given: JsonObject = {}): OperationRequest {
+  const { _meta, ...params } = given;
+  if (_meta !== undefined && !isMap(_meta)) return { send: method, params: given };
+  const input = OPERATIONS.map(({ recover }) => recover(method, params)).find(Boolean);
+  return { ...input, meta: _meta && unlessEmpty(_meta) } as OperationRequest;
+}
+
+/** What the client adds to `_meta` by itself. */
+const OWN_META: string[] = [...Object.values(META), 'progressToken'];
+
+/** The same for a recorded message, without what any connection would add again. */
+export function recordedRequest(method: string, params: JsonObject = {}): OperationRequest {
+  const given = Object.entries(objectAt(params, '_meta') ?? {}).filter(([name]) => !OWN_META.includes(name));
+  return requestOf(method, { ...params, _meta: Object.fromEntries(given) });
+}

@@ -1,0 +1,23 @@
+import { fetchList } from '#core/client/lists.ts';
+import type { ListName } from '#core/protocol/lists.ts';
+import { LIST_NAMES, listOfMethod } from '#core/protocol/lists.ts';
+import type { Operation } from './operation.ts';
+import { hasOnly } from './operation.ts';
+
+export const list: Operation<{ list: ListName }> = {
+  name: 'list',
+  schema: ({ z }) => ({ list: z.enum(LIST_NAMES).describe('Fetches every page of a list.') }),
+  async run({ list: name }, { connection, options, withMeta }) {
+    const listing = await fetchList(connection, name, { ...options, params: withMeta() });
+    const { last: exchange, problem } = listing;
+    const lost = problem && {
+      reason: 'malformed' as const,
+      problem: `${exchange.method} is incomplete. ${problem.cause}`,
+    };
+    return { exchange, listing, lost };
+  },
+  recover(method, params) {
+    const name = listOfMethod(method);
+    return name && hasOnly(params) ? { list: name } : undefined;
+  },
+};

@@ -1,0 +1,11 @@
+import type { ReadTrace } from '#core/trace/open-file.ts';
+import { openTraceFile } from '#core/trace/open-file.ts';
+import type { SessionOptions } from './session.ts';
+import { Session } from './session.ts';
+
+/** Of a trace file that has been read to its end. */
+export async function readTrace(path: string, options?: SessionOptions): Promise<Session<ReadTrace>> {
+  const session = new Session(openTraceFile(path), options);
+  await session.trace.readOn().catch((error: unknown) => session.close().then(() => Promise.reject(error)));
+  return session;
+}

@@ -1,0 +1,105 @@
+import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
+import type { Finding } from '#core/analysis/rules/finding-store.ts';
+import { parseValue } from '#core/base/json/exact-values.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import { objectAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
+import type { Exchange, LossReason } from '#core/protocol/exchange.ts';
+import { valueIn } from '#core/trace/trace.ts';
+import type { Ending } from './operations/operation.ts';
+import type { Session } from './session.ts';
+import { stderrBetween } from './stderr.ts';
+
+export type ResultKind = 'ok' | 'toolError' | 'rpcError' | 'needsInput' | 'lost';
+
+function kindOf({ exchange, lost }: Ending): ResultKind {
+  if (exchange?.state === 'error') return 'rpcError';
+  if (lost || (exchange && exchange.state !== 'ok')) return 'lost';
+  return exchange?.toolError ? 'toolError' : exchange?.interim ? 'needsInput' : 'ok';
+}
+
+/** How an operation ended, with its evidence. Front ends only present it. */
+export class Result {
+  readonly kind: ResultKind;
+  /** Set when it is lost. */
+  readonly reason: LossReason | undefined;
+  /** Its last request, or the outcome of its task. None when nothing was sent that has a reply. */
+  readonly exchange: Exchange | undefined;
+  readonly listing: Listing | undefined;
+  /** Its first frame, and the one that shows how it ended. */
+  readonly start: number;
+  readonly frame: number;
+  readonly #session: Session;
+  readonly #ending: Ending;
+
+  constructor(session: Session, start: number, ending: Ending) {
+    const { exchange, listing, lost } = ending;
+    this.#session = session;
+    this.#ending = ending;
+    this.kind = kindOf(ending);
+    this.reason = this.kind === 'lost' ? (exchange?.loss ?? lost?.reason) : undefined;
+    this.exchange = exchange;
+    this.listing = listing;
+    this.start = start;
+    const shown = exchange && (exchange.response < 0 ? exchange.end : exchange.response);
+    this.frame = lost?.frame ?? (shown !== undefined && shown >= 0 ? shown : session.trace.length - 1);
+  }
+
+  /** The JSON-RPC reply, as JSON.parse gives it. */
+  get message(): JsonObject | undefined {
+    const { exchange } = this;
+    if (!exchange || exchange.response < 0) return undefined;
+    this.#ending.message ??= objectAt(this.#session.trace.message(exchange.response), ...exchange.responsePath);
+    return this.#ending.message;
+  }
+
+  get #member(): 'result' | 'error' {
+    return this.kind === 'rpcError' ? 'error' : 'result';
+  }
+
+  /** The bytes of the reply's `result` or `error`, or of a value in it, as sent. */
+  source(...path: JsonPath): Uint8Array | undefined {
+    const { response = -1, responsePath = [] } = this.exchange ?? {};
+    return response < 0
+      ? undefined
+      : sourceAt(this.#session.trace.payload(response), [...responsePath, this.#member, ...path]);
+  }
+
+  /** That `result` or `error`, with every digit. The result of a list has the entries of all its pages. */
+  value(): unknown {
+    const source = this.source();
+    const value = source && parseValue(toText(source), this.message?.[this.#member]);
+    const { pages = [] } = this.listing ?? {};
+    if (this.kind !== 'ok' || pages.length < 2) return value;
+    const entries = pages.flatMap(({ frame, path }) => valueIn(this.#session.trace, frame, path));
+    return { ...(value as JsonObject), [pages[0]?.path.at(-1) as string]: entries };
+  }
+
+  /** What went wrong, without credentials. Empty when it is ok. */
+  get problem(): string {
+    const { trace } = this.#session;
+    const { exchange, kind } = this;
+    const { lost } = this.#ending;
+    if (kind === 'ok' || !exchange || (lost && kind === 'lost')) return trace.redact(lost?.problem ?? '');
+    const { method, cause = 'It was cancelled.' } = exchange;
+    if (kind === 'lost') return trace.redact(`${method} got no reply. ${cause}`);
+    if (kind === 'needsInput') return trace.redact(`The server still wants input. ${cause}`);
+    const { code = 'no code', name, text } = describeFailure(trace, { frame: exchange.response, exchange });
+    if (kind === 'toolError') return trace.redact(`The tool reports an error (isError)${text ? `: ${text}` : '.'}`);
+    return trace.redact(`${method} failed with ${code} (${name}): ${text}`);
+  }
+
+  /** Those in its reply, or in any page of its list. */
+  async findings(): Promise<Finding[]> {
+    const frames = this.listing?.pages.map(({ frame }) => frame) ?? [this.frame];
+    const found = await Promise.all(frames.map((frame) => this.#session.findingsOf(frame)));
+    return [...new Map(found.flat().map((finding) => [finding.id, finding])).values()];
+  }
+
+  /** What the server wrote meanwhile, unless `problem` quotes it already. */
+  stderr(): string[] {
+    return this.reason === 'disconnected' ? [] : stderrBetween(this.#session.trace, this.start, this.frame);
+  }
+}

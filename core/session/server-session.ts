@@ -1,0 +1,86 @@
+import type { JsonObject } from '#core/base/json/value.ts';
+import { objectAt } from '#core/base/json/value.ts';
+import type { ConnectionOptions } from '#core/client/connection.ts';
+import { Connection } from '#core/client/connection.ts';
+import type { Answerer } from '#core/client/inputs/answerer.ts';
+import { NOBODY } from '#core/client/inputs/answerer.ts';
+import { ConnectionError } from '#core/client/reply.ts';
+import { openServerStream, watchListChanges } from '#core/client/subscriptions.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import { Recording } from '#core/trace/recording.ts';
+import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
+import type { OperationRequest } from './operations/index.ts';
+import { operationOf } from './operations/index.ts';
+import type { Ending, OperationOptions } from './operations/operation.ts';
+import { Result } from './result.ts';
+import type { SessionOptions } from './session.ts';
+import { Session } from './session.ts';
+import { stderrLine } from './stderr.ts';
+
+export interface ServerSessionOptions extends SessionOptions, ConnectionOptions {
+  /** Where to keep the trace. Without it, none is kept. */
+  path?: string;
+  answerer?: Answerer;
+  /** Added to `_meta` of every operation. An operation's own entries win. */
+  meta?: JsonObject;
+  /** Told of each line, without credentials. */
+  onStderr?(line: string): void;
+}
+
+/** A session on a live server. Every front end sends through `perform`. */
+export class ServerSession extends Session<Recording> {
+  readonly connection: Connection;
+  readonly #meta: JsonObject | undefined;
+
+  /** It is not connected until `open`. Throws when the trace cannot be written. */
+  constructor(config: ServerConfig, options: ServerSessionOptions = {}) {
+    super(new Recording(options.path), options);
+    const { answerer = NOBODY, meta, onStderr } = options;
+    this.connection = new Connection(config, this.trace, { onProcess: endAtExit, ...options });
+    this.connection.answerer = answerer;
+    this.#meta = meta;
+    if (onStderr)
+      this.trace.model.observe(({ kind, index }) => kind === 'stderr' && onStderr(stderrLine(this.trace, index)));
+  }
+
+  /**
+   * Makes the handshake, and rejects with a ConnectionError if that fails. `listensTo` opens a way for what the server
+   * sends unasked, which its questions need too.
+   */
+  async open(listensTo?: 'notifications' | 'list changes'): Promise<void> {
+    const { connection } = this;
+    await connection.open().catch((error: Error) => {
+      throw Object.assign(error, { message: this.trace.redact(error.message) });
+    });
+    if (listensTo === 'list changes') await watchListChanges(connection);
+    else if (listensTo || Object.keys(connection.run.clientCapabilities ?? {}).length > 0) {
+      const opening = openServerStream(connection);
+      // A person at a terminal should not wait on every command for a stream that few servers use.
+      if (listensTo || !connection.answerer.interactive) await opening;
+    }
+  }
+
+  /** Carries a request through to its end, whatever that is. It rejects only with an InvalidRequest, before it sends. */
+  async perform(request: OperationRequest, options: OperationOptions = {}): Promise<Result> {
+    const { connection, trace } = this;
+    await connection.settled;
+    const operation = operationOf(request);
+    const start = trace.length;
+    const withMeta = (params?: JsonObject): JsonObject | undefined =>
+      this.#meta || request.meta
+        ? { ...params, _meta: { ...this.#meta, ...objectAt(params, '_meta'), ...request.meta } }
+        : params;
+    const ending = await operation
+      .run(request as JsonObject, { connection, options, withMeta })
+      .catch((error: unknown): Ending => {
+        if (!(error instanceof ConnectionError)) throw error;
+        return { lost: { reason: 'disconnected', problem: error.message, frame: connection.run.failure?.frame } };
+      });
+    return new Result(this, start, ending);
+  }
+
+  /** Ends the connection, and a server that was started for it. */
+  override stop(): Promise<void> {
+    return this.connection.close();
+  }
+}
