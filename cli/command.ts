@@ -1,15 +1,13 @@
 import type { Command } from 'commander';
 
-export interface Invocation {
-  /** What followed `--`. */
-  serverCommand?: string[];
-  /** All the arguments, as given. */
-  argv: string[];
-}
+/** What follows `--`, if anything does. */
+export type ServerCommand = string[] | undefined;
 
-/** One file a command. Its action sets `process.exitCode`. */
+/** One file a command. */
 export interface CommandModule {
-  define(command: Command, invocation: Invocation): void;
+  define(command: Command): void;
+  /** Gives the exit code, so that no command can end without one. */
+  run(operands: never, options: never, serverCommand: ServerCommand): Promise<number>;
 }
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { messageOf } from '#core/base/display.ts';
+import { unknownRules } from '#core/analysis/rules/findings.ts';
+import { messageOf, oneLine } from '#core/base/display.ts';
 import { parseExactObject } from '#core/base/json/exact.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 
@@ -25,3 +26,13 @@ export const pairs =
     const value = text.slice(at + 1);
     return [...earlier, [text.slice(0, at).trim(), separator === ':' ? value.trim() : value]];
   };
+
+export function ruleIds(text: string, earlier: string[] = []): string[] {
+  const ids = text.split(',').map((id) => id.trim().toLowerCase());
+  const [unknown] = unknownRules(ids);
+  if (unknown !== undefined)
+    throw new InvalidArgumentError(
+      `There is no rule "${oneLine(unknown)}". Give an id from the report, or an area such as "sse/*".`,
+    );
+  return [...earlier, ...ids];
+}

@@ -20,8 +20,8 @@ ${examples(
 
 Exit codes: 0 fine; 1 an error reply or a failed check; 2 wrong usage or input file; 3 no connection.`;
 
-/** Their exit code is a verdict, so they run to the end although nobody reads on. */
-const JUDGING = new Set(['check', 'test', 'diff']);
+/** They stop when nobody reads on. The others run to their end, so that the exit code is still their verdict. */
+const ENDLESS = new Set(['watch', 'trace']);
 
 /** A bare word is taken for a command, so that a misspelt one is reported; anything else is something to open. */
 function withCommand(own: string[]): string[] {
@@ -45,7 +45,11 @@ async function main(argv: string[]): Promise<void> {
     .exitOverride();
   const chosen = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   for (const [name, load] of chosen.length > 0 ? chosen : Object.entries(COMMANDS)) {
-    (await load()).define(program.command(name), { serverCommand, argv });
+    const [{ define, run }, command] = [await load(), program.command(name)];
+    define(command);
+    command.action(async () => {
+      process.exitCode = await run(command.args as never, command.opts() as never, serverCommand);
+    });
   }
   await program.parseAsync(args, { from: 'user' });
 }
@@ -53,12 +57,19 @@ async function main(argv: string[]): Promise<void> {
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     // EPIPE: the reader has seen enough, as with `| head`.
-    if (error.code === 'EPIPE' && JUDGING.has(process.argv[2] ?? '')) return;
+    if (error.code === 'EPIPE' && !ENDLESS.has(process.argv[2] ?? '')) return;
     if (error.code !== 'EPIPE' && stream === process.stdout) complain(`The output cannot be written: ${error.message}`);
     if (stream === process.stdout && !isLeaving())
       void leave(error.code === 'EPIPE' ? Number(process.exitCode ?? EXIT.ok) : EXIT.usage);
   });
 }
+
+// Node exits with 0 when nothing is left to wait for, even if a command is still waiting.
+process.once('beforeExit', () => {
+  if (process.exitCode !== undefined) return;
+  complain('The command ended before it had a result. This is a fault in Sonde.');
+  process.exitCode = EXIT.failed;
+});
 
 main(process.argv.slice(2)).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;

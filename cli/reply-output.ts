@@ -1,18 +1,10 @@
-import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
 import { formatSize, oneLine, visible } from '#core/base/display.ts';
-import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
-import type { Connection } from '#core/client/connection.ts';
-import { type Reply, replySource } from '#core/client/reply.ts';
+import { stringAt } from '#core/base/json/value.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
 import { isTextType, parseMediaType } from '#core/content/media-type.ts';
-import { isLive } from '#core/protocol/run.ts';
-import { EXIT } from './exit.ts';
+import { explainError } from '#core/protocol/error-codes.ts';
+import type { Result } from '#core/session/result.ts';
 import { complain, print, printJson, styled, tell } from './output.ts';
-import type { SessionOptions } from './target.ts';
-
-/** `params` with what --meta adds. */
-export const withUserMeta = (params: JsonObject | undefined, { meta }: SessionOptions): JsonObject | undefined =>
-  meta ? { ...params, _meta: { ...objectAt(params, '_meta'), ...meta } } : params;
 
 function printText(text: string): void {
   print(visible(text));
@@ -42,40 +34,20 @@ function decodeText(bytes: Uint8Array, charset: string | undefined): string {
   }
 }
 
-function reportError(connection: Connection, { exchange }: Reply, json: boolean): void {
-  const { recording } = connection;
-  if (json)
-    printJson(
-      Buffer.concat([
-        Buffer.from('{"error":'),
-        replySource(recording, exchange, 'error') as Uint8Array,
-        Buffer.from('}'),
-      ]),
-    );
-  const { code, name, text, meaning } = describeFailure(recording, { frame: exchange.response, exchange });
-  complain(recording.redact(`${exchange.method} failed with ${code ?? 'no code'} (${name}): ${text}`));
-  if (meaning) tell(styled('dim', meaning, process.stderr));
-}
+export type ResultPrinter = (value: unknown, result: Result) => void;
 
-/** Prints a reply, with `printResult` unless --json was given, and gives the exit code. */
-export async function finishWith(
-  connection: Connection,
-  reply: Reply,
-  { json = false }: SessionOptions,
-  printResult?: (result: unknown) => void | Promise<void>,
-): Promise<number> {
-  const { exchange, message } = reply;
-  const { recording } = connection;
-  if (exchange.state === 'error') {
-    reportError(connection, reply, json);
-    return EXIT.failed;
+/** Prints the reply, if there is one, and says what is wrong with it. */
+export function printOutcome(result: Result, json: boolean | undefined, printResult?: ResultPrinter): Result {
+  const { kind, exchange, problem } = result;
+  if (kind === 'rpcError') {
+    if (json) printJson(Buffer.concat([Buffer.from('{"error":'), result.source() as Uint8Array, Buffer.from('}')]));
+  } else if (kind !== 'lost' && exchange) {
+    if (json || !printResult) printJson(result.source() as Uint8Array);
+    else printResult(result.message?.result, result);
   }
-  if (exchange.state !== 'ok') {
-    complain(recording.redact(`${exchange.method} got no reply. ${exchange.cause ?? 'It was cancelled.'}`));
-    return isLive(exchange.run) ? EXIT.failed : EXIT.noConnection;
-  }
-  if (json || !printResult) printJson(replySource(recording, exchange, 'result') ?? Buffer.from('null'));
-  else await printResult(message?.result);
-  if (exchange.toolError) complain('The tool reports an error (isError).');
-  return exchange.toolError || exchange.interim ? EXIT.failed : EXIT.ok;
+  // The text of a tool's error has just been printed.
+  if (problem) complain(kind === 'toolError' ? 'The tool reports an error (isError).' : problem);
+  if (kind === 'rpcError' && exchange)
+    tell(styled('dim', explainError(exchange.code, exchange.method, exchange.run.revision).meaning, process.stderr));
+  return result;
 }

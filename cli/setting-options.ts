@@ -1,5 +1,5 @@
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { evaluate } from '#core/analysis/rules/finding-store.ts';
 import { messageOf } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import { rootOf } from '#core/config/roots.ts';
@@ -11,7 +11,7 @@ import type { Pair } from './options.ts';
 import { jsonObject, pairs } from './options.ts';
 
 /** A saved server is used from any folder. A reference is expanded later, and may be absolute then. */
-const path = (text: string): string => (/^~|\$\{/.test(text) ? text : evaluate(text));
+const path = (text: string): string => (/^~|\$\{/.test(text) ? text : resolve(text));
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);

@@ -3,7 +3,7 @@ import { messageOf } from '#core/base/display.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { UsageError } from './exit.ts';
-import { jsonObject, type Pair, pairs } from './options.ts';
+import { jsonObject, type Pair, pairs, ruleIds } from './options.ts';
 import { addSettingOptions, applyOptions } from './setting-options.ts';
 
 /** Besides these, there is an option for each setting of a server. */
@@ -17,11 +17,12 @@ export interface TargetOptions {
   printSignIn?: boolean;
 }
 
-export interface SessionOptions extends TargetOptions {
+export interface CommandOptions extends TargetOptions {
   json?: boolean;
   trace?: string;
   meta?: JsonObject;
   verbose?: boolean;
+  off?: string[];
 }
 
 export const TARGET_HELP =
@@ -59,7 +60,8 @@ export const withSession = (command: Command): Command =>
   withTarget(command)
     .option('--json', 'print JSON, with every digit and code as sent')
     .option('--trace <file>', 'keep the trace in this file')
-    .option('--meta <json>', 'add to _meta of the request', jsonObject)
+    .option('--meta <json>', 'add to _meta of each request', jsonObject)
+    .option('--off <rules>', 'switch off rules or areas, such as sse/* (commas; repeatable)', ruleIds)
     .option('--verbose', "pass on the server's stderr");
 
 export const isUrl = (text: string | undefined): boolean => /^https?:\/\//i.test(text ?? '');

@@ -1,8 +1,6 @@
-import { mkdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { joinCommandLine } from '#core/base/command-line.ts';
 import { messageOf } from '#core/base/display.ts';
-import { Connection } from '#core/client/connection.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { jsonReport } from '#core/jobs/reporters/json.ts';
 import { junitReport } from '#core/jobs/reporters/junit.ts';
@@ -15,13 +13,12 @@ import { newTracePath, pruneTraces } from '#core/trace/recent.ts';
 import { writeWhole } from '#core/trace/save.ts';
 import { EXIT, UsageError } from './exit.ts';
 import { print, printJson, styled } from './output.ts';
-import { passOnStderr } from './session.ts';
+import { sessionOptionsFrom } from './session.ts';
 import { applyOptions } from './setting-options.ts';
-import { onInterrupt, trackProcess } from './shutdown.ts';
-import { visitFromTerminal } from './sign-in.ts';
-import { isUrl, optionalTarget, type SessionOptions, TARGET_HELP } from './target.ts';
+import { onInterrupt } from './shutdown.ts';
+import { type CommandOptions, isUrl, optionalTarget, TARGET_HELP } from './target.ts';
 
-export interface TestCommandOptions extends SessionOptions {
+export interface TestCommandOptions extends CommandOptions {
   junit?: string;
   update?: boolean;
   name?: string;
@@ -94,8 +91,7 @@ function exitCodeOf(results: TestResult[]): number {
 
 async function runPlans(plans: Plan[], options: TestCommandOptions, signal: AbortSignal): Promise<number> {
   const { junit, json, traces } = options;
-  for (const folder of [traces, junit && dirname(junit)])
-    if (folder) await mkdir(folder, { recursive: true, mode: 0o700 });
+
   const traceOf = traces === undefined ? newTracePath : tracesIn(traces);
   let chosenTrace = options.trace;
   const began = performance.now();
@@ -108,13 +104,10 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
     await runFile(file, {
       ...plan,
       environment: process.env,
-      meta: options.meta,
+
       jobs: options.jobs,
       signal,
-      connect: (config, recording) =>
-        new Connection(config, recording, { onProcess: trackProcess, visit: visitFromTerminal(options) }),
-      onRecording: (recording) =>
-        options.verbose && recording.model.observe((parsed) => passOnStderr(parsed, recording)),
+      session: sessionOptionsFrom(options),
       traceFor: (test) =>
         chosenTrace === undefined ? { path: traceOf(file, test) } : { path: chosenTrace, keep: true },
       onResult(result) {

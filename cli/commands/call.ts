@@ -1,46 +1,32 @@
 import type { Command } from 'commander';
 import { arrayAt, type JsonObject } from '#core/base/json/value.ts';
-import type { Connection } from '#core/client/connection.ts';
-import { perform } from '#core/client/perform.ts';
-import { replySource } from '#core/client/reply.ts';
-import { InvalidToolError, takesTaskRequests } from '#core/client/tool-call.ts';
-import { examples, type Invocation } from '../command.ts';
+import { takesTaskRequests } from '#core/session/operations/call.ts';
+import { InvalidRequest } from '#core/session/operations/operation.ts';
+import type { Result } from '#core/session/result.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
 import { complain, printJson, tell } from '../output.ts';
-import { finishWith, printItem, withUserMeta } from '../reply-output.ts';
+import { printItem, printOutcome } from '../reply-output.ts';
 import { inSession } from '../session.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
-interface CallOptions extends SessionOptions {
+interface CallOptions extends CommandOptions {
   args?: JsonObject;
   task?: boolean;
   force?: boolean;
 }
 
-async function callTool(connection: Connection, name: string, options: CallOptions): Promise<number> {
-  const task = options.task && takesTaskRequests(connection.run) ? {} : undefined;
-  if (options.task && !task)
-    tell('--task has no effect: it needs 2025-11-25 and the tasks.requests.tools.call capability.');
-  const params = withUserMeta({ name, arguments: options.args ?? {}, task }, options);
-  const reply = await perform(connection, 'tools/call', params, { insist: options.force });
-  const { exchange } = reply;
-  return finishWith(connection, reply, options, (result) => {
-    const blocks = arrayAt(result, 'content') ?? [];
-    for (const block of blocks) printItem(block);
-    const structured =
-      blocks.length === 0 && replySource(connection.recording, exchange, 'result', 'structuredContent');
-    if (structured) printJson(structured);
-  });
+function printToolResult(value: unknown, result: Result): void {
+  const blocks = arrayAt(value, 'content') ?? [];
+  for (const block of blocks) printItem(block);
+  const structured = blocks.length === 0 && result.source('structuredContent');
+  if (structured) printJson(structured);
 }
 
-function refused(error: unknown): number {
-  if (!(error instanceof InvalidToolError)) throw error;
-  complain(`${error.message} To call it anyway, add --force.`);
-  return EXIT.failed;
-}
-
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('call a tool')
     .usage('TOOL TARGET [options]')
@@ -49,10 +35,24 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .option('--args <json>', 'its arguments', jsonObject)
     .option('--task', 'ask for the call to run as a task (2025-11-25)')
     .option('--force', 'call it although its x-mcp-header is invalid')
-    .addHelpText('after', examples(`sonde call add_comment --args '{"ticket":"T-2","text":"On it"}' --demo`))
-    .action(async (name: string, url: string | undefined, options: CallOptions) => {
-      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
-        run: (connection) => callTool(connection, name, options).catch(refused),
-      });
-    });
+    .addHelpText('after', examples(`sonde call add_comment --args '{"ticket":"T-2","text":"On it"}' --demo`));
+}
+
+export async function run(
+  [name, url]: [string, string?],
+  options: CallOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  const { args, task, force } = options;
+  const config = await requiredTarget(url, options, serverCommand);
+  const call = async (session: ServerSession): Promise<Result[]> => {
+    if (task && !takesTaskRequests(session.connection.run))
+      tell('--task has no effect: it needs 2025-11-25 and the tasks.requests.tools.call capability.');
+    return [printOutcome(await session.perform({ call: name, args, task, force }), options.json, printToolResult)];
+  };
+  return inSession(config, options, { run: call }).catch((error: unknown) => {
+    if (!(error instanceof InvalidRequest)) throw error;
+    complain(`${error.message} To call it anyway, add --force.`);
+    return EXIT.failed;
+  });
 }

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Findings, unknownRules } from '#core/analysis/rules/findings.ts';
 import { LEVELS } from '#core/analysis/rules/rule.ts';
 import { counted, oneLine } from '#core/base/display.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
 import { Audit, DEFAULT_SAMPLE } from '#core/jobs/audit/audit.ts';
 import { type Accepted, baselineOf, formatBaseline, readBaseline } from '#core/jobs/audit/baseline.ts';
 import type { AuditResult } from '#core/jobs/audit/result.ts';
@@ -12,34 +10,25 @@ import { auditText } from '#core/jobs/audit/text.ts';
 import { judge, type Standard, type Verdict } from '#core/jobs/audit/verdict.ts';
 import { jsonReport } from '#core/jobs/reporters/json.ts';
 import { junitReport } from '#core/jobs/reporters/junit.ts';
-import type { Recording } from '#core/trace/recording.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
 import { writeWhole } from '#core/trace/save.ts';
-import { examples, type Invocation } from '../command.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { complain, print, printJson, showProgress, styled, tell } from '../output.ts';
-import { newConnection, passOnStderr, startRecording } from '../session.ts';
+import { newSession } from '../session.ts';
 import { isLeaving, onInterrupt } from '../shutdown.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
-interface CheckOptions extends SessionOptions {
+interface CheckOptions extends CommandOptions {
   revision?: string;
   thorough?: boolean;
   failOn: Standard['failOn'];
-  off?: string[];
+
   sample?: number;
   junit?: string;
   baseline?: string;
   updateBaseline?: boolean;
-}
-
-function ruleIds(text: string, earlier: string[] = []): string[] {
-  const ids = text.split(',').map((id) => id.trim().toLowerCase());
-  const [unknown] = unknownRules(ids);
-  if (unknown !== undefined)
-    throw new InvalidArgumentError(
-      `There is no rule "${oneLine(unknown)}". Give an id from the report, or an area such as "sse/*".`,
-    );
-  return [...earlier, ...ids];
 }
 
 function sampleSize(text: string): number {
@@ -56,22 +45,17 @@ async function baselineFor({ baseline, updateBaseline, junit, trace }: CheckOpti
   return baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
 }
 
-async function audit(config: ServerConfig, recording: Recording, options: CheckOptions): Promise<AuditResult> {
-  const { thorough, sample, meta, off, revision, verbose } = options;
-  const findings = new Findings(recording.model, { off });
-  if (verbose) recording.model.observe((parsed) => passOnStderr(parsed, recording));
+async function audit(session: ServerSession, { thorough, sample, revision }: CheckOptions): Promise<AuditResult> {
   const interrupted = new AbortController();
   onInterrupt(async () => interrupted.abort());
-  const connection = await newConnection(config, recording, options);
   try {
-    return await new Audit(connection, findings, {
-      ...{ thorough, sample, meta, signal: interrupted.signal },
+    return await new Audit(session, {
+      ...{ thorough, sample, signal: interrupted.signal },
       allRevisions: revision === 'all',
       onProgress: (doing) => showProgress(`Checking: ${doing}`),
     }).run();
   } finally {
     showProgress('');
-    findings.close();
   }
 }
 
@@ -82,30 +66,27 @@ function printReport(verdict: Verdict, { json }: CheckOptions): void {
   const members = { findings, hostHints, accepted, server, transport, revisions, failure };
   if (json) printJson(Buffer.from(jsonReport(report, members)));
   else if (revisions.length > 0 || result.findings.length > 0) print(auditText(verdict, styled));
-  if (failure && (json || revisions.length === 0)) complain(failure);
+  if (revisions.length === 0 || (failure && json)) complain(failure ?? 'No handshake was made.');
 }
 
-function exitCodeOf({ result, failing }: Verdict): number {
-  const reached =
-    result.passes.some(({ revision }) => revision) || failing.some(({ rule }) => rule === 'discover/unimplemented');
-  if (reached && failing.length > 0) return EXIT.failed;
-  return result.failure ? EXIT.noConnection : EXIT.ok;
-}
+const EXIT_CODES = { passed: EXIT.ok, failed: EXIT.failed, unreachable: EXIT.noConnection };
 
-async function check(config: ServerConfig, options: CheckOptions): Promise<number> {
+export async function run([url]: [string?], options: CheckOptions, serverCommand: ServerCommand): Promise<number> {
+  const config = await requiredTarget(url, options, serverCommand);
   const { failOn, junit, baseline: baselineFile } = options;
   if (options.answers !== undefined) throw new UsageError('An audit gives no input, so it takes no --answers.');
   let baseline = await baselineFor(options);
-  const recording = startRecording(options.trace);
+  const session = newSession(config, options);
   try {
-    const result = await audit(config, recording, options);
+    const result = await audit(session, options);
     if (isLeaving()) return EXIT.failed;
     // An audit that broke off has not shown which entries are no longer needed.
     const updates = baselineFile !== undefined && options.updateBaseline && !result.failure;
     if (updates) baseline = baselineOf(result.findings, baseline);
     const verdict = judge(result, { failOn, baseline });
     const [first] = verdict.failing;
-    if (first) recording.note({ type: 'note', topic: 'failure', text: first.message, data: { frame: first.frame } });
+    if (first)
+      session.trace.note({ type: 'note', topic: 'failure', text: first.message, data: { frame: first.frame } });
     printReport(verdict, options);
     if (junit !== undefined) await writeWhole(junit, [junitReport(verdict.report)]);
     if (updates) {
@@ -114,13 +95,13 @@ async function check(config: ServerConfig, options: CheckOptions): Promise<numbe
     }
     if (first && options.trace === undefined && !options.json)
       tell('To see the frames, add --trace FILE and open that file with sonde.');
-    return exitCodeOf(verdict);
+    return EXIT_CODES[verdict.outcome];
   } finally {
-    if (!isLeaving()) recording.close();
+    if (!isLeaving()) await session.close();
   }
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('audit a server against the specification; no tool is called')
     .usage('TARGET [options]')
@@ -132,7 +113,7 @@ export function define(command: Command, { serverCommand }: Invocation): void {
         .choices([...LEVELS.toReversed(), 'never'])
         .default('error'),
     )
-    .option('--off <rules>', 'switch off rules or areas, such as sse/* (commas; repeatable)', ruleIds)
+
     .option('--baseline <file>', 'accept the findings that this file lists')
     .option('--update-baseline', 'write the present findings to that file')
     .option('--sample <count>', `how many listed resources to read, or "all" (default: ${DEFAULT_SAMPLE})`, sampleSize)
@@ -144,10 +125,6 @@ export function define(command: Command, { serverCommand }: Invocation): void {
         'sonde check --thorough --revision all -- node server.js',
         'sonde check http://127.0.0.1:3000/mcp --fail-on warning --junit audit.xml',
       )}`,
-    )
-
-    .action(async (url: string | undefined, options: CheckOptions) => {
-      process.exitCode = await check(await requiredTarget(url, options, serverCommand), options);
-    });
+    );
   command.options.find(({ long }) => long === '--revision')?.argChoices?.push('all');
 }

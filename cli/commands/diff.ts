@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { compareServers, differs, listsMissingFrom } from '#core/analysis/compare/comparison.ts';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
 import { comparisonJson, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
-import { descriptionInFile } from '#core/analysis/compare/server-description.ts';
+import { latestIn } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { LISTS } from '#core/protocol/lists.ts';
+import { readTrace } from '#core/session/read-trace.ts';
 import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
@@ -19,9 +20,12 @@ const COLOURS = { added: 'green', removed: 'red', changed: 'yellow' } as const;
 
 const paint = (row: CompareRow): string => styled(row.change ? COLOURS[row.change] : 'bold', formatRow(row));
 
-async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): Promise<void> {
-  const before = await descriptionInFile(a);
-  const after = await descriptionInFile(b);
+export async function run([a, b]: [string, string], { json, failOnChange }: DiffOptions): Promise<number> {
+  const read = async (path: string) => {
+    const session = await readTrace(path, { unchecked: true });
+    return { ...latestIn(session.trace, path), path, session };
+  };
+  const [before, after] = [await read(a), await read(b)];
   const sections = await inSlices(compareServers(before, after));
   if (json) printJson(Buffer.from(comparisonJson(sections)));
   else {
@@ -29,15 +33,16 @@ async function diff(a: string, b: string, { json, failOnChange }: DiffOptions): 
     print(`A: ${oneLine(a)}\nB: ${oneLine(b)}\n\n${rows.join('\n')}\n\n${summarize(sections)}\n`);
   }
   let failed = differs(sections);
-  for (const [path, server] of [[a, before] as const, [b, after] as const]) {
-    if (server.caveat) tell(`${oneLine(path)}: ${server.caveat}`);
+  for (const server of [before, after]) {
+    const { path, session } = server;
+    if (session.trace.caveat) tell(`${oneLine(path)}: ${session.trace.caveat}`);
     const missing = listsMissingFrom(server).map((name) => LISTS[name].method);
     if (missing.length > 0)
       tell(`Not compared: ${oneLine(path)} lacks all or part of ${missing.join(', ')}. Record it with sonde list.`);
     failed ||= missing.length > 0;
-    server.trace.close();
+    await session.close();
   }
-  process.exitCode = failOnChange && failed ? EXIT.failed : EXIT.ok;
+  return failOnChange && failed ? EXIT.failed : EXIT.ok;
 }
 
 export function define(command: Command): void {
@@ -55,6 +60,5 @@ export function define(command: Command): void {
         'sonde list --demo --faulty --trace b.sonde',
         'sonde diff a.sonde b.sonde',
       ),
-    )
-    .action(diff);
+    );
 }

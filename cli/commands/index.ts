@@ -7,6 +7,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   read: () => import('./read.ts'),
   call: () => import('./call.ts'),
   prompt: () => import('./prompt.ts'),
+  complete: () => import('./complete.ts'),
   send: () => import('./send.ts'),
   watch: () => import('./watch.ts'),
   check: () => import('./check.ts'),

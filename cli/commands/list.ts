@@ -3,17 +3,15 @@ import { formatCount, oneLine } from '#core/base/display.ts';
 import { skipSpace, sourceAt } from '#core/base/json/scan.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { declares, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
-import { isLive } from '#core/protocol/run.ts';
+import type { Result } from '#core/session/result.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import { examples, type Invocation } from '../command.ts';
-import { EXIT } from '../exit.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { complain, print, printJson, styled, tell } from '../output.ts';
-import { withUserMeta } from '../reply-output.ts';
 import { inSession } from '../session.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
 const WIDEST_COLUMN = 48;
 
@@ -68,24 +66,18 @@ function printReadable({ recording, run }: Connection): void {
   }
 }
 
-/** Reports each list that could not be finished, and gives the exit code. */
-function reportProblems({ recording, run }: Connection): number {
-  let code: number = EXIT.ok;
-  for (const list of LIST_NAMES) {
-    const problem = recording.model.catalogue.lists[list].latest?.problem;
-    if (!problem) continue;
-    // Many servers with only fixed resources have no handler for templates.
-    if (list === 'resourceTemplates' && problem.code === CODE.methodNotFound) {
-      tell('The server declares resources but has no handler for resources/templates/list (-32601).');
-      continue;
-    }
-    complain(recording.redact(`${LISTS[list].method} is incomplete. ${problem.cause}`));
-    code = isLive(run) ? EXIT.failed : EXIT.noConnection;
+/** Says what is wrong with a list, and whether that counts. */
+function counts({ exchange, kind, problem, listing }: Result): boolean {
+  // Many servers with only fixed resources have no handler for templates.
+  if (exchange?.method === LISTS.resourceTemplates.method && exchange.code === CODE.methodNotFound) {
+    tell('The server declares resources but has no handler for resources/templates/list (-32601).');
+    return false;
   }
-  return code;
+  if (problem) complain(kind === 'rpcError' && listing?.pages.length ? `The list is incomplete. ${problem}` : problem);
+  return true;
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('list everything a server offers, with all pages')
     .usage('TARGET [options]')
@@ -93,14 +85,15 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .addHelpText(
       'after',
       examples('sonde list --demo', 'sonde list --json -- node server.js', 'sonde list http://127.0.0.1:3000/mcp'),
-    )
-    .action(async (url: string | undefined, options: SessionOptions) => {
-      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
-        async run(connection) {
-          await fetchCatalogue(connection, withUserMeta(undefined, options));
-          (options.json ? printExact : printReadable)(connection);
-          return reportProblems(connection);
-        },
-      });
-    });
+    );
+}
+
+export async function run([url]: [string?], options: CommandOptions, serverCommand: ServerCommand): Promise<number> {
+  return inSession(await requiredTarget(url, options, serverCommand), options, {
+    async run(session) {
+      const results = await session.listAll();
+      (options.json ? printExact : printReadable)(session.connection);
+      return results.filter(counts);
+    },
+  });
 }

@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { bundledFile } from '#core/base/bundled-file.ts';
 import { messageOf } from '#core/base/display.ts';
-import { examples, type Invocation } from '../command.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { type TargetOptions, withTarget } from '../target.ts';
 import { OPENING_VARIABLE, windowTargetOf } from '../window-target.ts';
@@ -29,28 +30,29 @@ function findElectron(): string {
   }
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withTarget(command)
     .description('open the window, on a server or a saved trace')
     .usage('[TARGET | FILE.sonde]')
     .argument('[url or file]')
-    .addHelpText('after', examples('sonde --demo', 'sonde -- node server.js', 'sonde failure.sonde'))
-    .action(async (operand: string | undefined, options: TargetOptions) => {
-      const opening = await windowTargetOf(operand, options, serverCommand);
-      if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-        throw new UsageError('There is no display for the window. In a terminal, try: sonde list --demo');
-      }
-      const executable = findElectron();
-      // Chromium refuses to sandbox as root, and the fallback runtime has no GL library.
-      const flags = [
-        ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-        ...(existsSync(join(dirname(executable), 'FALLBACK')) ? ['--disable-gpu'] : []),
-      ];
-      // Terminals inside Electron-based editors set ELECTRON_RUN_AS_NODE.
-      const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, [OPENING_VARIABLE]: JSON.stringify(opening) };
-      const window = spawn(executable, [...flags, packageRoot()], { env, stdio: ['ignore', 'inherit', 'inherit'] });
-      for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => window.kill(signal));
-      const [code] = await once(window, 'exit');
-      process.exitCode = code === 0 ? EXIT.ok : EXIT.failed;
-    });
+    .addHelpText('after', examples('sonde --demo', 'sonde -- node server.js', 'sonde failure.sonde'));
+}
+
+export async function run([operand]: [string?], options: TargetOptions, serverCommand: ServerCommand): Promise<number> {
+  const opening = await windowTargetOf(operand, options, serverCommand);
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new UsageError('There is no display for the window. In a terminal, try: sonde list --demo');
+  }
+  const executable = findElectron();
+  // Chromium refuses to sandbox as root, and the fallback runtime has no GL library.
+  const flags = [
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ...(existsSync(join(dirname(executable), 'FALLBACK')) ? ['--disable-gpu'] : []),
+  ];
+  // Terminals inside Electron-based editors set ELECTRON_RUN_AS_NODE.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, [OPENING_VARIABLE]: JSON.stringify(opening) };
+  const window = spawn(executable, [...flags, packageRoot()], { env, stdio: ['ignore', 'inherit', 'inherit'] });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => window.kill(signal));
+  const [code] = await once(window, 'exit');
+  return code === 0 ? EXIT.ok : EXIT.failed;
 }

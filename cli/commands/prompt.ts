@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { perform } from '#core/client/perform.ts';
 import { blocksOf } from '#core/protocol/inputs.ts';
-import { examples, type Invocation } from '../command.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { jsonObject } from '../options.ts';
 import { print, styled, tell } from '../output.ts';
-import { finishWith, printItem, withUserMeta } from '../reply-output.ts';
-import { inSession } from '../session.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { printItem } from '../reply-output.ts';
+import { performOnce } from '../session.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
-interface PromptOptions extends SessionOptions {
+interface PromptOptions extends CommandOptions {
   args?: JsonObject;
 }
 
@@ -23,20 +23,25 @@ function printConversation(result: unknown): void {
   }
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('get a prompt, and print its messages')
     .usage('NAME TARGET [options]')
     .argument('<name>')
     .argument('[url]')
     .option('--args <json>', 'its arguments, each a string', jsonObject)
-    .addHelpText('after', examples(`sonde prompt draft_reply --args '{"ticket":"T-1"}' --demo`))
-    .action(async (name: string, url: string | undefined, options: PromptOptions) => {
-      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
-        async run(connection) {
-          const params = withUserMeta({ name, arguments: options.args ?? {} }, options);
-          return finishWith(connection, await perform(connection, 'prompts/get', params), options, printConversation);
-        },
-      });
-    });
+    .addHelpText('after', examples(`sonde prompt draft_reply --args '{"ticket":"T-1"}' --demo`));
+}
+
+export async function run(
+  [name, url]: [string, string?],
+  options: PromptOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  return performOnce(
+    await requiredTarget(url, options, serverCommand),
+    options,
+    { prompt: name, args: options.args },
+    printConversation,
+  );
 }

@@ -2,43 +2,30 @@ import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { formatSize, messageOf, oneLine } from '#core/base/display.ts';
 import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
-import { perform } from '#core/client/perform.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import { examples, type Invocation } from '../command.ts';
+import type { TemplateValues } from '#core/protocol/uri-template.ts';
+import { uriOf } from '#core/session/operations/read.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { type Pair, pairs } from '../options.ts';
 import { complain, print, styled, tell } from '../output.ts';
-import { finishWith, printItem, withUserMeta } from '../reply-output.ts';
+import { printItem, printOutcome } from '../reply-output.ts';
 import { inSession } from '../session.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
-interface ReadOptions extends SessionOptions {
+interface ReadOptions extends CommandOptions {
   var?: Pair[];
   out?: string;
   part?: string;
 }
 
-/** With these operators an unset variable just drops out; with the others it leaves a hole in the URI. */
-const OPTIONAL_OPERATORS = ['?', '&', ';', '#', '/', '.'];
-
-async function uriOf(text: string, given: Pair[] = []): Promise<string> {
-  if (given.length === 0 && !text.includes('{')) return text;
-  const { expandTemplate, parseTemplate } = await import('#core/protocol/uri-template.ts');
-  const parsed = parseTemplate(text);
-  if ('error' in parsed) {
-    if (given.length === 0) return text;
-    throw new UsageError(`The template is invalid at character ${parsed.position + 1}: ${parsed.error}`);
-  }
+/** A name that is given several times makes a list. */
+function valuesOf(given: Pair[]): TemplateValues {
   const values = new Map<string, string | string[]>();
   for (const [name, value] of given)
     values.set(name, values.has(name) ? [values.get(name) ?? [], value].flat() : value);
-  const unknown = [...values.keys()].find((name) => !parsed.variables.some((variable) => variable.name === name));
-  if (unknown !== undefined) throw new UsageError(`${text} has no variable "${unknown}".`);
-  const unset = parsed.variables.find(
-    ({ name, operator }) => !values.has(name) && !OPTIONAL_OPERATORS.includes(operator),
-  );
-  if (unset) throw new UsageError(`The template needs a value: --var ${unset.name}=VALUE`);
-  return expandTemplate(text, Object.fromEntries(values));
+  return Object.fromEntries(values);
 }
 
 function printContents(result: unknown): void {
@@ -81,10 +68,10 @@ function save(result: unknown, out: string, part: string | undefined): number {
     throw new UsageError(`The contents cannot be saved: ${messageOf(error)}`);
   }
   if (out !== '-') tell(`Saved ${formatSize(bytes.length)} to ${oneLine(out)}`);
-  return EXIT.ok;
+  return decoded.problem ? EXIT.failed : EXIT.ok;
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('read a resource, by its URI or through a template')
     .usage('URI TARGET [options]')
@@ -100,17 +87,30 @@ export function define(command: Command, { serverCommand }: Invocation): void {
         "sonde read 'desk://tickets/{id}' --var id=T-2 --demo",
         'sonde read desk://charts/billing.png --out chart.png --demo',
       ),
-    )
-    .action(async (text: string, url: string | undefined, options: ReadOptions) => {
-      const uri = await uriOf(text, options.var);
-      const { out, part } = options;
-      if (out === '-' && options.json) throw new UsageError('--json and --out - both write to stdout.');
-      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
-        async run(connection) {
-          const reply = await perform(connection, 'resources/read', withUserMeta({ uri }, options));
-          const code = await finishWith(connection, reply, options, out === undefined ? printContents : () => {});
-          return code === EXIT.ok && out !== undefined ? save(reply.message?.result, out, part) : code;
-        },
-      });
-    });
+    );
+}
+
+export async function run(
+  [uri, url]: [string, string?],
+  options: ReadOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  const { out, part, json } = options;
+  const request = { read: uri, vars: options.var && valuesOf(options.var) };
+  try {
+    // A fault in the template is named before any server is started.
+    uriOf(request);
+  } catch (error) {
+    throw new UsageError(`${messageOf(error)} Variables are given as --var NAME=VALUE.`);
+  }
+  if (out === '-' && json) throw new UsageError('--json and --out - both write to stdout.');
+  let saved: number = EXIT.ok;
+  const code = await inSession(await requiredTarget(url, options, serverCommand), options, {
+    async run(session) {
+      const result = printOutcome(await session.perform(request), json, out === undefined ? printContents : () => {});
+      if (result.kind === 'ok' && out !== undefined) saved = save(result.message?.result, out, part);
+      return [result];
+    },
+  });
+  return code || saved;
 }

@@ -1,18 +1,19 @@
 import type { Command } from 'commander';
 import type { JsonObject } from '#core/base/json/value.ts';
-import { examples, type Invocation } from '../command.ts';
+import { isNotification } from '#core/protocol/methods.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
 import { tell } from '../output.ts';
-import { finishWith, withUserMeta } from '../reply-output.ts';
-import { inSession } from '../session.ts';
-import { requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { performOnce } from '../session.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
-interface SendOptions extends SessionOptions {
+interface SendOptions extends CommandOptions {
   params?: JsonObject;
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('send any request after the handshake, or a notification if the method starts with notifications/')
     .summary('send any request or notification')
@@ -23,17 +24,18 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .addHelpText(
       'after',
       examples('sonde send ping --demo', `sonde send resources/read --params '{"uri":"desk://tickets"}' --demo`),
-    )
-    .action(async (method: string, url: string | undefined, options: SendOptions) => {
-      const params = withUserMeta(options.params, options);
-      process.exitCode = await inSession(await requiredTarget(url, options, serverCommand), options, {
-        async run(connection) {
-          if (!method.startsWith('notifications/'))
-            return finishWith(connection, await connection.request(method, params), options);
-          await connection.notify(method, params).delivered;
-          tell('Sent. A notification gets no reply.');
-          return EXIT.ok;
-        },
-      });
-    });
+    );
+}
+
+export async function run(
+  [method, url]: [string, string?],
+  options: SendOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  const code = await performOnce(await requiredTarget(url, options, serverCommand), options, {
+    send: method,
+    params: options.params,
+  });
+  if (code === EXIT.ok && isNotification(method)) tell('Sent. A notification gets no reply.');
+  return code;
 }

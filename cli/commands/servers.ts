@@ -12,7 +12,7 @@ import { maskSecrets } from '#core/config/sealing.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { snippetFor } from '#core/config/snippet.ts';
 import { examples } from '../command.ts';
-import { UsageError } from '../exit.ts';
+import { EXIT, UsageError } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
 
 interface ServersOptions {
@@ -109,18 +109,19 @@ export function define(command: Command): void {
     .addHelpText(
       'after',
       examples('sonde servers', 'sonde servers --config .vscode/mcp.json --json', 'sonde servers kb --export cursor'),
-    )
-    .action(async (name: string | undefined, options: ServersOptions) => {
-      if (options.export !== undefined) return exportServer(name, options.export, options.config);
-      if (name !== undefined)
-        throw new UsageError('A name goes with --export HOST. To read a file, use --config FILE.');
-      const files = await listServers(options.config, thisMachine());
-      if (options.json) {
-        const rows = files.flatMap(({ path = '', servers }) =>
-          servers.flatMap(({ config }) => (config ? [described(config, path)] : [])),
-        );
-        printJson(toBytes(JSON.stringify(rows)));
-      } else printTable(files);
-      tellProblems(files);
-    });
+    );
+}
+
+export async function run([name]: [string?], options: ServersOptions): Promise<number> {
+  if (options.export !== undefined) return exportServer(name, options.export, options.config).then(() => EXIT.ok);
+  if (name !== undefined) throw new UsageError('A name goes with --export HOST. To read a file, use --config FILE.');
+  const files = await listServers(options.config, thisMachine());
+  if (options.json) {
+    const rows = files.flatMap(({ path = '', servers }) =>
+      servers.flatMap(({ config }) => (config ? [described(config, path)] : [])),
+    );
+    printJson(toBytes(JSON.stringify(rows)));
+  } else printTable(files);
+  tellProblems(files);
+  return EXIT.ok;
 }

@@ -8,7 +8,8 @@ import { SETTINGS } from '#core/config/server-config.ts';
 import { TapRecorder } from '#core/jobs/tap/recorder.ts';
 import { endAs, tapCommand } from '#core/jobs/tap/stdio-tap.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
-import { examples, type Invocation } from '../command.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { complain, print, tell } from '../output.ts';
 import { addSettingOptions } from '../setting-options.ts';
@@ -38,7 +39,7 @@ function startRecorder(secrets: Secret[], { trace }: TapOptions): TapRecorder {
   return new TapRecorder({ path: trace, secrets, onStop });
 }
 
-async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOptions): Promise<void> {
+async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOptions): Promise<never> {
   if (options.port !== undefined) throw new UsageError('--port is only for a server with a URL.');
   const env = { ...(process.env as Record<string, string>), ...config.env };
   const recorder = startRecorder([...secrets, ...secretsOf({ ...config, env })], options);
@@ -52,7 +53,7 @@ async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOpti
   endAs(exit);
 }
 
-async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions): Promise<void> {
+async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions): Promise<never> {
   const { HttpTap } = await import('#core/jobs/tap/http-tap.ts');
   const recorder = startRecorder([...secrets, ...secretsOf(config)], options);
   const tap = new HttpTap(config, recorder);
@@ -66,6 +67,7 @@ async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions
   });
   print(`${url}\n`);
   tell(`Give the host this URL. ${recorder.path ? `Recording to ${recorder.path}. ` : ''}Ctrl+C ends the tap.`);
+  return new Promise(() => {});
 }
 
 /** What follows `--` is passed on as it is; only saved settings have references to expand. */
@@ -83,7 +85,7 @@ async function prepared(
   return prepareConfig(config, process.env);
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   // Signing in and the handshake are the host's business.
   const settings = SETTINGS.filter(({ key }) => /^(?:headers|env|envFile|cwd|tls\..*)$/.test(key));
   addSettingOptions(withServerChoice(command), settings)
@@ -94,17 +96,14 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .option('--port <port>', 'for a URL: where to listen on 127.0.0.1 (default: any free port)', portNumber)
     .option('--trace <file>', 'record to this file (default: a new one among the recent traces)')
 
-    .addHelpText('after', examples('sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'))
-    .action(async (url: string | undefined, options: TapOptions) => {
-      const { config: server, secrets } = await prepared(await requiredTarget(url, options, serverCommand), options);
-      const config = { ...server, name: options.name ?? server.name };
-      if (config.transport === 'stdio') return tapStdio(config, secrets, options);
-      if (config.transport !== 'demo') return tapUrl(config, secrets, options);
-      const args = [bundledFile('demo'), ...(config.faulty ? ['--faulty'] : [])];
-      return tapStdio(
-        { transport: 'stdio', name: config.name ?? 'demo', command: process.execPath, args },
-        [],
-        options,
-      );
-    });
+    .addHelpText('after', examples('sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'));
+}
+
+export async function run([url]: [string?], options: TapOptions, serverCommand: ServerCommand): Promise<number> {
+  const { config: server, secrets } = await prepared(await requiredTarget(url, options, serverCommand), options);
+  const config = { ...server, name: options.name ?? server.name };
+  if (config.transport === 'stdio') return tapStdio(config, secrets, options);
+  if (config.transport !== 'demo') return tapUrl(config, secrets, options);
+  const args = [bundledFile('demo'), ...(config.faulty ? ['--faulty'] : [])];
+  return tapStdio({ transport: 'stdio', name: config.name ?? 'demo', command: process.execPath, args }, [], options);
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, type Invocation } from '../command.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { withSession } from '../target.ts';
 import type { TestCommandOptions } from '../test-run.ts';
 
@@ -8,7 +9,7 @@ function jobs(text: string): number {
   throw new InvalidArgumentError('It must be a whole number from 1 to 99.');
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('run scenario files')
     .usage('FILE.yaml... [TARGET] [options]')
@@ -25,10 +26,14 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .addHelpText(
       'after',
       examples('sonde test desk.yaml --junit report.xml', 'sonde test desk.yaml --name comment -- node server.js'),
-    )
-    .action(async (operands: string[], options: TestCommandOptions) => {
-      // Keeps the parsers and validators out of `sonde --help`.
-      const { runScenarios } = await import('../test-run.ts');
-      process.exitCode = await runScenarios(operands, options, serverCommand);
-    });
+    );
+}
+
+export async function run(
+  operands: string[],
+  options: TestCommandOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  // Keeps the parsers and validators out of `sonde --help`.
+  return (await import('../test-run.ts')).runScenarios(operands, options, serverCommand);
 }

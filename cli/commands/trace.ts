@@ -1,17 +1,18 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { readsFindings } from '#core/analysis/filter/compile.ts';
 import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
 import { faultIn, parseFilter } from '#core/analysis/filter/parse.ts';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
-import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
+import { describeRow } from '#core/analysis/rows/describe-row.ts';
 import { replyOf } from '#core/analysis/rows/folding.ts';
 import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import { counted, formatDuration, formatSize } from '#core/base/display.ts';
+import { readTrace } from '#core/session/read-trace.ts';
 import { frameLine } from '#core/trace/formats/frame-line.ts';
-import { openTraceFile } from '#core/trace/open-file.ts';
 import { examples } from '../command.ts';
-import { UsageError } from '../exit.ts';
+import { EXIT, UsageError } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
 
 interface TraceOptions {
@@ -61,20 +62,15 @@ async function printLines(count: number, lineAt: (position: number) => string): 
   }
 }
 
-async function show(path: string, { filter = '', paired, json }: TraceOptions): Promise<void> {
+export async function run([path]: [string], { filter = '', paired, json }: TraceOptions): Promise<number> {
   checkFilter(filter);
-  const trace = openTraceFile(path);
   const grouping = paired ? 'paired' : 'frames';
-  const source: RowSource = { trace };
-  const matcher = new RowMatcher(source, grouping, parseFilter(filter));
-  if (matcher.readsFindings) {
-    const { Findings } = await import('#core/analysis/rules/findings.ts');
-    source.findings = new Findings(trace.model);
-  }
-  await trace.readOn();
-  source.findings?.settle();
-  await source.findings?.finish();
-  const set = new RowSet(source, matcher);
+  const needsFindings = readsFindings(parseFilter(filter));
+  const source = await readTrace(path, { unchecked: !needsFindings });
+  const { trace } = source;
+  if (needsFindings) await source.checkWithSdk();
+  await source.findings.finish();
+  const set = new RowSet(source, new RowMatcher(source, grouping, parseFilter(filter)));
   await set.catchUp();
 
   let frames = set.rows.slice(0, set.rows.length);
@@ -94,7 +90,8 @@ async function show(path: string, { filter = '', paired, json }: TraceOptions): 
   if (trace.caveat) tell(trace.caveat);
   if (frames.length === 0)
     tell(`${filter ? 'Nothing matches the filter among' : 'The trace has'} ${counted(trace.length, 'frame')}.`);
-  trace.close();
+  await source.close();
+  return EXIT.ok;
 }
 
 export function define(command: Command): void {
@@ -111,6 +108,5 @@ export function define(command: Command): void {
         'sonde trace run.sonde --paired --filter is:error',
         "sonde trace run.sonde --json --filter 'method:resources/* ms>100'",
       ),
-    )
-    .action(show);
+    );
 }

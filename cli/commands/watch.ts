@@ -3,18 +3,19 @@ import { describeNotification } from '#core/analysis/rows/describe-notification.
 import { formatClock, oneLine } from '#core/base/display.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { Refresher } from '#core/client/refresher.ts';
 import { watchListChanges } from '#core/client/subscriptions.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
-import { examples, type Invocation } from '../command.ts';
+import { Refresher } from '#core/session/refresher.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { complain, print, printJson, styled, tell } from '../output.ts';
 import { inSession } from '../session.ts';
 import { isLeaving } from '../shutdown.ts';
-import { isUrl, requiredTarget, type SessionOptions, withSession } from '../target.ts';
+import { type CommandOptions, isUrl, requiredTarget, withSession } from '../target.ts';
 
-interface WatchOptions extends SessionOptions {
+interface WatchOptions extends CommandOptions {
   count?: string;
 }
 
@@ -70,7 +71,7 @@ function follow(connection: Connection, count: number, json: boolean | undefined
   });
 }
 
-export function define(command: Command, { serverCommand }: Invocation): void {
+export function define(command: Command): void {
   withSession(command)
     .description('subscribe to resources, and print notifications as they come')
     .usage('[URI...] TARGET [options]')
@@ -79,32 +80,36 @@ export function define(command: Command, { serverCommand }: Invocation): void {
     .addHelpText(
       'after',
       examples('sonde watch desk://tickets/T-2 http://127.0.0.1:3000/mcp', 'sonde watch --json -- node server.js'),
-    )
-    .action(async (operands: string[], options: WatchOptions) => {
-      const count = Number(options.count ?? Number.POSITIVE_INFINITY);
-      if (!(count >= 1)) throw new UsageError('--count must be 1 or more.');
-      const hasUrl = !serverCommand && !options.demo && options.server === undefined && isUrl(operands.at(-1));
-      const uris = hasUrl ? operands.slice(0, -1) : operands;
-      const config = await requiredTarget(hasUrl ? operands.at(-1) : undefined, options, serverCommand);
-      let live: Refresher;
-      let ended: Promise<number>;
-      process.exitCode = await inSession(config, options, {
-        reconnect: true,
-        prepare(connection) {
-          live = new Refresher(connection, { lists: false });
-          ended = follow(connection, count, options.json);
-        },
-        async run(connection) {
-          await watchListChanges(connection);
-          for (const uri of uris) {
-            const { state, cause } = await live.watch(uri);
-            if (state !== 'refused' && state !== 'dropped') continue;
-            complain(connection.recording.redact(`${uri} cannot be watched. ${cause}`));
-            return EXIT.failed;
-          }
-          tell(`Watching ${uris.length > 0 ? oneLine(uris.join(', ')) : 'for notifications'}. Stop with Ctrl+C.`);
-          return ended;
-        },
-      });
-    });
+    );
+}
+
+export async function run(operands: string[], options: WatchOptions, serverCommand: ServerCommand): Promise<number> {
+  const count = Number(options.count ?? Number.POSITIVE_INFINITY);
+  if (!(count >= 1)) throw new UsageError('--count must be 1 or more.');
+  const hasUrl = !serverCommand && !options.demo && options.server === undefined && isUrl(operands.at(-1));
+  const uris = hasUrl ? operands.slice(0, -1) : operands;
+  const config = await requiredTarget(hasUrl ? operands.at(-1) : undefined, options, serverCommand);
+  let refresher: Refresher;
+  let ended: Promise<number>;
+  let followed: number = EXIT.ok;
+  const code = await inSession(config, options, {
+    reconnect: true,
+    prepare(session) {
+      refresher = new Refresher(session, { lists: false });
+      ended = follow(session.connection, count, options.json);
+    },
+    async run(session) {
+      await watchListChanges(session.connection);
+      for (const uri of uris) {
+        const result = await refresher.watch(uri);
+        if (result.kind === 'ok') continue;
+        complain(`${uri} cannot be watched. ${result.problem}`);
+        return [result];
+      }
+      tell(`Watching ${uris.length > 0 ? oneLine(uris.join(', ')) : 'for notifications'}. Stop with Ctrl+C.`);
+      followed = await ended;
+      return [];
+    },
+  });
+  return followed || code;
 }

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import type { ListName } from '#core/protocol/lists.ts';
-import { declares, LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
+import { LISTS } from '#core/protocol/lists.ts';
 import type { Messenger, RequestOptions } from './messenger.ts';
 
 const MOST_WALKS = 3;
@@ -47,10 +47,4 @@ export function currentList(client: Messenger, list: ListName): Listing | Promis
   const { latest, stale } = client.recording.model.catalogue.lists[list];
   if (stale || latest?.last.run !== client.run) return undefined;
   return latest.state === 'complete' ? latest : latest.state === 'loading' ? walks.get(latest) : undefined;
-}
-
-export async function fetchCatalogue(client: Messenger, params?: JsonObject): Promise<void> {
-  await Promise.all(
-    LIST_NAMES.filter((list) => declares(client.run, list)).map((list) => fetchList(client, list, { params })),
-  );
 }

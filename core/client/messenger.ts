@@ -30,6 +30,8 @@ export interface RequestOptions extends SendOptions {
   revision?: Revision;
   /** Send `params` as given, with no `_meta` added. */
   verbatim?: boolean;
+  /** Sends it once: no round of input follows, and no repeat in a new session. */
+  once?: boolean;
   /** Told of the exchange as soon as the request is recorded. */
   onSent?: (exchange: Exchange) => void;
 }

@@ -24,6 +24,7 @@ export async function requestToEnd(
   params?: JsonObject,
   options?: RequestOptions,
 ): Promise<Reply> {
+  if (options?.once) return connection.request(method, params, options);
   const send = (more?: JsonObject): Promise<Reply> =>
     acrossExpiry(connection, () => connection.request(method, more ? { ...params, ...more } : params, options));
   const reply = await send();

@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { evaluate } from '#core/analysis/rules/finding-store.ts';
 import { expandTilde } from '#core/base/user-file.ts';
 import type { Root } from './setting.ts';
 
@@ -8,6 +7,6 @@ import type { Root } from './setting.ts';
 export function rootOf(text: string): Root {
   if (/^file:/i.test(text) && URL.canParse(text)) return { uri: new URL(text).href };
   if (/^[a-z][\w+.-]+:\/\//i.test(text)) throw new Error(`"${text}" is neither a path nor a file: URI.`);
-  const path = evaluate(expandTilde(text));
+  const path = resolve(expandTilde(text));
   return { uri: pathToFileURL(path).href, name: basename(path) || undefined };
 }

@@ -55,6 +55,20 @@ export class Result {
     return this.#ending.message;
   }
 
+  /** Whether the reply is a result, whatever that says. */
+  get hasResult(): boolean {
+    return this.kind !== 'rpcError' && this.kind !== 'lost';
+  }
+
+  get code(): number | undefined {
+    return this.exchange?.code;
+  }
+
+  /** The error's message or why no reply came, without credentials. */
+  get cause(): string {
+    return this.#session.trace.redact(this.exchange?.cause ?? '');
+  }
+
   get #member(): 'result' | 'error' {
     return this.kind === 'rpcError' ? 'error' : 'result';
   }

@@ -7,6 +7,7 @@ import { NOBODY } from '#core/client/inputs/answerer.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { openServerStream, watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { declares, LIST_NAMES } from '#core/protocol/lists.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
 import type { OperationRequest } from './operations/index.ts';
@@ -77,6 +78,12 @@ export class ServerSession extends Session<Recording> {
         return { lost: { reason: 'disconnected', problem: error.message, frame: connection.run.failure?.frame } };
       });
     return new Result(this, start, ending);
+  }
+
+  /** Fetches each list that the server declares. */
+  listAll(): Promise<Result[]> {
+    const declared = LIST_NAMES.filter((list) => declares(this.connection.run, list));
+    return Promise.all(declared.map((list) => this.perform({ list })));
   }
 
   /** Ends the connection, and a server that was started for it. */

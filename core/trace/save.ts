@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '#core/base/display.ts';
@@ -44,6 +44,7 @@ export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSig
   try {
     if (await isAmong(target, [...lockedTraces().keys()])) throw new Error('It is a trace that Sonde is using.');
     if ((await stat(target).catch(() => undefined))?.isFile() === false) throw new Error('It is not a regular file.');
+    await mkdir(dirname(target), { recursive: true, mode: 0o700 });
     const file = createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true });
     await pipeline(batched(pieces, signal), file);
     await rename(partial, target);

@@ -1,6 +1,6 @@
-import { mkdtempSync, openSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { formatCount } from '#core/base/display.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
 import type { Channel, Direction, Frame } from '#core/protocol/frame.ts';
@@ -21,6 +21,7 @@ function openNameless(): number {
 
 function openNamed(path: string): number {
   if (isBeingWritten(path)) throw new Error(`Another Sonde is writing ${path}.`);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   return openSync(path, 'w+', 0o600);
 }
 

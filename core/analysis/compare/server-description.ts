@@ -2,7 +2,6 @@ import type { ListPages } from '#core/protocol/catalogue.ts';
 import type { ListName } from '#core/protocol/lists.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { TraceFileError } from '#core/trace/format.ts';
-import { openTraceFile } from '#core/trace/open-file.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
 /** What a server said of itself on one connection. */
@@ -21,16 +20,8 @@ export function descriptionsIn(trace: Trace): { latest?: ServerDescription; earl
   return { latest, earlier: describe(described.findLast((run) => catalogue.byRun.has(run))) };
 }
 
-/** Of a trace file's last connection. The caller closes its `trace`. */
-export async function descriptionInFile(path: string): Promise<ServerDescription & { caveat?: string }> {
-  const trace = openTraceFile(path);
-  try {
-    await trace.readOn();
-    const { latest } = descriptionsIn(trace);
-    if (!latest) throw new TraceFileError(`${path} holds no handshake and no list, so there is nothing to compare.`);
-    return { ...latest, caveat: trace.caveat };
-  } catch (error) {
-    trace.close();
-    throw error;
-  }
+export function latestIn(trace: Trace, path: string): ServerDescription {
+  const { latest } = descriptionsIn(trace);
+  if (!latest) throw new TraceFileError(`${path} holds no handshake and no list, so there is nothing to compare.`);
+  return latest;
 }

@@ -15,3 +15,9 @@ export function compileFilter(filter: Filter, testOf: (term: Term, wanted: boole
     return !decisive;
   };
 }
+
+export function readsFindings(filter: Filter): boolean {
+  if (filter.type === 'text' || filter.type === 'field')
+    return filter.type === 'field' && filter.field.readsFindings === true;
+  return (filter.type === 'not' ? [filter.part] : filter.parts).some(readsFindings);
+}

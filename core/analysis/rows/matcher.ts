@@ -1,6 +1,6 @@
 import { numberAt } from '#core/base/json/value.ts';
 import { TextSearch } from '#core/trace/text-search.ts';
-import { compileFilter } from '../filter/compile.ts';
+import { compileFilter, readsFindings } from '../filter/compile.ts';
 import type { FilterSource, Test } from '../filter/field.ts';
 import { ownExchange } from '../filter/fields.ts';
 import type { Filter } from '../filter/parse.ts';
@@ -31,13 +31,14 @@ export function filterSourceOf(source: RowSource): FilterSource {
 export class RowMatcher {
   /** By their text. They must have passed a frame before it is asked about. */
   readonly searches = new Map<string, TextSearch>();
-  readsFindings = false;
+  readonly readsFindings: boolean;
   readonly hasRow: Test;
 
   /** `earlier` has searches that need not be made again. */
   constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: RowMatcher) {
     const { trace } = source;
     const facts = filterSourceOf(source);
+    this.readsFindings = readsFindings(filter);
     // The messages of an exchange are filtered as its paired row is, so that every view shows the same exchanges.
     const paired = grouping !== 'frames';
     const unfolders: Test[] = [];
@@ -51,7 +52,7 @@ export class RowMatcher {
     const passes = compileFilter(filter, (term, wanted) => {
       const field = term.type === 'field' ? term.field : undefined;
       const test = term.type === 'text' ? holdsText(term.text) : term.condition(facts);
-      this.readsFindings ||= field?.readsFindings === true;
+
       if (wanted && (!field || field.unfolds)) {
         // What is found in a reply already brings in the row of its request.
         const isShown = (frame: number): boolean => {

@@ -24,15 +24,23 @@ function isIrregular({ frame, kind, message, exchange, method }: ParsedFrame, co
   return conversation.whole && conversation.revision === undefined && !ALLOWED_BEFORE_HANDSHAKE.has(method as string);
 }
 
-/** A server may turn down a handshake in any way. To any other probe, its JSON-RPC reply is judged as usual. */
+/** A server may turn down a handshake with any code or HTTP status, but must still frame its message properly. */
+export const ENVELOPE_ONLY = 'envelope';
+
+const envelopeOf = ({ stream, kind }: ParsedFrame): string | undefined =>
+  kind === 'head' || kind === 'event' || (stream && !isSuccess(stream.response?.status)) ? undefined : ENVELOPE_ONLY;
+
+/** The JSON-RPC reply to any other probe is judged as usual. */
 function topicAfterProbe(
-  { kind, stream }: ParsedFrame,
+  parsed: ParsedFrame,
   { method, state }: Exchange,
   conversation: Conversation,
 ): string | undefined {
-  if (method === 'server/discover') return state === 'ok' && isModern(conversation.revision) ? kind : undefined;
+  const { kind, stream } = parsed;
+  if (method === 'server/discover')
+    return state === 'ok' && isModern(conversation.revision) ? kind : envelopeOf(parsed);
   const refused = kind === 'error' || state === 'error' || (stream && !isSuccess(stream.response?.status));
-  if (method === 'initialize') return refused || isModern(conversation.revision) ? undefined : kind;
+  if (method === 'initialize') return refused || isModern(conversation.revision) ? envelopeOf(parsed) : kind;
   return refused && kind !== 'error' ? undefined : kind;
 }
 
@@ -57,7 +65,7 @@ export class Blame {
     const exchange = parsed.exchange ?? stream?.exchanges[0];
     // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
     if (!exchange)
-      return kind === 'error' && conversation.whole && conversation.revision === undefined ? undefined : kind;
+      return kind === 'error' && conversation.whole && conversation.revision === undefined ? envelopeOf(parsed) : kind;
     if (this.#irregular.has(exchange) || exchange.flags & FLAG.irregular) return undefined;
     return exchange.flags & FLAG.probe ? topicAfterProbe(parsed, exchange, conversation) : kind;
   }

@@ -5,7 +5,7 @@ import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
 import { Backlog, type Job, runJobs } from './backlog.ts';
-import { Blame } from './blame.ts';
+import { Blame, ENVELOPE_ONLY } from './blame.ts';
 import { Check, type CheckContext, type Rule } from './check.ts';
 import { type Conversation, Conversations, revisionNamedBy } from './conversation.ts';
 import { Dispatch } from './dispatch.ts';
@@ -27,6 +27,8 @@ export interface FindingsOptions {
 
 /** A message up to this size is checked as it arrives, which takes a fraction of a millisecond. */
 const SMALL_MESSAGE = 8 * 1024;
+const ENVELOPE_RULE =
+  /^framing\/|^jsonrpc\/(?:version|result-xor-error|error-shape|extra-member|id-altered|duplicate-response)$/;
 const NO_MESSAGE: JsonObject = {};
 
 const covers = (pattern: string, id: string): boolean =>
@@ -146,17 +148,28 @@ export class Findings {
     return dispatch;
   }
 
+  #envelopeRules({ run: { target } }: ParsedFrame): Dispatch {
+    const rules = RULES.filter(({ id, over }) => ENVELOPE_RULE.test(id) && over?.includes(target.transport) !== false);
+    return new Dispatch(
+      rules.filter((rule) => this.#wants(rule, undefined)),
+      LATEST_LEGACY,
+      true,
+    );
+  }
+
   #observe(parsed: ParsedFrame): void {
     const { frame, kind } = parsed;
     if (kind === 'stderr') return;
     const noted = kind === 'event' ? findingIn(parsed) : undefined;
     if (noted) this.report(noted.rule, noted);
     const conversation = this.#conversations.follow(parsed);
-    const topic = this.#blame.topicOf(parsed, conversation);
-    if (!topic) return;
+    const blamed = this.#blame.topicOf(parsed, conversation);
+    if (!blamed) return;
+    const topic = blamed === ENVELOPE_ONLY ? kind : blamed;
 
     const asked = ((kind !== 'result' && parsed.stream?.exchanges[0]) || parsed.exchange)?.params;
-    const dispatch = this.#dispatchFor(parsed, conversation, asked);
+    const dispatch =
+      blamed === ENVELOPE_ONLY ? this.#envelopeRules(parsed) : this.#dispatchFor(parsed, conversation, asked);
     const check = new Check(this.#context, parsed, conversation, dispatch, asked);
     for (const { rule, handler } of dispatch.of(topic, parsed.method ?? parsed.event?.type)) {
       check.rule = rule;

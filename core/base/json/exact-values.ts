@@ -1,5 +1,5 @@
-import { compareNumber, isSafeNumber, LosslessNumber, parse } from 'lossless-json';
-import { stringifyExact } from './exact.ts';
+import { compareNumber, isSafeNumber, LosslessNumber } from 'lossless-json';
+import { parseAsSent, stringifyExact } from './exact.ts';
 import { isObject, type JsonObject } from './value.ts';
 
 // The values of a test are JSON, with a LosslessNumber wherever a double would alter the digits.
@@ -17,10 +17,7 @@ const LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3})/;
 /** Only text with a long number pays for the exact parser. `parsed` is what JSON.parse gave, if that is at hand. */
 export function parseValue(text: string, parsed?: unknown): unknown {
   if (!LONG_NUMBER.test(text)) return parsed ?? JSON.parse(text);
-  return parse(text, undefined, {
-    parseNumber: (digits) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits)),
-    onDuplicateKey: ({ newValue }) => newValue,
-  });
+  return parseAsSent(text, (digits) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits)));
 }
 
 /** As JSON.parse would have given it. */

@@ -9,6 +9,10 @@ const exactNumber = (digits: string): number | LosslessNumber =>
 /** Throws a SyntaxError that gives the position. */
 export const parseExact = (text: string): unknown => parse(text, undefined, exactNumber);
 
+/** The same for a recorded message, in which the last of two equal keys counts. */
+export const parseAsSent = (text: string, parseNumber = exactNumber): unknown =>
+  parse(text, undefined, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+
 export const stringifyExact = (value: unknown, indent?: number): string =>
   stringify(value, undefined, indent) ?? 'null';
 

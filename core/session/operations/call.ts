@@ -39,7 +39,8 @@ async function definitionOf(
   const find = (listing?: Listing): unknown => listing?.entries.find((entry) => keyOf('tools', entry) === name);
   // Before 2025-06-18, a definition has none of these.
   if (!(declares(run, 'tools') || mirrorsHeaders(run)) || (run.revision ?? '') < '2025-06-18') return undefined;
-  const known = refresh ? undefined : find(await currentList(connection, 'tools'));
+  const current = refresh ? undefined : currentList(connection, 'tools');
+  const known = current && find(await current);
   return known ?? find(await fetchList(connection, 'tools', { params: withMeta(), timeoutMs: options.timeoutMs }));
 }
 

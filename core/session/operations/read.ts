@@ -1,5 +1,6 @@
 import { requestToEnd } from '#core/client/request-to-end.ts';
 import type { TemplateValues } from '#core/protocol/uri-template.ts';
+import { expandTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
 import type { Operation } from './operation.ts';
 import { hasOnly, InvalidRequest } from './operation.ts';
 
@@ -11,9 +12,9 @@ export interface ReadInput {
 /** With these operators an unset variable just drops out; with the others it leaves a hole in the URI. */
 const OPTIONAL_OPERATORS = ['?', '&', ';', '#', '/', '.'];
 
-export async function uriOf({ read: text, vars }: ReadInput): Promise<string> {
+export function uriOf({ read: text, vars }: ReadInput): string {
   if (!vars && !text.includes('{')) return text;
-  const { expandTemplate, parseTemplate } = await import('#core/protocol/uri-template.ts');
+
   const parsed = parseTemplate(text);
   if ('error' in parsed) {
     if (!vars) return text;
@@ -37,7 +38,7 @@ export const read: Operation<ReadInput> = {
   }),
   texts: ['vars'],
   run: async (input, { connection, options, withMeta }) =>
-    requestToEnd(connection, 'resources/read', withMeta({ uri: await uriOf(input) }), options),
+    requestToEnd(connection, 'resources/read', withMeta({ uri: uriOf(input) }), options),
   // A URI with a brace would be taken for a template.
   recover: (method, { uri, ...more }) =>
     method === 'resources/read' && typeof uri === 'string' && /^[^{]+$/.test(uri) && hasOnly(more)

@@ -44,7 +44,7 @@ test('keeps digits, answers questions, gives findings and names a crash', async 
   expect(await client.call('fail')).toMatchObject({ isError: true });
   await client.call('noise');
   expect(await client.findings('error')).toMatchObject([{ rule: 'framing/stdout-not-json' }]);
-  await expect(client.list('resourceTemplates')).rejects.toThrow('The list cannot be finished');
+  await expect(client.list('resourceTemplates')).rejects.toThrow('the list never ends');
   const waiting = expect(client.waitForNotification('never', { timeoutMs: 600_000 })).rejects.toThrow('code 7');
   await expect(client.call('die')).rejects.toThrow('code 7');
   await waiting;

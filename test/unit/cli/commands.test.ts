@@ -150,7 +150,7 @@ test.each([
   [['list', '--demo', '--header', 'A: b'], 2, /--header is only for a server with a URL/],
   [['list', '--env', 'K=${env:SONDE_UNSET}', '--', 'node'], 2, /SONDE_UNSET is not set/],
   [['call', 't', '--args', '{"n":', '--demo'], 2, /must be a JSON object.*position 5/],
-  [['read', 'kb://{k}', '--demo'], 2, /--var k=VALUE/],
+  [['read', 'kb://{k}', '--demo'], 2, /variable "k".*--var NAME=VALUE/],
   [['read', 'kb://{k}', '--var', 'kk=1', '--demo'], 2, /no variable "kk"/],
   [['no-such.sonde'], 2, /is no trace file/],
   [['list', '--', 'no-such-command'], 3, /Command not found/],

@@ -101,7 +101,7 @@ test('a save that fails leaves the target as it was, and no other file', async (
   }
   await expect(writeWhole(at('out', 'a.sonde'), failing())).rejects.toThrow(/Cannot write .*a\.sonde\. No space/);
   await expect(saveTrace(recordingAt(), at('out', 'a.sonde'), AbortSignal.abort())).rejects.toThrow('Cannot write');
-  await expect(saveTrace(recordingAt(), at('absent', 'a.sonde'))).rejects.toThrow(/no such file or directory\.$/);
+  await expect(saveTrace(recordingAt(), at('out', 'a.sonde', 'b.sonde'))).rejects.toThrow('Cannot write');
   expect(readFileSync(at('out', 'a.sonde'), 'utf8')).toBe('earlier');
   expect(readdirSync(at('out'))).toEqual(['a.sonde']);
 });

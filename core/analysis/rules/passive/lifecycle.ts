@@ -1,9 +1,11 @@
 import { formatDuration } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
+import { describeExit } from '#core/protocol/causes.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
+import { STOP_SIGNALS } from '#core/protocol/run.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { keptPer } from '../conversation.ts';
 import { quote } from '../wording.ts';
@@ -128,6 +130,30 @@ export const lifecycleRules: Rule[] = [
           check.report(`${message} It took ${formatDuration(started)} to start, so it may only be slow.`, {
             level: 'hint',
           });
+      },
+    },
+  },
+  {
+    id: 'lifecycle/unclean-exit',
+    level: 'error',
+    fatal: true,
+    over: ['stdio'],
+    summary:
+      'With no request under way, the process exits with a code other than 0, or dies of a signal that the client did not send.',
+    fix: 'Exit with 0 when stdin ends. The server output may say where it broke.',
+    spec: 'basic/transports/stdio#shutdown',
+    on: {
+      'event exit'(check) {
+        const { event, run, settled, index } = check.parsed;
+        if (event?.type !== 'exit' || event.code === 0 || check.dispatch.assumed || check.conversation.disturbed)
+          return;
+        const wasSignalled = (run.stoppedBy ?? 'stdin') !== 'stdin' || (run.tap && STOP_SIGNALS.includes(event.signal));
+        // A request that it cut short has failed already, and so has a connection that Sonde had to give up.
+        const isTold = settled.some(({ state, method }) => state === 'lost' && !methodOf(method).staysOpen);
+        if (wasSignalled || isTold || (run.failure?.frame ?? index) < index) return;
+        check.report(
+          `${describeExit(event)} after its last reply${run.stoppedBy ? ', when its stdin had been closed' : ''}.`,
+        );
       },
     },
   },

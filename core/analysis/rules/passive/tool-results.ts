@@ -1,18 +1,49 @@
 import type { Validate } from '#core/analysis/schema/verdict.ts';
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Rule } from '../check.ts';
-import { quote } from '../wording.ts';
+import type { Check, Rule, RuleHandlers } from '../check.ts';
+import { keptPer } from '../conversation.ts';
+import { hasPlaceholder, quote } from '../wording.ts';
 import { mayDeclare } from './lifecycle.ts';
 import { listed, walksOf } from './listings.ts';
 
-const calledName = ({ parsed }: Check): string => parsed.exchange?.subject ?? '';
-const calledTool = (check: Check): JsonObject | undefined =>
-  walksOf(check.conversation).tools?.entries.get(calledName(check));
+/** The call that a result is for, also when it is fetched as that of a task. */
+const callOf = ({ parsed, context }: Check): Exchange | undefined =>
+  context.model.tasks.of(parsed.exchange)?.call ?? parsed.exchange;
+const calledName = (check: Check): string => callOf(check)?.subject ?? '';
+
+/** The list as it was at each call. A call may change it, and its result still answers to the old definition. */
+const listAtCall = new WeakMap<Exchange, Listing>();
+const byName = keptPer(() => new Map<string | undefined, unknown>());
+
+const definitions: RuleHandlers = {
+  'sent tools/call'({ parsed: { exchange, run }, context }) {
+    const { latest, stale } = context.model.catalogue.lists.tools;
+    // Sonde lists again after a change, and a tapped host may not.
+    if (exchange && latest?.last.run === run && latest.last.client === exchange.client && !(run.tap && stale))
+      listAtCall.set(exchange, latest);
+  },
+};
+
+function calledTool(check: Check): JsonObject | undefined {
+  const listing = listAtCall.get(callOf(check) as Exchange);
+  if (!listing) return walksOf(check.conversation).tools?.entries.get(calledName(check));
+  const [tools, name] = [byName(listing), calledName(check)];
+  if (!tools.get(name))
+    tools.set(
+      name,
+      listing.entries.find((entry) => keyOf('tools', entry) === name),
+    );
+  return objectAt(tools.get(name));
+}
 
 function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
   yield;
@@ -21,7 +52,7 @@ function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, v
   const [first] = problems;
   if (unchecked) {
     const fix = 'Hosts that apply the schema may fail in the same way. Simplify it.';
-    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, { cause, level: 'hint', fix });
+    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, { cause, level: 'warning', fix });
   } else if (first) {
     const path = ['structuredContent', ...first.path];
     const more = problems.length > 1 ? ', among other faults' : '';
@@ -50,7 +81,7 @@ export const toolResultRules: Rule[] = [
     fix: 'Return structuredContent that matches outputSchema, or correct the schema.',
     spec: 'server/tools#output-schema',
     needsHistory: true,
-    uses: [listed.tools],
+    uses: [listed.tools, definitions],
     on: {
       ToolResult(check, { isError, structuredContent }) {
         const outputSchema = objectAt(calledTool(check), 'outputSchema');
@@ -60,13 +91,33 @@ export const toolResultRules: Rule[] = [
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
         } else if (
           (isModern(check.revision) || isObject(structuredContent)) &&
-          !(check.parsed.frame.flags & FLAG.redacted)
+          !(check.parsed.frame.flags & FLAG.redacted && hasPlaceholder(toText(check.parsed.payload)))
         ) {
           check.later(function* (later) {
             const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
             yield later.context.withValidator(job, later.parsed.payload.length);
           });
         }
+      },
+    },
+  },
+  {
+    id: 'tools/result-unchecked',
+    level: 'error',
+    fatal: true,
+    since: '2025-06-18',
+    summary:
+      "A tool's result cannot be held against its definition, since the declared `tools/list` fails. No host could call the tool.",
+    fix: 'Make tools/list work.',
+    spec: 'server/tools#listing-tools',
+    uses: [definitions],
+    on: {
+      ToolResult(check) {
+        const problem = listAtCall.get(callOf(check) as Exchange)?.problem;
+        if (problem && !calledTool(check) && mayDeclare(check, 'tools'))
+          check.report(
+            `The result of ${quote(calledName(check))} is unchecked, as tools/list failed. ${oneLine(problem.cause)}`,
+          );
       },
     },
   },

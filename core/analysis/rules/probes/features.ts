@@ -4,15 +4,16 @@ import type { Rule } from '../check.ts';
 export const featureProbeRules: Rule[] = [
   {
     id: 'resources/listed-unreadable',
-    level: 'hint',
+    level: 'error',
     probe: 'always',
-    summary: 'Reading a resource that was just listed fails.',
+    summary:
+      'Reading a resource that was just listed fails or gets no reply. It is a warning while others can be read.',
     fix: 'List only what can be read, with the very URI that the read handler expects.',
     spec: 'server/resources#reading-resources',
   },
   {
     id: 'resources/completed-unreadable',
-    level: 'hint',
+    level: 'warning',
     probe: 'always',
     summary: "Reading a template, filled with the server's own completions, fails.",
     fix: 'Suggest only values that lead to a resource, and decode percent-escapes when matching the URI.',

@@ -46,6 +46,15 @@ export const lifecycleProbeRules: Rule[] = [
     spec: 'basic#responses',
   },
   {
+    id: 'lifecycle/request-unserved',
+    level: 'error',
+    probe: 'always',
+    summary:
+      'A well-formed request gets no reply. It is a warning for a probe, which waits only briefly, and for a declared subscription or completion that gets an error.',
+    fix: 'Answer every request, and declare only what works. If the server is only slow, raise the timeout.',
+    spec: 'basic#responses',
+  },
+  {
     id: 'lifecycle/ping-failed',
     level: 'error',
     until: LATEST_LEGACY,

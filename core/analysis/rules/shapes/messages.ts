@@ -1,5 +1,6 @@
-import { isObject } from '#core/base/json/value.ts';
+import { isObject, objectAt } from '#core/base/json/value.ts';
 import { LISTS, type ListName } from '#core/protocol/lists.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_LEGACY, LOG_LEVELS, META, type Revision } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
@@ -214,16 +215,20 @@ function resultKindOf({ result, asked, parsed, revision }: Check): string | unde
   // Without an id it may answer anything, whichever request it was paired with.
   if ((parsed.message?.id ?? null) === null) return ANY_OTHER;
   if (!isModern(revision))
-    return asked?.task !== undefined && result?.task !== undefined ? 'tasks/create' : parsed.method;
+    return asked?.task !== undefined && result?.task !== undefined
+      ? 'tasks/create'
+      : methodOf(parsed.method).toolResult
+        ? 'tools/call'
+        : parsed.method;
   if (result?.resultType === 'input_required') return INPUT_REQUIRED;
   return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : parsed.method;
 }
 
 const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
 
-function checkMember(check: Check, member: string, expected: Shape, value: unknown): void {
+function checkMember(check: Check, member: string | string[], expected: Shape, value: unknown): void {
   const outer = check.path;
-  check.path = [member];
+  check.path = [member].flat();
   apply(expected, value, check, FALLBACK_RULE);
   check.path = outer;
 }
@@ -239,5 +244,15 @@ export function checkShape(check: Check): void {
     const { params } = message;
     if (params === undefined ? !expected.presence : isObject(params)) checkMember(check, 'params', expected, params);
   } else if (kind === 'error') checkMember(check, 'error', ERROR, message.error);
-  else if (check.result) checkMember(check, 'result', shapes.result(resultKindOf(check)), check.result);
+  else if (check.result) {
+    checkMember(check, 'result', shapes.result(resultKindOf(check)), check.result);
+    const outcome = check.context.model.tasks.of(check.parsed.exchange)?.outcome;
+
+    // Of the extension, a finished task holds the tool's result, which need not repeat `resultType`.
+    if (method === 'tasks/get' && outcome?.response === check.parsed.index && outcome.state === 'ok')
+      checkMember(check, ['result', 'result'], shapes.result('tools/call'), {
+        resultType: 'complete',
+        ...objectAt(check.result, 'result'),
+      });
+  }
 }

@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { oneLine } from '#core/base/display.ts';
+import { asText } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { arrayAt } from '#core/base/json/value.ts';
+import type { ServerCommand } from '../command.ts';
+import { examples } from '../command.ts';
+import { jsonObject } from '../options.ts';
+import { print } from '../output.ts';
+import { performOnce } from '../session.ts';
+import type { CommandOptions } from '../target.ts';
+import { requiredTarget, withSession } from '../target.ts';
+
+interface CompleteOptions extends CommandOptions {
+  value?: string;
+  args?: JsonObject;
+}
+
+function printValues(result: unknown): void {
+  for (const value of arrayAt(result, 'completion', 'values') ?? []) print(`${oneLine(asText(value), 2000)}\n`);
+}
+
+export function define(command: Command): void {
+  withSession(command)
+    .description("print the server's suggestions for an argument of a template or prompt")
+    .summary('complete an argument of a template or prompt')
+    .usage('TEMPLATE|PROMPT ARGUMENT TARGET [options]')
+    .argument('<template or prompt>')
+    .argument('<argument>')
+    .argument('[url]')
+    .option('--value <text>', 'what has been typed so far')
+    .option('--args <json>', 'the arguments that are filled in already', jsonObject)
+    .addHelpText('after', examples("sonde complete 'desk://tickets/{id}' id --value T --demo"));
+}
+
+export async function run(
+  [of, argument, url]: [string, string, string?],
+  options: CompleteOptions,
+  serverCommand: ServerCommand,
+): Promise<number> {
+  const request = { complete: of, argument, value: options.value, args: options.args };
+  return performOnce(await requiredTarget(url, options, serverCommand), options, request, printValues);
+}

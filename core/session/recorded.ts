@@ -1,0 +1,100 @@
+import { parseAsSent } from '#core/base/json/exact.ts';
+import { sourceAt } from '#core/base/json/scan.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { arrayAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
+import type { ClientProfile } from '#core/config/settings.ts';
+import type { TraceTarget } from '#core/protocol/events.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
+import { lastRoundOf } from '#core/protocol/exchange.ts';
+import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
+import { payloadOf } from '#core/protocol/message.ts';
+import { META } from '#core/protocol/revisions.ts';
+import type { Trace } from '#core/trace/trace.ts';
+
+// What the client did in a trace, read from the stored bytes, which hold a placeholder for each credential.
+
+export const storedPayload = (trace: Trace, frame: number): Uint8Array =>
+  payloadOf(trace.model.frames.channel(frame), trace.stored(frame));
+
+/** With each number as it was written. */
+export function storedValue(trace: Trace, frame: number, ...path: JsonPath): unknown {
+  const source = sourceAt(storedPayload(trace, frame), path);
+  return source && parseAsSent(toText(source));
+}
+
+/** The first request of the rounds or the task that an exchange belongs to. */
+export function firstOf(trace: Trace, exchange: Exchange): Exchange {
+  const before = exchange.continues ?? trace.model.tasks.of(exchange)?.call ?? exchange;
+  return before === exchange ? exchange : firstOf(trace, before);
+}
+
+/** The exchange that ends what `first` began. None for a task that gave no outcome. */
+export function lastOf(trace: Trace, first: Exchange): Exchange | undefined {
+  const last = lastRoundOf(first);
+  const task = trace.model.tasks.of(last);
+  return task ? task.outcome : last;
+}
+
+/** The client's answers while `first` was under way, whether in later rounds or to the server's own requests. */
+export function answersDuring(trace: Trace, first: Exchange): [method: string | undefined, answer: unknown][] {
+  const { exchanges } = trace.model.pairing;
+  const end = lastOf(trace, first)?.end ?? first.end;
+  const answers: [string | undefined, unknown][] = [];
+  /** The method of each question, by its key or by the id of the client's task. */
+  const asked = new Map<string | undefined, string | undefined>();
+  for (let next = first.ordinal; (exchanges[next]?.request ?? end) < end; next++) {
+    const each = exchanges[next] as Exchange;
+    const { direction, method, subject, request, response, responsePath, state } = each;
+    if (response < 0 || each.client !== first.client) continue;
+    const reply = (...path: JsonPath): unknown => storedValue(trace, response, ...responsePath, ...path);
+    if (direction === 'in') {
+      const task = createdTask(reply('result'));
+      if (task) asked.set(task.taskId, method);
+      else
+        answers.push([
+          method === 'tasks/result' ? asked.get(subject) : method,
+          state === 'ok' ? reply('result') : { error: reply('error') },
+        ]);
+    } else if (firstOf(trace, each) === first) {
+      for (const [key, answer] of Object.entries(storedValue(trace, request, 'params', 'inputResponses') ?? {}))
+        answers.push([asked.get(key), answer]);
+      for (const [key, question] of Object.entries(reply('result', 'inputRequests') ?? {}))
+        asked.set(key, stringAt(question, 'method'));
+    }
+  }
+  return answers;
+}
+
+/** The client as the server knew it at that frame. A server lists and answers by what was declared. */
+export function recordedClient(trace: Trace, frame: number): ClientProfile {
+  const { pairing } = trace.model;
+  const exchange = trace.model.exchangeOf(frame);
+  const run = trace.model.runOf(frame);
+  const lastAnswered = (method: string): Exchange | undefined =>
+    pairing.exchanges.findLast(
+      (each) => each.method === method && each.state === 'ok' && each.run === run && each.request < frame,
+    );
+  const [handshake, rootsList] = [lastAnswered('initialize'), lastAnswered('roots/list')];
+  const declared = (key: string, member: string): unknown =>
+    storedValue(trace, frame, 'params', '_meta', key) ??
+    (handshake && storedValue(trace, handshake.request, 'params', member));
+  const info = declared(META.clientInfo, 'clientInfo');
+  const inRounds =
+    exchange && answersDuring(trace, firstOf(trace, exchange)).findLast(([method]) => method === 'roots/list')?.[1];
+  const roots = arrayAt(inRounds ?? (rootsList && storedValue(trace, rootsList.response, 'result')), 'roots');
+  return {
+    ...(stringAt(info, 'name') !== 'sonde' && { name: stringAt(info, 'name'), version: stringAt(info, 'version') }),
+    capabilities: objectAt(declared(META.clientCapabilities, 'capabilities')),
+    roots: roots?.map((root) => ({ uri: stringAt(root, 'uri') ?? '', name: stringAt(root, 'name') })),
+  };
+}
+
+/** What a trace says of its server. The file may come from anywhere, so nothing in it is taken on trust. */
+export function configOfTarget({ demo, command, args, cwd, url }: Partial<TraceTarget> = {}): ServerConfig | undefined {
+  if (demo) return { transport: 'demo', faulty: demo === 'faulty' };
+  if (url !== undefined && /^https?:\/\//i.test(url)) return { transport: 'auto', url };
+  if (command === undefined) return undefined;
+  return { transport: 'stdio', command, args: arrayAt(args)?.map(String) ?? [], cwd: stringAt(cwd) };
+}

@@ -1,0 +1,99 @@
+import { stringAt } from '#core/base/json/value.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { inBackground } from '#core/client/reply.ts';
+import { setLogLevel, watchListChanges } from '#core/client/subscriptions.ts';
+import { changeNoticeOf, declares, LIST_NAMES } from '#core/protocol/lists.ts';
+import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
+import type { LogLevel } from '#core/protocol/revisions.ts';
+import type { Result } from './result.ts';
+import type { ServerSession } from './server-session.ts';
+
+/** The least time between two fetches of the same thing, however fast the server announces changes. */
+const REFETCH_GAP_MS = 100;
+
+export interface RefresherOptions {
+  /** Fetch the lists, and again when they change. */
+  lists: boolean;
+  /** Reads a watched resource again after an update. */
+  reread?: (uri: string) => Promise<unknown>;
+}
+
+/** Keeps a connection current: lists, subscriptions and the log level, also across restarts. It calls no tool. */
+export class Refresher {
+  readonly #session: ServerSession;
+  readonly #connection: Connection;
+  readonly #options: RefresherOptions;
+  readonly #watched = new Set<string>();
+  /** What is being fetched, and whether it changed again meanwhile. */
+  readonly #fetching = new Map<string, boolean>();
+  #logLevel: LogLevel | undefined;
+
+  constructor(session: ServerSession, options: RefresherOptions) {
+    const { connection } = session;
+    this.#session = session;
+    this.#connection = connection;
+    this.#options = options;
+    connection.onReady.add(() => inBackground(this.#restore()));
+    connection.recording.model.observe((parsed) => {
+      if (parsed.kind === 'notification' && parsed.frame.direction === 'in') this.#onNotification(parsed);
+    });
+  }
+
+  watch(uri: string): Promise<Result> {
+    this.#watched.add(uri);
+    return this.#session.perform({ subscribe: uri });
+  }
+
+  unwatch(uri: string): Promise<Result> {
+    this.#watched.delete(uri);
+    return this.#session.perform({ unsubscribe: uri });
+  }
+
+  setLogLevel(level: LogLevel): Promise<void> {
+    this.#logLevel = level;
+    return setLogLevel(this.#connection, level);
+  }
+
+  async #restore(): Promise<void> {
+    const connection = this.#connection;
+    if (connection.config.manual) return;
+    await Promise.all([
+      watchListChanges(connection),
+      this.#options.lists && this.#session.listAll(),
+      this.#logLevel && setLogLevel(connection, this.#logLevel),
+      // An update may have been missed while there was no subscription.
+      ...[...this.#watched].map((uri) => this.watch(uri).then(() => this.#options.reread?.(uri))),
+    ]);
+  }
+
+  #onNotification({ method, message }: ParsedFrame): void {
+    const { lists, reread } = this.#options;
+    if (method === 'notifications/resources/updated' && reread) {
+      const updated = stringAt(message, 'params', 'uri') ?? '';
+      // An update may name a part of the resource that was subscribed to.
+      const concerns = (uri: string): boolean =>
+        updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
+      for (const uri of this.#watched) if (concerns(uri)) this.#refetch(`read ${uri}`, () => reread(uri));
+    } else if (lists && method?.endsWith('/list_changed') && !this.#connection.config.manual) {
+      for (const list of LIST_NAMES) {
+        if (method !== changeNoticeOf(list) || !declares(this.#connection.run, list)) continue;
+        this.#refetch(list, () => this.#session.perform({ list }));
+      }
+    }
+  }
+
+  #refetch(key: string, fetch: () => Promise<unknown>): void {
+    const underWay = this.#fetching.has(key);
+    this.#fetching.set(key, true);
+    if (underWay) return;
+    const loop = async (): Promise<void> => {
+      await this.#connection.settled;
+      while (this.#fetching.get(key)) {
+        this.#fetching.set(key, false);
+        await fetch();
+        await new Promise((resolve) => setTimeout(resolve, REFETCH_GAP_MS).unref());
+      }
+    };
+    inBackground(loop().finally(() => this.#fetching.delete(key)));
+  }
+}
