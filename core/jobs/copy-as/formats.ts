@@ -2,11 +2,11 @@ import { formatSize } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
 import { toText } from '#core/base/utf8.ts';
 import { parsePayload } from '#core/protocol/message.ts';
+import { storedPayload } from '#core/session/recorded.ts';
 import { curlForPosix, curlForPowerShell } from './curl.ts';
 import { POSIX, POWERSHELL } from './shells.ts';
 import { sondeCommand } from './sonde-command.ts';
-import type { Copied } from './source.ts';
-import { type CopySource, storedPayload } from './source.ts';
+import type { Copied, CopySource } from './source.ts';
 
 const LARGEST_COPIED = 10_000_000;
 

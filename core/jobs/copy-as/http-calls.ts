@@ -20,6 +20,8 @@ const OF_THE_HOP =
 /** A trace may come from anywhere, and curl reads a file for a header that starts with `@`. */
 const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 
+export const isCopiedHeader = (name: string): boolean => TOKEN.test(name) && !OF_THE_HOP.test(name);
+
 const headAt = (trace: Trace, frame = -1): HttpHead => parseHead(frame < 0 ? '' : toText(trace.stored(frame)));
 
 const requestHeadOf = (trace: Trace, frame: number): HttpHead => headAt(trace, trace.model.httpOf(frame)?.head);
@@ -45,7 +47,7 @@ function callOf(source: CopySource): HttpCall {
   const head = requestHeadOf(trace, frame);
   const method = head.method ?? '';
   const url = addressOf(source, head);
-  const headers = head.headers.filter(([name]) => TOKEN.test(name) && !OF_THE_HOP.test(name));
+  const headers = head.headers.filter(([name]) => isCopiedHeader(name));
   const host = headerOf(head, 'host');
   if (host !== undefined && host !== url.host && !trace.model.runOf(frame).tap) headers.unshift(['Host', host]);
   const hasBody = trace.model.frames.channel(frame) === 'body';

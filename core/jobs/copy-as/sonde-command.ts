@@ -1,27 +1,25 @@
 import { messageOf } from '#core/base/display.ts';
 import { parseExactObject, stringifyExact } from '#core/base/json/exact.ts';
-import { at, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { mapSettings, substitute } from '#core/config/references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import { optionWords } from '#core/config/server-config.ts';
+import { optionWords, settingIn, withSettings } from '#core/config/server-config.ts';
+import { FLAG } from '#core/protocol/frame.ts';
+import type { Header } from '#core/protocol/http-head.ts';
+import { parseHead } from '#core/protocol/http-head.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
-import { httpCallsFor } from './http-calls.ts';
+import { recordedRequest } from '#core/session/operations/index.ts';
+import { unlessEmpty } from '#core/session/operations/operation.ts';
+import { configOfTarget, recordedClient, storedPayload } from '#core/session/recorded.ts';
+import { isCopiedHeader } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
-import { type CopySource, storedPayload, storedTarget } from './source.ts';
+import { type CopySource, storedTarget } from './source.ts';
 
 /** Windows allows a command line 32,767 characters, and Linux one argument 128 KiB. */
 const LONGEST_LINE = { windows: 32_000, posix: 100_000 };
-/** The command writes these itself. */
-const OWN_META: string[] = [
-  META.protocolVersion,
-  META.clientInfo,
-  META.clientCapabilities,
-  META.logLevel,
-  'progressToken',
-];
-const OWN_HEADER = /^(?:accept|content-type|mcp-.*|last-event-id|user-agent|accept-language|sec-fetch-.*)$/i;
+const USUAL_HEADER = /^(?:accept|content-type|mcp-.*|last-event-id|user-agent|accept-language|sec-fetch-.*)$/i;
 
 const option = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [name, value]);
 
@@ -48,30 +46,37 @@ function actionOf(message: JsonObject): string[] {
     (message.params === undefined || isObject(message.params));
   if (!isRegular) throw new Error('The sonde command sends only well-formed messages. The console sends any.');
 
+  const request = recordedRequest(method, objectAt(message, 'params'));
+  const json = (name: string, members?: JsonObject): string[] => option(name, members && stringifyExact(members));
+  const meta = json('--meta', request.meta);
+  // Only `call` mirrors a tool's parameters into headers, and follows a task.
+  if ('call' in request && /^\w/.test(request.call) && !isObject(request.task))
+    return ['call', request.call, ...json('--args', request.args), ...(request.task ? ['--task'] : []), ...meta];
   const { _meta, ...params } = objectAt(message, 'params') ?? {};
-  const kept = Object.entries(objectAt(_meta) ?? {}).filter(([name]) => !OWN_META.includes(name));
-  const json = (members: JsonObject): string | undefined =>
-    Object.keys(members).length === 0 ? undefined : stringifyExact(members);
-  const meta = option('--meta', json(Object.fromEntries(kept)));
-  const { name, arguments: args = {}, ...more } = params;
-  // Only `call` mirrors a tool's parameters into headers.
-  if (method === 'tools/call' && typeof name === 'string' && /^\w/.test(name) && isObject(args) && !json(more)) {
-    return ['call', name, ...option('--args', json(args)), ...meta];
-  }
-  return ['send', method, ...option('--params', json(params)), ...meta];
+  return ['send', method, ...json('--params', unlessEmpty(params)), ...meta];
 }
 
 function recordedConfig(source: CopySource, notes: string[]): ServerConfig | undefined {
-  const { demo, url, transport, command, args, cwd } = storedTarget(source) ?? {};
-  if (demo) return { transport: 'demo', faulty: demo === 'faulty' };
-  if (url !== undefined && /^https?:\/\//i.test(url)) {
-    const sent = transport === 'http' ? (httpCallsFor(source, []).at(-1)?.headers ?? []) : [];
-    if (transport === 'sse') notes.push('Add --header for each header that the server needs.');
-    return { transport: 'auto', url, headers: Object.fromEntries(sent.filter(([name]) => !OWN_HEADER.test(name))) };
-  }
-  if (command === undefined) return undefined;
-  notes.push('It starts the command that the trace names, so read it first. Add --env for what the server needs.');
-  return { transport: 'stdio', command, args: Array.isArray(args) ? args.map(String) : [], cwd: stringAt(cwd) };
+  const config = configOfTarget(storedTarget(source));
+  if (!config) notes.push('The trace does not name its server. Put its command or URL in place of TARGET.');
+  else if (config.transport === 'stdio')
+    notes.push('It starts the command that the trace names, so read it first. Add --env for what the server needs.');
+  return config;
+}
+
+/** Those that the command would not send by itself. With live settings, these were typed in the console. */
+function ownHeaders({ trace, frame, config }: CopySource): Record<string, string> {
+  const { model } = trace;
+  const headersOf = (sent: number, read: (head: number) => Uint8Array): Header[] => {
+    const head = model.httpOf(sent)?.head;
+    return head === undefined ? [] : parseHead(toText(read(head))).headers;
+  };
+  const asSent = (sent: number): string[] => headersOf(sent, (head) => trace.bytes(head)).map(String);
+  const handshake = config && model.exchangeOf(model.runOf(frame).greetingFrame ?? -1);
+  const [usual, sent] = [handshake ? asSent(handshake.request) : [], asSent(frame)];
+  const isOwn = ([name]: Header, at: number): boolean =>
+    isCopiedHeader(name) && !USUAL_HEADER.test(name) && !usual.includes(sent[at] as string);
+  return Object.fromEntries(headersOf(frame, (head) => trace.stored(head)).filter(isOwn));
 }
 
 /** The command may be run in any folder. */
@@ -91,10 +96,9 @@ function withPlaceholders(config: ServerConfig, { trace }: CopySource): ServerCo
 }
 
 function targetOf(config: ServerConfig, isSse: boolean): string[] {
-  const words = optionWords(config);
-  if (config.transport === 'demo') return [...words, '--demo', ...(config.faulty ? ['--faulty'] : [])];
-  if (config.transport === 'stdio') return [...words, '--', config.command, ...config.args];
-  return [...words, ...option('--transport', isSse ? 'sse' : undefined), config.url];
+  if (config.transport === 'demo') return ['--demo', ...(config.faulty ? ['--faulty'] : [])];
+  if (config.transport === 'stdio') return ['--', config.command, ...config.args];
+  return [...option('--transport', isSse ? 'sse' : undefined), config.url];
 }
 
 export function sondeCommand(source: CopySource, notes: string[], shell: Shell): string {
@@ -103,15 +107,21 @@ export function sondeCommand(source: CopySource, notes: string[], shell: Shell):
   const run = source.trace.model.runOf(source.frame);
   const revision = at(message, 'params', '_meta', META.protocolVersion) ?? run.revision;
   const config = source.config ? withFolder(source.config) : recordedConfig(source, notes);
-  if (!config) notes.push('The trace does not name its server. Put its command or URL in place of TARGET.');
-  const words = [
-    ...['sonde', ...action, '--json'],
-    ...option('--revision', isRevision(revision) ? revision : undefined),
-
-    ...(config
-      ? targetOf(withPlaceholders({ ...config, revision: undefined }, source), run.target.transport === 'sse')
-      : ['TARGET']),
-  ];
+  const asRecorded = {
+    client: recordedClient(source.trace, source.frame),
+    revision: isRevision(revision) ? revision : undefined,
+    headers: ownHeaders(source),
+  };
+  const server = withPlaceholders(
+    withSettings(config ?? { transport: 'demo' }, (setting) => settingIn(asRecorded, setting)),
+    source,
+  );
+  const target = config ? targetOf(server, run.target.transport === 'sse') : ['TARGET'];
+  const words = ['sonde', ...action, '--json', ...optionWords(server), ...target];
+  if (source.trace.model.frames.flags.get(source.frame) & FLAG.irregular)
+    notes.push(
+      'The command keeps to the protocol where this message did not. To repeat it exactly, use the console or curl.',
+    );
   if (Buffer.byteLength(words.join(' ')) > LONGEST_LINE[shell === POWERSHELL ? 'windows' : 'posix']) {
     throw new Error('This message is too long for a command line. Copy it as JSON.');
   }

@@ -1,6 +1,6 @@
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { readEvent, type TraceTarget } from '#core/protocol/events.ts';
-import { parsePayload, payloadOf } from '#core/protocol/message.ts';
+import { parsePayload } from '#core/protocol/message.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
 export interface Copied {
@@ -17,9 +17,6 @@ export interface CopySource {
   /** Of a live connection. A trace alone names no environment and no TLS files. */
   config?: ServerConfig;
 }
-
-export const storedPayload = (trace: Trace, frame: number): Uint8Array =>
-  payloadOf(trace.model.frames.channel(frame), trace.stored(frame));
 
 /** Bare JSON-RPC lines name none. */
 export function storedTarget({ trace, frame }: CopySource): TraceTarget | undefined {

@@ -30,10 +30,3 @@ function credentialsIn(data: unknown, found: Secret[] = []): Secret[] {
 export function learnCredentials(redactor: Redactor, data: unknown): void {
   for (const { name, value } of credentialsIn(data)) redactor.add(name, value);
 }
-
-/** A server that Sonde starts inherits the whole environment, and may echo any of it. */
-export function learnEnvironment(redactor: Redactor, environment: NodeJS.ProcessEnv): void {
-  for (const [name, value = ''] of Object.entries(environment)) {
-    if (looksSecret(name, value)) redactor.add(name, value);
-  }
-}

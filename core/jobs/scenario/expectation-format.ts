@@ -73,6 +73,8 @@ export const expectation: z.ZodType = z
   .lazy(() => z.union([z.string(), z.number(), z.boolean(), z.null(), z.array(expectation), nestedMembers]))
   .meta({ id: 'expectation' });
 
+const digest = z.string().regex(/^[\da-fA-F]{64}$/, 'must be 64 hex digits');
+
 const MATCHERS = {
   $exact: z.unknown().describe('Equal to this value, with no further members.'),
   $pattern: z.string().min(1, CHECKS_NOTHING).check(compiles).describe('Text in which this expression is found.'),
@@ -81,6 +83,9 @@ const MATCHERS = {
     .union([z.string().min(1, CHECKS_NOTHING), z.array(expectation).min(1, CHECKS_NOTHING)], 'must be text or a list')
     .describe('Text that holds this text, or a list that has a match for each of these, in any order.'),
   $length: z.int().nonnegative().describe('The length of a list or text.'),
+  $sha256: z
+    .union([digest, z.strictObject({ digest, ignore: z.string().min(1).check(compiles) })], 'must be 64 hex digits')
+    .describe('The SHA-256 of a text, or of other values as compact JSON, without what the pattern "ignore" finds.'),
   $absent: z.literal(true).describe('There is no such member.'),
 };
 

@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { unknownRules } from '#core/analysis/rules/findings.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { parseAnswers } from '#core/client/inputs/from-data.ts';
 import { shapeOf } from '#core/config/config-schema.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { LIST_NAMES } from '#core/protocol/lists.ts';
 import { isNotification, METHODS } from '#core/protocol/methods.ts';
+import { OPERATIONS } from '#core/session/operations/index.ts';
+import type { Operation } from '#core/session/operations/operation.ts';
 import { ERROR_NAMES } from './error-names.ts';
 import { anyMembers, expectation, nonEmpty, passes } from './expectation-format.ts';
 import { parsePath } from './paths.ts';
@@ -71,48 +74,28 @@ const request = (expect: Expected) => ({
   meta: data.optional().describe('Added to _meta of the request.'),
   answers: answers.optional(),
 });
+const anyResult = request(anyMembers({ error: error.optional() }).check(errorAlone) as Expected);
+const onlyError = { expect: z.strictObject({ error }).optional(), meta: anyResult.meta };
+
+/** The keys of an operation's step besides its input. Without an entry, `expect` may name any member of the result. */
+const CHECK_KEYS: Record<string, z.ZodRawShape> = {
+  list: request(ofResult(LIST_NAMES.join(' '))),
+  read: request(ofResult('contents uri mimeType text blob decoded json sha256 size ttlMs cacheScope')),
+  complete: request(ofResult('values total hasMore')),
+  subscribe: onlyError,
+  unsubscribe: onlyError,
+  call: request(ofResult('content structuredContent isError text json')),
+  prompt: request(ofResult('messages description text')),
+};
+
+const stepOf = ({ name: key, schema }: Operation<JsonObject>): [string, z.ZodObject] => [
+  key,
+  z.strictObject({ ...schema({ z, name, text, texts, data }), ...(CHECK_KEYS[key] ?? anyResult) }),
+];
 
 /** Each kind of step, by the key that names it. */
-const STEPS = {
-  list: z.strictObject({
-    list: z.enum(LIST_NAMES).describe('Fetches every page of a list.'),
-    ...request(ofResult(LIST_NAMES.join(' '))),
-  }),
-  read: z.strictObject({
-    read: name.describe('Reads a URI, or a template with "vars".'),
-    vars: z.record(z.string(), z.union([text, z.array(text), texts], 'must be text, a list or a map')).optional(),
-    ...request(ofResult('contents uri mimeType text blob json sha256 size ttlMs cacheScope')),
-  }),
-  complete: z.strictObject({
-    complete: name.describe('Completes an argument of this template or prompt.'),
-    argument: name,
-    value: text.optional().describe('What has been typed so far.'),
-    args: texts.optional().describe('The arguments that are filled in already.'),
-    ...request(ofResult('values total hasMore')),
-  }),
-  subscribe: z.strictObject({
-    subscribe: name.describe('Subscribes to a URI, as the revision demands.'),
-    expect: z.strictObject({ error }).optional(),
-  }),
-  unsubscribe: z.strictObject({
-    unsubscribe: name.describe('Ends the subscription to a URI.'),
-    expect: z.strictObject({ error }).optional(),
-  }),
-  call: z.strictObject({
-    call: name.describe('Calls a tool.'),
-    args: data.optional(),
-    ...request(ofResult('content structuredContent isError text json')),
-  }),
-  prompt: z.strictObject({
-    prompt: name.describe('Gets a prompt.'),
-    args: texts.optional(),
-    ...request(ofResult('messages description text')),
-  }),
-  send: z.strictObject({
-    send: name.describe('Sends a request, or a notification if the method starts with notifications/.'),
-    params: data.optional(),
-    ...request(anyMembers({ error: error.optional() }).check(errorAlone) as Expected),
-  }),
+const STEPS: Record<string, z.ZodObject> = {
+  ...Object.fromEntries(OPERATIONS.map(stepOf)),
   await: z.strictObject({
     await: name.describe('Waits for a notification with this method, whose params match "expect".'),
     ...outcome(anyMembers({})),
@@ -124,14 +107,13 @@ const STEPS = {
   }),
 };
 
-export type Action = keyof typeof STEPS;
-export const ACTIONS = Object.keys(STEPS) as Action[];
-export type StepOf<Name extends Action> = z.infer<(typeof STEPS)[Name]>;
-/** The members that the runner handles alike for every kind. */
-export type Step = Partial<Pick<StepOf<'call'>, 'expect' | 'save' | 'snapshot' | 'timeout' | 'meta' | 'answers'>> &
-  Partial<Record<Action, string>>;
+export const ACTIONS = Object.keys(STEPS);
 
-export const actionOf = (step: Step): Action => ACTIONS.find((action) => action in step) as Action;
+/** An operation's input, or what to await, with the members that the runner handles alike for every kind. */
+export type Step = JsonObject &
+  Partial<z.infer<z.ZodObject<typeof anyResult>>> & { await?: string; awaitNone?: string };
+
+export const actionOf = (step: Step): string => ACTIONS.find((action) => action in step) as string;
 
 const root = z.union([name, z.strictObject({ uri: name, name: name.optional() })], 'must be a path or a file: URI');
 const AS_WRITTEN = {

@@ -2,8 +2,10 @@ import { SCHEMA_TIME_LIMIT_MS, validate } from '#core/analysis/schema/validate.t
 import { counted, formatDuration } from '#core/base/display.ts';
 import { isMap, plain, sameScalar } from '#core/base/json/exact-values.ts';
 import { at, formatPath, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
+import { withinTime } from '#core/base/time-limit.ts';
 import type { Matcher } from './expectation-format.ts';
 import { StepFailure } from './step-failure.ts';
+import { digestOf } from './subjects.ts';
 import type { Variables } from './variables.ts';
 
 export interface Mismatch {
@@ -63,6 +65,8 @@ function isFound(pattern: string, text: string, location: MatchLocation, context
   return problemsWith({ pattern }, text, location, context).length === 0;
 }
 
+const ARBITRARY_TEXT = '\ue000\ue001';
+
 export const quotedForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 type Match = (given: never, actual: unknown, location: MatchLocation, context: MatchContext) => Iterable<Mismatch>;
@@ -75,10 +79,37 @@ const unless = (
   expected?: unknown,
 ): Mismatch[] => (holds ? [] : [{ ...location, expected, actual, note }]);
 
+/** The expectations that are left over when each gets an item of its own. An earlier one gives way if it can take another. */
+function unassigned(
+  expectations: number,
+  items: number,
+  fits: (expectation: number, item: number) => boolean,
+): number[] {
+  const owners = new Map<number, number>();
+  function assign(expectation: number, tried: Set<number>): boolean {
+    for (const taken of [false, true]) {
+      for (let item = 0; item < items; item++) {
+        if (owners.has(item) !== taken || tried.has(item) || !fits(expectation, item)) continue;
+        if (taken && !assign(owners.get(item) as number, tried.add(item))) continue;
+        owners.set(item, expectation);
+        return true;
+      }
+    }
+    return false;
+  }
+  return Array.from({ length: expectations }, (_, index) => index).filter((index) => !assign(index, new Set()));
+}
+
 const MATCHERS: Record<Matcher, Match> = {
   $exact: (given: unknown, actual, location, { variables }) => differences(variables.fill(given), actual, location),
   $pattern(given: string, actual, location, context) {
-    const pattern = context.variables.text(given, quotedForPattern);
+    let hasHole = false;
+    const pattern = context.variables.text(given, (value) => {
+      hasHole ||= value === '';
+      return quotedForPattern(value);
+    });
+    if (hasHole && isFound(pattern, ARBITRARY_TEXT, location, context))
+      throw new StepFailure(`A variable is empty, so /${pattern}/ would match any text.`, { place: location.place });
     const holds = typeof actual === 'string' && isFound(pattern, actual, location, context);
     return unless(holds, location, actual, `does not match /${pattern}/`);
   },
@@ -96,16 +127,25 @@ const MATCHERS: Record<Matcher, Match> = {
       return unless(typeof actual === 'string' && actual.includes(part), location, actual, 'lacks this text', part);
     }
     if (!Array.isArray(actual)) return unless(false, location, actual, 'is no list');
-    return given.flatMap((wanted, index) => {
-      const there = { ...location, place: [...location.place, index] };
-      const found = actual.some((item) => mismatches(wanted, item, there, context).next().done);
-      return unless(found, there, narrowed(actual, wanted), 'has no such item', context.variables.fill(wanted));
+    const placeOf = (index: number): MatchLocation => ({ ...location, place: [...location.place, index] });
+    const fits = (index: number, item: number): boolean =>
+      mismatches(given[index], actual[item], placeOf(index), context).next().done === true;
+    return unassigned(given.length, actual.length, fits).flatMap((index) => {
+      const note = actual.some((_, item) => fits(index, item)) ? 'has too few such items' : 'has no such item';
+      return unless(false, placeOf(index), narrowed(actual, given[index]), note, context.variables.fill(given[index]));
     });
   },
   $length(given: number, actual, location) {
     const length = typeof actual === 'string' ? [...actual].length : Array.isArray(actual) ? actual.length : undefined;
     const note = length === undefined ? 'is no list or text' : `has length ${length}, not ${given}`;
     return unless(sameScalar(length, given), location, actual, note);
+  },
+  $sha256(given: string | { digest: string; ignore: string }, actual, location) {
+    const { digest, ignore } = typeof given === 'string' ? { digest: given, ignore: undefined } : given;
+    const found = actual === undefined ? undefined : withinTime(MATCH_TIME_LIMIT_MS, () => digestOf(actual, ignore));
+    if (actual !== undefined && !found)
+      throw new StepFailure('The pattern of "ignore" ran too long.', { place: location.place });
+    return unless(found === digest.toLowerCase(), location, actual, found ? `has the SHA-256 ${found}` : 'is missing');
   },
   $absent: (_: true, actual, location) => unless(actual === undefined, location, actual, 'should be absent'),
 };

@@ -5,14 +5,13 @@ import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { TestContext } from './actions.ts';
-import { PERFORMERS, type StepReply } from './actions.ts';
+import { act, type StepReply } from './actions.ts';
 import { learnCredentials } from './credentials.ts';
 import { describeMismatches, firstMismatches } from './diff.ts';
 import { codeNamed } from './error-names.ts';
 import { actionOf, type ExpectedError, type Step } from './format.ts';
 import { differences, type Mismatch, match } from './match.ts';
 import { parsePath } from './paths.ts';
-import { millisecondsOf } from './server-section.ts';
 import { snapshotOf } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
 
@@ -21,7 +20,10 @@ export const titleOf = (step: Step): string => `${actionOf(step)} ${step[actionO
 
 /** Performs the step with its own answers and time limit. */
 async function performed(step: Step, context: TestContext): Promise<StepReply> {
-  const { connection, variables } = context;
+  const {
+    variables,
+    session: { connection },
+  } = context;
   const action = actionOf(step);
   const filled = { ...variables.fill(step), [action]: variables.text(step[action] as string), expect: step.expect };
   let unanswered: StepFailure | undefined;
@@ -38,14 +40,13 @@ async function performed(step: Step, context: TestContext): Promise<StepReply> {
       return answerer.answer(question);
     },
   };
-  const { config } = connection;
-  connection.config = { ...config, timeoutMs: millisecondsOf(step.timeout) ?? config.timeoutMs };
-  const outcome = await PERFORMERS[action](filled as never, context)
-    .catch((error: unknown) => Promise.reject(unanswered ?? error))
-    .finally(() => Object.assign(connection, { config }));
+  const outcome = await act(filled, context).catch((error: unknown) => Promise.reject(unanswered ?? error));
   if (unanswered) throw unanswered;
-  if (step.answers && !asked && outcome.exchange?.state !== 'error') {
-    throw new StepFailure('The step has answers, but the server asked nothing.', { ...outcome, place: ['answers'] });
+  if (step.answers && !asked && outcome.result?.kind !== 'rpcError') {
+    throw new StepFailure('The step has answers, but the server asked nothing.', {
+      frame: outcome.frame,
+      place: ['answers'],
+    });
   }
   return outcome;
 }
@@ -53,7 +54,7 @@ async function performed(step: Step, context: TestContext): Promise<StepReply> {
 function checkMatch(found: Iterable<Mismatch>, { frame, subject }: StepReply, context: TestContext): void {
   const mismatches = firstMismatches(found);
   if (mismatches.length === 0) return;
-  learnCredentials(context.connection.recording.redactor, subject);
+  learnCredentials(context.session.trace.redactor, subject);
   const details = describeMismatches(mismatches, context);
   throw new StepFailure('The reply differs (- expected, + received).', { frame, place: mismatches[0]?.place, details });
 }
@@ -91,23 +92,21 @@ function checkRefusal(
 }
 
 function checkResult({ expect }: Step, outcome: StepReply, context: TestContext): void {
-  const { frame, subject, exchange } = outcome;
+  const { frame, subject, result } = outcome;
   if (expect?.error !== undefined) {
     const came = { path: ['result'], place: ['expect', 'error'], expected: undefined, actual: subject };
     const evidence = { frame, place: came.place, details: describeMismatches([came], context) };
     throw new StepFailure('An error was expected, but the request succeeded.', evidence);
   }
-  if (exchange?.toolError && (expect?.isError ?? at(expect, 'result', 'isError')) === undefined) {
-    const text = stringAt(subject, 'text') ?? stringAt(subject, 'content', 0, 'text') ?? 'no text';
-    throw new StepFailure(`The tool reports an error (isError): ${oneLine(context.redact(text), 1000)}`, { frame });
-  }
+  if (result?.kind === 'toolError' && (expect?.isError ?? at(expect, 'result', 'isError')) === undefined)
+    throw new StepFailure(result.problem, { frame });
   if (expect) checkMatch(match(expect, subject, context.variables), outcome, context);
 }
 
 function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: StepReply, context: TestContext): void {
   const { snapshots, redact } = context;
   const evidence = { frame, place: ['snapshot'] };
-  learnCredentials(context.connection.recording.redactor, subject);
+  learnCredentials(context.session.trace.redactor, subject);
   const actual = snapshotOf(subject, isMap(snapshot) ? snapshot.ignore : [], redact);
   if (isMap(snapshot) && Object.keys(actual).length === 0)
     throw new StepFailure('Everything is ignored, so the snapshot would check nothing.', evidence);
@@ -125,23 +124,23 @@ function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Step
   }
 }
 
-function saveValues({ save = {} }: Step, { subject }: StepReply, { variables, connection }: TestContext): void {
+function saveValues({ save = {} }: Step, { subject }: StepReply, { variables, session }: TestContext): void {
   for (const [name, path] of Object.entries(save)) {
     const value = at(subject, ...parsePath(path));
     variables.saved.set(name, value);
-    learnCredentials(connection.recording.redactor, { [name]: value });
+    learnCredentials(session.trace.redactor, { [name]: value });
   }
 }
 
 /** Gives the frame that shows its outcome, or throws a StepFailure. */
 export async function runStep(step: Step, snapshotKey: string, context: TestContext): Promise<number> {
   const outcome = await performed(step, context);
-  const { exchange, frame } = outcome;
+  const { result, frame } = outcome;
   try {
     // First, so that a secret among them is known before a diff is made.
     saveValues(step, outcome, context);
-    if (exchange?.state === 'error') checkRefusal(step.expect?.error, outcome, exchange, context);
-    else if (step.await === undefined && step.awaitNone === undefined) checkResult(step, outcome, context);
+    if (result?.kind === 'rpcError') checkRefusal(step.expect?.error, outcome, result.exchange as Exchange, context);
+    else if (result) checkResult(step, outcome, context);
     for (const [name, path] of Object.entries(step.save ?? {})) {
       if (context.variables.saved.get(name) !== undefined) continue;
       throw new StepFailure(`The reply has nothing at ${path} to save.`, { place: ['save', name] });

@@ -1,17 +1,18 @@
 import { rm } from 'node:fs/promises';
-import { Findings } from '#core/analysis/rules/findings.ts';
+import type { Finding } from '#core/analysis/rules/finding-store.ts';
 import { counted, messageOf } from '#core/base/display.ts';
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
-import type { Connection } from '#core/client/connection.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
+import { NOBODY } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { SettingsError } from '#core/client/reply.ts';
-import { openServerStream, watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { Inbox } from '#core/session/inbox.ts';
-import { Recording } from '#core/trace/recording.ts';
+import type { ServerSessionOptions } from '#core/session/server-session.ts';
+import { ServerSession } from '#core/session/server-session.ts';
+import { stderrAround, stderrBetween, stderrBlock } from '#core/session/stderr.ts';
 import { type Case, redacted } from '../reporters/report.ts';
 import type { TestContext } from './actions.ts';
-import { learnCredentials, learnEnvironment } from './credentials.ts';
+import { learnCredentials } from './credentials.ts';
 import type { ScenarioFile, ScenarioTest } from './load.ts';
 import { runStep, titleOf } from './run-step.ts';
 import type { Snapshots } from './snapshots.ts';
@@ -20,16 +21,12 @@ import { Variables } from './variables.ts';
 
 export interface TestOptions {
   server: ServerConfig;
-  /** Gives a connection that is not open yet. */
-  connect(config: ServerConfig, recording: Recording): Connection;
+  session?: ServerSessionOptions;
   /** What `${env:NAME}` reads. */
   environment: NodeJS.ProcessEnv;
   /** Where a test is recorded. Unless it is to be kept, the file is removed when the test passes. */
   traceFor(test: ScenarioTest): { path: string; keep?: boolean };
-  meta?: JsonObject;
   signal?: AbortSignal;
-  /** Before the connection opens. */
-  onRecording?(recording: Recording): void;
 }
 
 export interface StepResult {
@@ -49,7 +46,11 @@ export interface TestResult extends Case {
   frame?: number;
 }
 
-type TestFailure = Pick<TestResult, 'cause' | 'line' | 'details'> & { message: string; frame: number };
+type TestFailure = Pick<TestResult, 'cause' | 'line' | 'details'> & {
+  message: string;
+  frame: number;
+  stderrFrom?: number;
+};
 
 const MOST_FINDINGS = 10;
 
@@ -65,18 +66,17 @@ export const unrun = ({ path, lineOf }: ScenarioFile, { name, index, steps }: Sc
   })),
 });
 
-async function open(connection: Connection, { steps }: ScenarioTest): Promise<void> {
+function open(session: ServerSession, { steps }: ScenarioTest): Promise<void> {
   // The handshake declares whatever any step can answer.
   const { kinds } = answererFrom(Object.assign({}, ...steps.map(({ answers }) => answers)) as Answers);
-  connection.answerer = { ...answererFrom({}), kinds };
-  await connection.open();
+  session.connection.answerer = { ...NOBODY, kinds };
   const awaited = steps.flatMap((step) => step.await ?? step.awaitNone ?? []);
-  if (awaited.some((method) => method.endsWith('/list_changed'))) await watchListChanges(connection);
-  else if (awaited.length > 0 || kinds.length > 0) await openServerStream(connection);
+  if (awaited.length === 0) return session.open();
+  return session.open(awaited.some((method) => method.endsWith('/list_changed')) ? 'list changes' : 'notifications');
 }
 
 async function runSteps(file: ScenarioFile, test: ScenarioTest, context: TestContext, results: StepResult[]) {
-  const { recording } = context.connection;
+  const recording = context.session.trace;
   const snapshotsByTitle = new Map<string, number>();
   for (const [position, step] of test.steps.entries()) {
     const result = results[position] as StepResult;
@@ -86,7 +86,7 @@ async function runSteps(file: ScenarioFile, test: ScenarioTest, context: TestCon
     context.lineOf = (place: JsonPath) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
     const { expect, save, snapshot, ...sent } = step;
     learnCredentials(recording.redactor, context.variables.fill(sent));
-    recording.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` });
+    const start = recording.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` }).index;
     try {
       result.frame = await runStep(
         step,
@@ -95,18 +95,24 @@ async function runSteps(file: ScenarioFile, test: ScenarioTest, context: TestCon
       );
       result.outcome = 'passed';
     } catch (error) {
-      const { place = [], details, frame = recording.length - 1 } = error instanceof StepFailure ? error.evidence : {};
+      const {
+        place = [],
+        details,
+        quotesStderr,
+        frame = recording.length - 1,
+      } = error instanceof StepFailure ? error.evidence : {};
       Object.assign(result, { outcome: 'failed', frame });
       const message = `${title}: ${messageOf(error).trim()}`;
-      return { cause: 'step', line: context.lineOf(place), message, details, frame } satisfies TestFailure;
+      const stderrFrom = quotesStderr ? undefined : start;
+      return { cause: 'step', line: context.lineOf(place), message, details, frame, stderrFrom } satisfies TestFailure;
     }
   }
   return undefined;
 }
 
 /** A step that failed comes first, and the findings follow it, since they may be why. */
-function withFindings(failure: TestFailure | undefined, findings: Findings): TestFailure | undefined {
-  const found = findings.list().filter(({ host }) => !host);
+function withFindings(failure: TestFailure | undefined, findings: Finding[]): TestFailure | undefined {
+  const found = findings.filter(({ host }) => !host);
   const [first] = found;
   if (!first) return failure;
   const details = found
@@ -132,30 +138,27 @@ export async function runTest(
 ): Promise<TestResult> {
   const { environment, signal } = options;
   const trace = options.traceFor(test);
-  const recording = new Recording(trace.path);
-  learnEnvironment(recording.redactor, environment);
-  options.onRecording?.(recording);
-  const findings = new Findings(recording.model, { least: 'error', off: test.allow });
-  const connection = options.connect(
-    { ...options.server, manual: undefined, client: { ...options.server.client, ...test.client } },
-    recording,
-  );
+  const config = { ...options.server, manual: undefined, client: { ...options.server.client, ...test.client } };
+  const off = [...test.allow, ...(options.session?.off ?? [])];
+  const session = new ServerSession(config, { ...options.session, path: trace.path, least: 'error', off });
+  const { connection, trace: recording } = session;
+  recording.redactor.addEnvironment(environment);
   const result = unrun(file, test);
   const context: TestContext = {
-    connection,
+    session,
     inbox: new Inbox(recording),
     variables: new Variables(environment),
     snapshots,
-    meta: options.meta,
+
     unsubscribedAt: 0,
     snapshotsWritten: 0,
     redact: (text) => recording.redact(text),
     lineOf: () => result.line as number,
   };
 
-  const stop = (): void => void connection.close();
+  const stop = (): void => void session.stop();
   signal?.addEventListener('abort', stop);
-  const stopped: TestFailure | undefined = await open(connection, test).then(
+  const stopped: TestFailure | undefined = await open(session, test).then(
     () => runSteps(file, test, context, result.steps),
     (error: unknown) => ({
       cause: error instanceof SettingsError ? 'settings' : 'connection',
@@ -165,17 +168,23 @@ export async function runTest(
   );
   signal?.removeEventListener('abort', stop);
   const lost = connection.run.failure;
-  await connection.close();
-  findings.settle();
-  await findings.finish();
-  findings.close();
+  await session.stop();
+  const findings = await session.findingsOf();
 
   const ended = lost && { cause: 'step' as const, message: `The connection ended. ${lost.cause}`, frame: lost.frame };
   const failure = signal?.aborted ? undefined : withFindings(stopped ?? ended, findings);
   if (failure) {
     const [first, ...rest] = failure.message.split('\n');
+    const { stderrFrom, ...facts } = failure;
+    const stderr =
+      stderrFrom === undefined
+        ? failure.cause === 'finding'
+          ? stderrAround(recording, failure.frame)
+          : []
+        : stderrBetween(recording, stderrFrom, recording.length);
     const message = `${file.path}:${failure.line ?? result.line}: ${first}`;
-    Object.assign(result, failure, { outcome: 'failed', message, details: [...rest, ...(failure.details ?? [])] });
+    const details = [...rest, ...(failure.details ?? []), ...stderrBlock(stderr)];
+    Object.assign(result, facts, { outcome: 'failed', message, details });
     const text = [`${test.name}: ${message}`, ...(result.details ?? [])].join('\n');
     recording.note({ type: 'note', topic: 'failure', text, data: { frame: failure.frame } });
   } else if (signal?.aborted) Object.assign(result, { message: 'stopped', steps: unrun(file, test).steps });
@@ -184,7 +193,7 @@ export async function runTest(
     if (context.snapshotsWritten > 0) result.message = `${counted(context.snapshotsWritten, 'snapshot')} stored`;
   }
   result.durationMs = recording.now();
-  recording.close();
+  await session.close();
   const isKept = failure !== undefined || trace.keep;
   if (!isKept) await rm(trace.path, { force: true });
   return { ...redacted(result, context.redact), file: file.path, trace: isKept ? trace.path : undefined };

@@ -7,6 +7,8 @@ export interface Evidence {
   place?: JsonPath;
   /** Lines below the message, such as a diff. */
   details?: string[];
+  /** The message has the end of the server's stderr already. */
+  quotesStderr?: boolean;
 }
 
 /** Ends a test. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isMap, parseValue } from '#core/base/json/exact-values.ts';
+import { asText, isMap, parseValue } from '#core/base/json/exact-values.ts';
 import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
@@ -39,23 +39,24 @@ export function itemSubject(item: unknown): unknown {
     const body = bytes();
     return body && measure(body);
   };
-  return extended(item, {
+  return extended(item.resource ? { ...item, resource: itemSubject(item.resource) } : item, {
+    decoded: ifBody(toText),
     json: ifBody((body) => jsonIn(toText(body))),
     sha256: ifBody((body) => createHash('sha256').update(body).digest('hex')),
     size: ifBody(({ length }) => length),
   });
 }
 
-function withItems(result: unknown, member: string): unknown {
+function withItems(result: unknown, member: string, subjectOf = itemSubject): unknown {
   const items = arrayAt(result, member);
-  return items ? { ...(result as JsonObject), [member]: items.map(itemSubject) } : result;
+  return items ? { ...(result as JsonObject), [member]: items.map(subjectOf) } : result;
 }
 
 const shortcuts = (holder: unknown, names: string[]): Record<string, () => unknown> =>
   Object.fromEntries(names.map((name) => [name, () => at(holder, name)]));
 
 function textOf(blocks: unknown[] = []): string | undefined {
-  const texts = blocks.flatMap((block) => stringAt(block, 'text') ?? []);
+  const texts = blocks.flatMap((block) => (at(block, 'type') === 'text' ? (stringAt(block, 'text') ?? []) : []));
   return texts.length > 0 ? texts.join('\n') : undefined;
 }
 
@@ -63,7 +64,16 @@ export const plainSubject = (result: unknown): JsonObject => extended(result, { 
 
 export function readSubject(result: unknown): JsonObject {
   const whole = withItems(result, 'contents');
-  const ofFirst = shortcuts(at(whole, 'contents', 0), ['uri', 'mimeType', 'text', 'blob', 'json', 'sha256', 'size']);
+  const ofFirst = shortcuts(at(whole, 'contents', 0), [
+    'uri',
+    'mimeType',
+    'text',
+    'blob',
+    'decoded',
+    'json',
+    'sha256',
+    'size',
+  ]);
   return extended(whole, { ...ofFirst, result: () => result });
 }
 
@@ -73,14 +83,30 @@ export function callSubject(result: unknown): JsonObject {
   return extended(withItems(result, 'content'), { text, json, isError: () => false, result: () => result });
 }
 
+const messageSubject = (message: unknown): unknown =>
+  isMap(message) && message.content ? { ...message, content: itemSubject(message.content) } : message;
+
 export const promptSubject = (result: unknown): JsonObject =>
-  extended(result, {
+  extended(withItems(result, 'messages', messageSubject), {
     text: () => textOf(arrayAt(result, 'messages')?.map((message) => at(message, 'content'))),
     result: () => result,
   });
 
-export const completionSubject = (result: unknown): JsonObject =>
+const completionSubject = (result: unknown): JsonObject =>
   extended(result, {
     ...shortcuts(objectAt(result, 'completion'), ['values', 'total', 'hasMore']),
     result: () => result,
   });
+
+const SUBJECTS = { read: readSubject, call: callSubject, prompt: promptSubject, complete: completionSubject };
+
+export const resultSubject = (operation: string, result: unknown): JsonObject =>
+  (SUBJECTS[operation as keyof typeof SUBJECTS] ?? plainSubject)(result);
+
+/** The SHA-256 of a text, or of any other value as compact JSON, without what the pattern `ignore` finds. */
+export function digestOf(value: unknown, ignore?: string): string {
+  const text = asText(value);
+  return createHash('sha256')
+    .update(ignore ? text.replace(new RegExp(ignore, 'gu'), '') : text)
+    .digest('hex');
+}

@@ -1,26 +1,23 @@
 import { onTestFinished } from 'vitest';
-import { Findings } from '#core/analysis/rules/findings.ts';
 import { toText } from '#core/base/utf8.ts';
-import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
+import type { ConnectionOptions } from '#core/client/connection.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
-import { Recording } from '#core/trace/recording.ts';
+import { requestOf } from '#core/session/operations/index.ts';
+import { ServerSession } from '#core/session/server-session.ts';
 
 /** A connection that is not open yet, and is closed after the test. */
 export function prepare(config: ServerConfig, options?: ConnectionOptions, path?: string) {
-  const trace = new Recording(path);
+  const session = new ServerSession(config, { ...options, path });
+  const { trace, findings, connection } = session;
   const { model } = trace;
-  const findings = new Findings(model);
-  const connection = new Connection(config, trace, options);
   const seen: ParsedFrame[] = [];
   model.observe((each) => seen.push(each));
-  onTestFinished(async () => {
-    await connection.close();
-    findings.close();
-    trace.close();
-  });
+  onTestFinished(() => session.close());
   return {
+    session,
     connection,
+    perform: (method: string, params?, options?) => session.perform(requestOf(method, params), options),
     trace,
     model,
     seen,

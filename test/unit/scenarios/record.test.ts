@@ -1,28 +1,23 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { Connection } from '#core/client/connection.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
-import { perform } from '#core/client/perform.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { draftScenario } from '#core/jobs/scenario/record/draft.ts';
 import { sectionFrom } from '#core/jobs/scenario/record/server.ts';
-import { Recording } from '#core/trace/recording.ts';
 import { MODERN_DESK, nodeServer } from '#test/servers/start.ts';
+import { prepare } from '../client/connect.ts';
 import { scratch } from '../scratch.ts';
 import { run } from './run.ts';
 import { toolbox } from './servers.ts';
 
 /** Does things by hand, and gives the function that drafts a test of the whole trace. */
-async function record(config, act) {
-  const trace = new Recording();
-  const connection = new Connection(config, trace);
-  onTestFinished(() => connection.close().then(() => trace.close()));
-  connection.answerer = answererFrom({ elicitation: { content: { name: 'Ada' } } });
+async function record(config, act, answers = { elicitation: { content: { name: 'Ada' } } }) {
+  const { trace, connection, session, perform } = prepare(config);
+  connection.answerer = answererFrom(answers);
   await connection.open();
-  await act((method, params) => perform(connection, method, params), connection);
+  await act(perform, session);
   const frames = Array.from({ length: trace.length }, (_, frame) => frame);
   return (path, name = 'a') => draftScenario({ trace, config, environment: {}, frames, name, path });
 }
@@ -30,8 +25,9 @@ async function record(config, act) {
 test.each([{ transport: 'demo' }, nodeServer(MODERN_DESK)])(
   'what is done by hand passes as a test: %j',
   async (config) => {
-    const draft = await record(config, async (send, connection) => {
-      await fetchCatalogue(connection);
+    const draft = await record(config, async (send, session) => {
+      const { connection } = session;
+      await session.listAll();
       await watch(connection, 'desk://tickets/T-2');
       await send('tools/call', { name: 'add_comment', arguments: { ticket: 'T-2', text: 'Costs ${price}' } });
       for (const uri of ['tickets/T-2', 'policy.md', 'handover', 'charts/billing.png', 'nope'])
@@ -74,7 +70,7 @@ test('it keeps digits and answers, expects a pattern of what changes, and leaves
 });
 
 test('a test is added to a file without a change to what is there', async () => {
-  const draft = await record(toolbox(), (send) => send('ping'));
+  const draft = await record(toolbox(), (send) => send('ping'), {});
   const path = join(scratch(), 'a.yaml');
   const before = '\ufeff# Mine\r\ntests:\r\n-   name: a   # kept\r\n    steps: [{ read: x, timeout: 1.50 }]\r\n';
   const after = '# The server\r\nserver: { demo: true }';

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Connection } from '#core/client/connection.ts';
 import { loadScenario } from '#core/jobs/scenario/load.ts';
 import { runFile } from '#core/jobs/scenario/run-file.ts';
 import { Snapshots } from '#core/jobs/scenario/snapshots.ts';
@@ -28,8 +27,7 @@ export async function run(
     environment,
     signal,
     jobs: 2,
-    connect: (config, recording) =>
-      new Connection(config, recording, { environment: async () => ({ ...process.env, ...environment }) }),
+    session: { environment: async () => ({ ...process.env, ...environment }) },
     traceFor: ({ index }) => ({ path: join(folder, `${index}.sonde`) }),
   });
   return Object.fromEntries(

@@ -5,10 +5,12 @@ import { counted, oneLine } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
 import { isMissingFile, plainLines, readAsSaved } from '#core/base/user-file.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { unlessEmpty } from '#core/session/operations/operation.ts';
+import { configOfTarget } from '#core/session/recorded.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { FORMAT_VERSION } from '../format.ts';
 import { environmentNamesIn, parseScenario } from '../load.ts';
-import { configOfTarget, sectionFrom } from './server.ts';
+import { sectionFrom } from './server.ts';
 import { StepRecorder } from './steps.ts';
 
 export interface ScenarioDraft {
@@ -78,7 +80,11 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
   const { steps, notes } = recorder;
   if (steps.length === 0)
     throw new Error([...notes, "Select requests that have a reply, or the server's notifications."].join(' '));
-  const test = { name, steps };
+  const { capabilities = {}, roots = request.config?.client?.roots } = recorder.client;
+  const declared = { ...recorder.client, capabilities: unlessEmpty(capabilities), roots };
+  const { client } = sectionFrom({ transport: 'demo', client: declared }, dirname(path));
+  const test = { name, client, steps };
+  notes.add('Never checked: _meta, cache hints, and members that a reply gains. All else must come as recorded.');
 
   const saved = await readAsSaved(path).catch((error: unknown) => (isMissingFile(error) ? '' : Promise.reject(error)));
   let text: string;
@@ -87,7 +93,7 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
   if (saved.trim() === '') {
     const config = request.config ?? configOfTarget(trace.model.runOf(frames[0] ?? 0).target);
     if (!config) notes.add('The trace does not say how to reach its server, so give sonde test a TARGET.');
-    const server = config && sectionFrom(config, dirname(path));
+    const server = config && sectionFrom({ ...config, client: undefined }, dirname(path));
     text = `${toYaml({ version: FORMAT_VERSION, server }, 1)}${toYaml({ tests: [test] }, 5)}`;
     whole = text;
   } else {

@@ -1,133 +1,154 @@
-import { isMap } from '#core/base/json/exact-values.ts';
-import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
+import { parseAsSent } from '#core/base/json/exact.ts';
+import { asText, isMap, isNumeric, parseValue } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
+import type { ListName } from '#core/protocol/lists.ts';
+import { keyOf, LISTS } from '#core/protocol/lists.ts';
+import { hasOnly } from '#core/session/operations/operation.ts';
 import { quotedForPattern } from '../match.ts';
-import { itemSubject } from '../subjects.ts';
+import { digestOf, itemSubject, jsonIn } from '../subjects.ts';
 import { verbatim } from '../variables.ts';
+import { cutAtVolatile } from './volatile.ts';
 
-// What to expect of a reply like the recorded one: enough to notice a change, and nothing that differs by itself.
+// What to expect of a reply like the recorded one: all of it, but for what changes by itself.
 
 const LONGEST_TEXT = 2000;
-const EXCERPT = 80;
 const MOST_ITEMS = 20;
-const SAMPLED_ITEMS = 3;
 const MOST_MEMBERS = 40;
 const MOST_LISTED = 50;
-/** Past this many values, a reply's further members are left out. */
+/** Past this many values, a digest stands for each further list or object. */
 const MOST_VALUES = 300;
-const DAY_MS = 86_400_000;
+/** How much of the text before a changing part a digest goes by to find it, and for how many such parts. */
+const CONTEXT = 16;
+const MOST_CONTEXTS = 10;
 
-/** Each finds text that will be different next time, and is what to expect in its place. */
-const VOLATILE: [found: RegExp, pattern: string][] = [
-  [/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?/, String.raw`\d{4}-\d\d-\d\d.[\d:.]+`],
-  [/\b\d\d?:\d\d:\d\d(?:\s[AP]M)?/, String.raw`[\d:]+(?:\s[AP]M)?`],
-  [/[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}/, String.raw`[\da-fA-F-]{36}`],
-  [/\[redacted:[\w.-]+\]/, '.+'],
-];
-const ANY_VOLATILE = new RegExp(`(${VOLATILE.map(([{ source }]) => source).join('|')})`);
+export const without = (value: unknown, ...names: string[]): JsonObject =>
+  Object.fromEntries(Object.entries(isMap(value) ? value : {}).filter(([name]) => !names.includes(name)));
 
-/** Describes the values of one reply. `recordedAt` is in epoch milliseconds. */
+function exactJsonIn(text: string): unknown {
+  return /^\s*[{[]/.test(text) && jsonIn(text) ? parseAsSent(text) : undefined;
+}
+
+/** Describes the values of one reply. */
 export class Expectations {
+  /** What is checked only by its form, or not at all. */
+  readonly unchecked = new Set<string>();
   readonly #recordedAt: number;
+  readonly #sent: string;
   readonly #redact: (text: string) => string;
   #left = MOST_VALUES;
 
-  constructor(recordedAt: number, redact: (text: string) => string) {
+  /** `recordedAt` is in epoch milliseconds, and `sent` is the request's text. */
+  constructor(recordedAt: number, sent: string, redact: (text: string) => string) {
     this.#recordedAt = recordedAt;
+    this.#sent = sent;
     this.#redact = redact;
   }
 
-  #ofText(given: string): unknown {
-    const text = this.#redact(given);
-    const parts = text.slice(0, 2 * LONGEST_TEXT).split(ANY_VOLATILE);
-    if (text.length > LONGEST_TEXT) {
-      const steady = parts.find((part, index) => index % 2 === 0 && part.trim() !== '') ?? '';
-      return steady ? { $contains: verbatim([...steady].slice(0, EXCERPT).join('')) } : { $pattern: '.' };
-    }
-    if (parts.length === 1) return verbatim(text);
-    const patternOf = (part: string, index: number): string | undefined =>
-      index % 2 === 0 ? quotedForPattern(part) : VOLATILE.find(([found]) => found.test(part))?.[1];
-    return { $pattern: `^${parts.map(patternOf).join('')}$` };
+  #cut(text: string): ReturnType<typeof cutAtVolatile> {
+    const cut = cutAtVolatile(this.#redact(text), this.#recordedAt, this.#sent);
+    for (const { name } of cut.parts) this.unchecked.add(name);
+    return cut;
   }
 
-  of(value: unknown): unknown {
-    this.#left--;
+  #digest(value: unknown): JsonObject {
+    // A run reads 1.10 as 1.1.
+    const text = this.#redact(typeof value === 'string' ? value : asText(parseValue(asText(value))));
+    const { parts } = this.#cut(text);
+    const placed = new Set(
+      parts.map(
+        ({ before, pattern }) =>
+          `(?<=${quotedForPattern([...before.slice(-2 * CONTEXT)].slice(-CONTEXT).join(''))})${pattern}`,
+      ),
+    );
+    const ignore = [...(placed.size > MOST_CONTEXTS ? new Set(parts.map(({ pattern }) => pattern)) : placed)].join('|');
+    return { $sha256: ignore ? { digest: digestOf(text, ignore), ignore } : digestOf(text) };
+  }
+
+  #ofText(text: string): unknown {
+    if (text.length > LONGEST_TEXT) return this.#digest(text);
+    const { parts, rest } = this.#cut(text);
+    const patterns = parts.map(({ before, pattern }) => quotedForPattern(before) + pattern);
+    return parts.length === 0 ? verbatim(rest) : { $pattern: `^${patterns.join('')}${quotedForPattern(rest)}$` };
+  }
+
+  of(value: unknown, describe = (each: unknown): unknown => this.of(each)): unknown {
+    const isSpent = --this.#left < 0;
     if (typeof value === 'string') return this.#ofText(value);
-    if (typeof value === 'number') {
-      const isClock = [value, value * 1000].some((ms) => Math.abs(ms - this.#recordedAt) < DAY_MS);
-      return isClock ? { $schema: { type: 'number' } } : value;
-    }
+    if (isNumeric(value) && this.#cut(String(value)).parts.length > 0) return { $schema: { type: 'number' } };
     if (Array.isArray(value)) {
-      if (value.length > 0 && this.#left < 0) return { $length: value.length };
-      if (value.length <= MOST_ITEMS) return value.map((item) => this.of(item));
-      return { $length: value.length, $contains: value.slice(0, SAMPLED_ITEMS).map((item) => this.of(item)) };
+      const isLong = value.length > (isSpent ? 0 : MOST_ITEMS);
+      return isLong ? { $length: value.length, ...this.#digest(value) } : value.map((each) => describe(each));
     }
     if (!isMap(value)) return value;
-    const isSteady = (key: string): boolean => key !== '__proto__' && !ANY_VOLATILE.test(this.#redact(key));
-    const members = Object.entries(value).filter(([key]) => isSteady(key));
-    if (members.length === 0) return Object.keys(value).length > 0 ? { $schema: { type: 'object' } } : { $exact: {} };
-    const kept = members.slice(0, this.#left < 0 ? 1 : MOST_MEMBERS);
-    return Object.fromEntries(kept.map(([key, each]) => [key.startsWith('$') ? `$${key}` : key, this.of(each)]));
+    const keys = Object.keys(value);
+    if (keys.length === 0) return { $exact: {} };
+    const isOdd = (key: string): boolean => key === '__proto__' || this.#cut(key).parts.length > 0;
+    if (isSpent || keys.length > MOST_MEMBERS || keys.some(isOdd)) return this.#digest(value);
+    return this.ofMembers(value);
   }
 
-  /** Of those members that are there; nothing when there is none. */
-  ofMembers(value: unknown, names: string[]): JsonObject | undefined {
-    const present = names.filter((name) => at(value, name) !== undefined);
-    return present.length > 0 ? Object.fromEntries(present.map((name) => [name, this.of(at(value, name))])) : undefined;
+  ofMembers(value: JsonObject): JsonObject {
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key.replace(/^\$/, '$$$$'), this.of(each)]));
   }
 
   /** Of a resource's contents item or a content block. */
-  ofItem(item: unknown, labels = ['mimeType']): JsonObject | undefined {
+  #ofItem(item: unknown): unknown {
+    if (!isMap(item)) return this.of(item);
+    if (isMap(item.resource))
+      return { ...this.ofMembers(without(item, 'resource', '_meta')), resource: this.#ofItem(item.resource) };
     const subject = itemSubject(item);
-    const text = stringAt(item, 'text');
-    const json = text === undefined ? undefined : at(subject, 'json');
-    const isSteady = text === undefined || (text.length > LONGEST_TEXT && !ANY_VOLATILE.test(this.#redact(text)));
-    const body = isMap(json) || Array.isArray(json) ? ['json'] : isSteady ? ['size', 'sha256'] : ['text'];
-    return this.ofMembers(subject, [...labels, ...body]);
+    const decoded = stringAt(subject, 'decoded');
+    if (decoded === undefined) return this.of(without(item, '_meta'));
+    const isText = typeof item.text === 'string';
+    const json = exactJsonIn(decoded);
+    const labels = this.ofMembers(without(item, 'text', 'blob', 'data', '_meta'));
+    if (isText && json) return { ...labels, json: this.of(json) };
+    const isReadable =
+      (isText && decoded.length <= LONGEST_TEXT) ||
+      (!decoded.includes('\ufffd') && this.#cut(decoded).parts.length > 0);
+    if (isReadable) return { ...labels, [isText ? 'text' : 'decoded']: this.of(decoded) };
+    return { ...labels, size: at(subject, 'size'), sha256: at(subject, 'sha256') };
   }
 
-  #ofItems(items: unknown[], labels: string[]): unknown {
-    if (items.length > MOST_ITEMS) return { $length: items.length };
-    return items.map((item) => this.ofItem(item, labels) ?? this.of(item));
+  #ofItems(items: unknown): unknown {
+    return this.of(items, (item) => this.#ofItem(item));
   }
 
-  ofRead(result: unknown): JsonObject | undefined {
-    const contents = arrayAt(result, 'contents');
-    if (contents?.length === 1) return this.ofItem(contents[0]);
-    return contents && { contents: this.#ofItems(contents, ['uri', 'mimeType']) };
+  ofRead(result: unknown): JsonObject {
+    const contents = at(result, 'contents');
+    const isPlain =
+      arrayAt(contents)?.length === 1 && hasOnly(at(contents, 0), 'uri', 'mimeType', 'text', 'blob', '_meta');
+    return isPlain ? (this.#ofItem(at(contents, 0)) as JsonObject) : { contents: this.#ofItems(contents) };
   }
 
-  ofCall(result: unknown): JsonObject | undefined {
-    const content = arrayAt(result, 'content');
-    const structured = at(result, 'structuredContent');
-    let body: JsonObject | undefined;
-    if (structured !== undefined) body = { structuredContent: this.of(structured) };
-    else if (
-      content?.length === 1 &&
-      at(content, 0, 'type') === 'text' &&
-      (stringAt(content, 0, 'text') ?? '').length <= LONGEST_TEXT
-    )
-      body = this.ofItem(content[0], []);
-    else body = content && { content: this.#ofItems(content, ['type', 'uri', 'mimeType']) };
-    return at(result, 'isError') === true ? { isError: true, ...body } : body;
+  ofCall(result: unknown): JsonObject {
+    const { content, structuredContent, isError } = without(result);
+    const blocks = this.#ofItems(content);
+    const [only, ...more] = arrayAt(blocks) ?? [];
+    const isPlain =
+      more.length === 0 &&
+      at(only, 'type') === 'text' &&
+      hasOnly(only, 'type', 'text', structuredContent === undefined ? 'json' : 'text');
+    return {
+      isError: isError === true || undefined,
+      ...(isPlain ? without(only, 'type') : { content: blocks }),
+      structuredContent: this.of(structuredContent),
+    };
   }
 
-  ofPrompt(result: unknown): JsonObject | undefined {
-    const messages = arrayAt(result, 'messages')?.map((message) => ({
-      role: at(message, 'role') ?? null,
-      content: Object.fromEntries(
-        ['type', 'text'].flatMap((name) => {
-          const value = at(message, 'content', name);
-          return value === undefined ? [] : [[name, value]];
-        }),
-      ),
-    }));
-    return this.ofMembers({ messages }, ['messages']);
+  ofPrompt(result: unknown): JsonObject {
+    const ofMessage = (message: unknown): unknown => ({
+      role: this.of(at(message, 'role')),
+      content: this.#ofItem(at(message, 'content')),
+    });
+    return { description: this.of(at(result, 'description')), messages: this.of(at(result, 'messages'), ofMessage) };
   }
 
   /** The order of a list is the server's own business, and it may grow. */
   ofList(list: ListName, result: unknown): JsonObject {
     const keys = (arrayAt(result, list) ?? []).flatMap((entry) => keyOf(list, entry) ?? []).slice(0, MOST_LISTED);
+    this.unchecked.add(`all but the first ${MOST_LISTED} names (add "snapshot: true" to check each entry in full)`);
     return { [list]: keys.length > 0 ? { $contains: keys.map((key) => ({ [LISTS[list].key]: this.of(key) })) } : [] };
   }
 }

@@ -10,20 +10,12 @@ import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/seali
 import type { ServerConfig, StdioConfig } from '#core/config/server-config.ts';
 import { nested, settingIn } from '#core/config/server-config.ts';
 import type { Root, Setting } from '#core/config/setting.ts';
-import type { TraceTarget } from '#core/protocol/events.ts';
 import { scenarioSettings } from '../server-section.ts';
 
 const asVariable = (name: string): string => formatReference({ kind: 'env', name: variableNameFor(name) });
 
 export const placeholdersAsVariables = (text: string): string =>
   text.replace(/\[redacted:([\w.-]+)\]/g, (_, name: string) => asVariable(name));
-
-/** What an opened trace says of its server. */
-export function configOfTarget({ demo, command, args = [], cwd, url }: TraceTarget): ServerConfig | undefined {
-  if (demo) return { transport: 'demo', faulty: demo === 'faulty' };
-  if (url !== undefined) return { transport: 'auto', url };
-  return command === undefined ? undefined : { transport: 'stdio', command, args, cwd };
-}
 
 const climbs = (path: string): boolean => isAbsolute(path) || path.split(sep)[0] === '..';
 
