@@ -3,18 +3,20 @@ import type { Findings } from '#core/analysis/rules/findings.ts';
 import { ruleOf } from '#core/analysis/rules/index.ts';
 import { appliesIn } from '#core/analysis/rules/rule.ts';
 import { oneLine } from '#core/base/display.ts';
-import { type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { dismissal } from '#core/client/inputs/answerer.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { FLAG } from '#core/protocol/frame.ts';
 import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
 import { redacted } from '../reporters/report.ts';
-import { Unchecked } from './answer.ts';
 import type { AuditCheck } from './check.ts';
 import { CHECKS } from './checks.ts';
 import { type ConnectFailure, open } from './connect.ts';
+import type { ProbeResult } from './probe-result.ts';
+import { isRefusedAccess, Unchecked } from './probe-result.ts';
 import { Prober } from './prober.ts';
 import type { AuditPass, AuditResult, CheckResult } from './result.ts';
 
@@ -28,8 +30,7 @@ export interface AuditOptions {
   allRevisions?: boolean;
   /** How many listed resources, and how many templates, to read. */
   sample?: number;
-  /** Added to `_meta` of the lists, reads and probes. */
-  meta?: JsonObject;
+
   /** Ends the audit early, with what has been found so far. */
   signal?: AbortSignal;
   onProgress?(doing: string): void;
@@ -37,8 +38,9 @@ export interface AuditOptions {
 
 const firstLine = (text: string): string => oneLine(text.split('\n', 1)[0] as string, 400);
 
-/** Probes a server on a connection that is not open yet, and that `findings` observes. It never calls a tool. */
+/** Probes a server in a session that is not open yet. It never calls a tool. */
 export class Audit {
+  readonly #session: ServerSession;
   readonly #connection: Connection;
   readonly #findings: Findings;
   readonly #options: AuditOptions;
@@ -51,14 +53,14 @@ export class Audit {
   #failure: string | undefined;
   #durationMs: number | undefined;
 
-  constructor(connection: Connection, findings: Findings, options: AuditOptions = {}) {
+  constructor(session: ServerSession, options: AuditOptions = {}) {
+    const { connection, findings } = session;
+    this.#session = session;
     this.#connection = connection;
     this.#findings = findings;
     this.#options = options;
     this.#config = { ...connection.config, manual: false };
     if (options.allRevisions) this.#config.revision = undefined;
-    connection.options.reconnect = false;
-    connection.answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };
   }
 
   /** So far, and without credentials. What a server did in turning a revision down is left out. */
@@ -144,40 +146,35 @@ export class Audit {
   }
 
   async #runChecks(pass: AuditPass): Promise<void> {
-    const { sample = DEFAULT_SAMPLE, meta, signal, thorough } = this.#options;
+    const { sample = DEFAULT_SAMPLE, signal, thorough } = this.#options;
     let doing = '';
-    const prober = new Prober(this.#connection, {
-      ...{ config: this.#config, openingMs: this.#openingMs, sample, meta, signal },
+    const prober = new Prober(this.#session, {
+      ...{ config: this.#config, openingMs: this.#openingMs, sample, signal },
       onProgress: (detail) => this.#tell(pass, `${doing}, ${detail}`),
     });
-    const holds = (rule: Rule): boolean =>
+    const applies = (rule: Rule): boolean =>
       appliesIn(rule, prober.revision) && rule.over?.includes(prober.transport) !== false;
-    try {
-      await watchListChanges(this.#connection).catch(ignoreLoss);
-      for (const check of CHECKS) {
-        const rules = check.rules?.map(ruleOf).filter(holds);
-        const isIrregular = rules?.some(({ probe }) => probe === 'thorough') ?? false;
-        if (rules?.length === 0 || (isIrregular && !thorough)) continue;
-        doing = check.name;
-        await this.#step(pass, check.name, () => {
-          if (rules?.every(({ id }) => !this.#findings.runs(id, prober.revision))) throw new Unchecked('switched off');
-          if (prober.gone) throw new Unchecked('the server is gone');
-          return isIrregular ? runApart(check, prober) : runShared(check, prober);
-        });
-      }
-      if (!thorough)
-        await this.#step(pass, 'Irregular probes', () => Promise.reject(new Unchecked('only in a thorough audit')));
-      this.#failure = prober.gone;
-    } finally {
-      prober.stop();
+    await watchListChanges(this.#connection).catch(ignoreLoss);
+    for (const check of CHECKS) {
+      const rules = check.rules?.map(ruleOf).filter(applies);
+      const isIrregular = rules?.some(({ probe }) => probe === 'thorough') ?? false;
+      if (rules?.length === 0 || (isIrregular && !thorough)) continue;
+      doing = check.name;
+      await this.#step(pass, check.name, () => {
+        if (rules?.every(({ id }) => !this.#findings.runs(id, prober.revision))) throw new Unchecked('switched off');
+        if (prober.gone) throw new Unchecked('the server is gone');
+        return isIrregular ? runApart(check, prober) : runShared(check, prober);
+      });
     }
+    if (!thorough)
+      await this.#step(pass, 'Irregular probes', () => Promise.reject(new Unchecked('only in a thorough audit')));
+    this.#failure = prober.gone;
   }
 
   async #askHosts(pass: AuditPass): Promise<void> {
     await this.#step(pass, "The official SDK's schemas", async () => {
       if (!this.#findings.runs('hosts/sdk-rejects', undefined)) throw new Unchecked('switched off');
-      const { checkHosts } = await import('#core/analysis/hosts/check-hosts.ts');
-      await checkHosts(this.#connection.recording, this.#findings, { signal: this.#options.signal });
+      await this.#session.checkWithSdk({ signal: this.#options.signal });
       return undefined;
     });
   }
@@ -227,6 +224,14 @@ async function runShared(check: AuditCheck, prober: Prober): Promise<string | un
   await prober.recover();
   try {
     return await check.run(prober);
+  } catch (error) {
+    await prober.recover().catch(ignoreLoss);
+    const result = error instanceof Unchecked ? (error.cause as ProbeResult | undefined) : undefined;
+    const isUnserved = result?.kind === 'lost' && result.reason !== 'disconnected' && !prober.gone;
+    // A probe waits only briefly, so the silence may be slowness.
+    if (isUnserved && !isRefusedAccess(result.exchange.status))
+      prober.reportUnserved(result, result.exchange.flags & FLAG.probe ? 'warning' : undefined);
+    throw error;
   } finally {
     await prober.recover().catch(ignoreLoss);
   }

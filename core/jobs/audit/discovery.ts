@@ -1,8 +1,8 @@
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { META } from '#core/protocol/revisions.ts';
-import { type Answer, answered, gotOverHttp } from './answer.ts';
 import { type AuditCheck, INVENTED_VERSION } from './check.ts';
+import { answered, got, gotOverHttp, type ProbeResult } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** What the `server/discover` of the first connection offered. */
@@ -10,8 +10,8 @@ export function supportedVersions({ recording, first }: Prober): unknown[] | und
   return arrayAt(recording.message(first.greetingFrame as number), 'result', 'supportedVersions');
 }
 
-function expectBadRequest(prober: Prober, answer: Answer, what: string): void {
-  if (prober.transport !== 'http' || answer.status === 400) return;
+function expectBadRequest(prober: Prober, answer: ProbeResult, what: string): void {
+  if (prober.transport !== 'http' || answer.exchange.status === 400) return;
   const message = `${what} got ${gotOverHttp(answer)}, and not 400.`;
   prober.report('http/modern-error-status', answer, message, { cause: String(answer.code) });
 }
@@ -29,8 +29,8 @@ export const unknownVersion: AuditCheck = {
     const what = `A later request in the invented version ${INVENTED_VERSION}`;
     if (!prober.expectCode(answer, CODE.unsupportedVersion, 'discover/unsupported-version', what)) return undefined;
     const lacking = [
-      !arrayAt(answer.error, 'data', 'supported') && 'data.supported',
-      stringAt(answer.error, 'data', 'requested') === undefined && 'data.requested',
+      !arrayAt(answer.message?.error, 'data', 'supported') && 'data.supported',
+      stringAt(answer.message?.error, 'data', 'requested') === undefined && 'data.requested',
     ].filter(Boolean);
     if (lacking.length > 0)
       prober.report('discover/unsupported-version', answer, `Error -32022 lacks ${lacking.join(' and ')}.`);
@@ -44,11 +44,11 @@ export const noClientInfo: AuditCheck = {
   rules: ['discover/client-info-demanded'],
   async run(prober) {
     const answer = answered(await prober.vary({ meta: { [META.clientInfo]: undefined } }));
-    if (!answer.ok && (await prober.vary({})).ok)
+    if (!answer.hasResult && (await prober.vary({})).hasResult)
       prober.report(
         'discover/client-info-demanded',
         answer,
-        `Without clientInfo, ${prober.control} got ${answer.got}.`,
+        `Without clientInfo, ${prober.control} got ${got(answer)}.`,
       );
     return undefined;
   },
@@ -73,12 +73,12 @@ export const noDiscovery: AuditCheck = {
   async run(prober) {
     const { control, revision } = prober;
     await prober.reopen({ manual: true });
-    const send = (method: string): Promise<Answer> => prober.ask(method, undefined, { flags: UNJUDGED, revision });
+    const send = (method: string): Promise<ProbeResult> => prober.ask(method, undefined, { flags: UNJUDGED, revision });
     const unprepared = answered(await send(control));
-    if (unprepared.ok) return undefined;
+    if (unprepared.hasResult) return undefined;
     await send('server/discover');
-    const message = `As the first request, ${control} got ${unprepared.got}. After server/discover it works.`;
-    if ((await send(control)).ok) prober.report('discover/needs-prior-request', unprepared, message);
+    const message = `As the first request, ${control} got ${got(unprepared)}. After server/discover it works.`;
+    if ((await send(control)).hasResult) prober.report('discover/needs-prior-request', unprepared, message);
     return undefined;
   },
 };

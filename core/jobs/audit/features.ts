@@ -1,13 +1,13 @@
 import { quote } from '#core/analysis/rules/wording.ts';
 import { arrayAt, at, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { unwatch, watch } from '#core/client/subscriptions.ts';
+import { unwatch } from '#core/client/subscriptions.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { keyOf } from '#core/protocol/lists.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
-import { answered, gotOverHttp, isTurnedAway, Unchecked } from './answer.ts';
 import { type AuditCheck, invented } from './check.ts';
+import { answered, got, gotOverHttp, isRefusedAccess, isTurnedAway, Unchecked } from './probe-result.ts';
 import type { Prober } from './prober.ts';
 
 export const ping: AuditCheck = {
@@ -15,9 +15,11 @@ export const ping: AuditCheck = {
   rules: ['lifecycle/ping-failed'],
   async run(prober) {
     const answer = await prober.probe('ping');
-    if (isTurnedAway(answer.status)) answered(answer);
-    const extra = Object.keys(isObject(answer.result) ? answer.result : {}).find((key) => key !== '_meta');
-    if (!answer.ok) prober.report('lifecycle/ping-failed', answer, `ping got ${answer.got}.`);
+    if (isTurnedAway(answer.exchange.status)) answered(answer);
+    const extra = Object.keys(isObject(answer.message?.result) ? answer.message?.result : {}).find(
+      (key) => key !== '_meta',
+    );
+    if (!answer.hasResult) prober.report('lifecycle/ping-failed', answer, `ping got ${got(answer)}.`);
     else if (extra !== undefined)
       prober.report('lifecycle/ping-failed', answer, `The result of ping must be empty, and has ${quote(extra)}.`);
     return undefined;
@@ -29,14 +31,14 @@ export const unknownMethod: AuditCheck = {
   rules: ['jsonrpc/unknown-method-code', 'http/unknown-method-status'],
   async run(prober) {
     const answer = await prober.probe(`sonde/${invented('method')}`);
-    if (isTurnedAway(answer.status)) answered(answer);
+    if (isTurnedAway(answer.exchange.status)) answered(answer);
     if (answer.code !== CODE.methodNotFound) {
       prober.report(
         'jsonrpc/unknown-method-code',
         answer,
-        `An invented method got ${answer.got}, and not error -32601.`,
+        `An invented method got ${got(answer)}, and not error -32601.`,
       );
-    } else if (prober.modern && prober.transport === 'http' && answer.status !== 404) {
+    } else if (prober.modern && prober.transport === 'http' && answer.exchange.status !== 404) {
       prober.report(
         'http/unknown-method-status',
         answer,
@@ -61,11 +63,18 @@ export const subscription: AuditCheck = {
     if (modern) reportUnhandled(model.watches.byUri.get(LIST_CHANGES)?.request, 'listChanged');
     if (!prober.declares('resources', 'subscribe')) throw new Unchecked('resources.subscribe is not declared');
     if (readable === undefined) throw new Unchecked('it needs a resource that can be read');
-    const { state, cause, request } = await watch(connection, readable);
-    reportUnhandled(request, 'resources.subscribe');
-    if (state === 'active' || state === 'asked') await unwatch(connection, readable);
-    if (state !== 'active') throw new Unchecked(cause ?? 'no acknowledgement came');
-    reportUnhandled(model.pairing.latest('resources/unsubscribe', readable)?.request, 'resources.subscribe');
+    for (const request of [{ subscribe: readable }, { unsubscribe: readable }]) {
+      const { kind, exchange, frame, problem } = await prober.session.perform(request);
+      if (kind === 'ok') continue;
+      if (exchange?.code === CODE.methodNotFound) reportUnhandled(exchange.request, 'resources.subscribe');
+      else if (!isRefusedAccess(exchange?.status) && connection.run.state === 'ready')
+        prober.report('lifecycle/request-unserved', { frame }, problem, {
+          cause: exchange?.method,
+          level: kind === 'rpcError' ? 'warning' : undefined,
+        });
+      if (exchange?.state === 'pending') connection.cancel(exchange);
+      throw new Unchecked(problem);
+    }
     return `to ${readable}`;
   },
 };
@@ -119,9 +128,9 @@ export const completion: AuditCheck = {
     const answer = answered(await prober.probe('completion/complete', params));
     if (!prober.declares('completions')) {
       const message = 'completion/complete gives suggestions, but the capabilities have no "completions".';
-      if (arrayAt(answer.result, 'completion', 'values')?.length)
+      if (arrayAt(answer.message?.result, 'completion', 'values')?.length)
         prober.report('completion/capability-undeclared', answer, message);
-      else if (!answer.ok)
+      else if (!answer.hasResult)
         prober.expectCode(
           answer,
           CODE.methodNotFound,
@@ -133,7 +142,8 @@ export const completion: AuditCheck = {
     if (answer.code === CODE.methodNotFound) {
       const message = 'completions is declared, but completion/complete got error -32601.';
       prober.report('completion/declared-unimplemented', answer, message);
-    } else if (prober.entries('prompts').length > 0) {
+    } else if (!answer.hasResult) prober.reportUnserved(answer, 'warning');
+    else if (prober.entries('prompts').length > 0) {
       const ref = { type: 'ref/prompt', name: invented('prompt') };
       const unknown = await prober.probe('completion/complete', { ...params, ref });
       prober.expectCode(

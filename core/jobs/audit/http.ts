@@ -3,8 +3,8 @@ import { quote } from '#core/analysis/rules/wording.ts';
 import { openServerStream } from '#core/client/subscriptions.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { type HttpHead, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
-import { type Answer, answered, gotOverHttp, isTurnedAway, Unchecked } from './answer.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
+import { answered, got, gotOverHttp, isTurnedAway, type ProbeResult, Unchecked } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** Some servers send no head on a GET stream before its first event, so it is not waited for long. */
@@ -24,12 +24,12 @@ export function isPrivateHost(hostname: string): boolean {
 }
 
 export async function headOfGet(prober: Prober): Promise<HttpHead & { frame: number }> {
-  const { connection, heads, modern } = prober;
+  const { connection, modern } = prober;
   if (modern) void connection.streamable?.listen({ resume: false });
   else await openServerStream(connection);
-  await prober.recording.until(() => heads.has('GET'), modern ? prober.probeMs : HEAD_MS);
+  await prober.recording.until(() => prober.responseTo('GET'), modern ? prober.probeMs : HEAD_MS);
   if (modern) connection.streamable?.stopListening();
-  const head = heads.get('GET');
+  const head = prober.responseTo('GET');
   if (!head) throw new Unchecked('the GET has had no response head; some servers send it with their first event');
   return head;
 }
@@ -54,9 +54,9 @@ export const foreignOrigin: AuditCheck = {
   rules: ['http/origin-unchecked', 'http/origin-status'],
   async run(prober) {
     const answer = await prober.vary({ headers: { Origin: FOREIGN_ORIGIN } });
-    if (answer.status === 403) return 'HTTP 403';
+    if (answer.exchange.status === 403) return 'HTTP 403';
     const what = `A request from the origin ${FOREIGN_ORIGIN}`;
-    if (answered(answer).ok) {
+    if (answered(answer).hasResult) {
       const { url = '' } = prober.first.target;
       // A public server may admit every origin on purpose.
       const level = URL.canParse(url) && isPrivateHost(new URL(url).hostname) ? undefined : 'hint';
@@ -68,8 +68,8 @@ export const foreignOrigin: AuditCheck = {
   },
 };
 
-function expectStatus(prober: Prober, answer: Answer, status: number, rule: string, what: string): void {
-  if (answered(answer).status !== status)
+function expectStatus(prober: Prober, answer: ProbeResult, status: number, rule: string, what: string): void {
+  if (answered(answer).exchange.status !== status)
     prober.report(rule, answer, `${what} got ${gotOverHttp(answer)}, and not ${status}.`);
 }
 
@@ -96,17 +96,16 @@ export const sessions: AuditCheck = {
   name: 'Sessions',
   rules: ['http/session-missing-status', 'http/session-ended-status', 'http/session-id-weak'],
   async run(prober) {
-    const { connection, heads } = prober;
+    const { connection } = prober;
     const first = connection.run.sessionId;
     if (first === undefined) throw new Unchecked('the server keeps none');
     const without = await prober.vary({ headers: { 'Mcp-Session-Id': null } });
-    if (!without.ok)
+    if (!without.hasResult)
       expectStatus(prober, without, 400, 'http/session-missing-status', 'A request without the session id');
 
-    heads.delete('DELETE');
     await prober.reopen();
     const second = connection.run.sessionId ?? '';
-    const ended = isSuccess(heads.get('DELETE')?.status) && second !== first;
+    const ended = isSuccess(prober.responseTo('DELETE')?.status) && second !== first;
     if (ended) {
       const stale = await prober.vary({ headers: { 'Mcp-Session-Id': first } });
       expectStatus(prober, stale, 404, 'http/session-ended-status', 'A request in a session that DELETE had ended');
@@ -121,7 +120,7 @@ export const sessions: AuditCheck = {
   },
 };
 
-const readWithName = (prober: Prober, name: string | null): Promise<Answer> =>
+const readWithName = (prober: Prober, name: string | null): Promise<ProbeResult> =>
   prober.probe('resources/read', { uri: prober.readable }, { flags: UNJUDGED, headers: { 'Mcp-Name': name } });
 
 export const headerSpellings: AuditCheck = {
@@ -135,12 +134,13 @@ export const headerSpellings: AuditCheck = {
     ] as const) {
       const answer = answered(await prober.vary({ headers }));
       const message = `With header names in ${letterCase} case, ${control} got ${gotOverHttp(answer)}.`;
-      if (!answer.ok && (await prober.vary({})).ok) prober.report('http/header-name-case', answer, message);
+      if (!answer.hasResult && (await prober.vary({})).hasResult)
+        prober.report('http/header-name-case', answer, message);
     }
     if (readable === undefined) return 'letter case only, as no resource can be read';
     const answer = answered(await readWithName(prober, `=?base64?${Buffer.from(readable).toString('base64')}?=`));
     if (answer.code === CODE.headerMismatch)
-      prober.report('http/encoded-name-refused', answer, `A read with a Base64 Mcp-Name got ${answer.got}.`);
+      prober.report('http/encoded-name-refused', answer, `A read with a Base64 Mcp-Name got ${got(answer)}.`);
     return 'letter case and Base64';
   },
 };
@@ -149,8 +149,8 @@ export const wrongHeaders: AuditCheck = {
   name: 'Wrong and missing headers',
   rules: ['http/header-mismatch-accepted', 'http/header-missing-accepted'],
   async run(prober) {
-    const judge = (header: string, fault: 'mismatch' | 'missing', answer: Answer): void => {
-      const { status, code } = answered(answer);
+    const judge = (header: string, fault: 'mismatch' | 'missing', answer: ProbeResult): void => {
+      const { status, code } = answered(answer).exchange;
       // An unknown version in the header is grounds enough for -32022.
       const fits = code === CODE.headerMismatch || (code === CODE.unsupportedVersion && header.endsWith('Version'));
       // An intermediary may refuse it without a JSON-RPC error.

@@ -2,8 +2,8 @@ import { numberAt } from '#core/base/json/value.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { answered, isTurnedAway, Unchecked } from './answer.ts';
 import { type AuditCheck, invented } from './check.ts';
+import { answered, isSilent, isTurnedAway, Unchecked } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** How long after the next request's reply a server that answers out of order may still react. */
@@ -35,7 +35,7 @@ async function provoke(prober: Prober, text: string): Promise<Reaction> {
     if (isTurnedAway(reaction.status)) throw new Unchecked(`it got HTTP ${reaction.status}`);
     const next = await prober.probe(control, undefined, { flags: UNJUDGED });
     // An error without an id may have been paired with this request, if it was the only one under way.
-    reaction.stopped = next.silent && next.exchange.response < 0;
+    reaction.stopped = isSilent(next) && next.exchange.response < 0;
     if (!reaction.stopped) await prober.recording.until(() => reaction.error, REORDER_MS);
   } catch (error) {
     if (!(error instanceof ConnectionError)) throw error;
@@ -93,7 +93,7 @@ export const batch: AuditCheck = {
   rules: ['jsonrpc/batch-refused'],
   async run(prober) {
     const { connection, recording } = prober;
-    if (!answered(await prober.probe('ping', undefined, { flags: UNJUDGED })).ok)
+    if (!answered(await prober.probe('ping', undefined, { flags: UNJUDGED })).hasResult)
       throw new Unchecked('it needs a ping that works');
     const pings = [connection.nextId(), connection.nextId()].map((id) => ({ jsonrpc: '2.0', id, method: 'ping' }));
     const sent = connection.sendRaw(Buffer.from(JSON.stringify(pings)), { flags: UNJUDGED, timeoutMs: 0 });

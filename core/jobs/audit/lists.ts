@@ -5,14 +5,15 @@ import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import type { Listing, ListPage } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isEventStream } from '#core/protocol/http-head.ts';
-import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
+import { changeNoticeOf, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
-import { answered, Unchecked } from './answer.ts';
 import { type AuditCheck, invented } from './check.ts';
+import { answered, got, isRefusedAccess, Unchecked } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** How long after a change its notification may come. */
 const NOTIFICATION_MS = 1000;
+/** These have rules of their own for changes and for their capability. */
 const MAIN_LISTS = ['resources', 'tools', 'prompts'] as const;
 
 type Keys = (string | undefined)[];
@@ -33,8 +34,13 @@ function finished(prober: Prober, lists: readonly ListName[] = LIST_NAMES): List
 }
 
 async function relist(prober: Prober, list: ListName): Promise<{ keys: Keys; frame: number }> {
-  const { entries, pages, problem } = await prober.walk(list, UNJUDGED);
-  if (problem) throw new Unchecked(`${LISTS[list].method} did not work a second time: ${problem.cause}`);
+  const { entries, pages, problem, last } = await prober.walk(list, UNJUDGED);
+  if (problem) {
+    const message = `${last.method} did not work a second time: ${problem.cause.split('\n', 1)[0]}`;
+    if (!isRefusedAccess(last.status))
+      prober.report('pagination/list-unfinished', problem, message, { cause: last.method });
+    throw new Unchecked(message);
+  }
   return { keys: keysOf(list, entries), frame: (pages[0] as ListPage).frame };
 }
 
@@ -69,11 +75,11 @@ export const repeatedCursor: AuditCheck = {
       const [before, last] = pages.slice(-2) as [ListPage, ListPage];
       const cursor = stringAt(prober.recording.message(before.frame), ...before.path.slice(0, -1), 'nextCursor');
       const again = answered(await prober.ask(method, { cursor }, { flags: UNJUDGED }));
-      const page = keysOf(list, arrayAt(again.result, list) ?? []);
-      if (again.ok && difference(keysOf(list, entries.slice(last.first)), page) === undefined) continue;
+      const page = keysOf(list, arrayAt(again.message?.result, list) ?? []);
+      if (again.hasResult && difference(keysOf(list, entries.slice(last.first)), page) === undefined) continue;
       if (difference(keysOf(list, entries), (await relist(prober, list)).keys) !== undefined)
         throw new Unchecked(`${method} changed meanwhile`);
-      const message = `Used again, the last cursor of ${method} got ${again.ok ? 'another page' : again.got}.`;
+      const message = `Used again, the last cursor of ${method} got ${again.hasResult ? 'another page' : got(again)}.`;
       prober.report('pagination/cursor-unstable', again, message, { cause: method });
     }
     return counted(paged.length, 'list');
@@ -100,10 +106,11 @@ export const badCursor: AuditCheck = {
 };
 
 /** Whether a notification of a change could have arrived at any time since the first listing. */
-function isListening({ connection, first, modern, transport, heads, recording }: Prober): boolean {
+function isListening(prober: Prober): boolean {
+  const { connection, first, modern, transport, recording } = prober;
   if (connection.run !== first) return false;
   if (modern) return recording.model.watches.byUri.get(LIST_CHANGES)?.state === 'active';
-  return transport !== 'http' || (first.getStream === 'open' && isEventStream(heads.get('GET')));
+  return transport !== 'http' || (first.getStream === 'open' && isEventStream(prober.responseTo('GET')));
 }
 
 export const listedAgain: AuditCheck = {
@@ -121,7 +128,7 @@ export const listedAgain: AuditCheck = {
       if (changed === undefined && isOrdered(list) && !sameOrder(before, again.keys))
         prober.report('tools/order-unstable', again, 'The same tools came in another order the second time.');
       if (changed === undefined || !announces(list)) continue;
-      const wasTold = (): boolean => prober.notified.has(`notifications/${list}/list_changed`);
+      const wasTold = (): boolean => prober.recording.model.frames.methods.values.includes(changeNoticeOf(list));
       await prober.recording.until(wasTold, NOTIFICATION_MS);
       const message = `${quote(changed)} came or went between two listings, and no notification said so.`;
       if (!wasTold()) prober.report(`${list}/list-changed-silently`, again, message);
@@ -163,10 +170,10 @@ export const undeclaredLists: AuditCheck = {
       const { method } = LISTS[list];
       const answer = answered(await prober.probe(method));
       // Some frameworks answer every list, with an empty one where the server has no such feature.
-      const count = arrayAt(answer.result, list)?.length ?? 0;
+      const count = arrayAt(answer.message?.result, list)?.length ?? 0;
       const message = `${method} gives ${counted(count, 'entry', 'entries')}, but the capabilities have no "${list}".`;
       if (count > 0) prober.report(`${list}/capability-undeclared`, answer, message);
-      else if (!answer.ok && prober.modern)
+      else if (!answer.hasResult && prober.modern)
         prober.expectCode(answer, CODE.methodNotFound, 'discover/undeclared-method-code', `The undeclared ${method}`);
     }
     return undeclared.join(', ');

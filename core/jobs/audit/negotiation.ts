@@ -3,22 +3,22 @@ import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { clientInfo } from '#core/client/identity.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { isModern, isRevision, LATEST_LEGACY } from '#core/protocol/revisions.ts';
-import { type Answer, answered, isTurnedAway } from './answer.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
 import { supportedVersions } from './discovery.ts';
 import { headOfGet } from './http.ts';
+import { answered, got, isTurnedAway, type ProbeResult } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 const isLegacy = (version: unknown): boolean => isRevision(version) && !isModern(version);
 
 /** Sends `initialize` on a new connection. */
-async function offer(prober: Prober, protocolVersion: string): Promise<Answer & { version?: string }> {
+async function offer(prober: Prober, protocolVersion: string): Promise<ProbeResult & { version?: string }> {
   await prober.reopen({ manual: true });
   const params = { protocolVersion, capabilities: {}, clientInfo: clientInfo(prober.options.config) };
   const answer = answered(await prober.ask('initialize', params, { verbatim: true, flags: UNJUDGED }));
-  const version = stringAt(answer.result, 'protocolVersion');
+  const version = stringAt(answer.message?.result, 'protocolVersion');
   if (isLegacy(version)) await prober.connection.notify('notifications/initialized').delivered;
-  return { ...answer, version };
+  return Object.assign(answer, { version });
 }
 
 export const negotiation: AuditCheck = {
@@ -32,7 +32,8 @@ export const negotiation: AuditCheck = {
     const counter = await offer(prober, INVENTED_VERSION);
     const { version } = counter;
     const what = `Offered the invented version ${INVENTED_VERSION}`;
-    if (!counter.ok) prober.report('lifecycle/version-refused', counter, `${what}, initialize got ${counter.got}.`);
+    if (!counter.hasResult)
+      prober.report('lifecycle/version-refused', counter, `${what}, initialize got ${got(counter)}.`);
     else if (version === INVENTED_VERSION)
       prober.report('lifecycle/version-echoed', counter, `${what}, the server agreed.`);
     if (!isRevision(version)) return undefined;
@@ -43,7 +44,7 @@ export const negotiation: AuditCheck = {
     if (isLegacy(version) && (version !== revision || first.asked !== revision)) {
       const kept = await offer(prober, version);
       const message = `The server proposes ${version}, but answers an offer of it with ${quote(kept.version)}.`;
-      if (kept.ok && kept.version !== version) prober.report('lifecycle/version-not-kept', kept, message);
+      if (kept.hasResult && kept.version !== version) prober.report('lifecycle/version-not-kept', kept, message);
     }
     return `it proposes ${version}`;
   },
@@ -52,14 +53,14 @@ export const negotiation: AuditCheck = {
 async function checkOlderHttp(prober: Prober): Promise<void> {
   await prober.reopen();
   const answer = await prober.vary({ headers: { 'Mcp-Session-Id': invented('session') } });
-  const head = prober.heads.get('POST');
-  if (answer.ok && head && headerOf(head, 'mcp-session-id') !== undefined)
+  const head = prober.responseTo('POST');
+  if (answer.hasResult && head && headerOf(head, 'mcp-session-id') !== undefined)
     prober.report(
       'http/modern-session-id',
       head,
       'The response has an Mcp-Session-Id, although there are no sessions.',
     );
-  prober.heads.delete('GET');
+
   const get = await headOfGet(prober);
   if (get.status !== 405 && !isTurnedAway(get.status))
     prober.report('http/modern-get-delete', get, `A GET got HTTP ${get.status}, and not 405.`);
@@ -71,10 +72,13 @@ export const olderClient: AuditCheck = {
   connects: true,
   async run(prober) {
     const answer = await offer(prober, LATEST_LEGACY);
-    const named = [...(supportedVersions(prober) ?? []), ...(arrayAt(answer.error, 'data', 'supported') ?? [])];
-    if (answer.ok || named.some(isLegacy)) return 'the server speaks older revisions too';
-    if (!`${JSON.stringify(answer.error)} ${answer.exchange.cause}`.includes(prober.revision)) {
-      const message = `initialize got ${answer.got}, which does not name ${prober.revision}.`;
+    const named = [
+      ...(supportedVersions(prober) ?? []),
+      ...(arrayAt(answer.message?.error, 'data', 'supported') ?? []),
+    ];
+    if (answer.hasResult || named.some(isLegacy)) return 'the server speaks older revisions too';
+    if (!`${JSON.stringify(answer.message?.error)} ${answer.exchange.cause}`.includes(prober.revision)) {
+      const message = `initialize got ${got(answer)}, which does not name ${prober.revision}.`;
       prober.report('discover/initialize-error-unhelpful', answer, message);
     }
     if (prober.transport === 'http') await checkOlderHttp(prober);

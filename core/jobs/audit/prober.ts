@@ -1,19 +1,27 @@
+import { latencyOf } from '#core/analysis/rows/faults.ts';
 import { findingEvent, type RecordedFinding } from '#core/analysis/rules/recorded-finding.ts';
+import type { Level } from '#core/analysis/rules/rule.ts';
 import { formatCount } from '#core/base/display.ts';
-import { at, type JsonObject, objectAt } from '#core/base/json/value.ts';
+import { at, type JsonObject } from '#core/base/json/value.ts';
+import { toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import type { RequestOptions } from '#core/client/messenger.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import type { TransportKind } from '#core/protocol/events.ts';
+import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { HttpHead } from '#core/protocol/http-head.ts';
+import { parseHead } from '#core/protocol/http-head.ts';
 import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
+import type { OperationRequest } from '#core/session/operations/index.ts';
+import type { OperationOptions } from '#core/session/operations/operation.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import { type Answer, answered, answerOf, Unchecked } from './answer.ts';
+import { answered, got, isSilent, type ProbeResult, Unchecked } from './probe-result.ts';
 
 /** The longest silence on a list or a read, unless the user set one. */
 const REQUEST_MS = 10_000;
@@ -31,13 +39,13 @@ export interface ProberOptions {
   openingMs: number;
   /** How many listed resources to read. */
   sample: number;
-  meta?: JsonObject;
   signal?: AbortSignal;
   onProgress(detail: string): void;
 }
 
 /** Sends the audit's requests in one revision, keeps what they taught, and connects again after a mishap. */
 export class Prober {
+  readonly session: ServerSession;
   readonly connection: Connection;
   readonly recording: Recording;
   readonly options: ProberOptions;
@@ -50,19 +58,18 @@ export class Prober {
   readonly listings: Partial<Record<ListName, Listing>> = {};
   /** A resource that was read without fault. */
   readable: string | undefined;
-  /** The last response head, by the method of its request. */
-  readonly heads = new Map<string | undefined, HttpHead & { frame: number }>();
-  /** The notifications that came, by method. */
-  readonly notified = new Set<string | undefined>();
+
   /** Why the server cannot be reached any more. */
   gone: string | undefined;
-  readonly stop: () => void;
+
   #slowestMs = 0;
-  #last: Answer | undefined;
+  #last: ProbeResult | undefined;
   #unanswered = false;
 
   /** On a connection that is ready. */
-  constructor(connection: Connection, options: ProberOptions) {
+  constructor(session: ServerSession, options: ProberOptions) {
+    const { connection } = session;
+    this.session = session;
     this.connection = connection;
     this.recording = connection.recording;
     this.options = options;
@@ -71,12 +78,6 @@ export class Prober {
     this.modern = isModern(this.revision);
     this.transport = this.first.target.transport;
     this.#limitRequests();
-    this.stop = this.recording.model.observe(({ frame, head, stream, index, kind, method }) => {
-      if (frame.direction !== 'in' || stream?.aside) return;
-      if (head && stream?.exchanges.length === 0) this.heads.set(stream.request.method, { ...head, frame: index });
-      else if (head && stream?.request.method === 'POST') this.heads.set('POST', { ...head, frame: index });
-      else if (kind === 'notification' && method?.endsWith('/list_changed')) this.notified.add(method);
-    });
   }
 
   get probeMs(): number {
@@ -105,57 +106,69 @@ export class Prober {
     return LISTS[smallest[0] as ListName].method;
   }
 
+  /** The response to the last MCP request with that HTTP method, if it has come. */
+  responseTo(method: string): (HttpHead & { frame: number }) | undefined {
+    const { http, frames } = this.recording.model;
+    const sent = http.all.findLast((each) => each.method === method && !(frames.flags.get(each.head) & FLAG.aside));
+    const frame = sent?.responseHead ?? -1;
+    return frame < 0 ? undefined : { ...parseHead(toText(this.recording.bytes(frame))), frame };
+  }
+
+  async #perform(request: OperationRequest, options: OperationOptions): Promise<ProbeResult> {
+    const { signal } = this.options;
+    signal?.throwIfAborted();
+    const result = (await this.session.perform(request, options)) as ProbeResult;
+    signal?.throwIfAborted();
+    if (!result.exchange) throw new ConnectionError(result.problem);
+    if (result.exchange.state !== 'ok' && isSilent(result)) this.#unanswered = true;
+    else if (!options.flags)
+      this.#slowestMs = Math.max(this.#slowestMs, latencyOf(this.recording.model, result.exchange) ?? 0);
+    this.#last = result;
+    return result;
+  }
+
   /** An ordinary request. */
-  async ask(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<Answer> {
-    const { meta, signal } = this.options;
-    signal?.throwIfAborted();
-    const sent = meta ? { ...params, _meta: { ...meta, ...objectAt(params, '_meta') } } : params;
-    const began = this.recording.now();
-    const reply = await this.connection.request(method, sent, options);
-    signal?.throwIfAborted();
-    const answer = answerOf(reply, (text) => this.recording.redact(text));
-    if (answer.silent) this.#unanswered = true;
-    else if (!options.flags) this.#slowestMs = Math.max(this.#slowestMs, this.recording.now() - began);
-    this.#last = answer;
-    return answer;
+  ask(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<ProbeResult> {
+    return this.#perform({ send: method, params }, { ...options, once: true });
   }
 
   /** A request that the server is expected to refuse. */
-  probe(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<Answer> {
+  probe(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<ProbeResult> {
     // With no limit at all, somebody is at a breakpoint.
     const timeoutMs = this.options.config.timeoutMs === 0 ? 0 : this.probeMs;
     return this.ask(method, params, { flags: FLAG.probe, timeoutMs, ...options });
   }
 
   /** The control request, with other headers or `_meta` entries. Undefined leaves an entry out. */
-  vary({ headers, meta }: { headers?: RequestOptions['headers']; meta?: JsonObject }): Promise<Answer> {
+  vary({ headers, meta }: { headers?: RequestOptions['headers']; meta?: JsonObject }): Promise<ProbeResult> {
     return this.probe(this.control, meta && { _meta: meta }, { flags: UNJUDGED, headers });
   }
 
   async walk(list: ListName, flags = 0): Promise<Listing> {
-    const { method } = LISTS[list];
-    await this.ask(method, undefined, { flags });
-    const listing = this.recording.model.catalogue.lists[list].latest as Listing;
-    while (listing.state === 'loading') {
-      this.options.onProgress(`${formatCount(listing.entries.length)} so far`);
-      await this.ask(method, { cursor: listing.nextCursor }, { flags });
-    }
-    return listing;
+    const onPage = ({ entries }: Listing): void => this.options.onProgress(`${formatCount(entries.length)} so far`);
+    return (await this.#perform({ list }, { flags, onPage })).listing as Listing;
   }
 
   report(
     rule: string,
-    { frame }: { frame: number },
+    where: { frame: number; exchange?: Exchange },
     message: string,
     more?: Pick<RecordedFinding, 'cause' | 'level'>,
   ): void {
+    const frame = where.exchange?.response === -1 ? where.exchange.request : where.frame;
     this.recording.note(findingEvent({ rule, frame, message, revision: this.revision, ...more }));
   }
 
+  /** For a request that the server has invited, and then failed or left without a reply. */
+  reportUnserved(result: ProbeResult, level?: Level): void {
+    const { method } = result.exchange;
+    this.report('lifecycle/request-unserved', result, `${method} got ${got(result)}.`, { cause: method, level });
+  }
+
   /** Reports `rule` unless the answer is an error with that code. `what` names the request. */
-  expectCode(answer: Answer, code: number, rule: string, what: string): boolean {
+  expectCode(answer: ProbeResult, code: number, rule: string, what: string): boolean {
     if (answered(answer).code === code) return true;
-    this.report(rule, answer, `${what} got ${answer.got}, and not error ${code}.`);
+    this.report(rule, answer, `${what} got ${got(answer)}, and not error ${code}.`);
     return false;
   }
 
@@ -190,7 +203,7 @@ export class Prober {
       const cause = failure?.cause ?? this.gone;
       if (cause !== undefined && !this.options.signal?.aborted) {
         const { method = 'the handshake', subject, request = failure?.frame ?? 0 } = last?.exchange ?? {};
-        const when = `${last?.silent ? 'during' : 'after'} ${method}${subject ? ` of ${subject}` : ''}`;
+        const when = `${last && isSilent(last) ? 'during' : 'after'} ${method}${subject ? ` of ${subject}` : ''}`;
         const message = `The server went away ${when}. ${cause.split('\n', 1)[0]}`;
         this.report('lifecycle/died-on-request', { frame: request }, message, { cause: method });
       }

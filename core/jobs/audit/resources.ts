@@ -1,11 +1,13 @@
+import type { Level } from '#core/analysis/rules/rule.ts';
 import { quote } from '#core/analysis/rules/wording.ts';
 import { counted, formatCount } from '#core/base/display.ts';
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { CODE, notFoundCode } from '#core/protocol/error-codes.ts';
 import { keyOf, type ListName } from '#core/protocol/lists.ts';
 import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
-import { answered, isTurnedAway, Unchecked } from './answer.ts';
 import { type AuditCheck, invented } from './check.ts';
+import type { ProbeResult } from './probe-result.ts';
+import { answered, got, isRefusedAccess, isSilent, Unchecked } from './probe-result.ts';
 import type { Prober } from './prober.ts';
 
 /** After this many reads without a reply, the rest would only cost time. */
@@ -32,9 +34,10 @@ export function sampleOf(list: ListName, entries: unknown[], size: number): { ke
   return { keys: [...chosen], of: all.size };
 }
 
-/** Reads each, reports those that fail under `rule`, and says how it went. It gives no input that is asked for. */
-async function readEach(prober: Prober, uris: string[], rule: string): Promise<string> {
+/** Reads each, and says how it went. A failure is a warning, and one of `worst` level when nothing could be read. */
+async function readEach(prober: Prober, uris: string[], rule: string, worst: Level): Promise<string> {
   const counts = { read: 0, failed: 0, 'needing input or access': 0, unanswered: 0, 'not tried': 0 };
+  const failures: ProbeResult[] = [];
   for (const [position, uri] of uris.entries()) {
     if (counts.unanswered === MOST_UNANSWERED) {
       counts['not tried'] = uris.length - position;
@@ -42,21 +45,24 @@ async function readEach(prober: Prober, uris: string[], rule: string): Promise<s
     }
     prober.options.onProgress(`${position + 1} of ${formatCount(uris.length)}`);
     const answer = await prober.ask('resources/read', { uri });
-    if (answer.exchange.interim || NEEDS_USER.includes(answer.code) || isTurnedAway(answer.status))
+    if (answer.kind === 'needsInput' || NEEDS_USER.includes(answer.code) || isRefusedAccess(answer.exchange.status))
       counts['needing input or access']++;
-    else if (answer.ok) {
+    else if (answer.hasResult) {
       counts.read++;
       prober.readable ??= uri;
-    } else if (answer.silent) {
-      counts.unanswered++;
-      await prober.recover();
     } else {
-      counts.failed++;
-      prober.report(rule, answer, `Reading ${quote(uri)} got ${answer.got}.`, { cause: String(answer.code ?? '') });
+      counts[isSilent(answer) ? 'unanswered' : 'failed']++;
+      // A server that dies has a finding of its own.
+      if (answer.reason !== 'disconnected') failures.push(answer);
+      if (isSilent(answer)) await prober.recover();
     }
   }
+  for (const each of failures) {
+    const facts = { cause: String(each.code ?? ''), level: counts.read > 0 ? 'warning' : worst };
+    prober.report(rule, each, `Reading ${quote(each.exchange.subject)} got ${got(each)}.`, facts);
+  }
   const told = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
-  if (counts.read + counts.failed === 0) throw new Unchecked(told.join(', '));
+  if (counts.read + failures.length === 0) throw new Unchecked(told.join(', '));
   return told.join(', ');
 }
 
@@ -66,7 +72,7 @@ export const listedResources: AuditCheck = {
     prober.needs('resources');
     const { keys, of } = sampleOf('resources', prober.entries('resources'), prober.options.sample);
     if (of === 0) throw new Unchecked('none is listed');
-    const outcome = await readEach(prober, keys, 'resources/listed-unreadable');
+    const outcome = await readEach(prober, keys, 'resources/listed-unreadable', 'error');
     return keys.length < of ? `a sample of ${formatCount(keys.length)} of ${formatCount(of)}: ${outcome}` : outcome;
   },
 };
@@ -82,9 +88,9 @@ async function suggestion(prober: Prober, uri: string, name: string, others: obj
   const context = revision >= '2025-06-18' && Object.keys(others).length > 0 ? { arguments: others } : undefined;
   for (const value of OPENINGS) {
     const params = { ref: { type: 'ref/resource', uri }, argument: { name, value }, context };
-    const { ok, result } = answered(await prober[isDeclared ? 'ask' : 'probe']('completion/complete', params));
-    const first = stringAt(result, 'completion', 'values', 0);
-    if (first || !ok) return first;
+    const { hasResult, message } = answered(await prober[isDeclared ? 'ask' : 'probe']('completion/complete', params));
+    const first = stringAt(message, 'result', 'completion', 'values', 0);
+    if (first || !hasResult) return first;
   }
   return undefined;
 }
@@ -114,7 +120,7 @@ export const filledTemplates: AuditCheck = {
       if (uri !== undefined) uris.push(uri);
     }
     if (uris.length === 0) throw new Unchecked(`the server suggests no values for its ${counted(of, 'template')}`);
-    const outcome = await readEach(prober, uris, 'resources/completed-unreadable');
+    const outcome = await readEach(prober, uris, 'resources/completed-unreadable', 'warning');
     const sample = keys.length < of ? ` in a sample of ${formatCount(keys.length)}` : '';
     return `${formatCount(uris.length)} of ${formatCount(of)} filled${sample}: ${outcome}`;
   },
@@ -142,24 +148,24 @@ export const missingResource: AuditCheck = {
     if (uri === undefined) throw new Unchecked('a template matches every URI');
     const answer = await prober.probe('resources/read', { uri });
     // Silence is a finding here, unless the server reads nothing at all or has died, which other checks report.
-    if (!answer.silent || !prober.readable || answer.exchange.run.state !== 'ready') answered(answer);
-    const { code, ok, got } = answer;
+    if (!isSilent(answer) || !prober.readable || answer.exchange.run.state !== 'ready') answered(answer);
+    const { code, hasResult: ok } = answer;
     if (answer.exchange.interim || NEEDS_USER.includes(code)) throw new Unchecked('the server asks for input first');
     if (code === CODE.methodNotFound && !prober.readable) throw new Unchecked('resources/read has no handler');
     const expected = notFoundCode(prober.revision);
     const what = `Reading the invented ${quote(uri)}`;
-    if (ok && prober.modern && arrayAt(answer.result, 'contents')?.length === 0) {
+    if (ok && prober.modern && arrayAt(answer.message?.result, 'contents')?.length === 0) {
       prober.report('resources/not-found-empty-contents', answer, `${what} got a result with empty contents.`);
     } else if (code !== expected) {
       const aside =
         code === CODE.invalidParams ? ' That is the code from 2026-07-28 on, and many hosts take both.' : '';
-      const message = `${what} got ${got}, where ${prober.revision} has error ${expected}.${aside}`;
+      const message = `${what} got ${got(answer)}, where ${prober.revision} has error ${expected}.${aside}`;
       // A server may make up a resource for any URI, and then none is missing.
       const level = ok ? 'warning' : undefined;
       prober.report('resources/not-found-code', answer, message, { level, cause: String(code ?? '') });
     }
     const isNotFound = code === CODE.resourceNotFound || code === CODE.invalidParams;
-    if (isNotFound && stringAt(answer.error, 'data', 'uri') === undefined)
+    if (isNotFound && stringAt(answer.message?.error, 'data', 'uri') === undefined)
       prober.report('resources/not-found-no-uri', answer, 'The error for a missing resource has no data.uri.');
     return code === undefined ? undefined : `error ${code}`;
   },

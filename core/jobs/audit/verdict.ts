@@ -14,6 +14,8 @@ export interface Standard {
 /** An audit's result, held against what the user asks of the server. */
 export interface Verdict {
   result: AuditResult;
+  /** It has passed only if a handshake was made, and the server could be reached to the end. */
+  outcome: 'passed' | 'failed' | 'unreachable';
   /** Neither accepted nor host hints. */
   findings: Finding[];
   /** Those of `findings` that fail the audit. */
@@ -68,8 +70,11 @@ export function judge(result: AuditResult, { failOn, baseline = [] }: Standard):
   const suites = result.passes.map(suiteOf);
   // Otherwise a report of a server that was never reached would show no failure.
   if (result.failure) suites[0]?.cases.push({ name: 'Connection', outcome: 'failed', message: result.failure });
+  const connected = result.passes.some(({ revision }) => revision);
+  const reached = connected || failing.some(({ rule }) => rule === 'discover/unimplemented');
   return {
     ...{ result, findings, failing, accepted },
+    outcome: reached && failing.length > 0 ? 'failed' : connected && !result.failure ? 'passed' : 'unreachable',
     hostHints: open.filter(({ host }) => host),
     unused: result.failure ? [] : baseline.filter((entry) => !accepted.some((finding) => accepts(entry, finding))),
     report: { name: 'sonde check', durationMs: result.durationMs, suites },

@@ -96,7 +96,7 @@ describe.concurrent('an audit', () => {
     });
     const result = await audit(hanging);
     expect(rulesIn(result)).toEqual(['jsonrpc/unknown-method-code']);
-    expect(result.findings[0]?.message).toMatch(/got no reply in [\d.]+ s/);
+    expect(result.findings[0]?.message).toMatch('got no reply in time');
     expect(checkNamed(result, 'Log levels')?.checked).toBe(true);
   });
 

@@ -188,6 +188,13 @@ export const examples: Record<string, Example> = {
     stdio(() => {}),
     stdio((s) => (s.on['prompts/get'] = () => process.exit(1))),
   ),
+  'lifecycle/request-unserved': example(
+    OLDER,
+    olderHttp({
+      get: 200,
+      intercept: (_, response, { method }) => method === 'prompts/get' && response.writeHead(503).end(),
+    }),
+  ),
   'lifecycle/ping-failed': example(
     OLDER,
     older(without('ping')),

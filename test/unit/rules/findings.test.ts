@@ -125,7 +125,7 @@ describe('large messages', () => {
     expect(script.list()).toMatchObject([{ count: 5 }]);
   });
 
-  test('a pattern that backtracks leaves a hint, not a hung engine', async () => {
+  test('a pattern that backtracks leaves a warning, not a hung engine', async () => {
     const outputSchema = { type: 'object', properties: { a: { pattern: '^(a+)+$' } } };
     const script = new Script({}, {}).start();
     script.call(
@@ -139,7 +139,9 @@ describe('large messages', () => {
       { content: [{ type: 'text', text: '' }], structuredContent: { a: `${'a'.repeat(60)}!` } },
     );
     await script.findings.finish();
-    expect(script.list()).toMatchObject([{ level: 'hint', message: expect.stringContaining('could not be checked') }]);
+    expect(script.list()).toMatchObject([
+      { level: 'warning', message: expect.stringContaining('could not be checked') },
+    ]);
   });
 });
 
@@ -150,10 +152,18 @@ describe('the server is not blamed', () => {
   test.each<[string, (script: Script) => Script]>([
     ['an error without an id', (s) => s.line({ jsonrpc: '2.0', id: null, error: { code: -32601, message: 'No' } })],
     ['a stack trace', (s) => s.refuse(-32000, { message: 'java.lang.NullPointerException' })],
-    ['a malformed error', (s) => s.line({ id: s.id, error: 'No' })],
+
     ['an empty result', (s) => s.answer()],
   ])('for refusing the detection probe with %s', (_, refuse) => {
     expect(refuse(discover(new Script())).open().rules()).toEqual([]);
+  });
+
+  test('but it is for a refusal of the detection probe that is no JSON-RPC', () => {
+    const script = discover(new Script());
+    expect(script.line({ id: script.id, error: 'No' }).open().rules()).toEqual([
+      'jsonrpc/error-shape',
+      'jsonrpc/version',
+    ]);
   });
 
   test('for an HTTP page in reply to the detection probe', () => {

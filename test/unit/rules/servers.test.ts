@@ -3,12 +3,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { checkHosts } from '#core/analysis/hosts/check-hosts.ts';
 import { Findings } from '#core/analysis/rules/findings.ts';
-import { Connection } from '#core/client/connection.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
 import { watch } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { ServerSession } from '#core/session/server-session.ts';
 import { OpenedTrace } from '#core/trace/opened-trace.ts';
-import { Recording } from '#core/trace/recording.ts';
 import { DEMO, MODERN_DESK, nodeServer, startHttp } from '#test/servers/start.ts';
 import { scratch } from '../scratch.ts';
 
@@ -16,11 +14,10 @@ import { scratch } from '../scratch.ts';
 async function findingsOn(config: ServerConfig) {
   const folder = scratch();
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const recording = new Recording(join(folder, 'desk.sonde'));
-  const live = new Findings(recording.model);
-  const connection = new Connection(config, recording);
+  const session = new ServerSession(config, { path: join(folder, 'desk.sonde') });
+  const { trace: recording, findings: live, connection } = session;
   await connection.open();
-  await fetchCatalogue(connection);
+  await session.listAll();
   await watch(connection, 'desk://tickets/T-2');
   await connection.request('tools/call', { name: 'add_comment', arguments: { ticket: 'T-2', text: 'On it' } });
   const listed = recording.model.catalogue.lists.resources.shown?.entries as { uri: string }[];

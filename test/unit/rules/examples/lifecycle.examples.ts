@@ -62,6 +62,16 @@ export const examples: Record<string, Example> = {
     fail: (s) => s.event({ type: 'stop', step: 'stdin' }).wait(1500).event({ type: 'stop', step: 'SIGTERM' }),
     pass: (s) => s.event({ type: 'stop', step: 'stdin' }).wait(20).event({ type: 'exit', code: 0, signal: null }),
   },
+  'lifecycle/unclean-exit': {
+    fail: [
+      (s) => s.event({ type: 'exit', code: 1, signal: null }),
+      (s) => s.event({ type: 'stop', step: 'stdin' }).event({ type: 'exit', code: null, signal: 'SIGSEGV' }),
+    ],
+    pass: [
+      (s) => s.event({ type: 'stop', step: 'stdin' }).event({ type: 'exit', code: 0, signal: null }),
+      (s) => s.event({ type: 'stop', step: 'SIGINT' }).event({ type: 'exit', code: 130, signal: null }),
+    ],
+  },
   'discover/shape': { ...modern, fail: greets({ capabilities: undefined }), pass: greets({}) },
   'discover/server-info-missing': {
     ...modern,

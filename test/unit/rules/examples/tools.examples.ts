@@ -110,6 +110,11 @@ export const examples: Record<string, Example> = {
     fail: [returns({ content: 'a' }), returns({ isError: 'no' })],
     pass: returns({ content: [] }),
   },
+  'tools/result-unchecked': {
+    also: ['tools/schema-ref-unresolved'],
+    fail: returns({ structuredContent: {} }, { outputSchema: { ...OBJECT, $ref: 'https://example.com/s.json' } }),
+    pass: returns({ structuredContent: {} }, { outputSchema: OBJECT }),
+  },
   'tools/structured-mismatch': {
     fail: [
       returns({}, { outputSchema: OBJECT }),
