@@ -1,7 +1,5 @@
-import { sourceAt } from '#core/base/json/scan.ts';
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import type { Trace } from '#core/trace/trace.ts';
 
 /** How a request ended: see `exchange.state`, and `exchange.cause` for why it failed. */
 export interface Reply {
@@ -10,12 +8,15 @@ export interface Reply {
   message: JsonObject | undefined;
 }
 
-/** The bytes, as sent, of a value in the reply to `exchange`. */
-export const replySource = (trace: Trace, exchange: Exchange, ...path: JsonPath): Uint8Array | undefined =>
-  exchange.response < 0 ? undefined : sourceAt(trace.payload(exchange.response), [...exchange.responsePath, ...path]);
-
 /** There is no connection to send on. */
 export class ConnectionError extends Error {}
 
 /** No connection was tried, since a variable or file that the settings name is missing. */
 export class SettingsError extends ConnectionError {}
+
+/** For work that nobody awaits: the end of a connection is in the trace already. */
+export function inBackground(work: Promise<unknown>): void {
+  work.catch((error: unknown) => {
+    if (!(error instanceof ConnectionError)) throw error;
+  });
+}

@@ -64,6 +64,4 @@ export const catalogueCalls = {
   catalogueEntry: call(
     z.object({ tab, list, key: z.string().optional(), position: z.number().int().optional() }),
   ).returns<EntryView | undefined>(),
-  /** One list, declared or not; or all the declared ones. */
-  refreshLists: call(z.object({ tab, list: list.optional() })).returns(),
 };

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { JsonPath } from '#core/base/json/value.ts';
-import type { Completions } from '#core/client/completion.ts';
 import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { LIST_NAMES } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
+import type { Completions } from '#core/session/suggestions.ts';
 import { call } from './call.ts';
 import { frameIndex, tabId as tab } from './source.ts';
 
@@ -52,8 +53,12 @@ export interface WatchView {
 }
 
 export const requestCalls = {
-  /** Starts a read, call, prompt or other request. `params` is JSON text, so that digits stay exact. Gives its frame. */
-  perform: call(z.object({ tab, method: z.string(), params: z.string() })).returns<number>(),
+  /** Starts a request, and gives its frame. `params` is JSON text, so that digits stay exact; `force` is as for `call`. */
+  perform: call(
+    z.object({ tab, method: z.string(), params: z.string(), force: z.boolean().optional() }),
+  ).returns<number>(),
+  /** One list, declared or not; or all the declared ones. */
+  refreshLists: call(z.object({ tab, list: z.enum(LIST_NAMES).optional() })).returns(),
   /** Performs the user's last request again, and gives the new one's frame. */
   repeat: call(z.object({ tab })).returns<number>(),
   /** Settles when the request in that frame has ended, or has gone on for `ms`. */

@@ -118,8 +118,7 @@ export const toolCalls = {
   toolView: call(z.object({ tab, name })).returns<ToolView>(),
   /** `args` is JSON text. */
   checkArguments: call(z.object({ tab, name, args: z.string() })).returns<ArgumentsVerdict>(),
-  /** As `perform`, for a tool that hosts must drop. */
-  callInvalidTool: call(z.object({ tab, params: z.string() })).returns<number>(),
+
   /** Newest first. */
   pastCalls: call(z.object({ tab, method: z.string(), name })).returns<PastCall[]>(),
   /** Those of the request in that frame, as JSON text with its digits. */

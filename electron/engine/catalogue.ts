@@ -3,7 +3,6 @@ import { compareListings } from '#core/analysis/compare/comparison.ts';
 import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import { inSlices } from '#core/base/slices.ts';
-import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
 import { type Listing, locateEntry } from '#core/protocol/catalogue.ts';
 import { keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { parsePayload } from '#core/protocol/message.ts';
@@ -121,9 +120,5 @@ export const catalogueHandlers = (engine: Engine): Handlers<typeof catalogueCall
     const { frame, path } = locateEntry(listing, position);
     const problems = tab.findings.ofEntry(frame, path).map(({ level, message }) => ({ level, message }));
     return { entry: listing.entries[position], frame, path, problems };
-  },
-  async refreshLists({ tab, list }) {
-    const connection = engine.connection(tab);
-    await (list ? fetchList(connection, list) : fetchCatalogue(connection));
   },
 });

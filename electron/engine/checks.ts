@@ -1,8 +1,8 @@
 import { messageOf } from '#core/base/display.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Audit } from '#core/jobs/audit/audit.ts';
+import { ServerSession } from '#core/session/server-session.ts';
 import { newTracePath } from '#core/trace/recent.ts';
-import { Recording } from '#core/trace/recording.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { AuditView, checkCalls } from '#electron/contract/checks.ts';
 import type { Engine } from './engine.ts';
@@ -34,10 +34,9 @@ export function checkHandlers(engine: Engine): Handlers<typeof checkCalls> {
       const name = earlier?.name ?? source.summary().name;
       await earlier?.stop();
 
-      const recording = new Recording(newTracePath());
-      const connection = engine.connect(config, recording);
-      // The tab is not given the connection, so that nothing else sends on it or answers for the user.
-      const tab = engine.addTab(recording);
+      const session = new ServerSession(config, { ...engine.sessionOptions, path: newTracePath() });
+      // The tab may not send on it, so that nothing disturbs the audit or answers for the user.
+      const tab = engine.addTab(session);
       tab.name = `Audit of ${name}`;
       const stopped = new AbortController();
       const show = (change: Partial<TabAudit>): void => {
@@ -45,14 +44,14 @@ export function checkHandlers(engine: Engine): Handlers<typeof checkCalls> {
         tab.touch('checks');
       };
       const onProgress = (doing: string): void => show({ doing });
-      const audit = new Audit(connection, tab.findings, { ...scope, signal: stopped.signal, onProgress });
+      const audit = new Audit(session, { ...scope, signal: stopped.signal, onProgress });
       const stop = (): Promise<void> => {
         stopped.abort();
         return finished;
       };
       const entry: TabAudit = { audit, config, name, scope, stop, state: 'running', doing: '' };
       audits.set(tab, entry);
-      tab.onClose.add(stop);
+      session.onClose.add(stop);
       const finished = audit.run().then(
         () => show({ state: stopped.signal.aborted ? 'stopped' : 'done', doing: '' }),
         (error: unknown) => show({ state: 'stopped', doing: messageOf(error) }),

@@ -1,15 +1,12 @@
 import { compareServers, type Section } from '#core/analysis/compare/comparison.ts';
 import { type ComparisonLine, formatRow, linesOf, rowOf, summarize } from '#core/analysis/compare/report.ts';
-import {
-  descriptionInFile,
-  descriptionsIn,
-  type ServerDescription,
-} from '#core/analysis/compare/server-description.ts';
+import { descriptionsIn, latestIn, type ServerDescription } from '#core/analysis/compare/server-description.ts';
 import { visible } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { toText } from '#core/base/utf8.ts';
-import type { Trace } from '#core/trace/trace.ts';
+import { readTrace } from '#core/session/read-trace.ts';
+import type { Session } from '#core/session/session.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { CompareSide, compareCalls } from '#electron/contract/compare.ts';
 import type { Engine } from './engine.ts';
@@ -33,17 +30,17 @@ async function descriptionInTab(tab: Tab, earlier = false): Promise<ServerDescri
 }
 
 async function compareSides(engine: Engine, before: CompareSide, after: CompareSide): Promise<Section[]> {
-  const opened: Trace[] = [];
+  const opened: Session[] = [];
   const descriptionOf = async (side: CompareSide): Promise<ServerDescription> => {
     if ('tab' in side) return descriptionInTab(engine.tab(side.tab), side.earlier);
-    const description = await descriptionInFile(side.path);
-    opened.push(description.trace);
-    return description;
+    const session = await readTrace(side.path, { unchecked: true });
+    opened.push(session);
+    return latestIn(session.trace, side.path);
   };
   try {
     return await inSlices(compareServers(await descriptionOf(before), await descriptionOf(after)));
   } finally {
-    for (const trace of opened) trace.close();
+    for (const session of opened) await session.close();
   }
 }
 

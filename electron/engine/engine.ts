@@ -1,9 +1,10 @@
-import { Connection } from '#core/client/connection.ts';
-import { inBackground } from '#core/client/refresher.ts';
+import type { Connection } from '#core/client/connection.ts';
+import { inBackground } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import type { ServerSessionOptions } from '#core/session/server-session.ts';
+import { ServerSession } from '#core/session/server-session.ts';
+import type { Session } from '#core/session/session.ts';
 import { newTracePath } from '#core/trace/recent.ts';
-import { Recording } from '#core/trace/recording.ts';
-import type { Trace } from '#core/trace/trace.ts';
 import { Changes } from './changes.ts';
 import { loginEnvironment } from './login-shell.ts';
 import { Tab } from './tab.ts';
@@ -21,12 +22,17 @@ export class Engine {
   readonly host: EngineHost;
   readonly changes = new Changes();
   readonly tabs = new Map<number, Tab>();
-  /** Called with each new tab before it has any frame; `tab.connection` is set by then if it has one. */
+  /** Called with each new tab before it has any frame. */
   readonly onTab = new Set<(tab: Tab) => void>();
   /** Why what the command line named could not be opened. */
   startError: string | undefined;
   /** Settles once that has been tried. */
   started: Promise<unknown> = Promise.resolve();
+  /** Gives a session this engine's environment, and tells the main process of its server. */
+  readonly sessionOptions: ServerSessionOptions = {
+    environment: async ({ transport }) => (transport === 'demo' ? process.env : this.environment()),
+    onProcess: (pid, running) => this.host.onProcess(pid, running),
+  };
   #environment: Promise<NodeJS.ProcessEnv> | undefined;
   #lastTab = 0;
 
@@ -45,24 +51,18 @@ export class Engine {
     return tab;
   }
 
+  server(id: number): ServerSession {
+    const { server } = this.tab(id);
+    if (!server) throw new Error('This is a recorded trace, so nothing can be sent.');
+    return server;
+  }
+
   connection(id: number): Connection {
-    const { connection } = this.tab(id);
-    if (!connection) throw new Error('This is a recorded trace, so nothing can be sent.');
-    return connection;
+    return this.server(id).connection;
   }
 
-  /** A connection that is not open yet, with this engine's environment and its care for processes. */
-  connect(config: ServerConfig, recording: Recording): Connection {
-    return new Connection(config, recording, {
-      environment: async ({ transport }) => (transport === 'demo' ? process.env : this.environment()),
-      onProcess: (pid, running) => this.host.onProcess(pid, running),
-      reconnect: true,
-    });
-  }
-
-  addTab(trace: Trace, connection?: Connection): Tab {
-    const tab = new Tab(++this.#lastTab, trace, this.changes);
-    tab.connection = connection;
+  addTab(session: Session, server?: ServerSession): Tab {
+    const tab = new Tab(++this.#lastTab, session, this.changes, server);
     this.tabs.set(tab.id, tab);
     for (const listener of this.onTab) listener(tab);
     this.#tabsChanged();
@@ -70,10 +70,9 @@ export class Engine {
   }
 
   openServer(config: ServerConfig): Tab {
-    const recording = new Recording(newTracePath());
-    const connection = this.connect(config, recording);
-    const tab = this.addTab(recording, connection);
-    inBackground(connection.open());
+    const session = new ServerSession(config, { ...this.sessionOptions, path: newTracePath(), reconnect: true });
+    const tab = this.addTab(session, session);
+    inBackground(session.open());
     return tab;
   }
 
@@ -81,7 +80,7 @@ export class Engine {
     const tab = this.tab(id);
     this.tabs.delete(id);
     this.#tabsChanged();
-    await tab.close();
+    await tab.session.close();
   }
 
   #tabsChanged(): void {

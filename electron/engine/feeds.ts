@@ -9,7 +9,7 @@ import type { Feed, feedCalls } from '#electron/contract/feeds.ts';
 import type { RowRange } from '#electron/contract/page.ts';
 import type { Engine } from './engine.ts';
 import { pageOf } from './page.ts';
-import { liveOf } from './requests.ts';
+import { refresherOf } from './requests.ts';
 import type { Tab } from './tab.ts';
 
 const LONGEST_LINE = 1000;
@@ -61,5 +61,5 @@ export const feedHandlers = (engine: Engine): Handlers<typeof feedCalls> => ({
     };
     return { cleared, ...pageOf(failures.length - cleared, range, rowAt) };
   },
-  setLogLevel: ({ tab, level }) => liveOf(engine.connection(tab)).setLogLevel(level),
+  setLogLevel: ({ tab, level }) => refresherOf(engine.server(tab)).setLogLevel(level),
 });

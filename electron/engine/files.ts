@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { harOf } from '#core/trace/formats/har.ts';
 import { jsonLinesOf } from '#core/trace/formats/json-lines.ts';
-import { isBeingWritten, lockTrace } from '#core/trace/locks.ts';
+import { isBeingWritten } from '#core/trace/locks.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { saveTrace, writeWhole } from '#core/trace/save.ts';
@@ -10,7 +10,6 @@ import type { Handlers } from '#electron/contract/call.ts';
 import type { ExportFormat, fileCalls } from '#electron/contract/files.ts';
 import type { Engine } from './engine.ts';
 import { frameToShow, openPasted, openTrace } from './open-trace.ts';
-import type { Tab } from './tab.ts';
 
 /** Long enough to be off the start-up path. */
 const FIRST_PRUNE_MS = 5000;
@@ -22,12 +21,7 @@ const WRITERS: Record<ExportFormat, (trace: Trace, path: string, signal: AbortSi
   har: (trace, path, signal) => writeWhole(path, harOf(trace), signal),
 };
 
-function hold({ trace, onClose }: Tab): void {
-  if (trace.path !== undefined) onClose.add(lockTrace(trace.path, 'reading'));
-}
-
 export function fileHandlers(engine: Engine): Handlers<typeof fileCalls> {
-  engine.onTab.add(hold);
   setTimeout(() => pruneTraces(), FIRST_PRUNE_MS).unref();
   setInterval(() => pruneTraces(), PRUNE_EVERY_MS).unref();
 
@@ -40,7 +34,7 @@ export function fileHandlers(engine: Engine): Handlers<typeof fileCalls> {
     openTraceText: ({ text }) => openPasted(engine, text).id,
     frameToShow: ({ tab }) => frameToShow(engine.tab(tab)),
     async saveTrace({ tab, path, format }) {
-      const { trace, onClose } = engine.tab(tab);
+      const { trace, onClose } = engine.tab(tab).session;
       const closing = new AbortController();
       const abort = (): void => closing.abort(new Error('Its tab was closed first.'));
       onClose.add(abort);

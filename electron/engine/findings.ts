@@ -1,4 +1,4 @@
-import { inBackground } from '#core/client/refresher.ts';
+import { inBackground } from '#core/client/reply.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { findingCalls } from '#electron/contract/findings.ts';
 import type { Engine } from './engine.ts';
@@ -12,7 +12,8 @@ const MOST_LULLS_MISSED = 10;
 const REST_MS = 12;
 
 /** Checks the messages of a tab against the official SDKs, whenever there are new ones and things are quiet. */
-function watchHosts({ trace, findings, onClose }: Tab): void {
+function watchHosts({ session }: Tab): void {
+  const { trace, onClose } = session;
   const closed = new AbortController();
   let timer: NodeJS.Timeout | undefined;
 
@@ -25,8 +26,7 @@ function watchHosts({ trace, findings, onClose }: Tab): void {
 
   async function check(): Promise<void> {
     const { length } = trace;
-    const { checkHosts } = await import('#core/analysis/hosts/check-hosts.ts');
-    await checkHosts(trace, findings, { restMs: REST_MS, signal: closed.signal });
+    await session.checkWithSdk({ restMs: REST_MS, signal: closed.signal });
     timer = undefined;
     if (trace.length > length && !closed.signal.aborted) awaitLull(trace.length, 0);
   }
@@ -41,9 +41,7 @@ function watchHosts({ trace, findings, onClose }: Tab): void {
 }
 
 export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
-  engine.onTab.add((tab) => {
-    watchHosts(tab);
-  });
+  engine.onTab.add(watchHosts);
   return {
     findings({ tab, frame }) {
       const { findings, trace } = engine.tab(tab);

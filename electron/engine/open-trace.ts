@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '#core/base/display.ts';
 import { numberAt } from '#core/base/json/value.ts';
+import { Session } from '#core/session/session.ts';
 import { isBeingWritten } from '#core/trace/locks.ts';
 import { openTraceFile, openTraceText, type ReadTrace } from '#core/trace/open-file.ts';
 import { OpenedTrace } from '#core/trace/opened-trace.ts';
@@ -45,7 +46,7 @@ async function follow(engine: Engine, tab: Tab, trace: ReadTrace): Promise<void>
   const { path } = trace;
   if (path === undefined) return;
   while (engine.tabs.has(tab.id) && isBeingWritten(path)) {
-    const notice = `Following ${trace.model.run.tap ? 'a running tap' : 'another window'}. Nothing can be sent from here.`;
+    const notice = `Following ${trace.model.run.tap ? 'a running tap' : 'another Sonde'}. Nothing can be sent from here.`;
     if (tab.notice !== notice) tell(engine, tab, notice);
     await delay(FOLLOW_MS);
     await trace.readOn();
@@ -67,7 +68,7 @@ function finish(engine: Engine, tab: Tab, trace: ReadTrace, problem: string | un
 }
 
 function show(engine: Engine, trace: ReadTrace, name: string | undefined): Tab {
-  const tab = engine.addTab(trace);
+  const tab = engine.addTab(new Session(trace));
   tab.name = name;
   const reading = readWithProgress(engine, tab, trace);
   framesToShow.set(

@@ -4,12 +4,12 @@ import { summarize } from '#core/analysis/compare/report.ts';
 import { descriptionsIn } from '#core/analysis/compare/server-description.ts';
 import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
-import { Reloader } from '#core/client/reload/reloader.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { declares, LIST_NAMES } from '#core/protocol/lists.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { matchesTemplate } from '#core/protocol/uri-template.ts';
+import { Reloader } from '#core/session/reload/reloader.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { ReloadState, reloadCalls } from '#electron/contract/reload.ts';
 import type { Engine } from './engine.ts';
@@ -51,7 +51,7 @@ export function reloadHandlers(engine: Engine): Handlers<typeof reloadCalls> {
     if (!tab.connection) return;
     const reloader = new Reloader(tab.connection, () => tab.touch('reload'));
     reloaders.set(tab, reloader);
-    tab.onClose.add(() => void reloader.close());
+    tab.session.onClose.add(() => void reloader.close());
   });
   return {
     async reloadState({ tab: id }) {
@@ -62,14 +62,14 @@ export function reloadHandlers(engine: Engine): Handlers<typeof reloadCalls> {
       return { watching, warning: warning && oneLine(warning, 500), reload: await reloadOf(tab, reloader) };
     },
     async repeatRead({ tab, uri, template, frame }) {
-      const connection = engine.connection(tab);
-      const { model } = connection.recording;
+      const session = engine.server(tab);
+      const { model } = session.trace;
       const wanted = frame === undefined ? uri : model.exchangeOf(frame)?.subject;
       const fits = (subject: string): boolean => (template ? matchesTemplate(template, subject) : subject === wanted);
       const read = model.pairing.exchanges.findLast((each) => isUsersRead(each) && fits(each.subject ?? ''));
       // A watched resource is read again with its subscription, and a second read would hide the difference.
       if (read?.subject === undefined || read.run === model.run || model.watches.byUri.has(read.subject)) return;
-      if (!model.run.manual) await reread(connection, read.subject);
+      if (!model.run.manual) await reread(session, read.subject);
     },
   };
 }

@@ -1,42 +1,49 @@
 import { parseExactObject } from '#core/base/json/exact.ts';
-import { at, type JsonObject } from '#core/base/json/value.ts';
-import { complete } from '#core/client/completion.ts';
-import type { Connection } from '#core/client/connection.ts';
-import { perform } from '#core/client/perform.ts';
-import { Refresher } from '#core/client/refresher.ts';
+import { at } from '#core/base/json/value.ts';
 import { lastRoundOf } from '#core/protocol/exchange.ts';
 import { subjectOf } from '#core/protocol/message.ts';
 import type { Run } from '#core/protocol/run.ts';
+import type { OperationRequest } from '#core/session/operations/index.ts';
+import { requestOf } from '#core/session/operations/index.ts';
+import { Refresher } from '#core/session/refresher.ts';
+import type { Result } from '#core/session/result.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
+import { suggestionsFor } from '#core/session/suggestions.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { requestCalls } from '#electron/contract/requests.ts';
 import type { Engine } from './engine.ts';
 import { viewExchange } from './exchange-view.ts';
 
 /** What the user has asked of a live tab. */
-interface Asked {
-  live: Refresher;
-  last?: { method: string; params: JsonObject };
-  /** So that a read after an update carries the same `_meta`. */
-  readParams: Map<string | undefined, JsonObject>;
+interface History {
+  refresher: Refresher;
+  last?: OperationRequest;
+  /** By URI, so that a read after an update carries the same `_meta`. */
+  reads: Map<string | undefined, OperationRequest>;
 }
 
-const askedOf = new WeakMap<Connection, Asked>();
+const histories = new WeakMap<ServerSession, History>();
+const historyOf = (session: ServerSession): History => histories.get(session) as History;
 
-export const liveOf = (connection: Connection): Refresher => (askedOf.get(connection) as Asked).live;
+export const refresherOf = (session: ServerSession): Refresher => historyOf(session).refresher;
 
 /** Reads a resource as the user last did. */
-export const reread = (connection: Connection, uri: string): Promise<unknown> =>
-  perform(connection, 'resources/read', askedOf.get(connection)?.readParams.get(uri) ?? { uri });
+export const reread = (session: ServerSession, uri: string): Promise<unknown> =>
+  session.perform(historyOf(session).reads.get(uri) ?? requestOf('resources/read', { uri }));
 
 /** Gives the request's frame as soon as it is sent. */
-async function start(connection: Connection, method: string, params: JsonObject): Promise<number> {
-  await connection.settled;
-  const asked = askedOf.get(connection) as Asked;
-  asked.last = { method, params };
-  if (method === 'resources/read') asked.readParams.set(subjectOf(params), params);
+function start(session: ServerSession, request: OperationRequest): Promise<number> {
+  historyOf(session).last = request;
   return new Promise((resolve, reject) => {
-    perform(connection, method, params, { onSent: ({ request }) => resolve(request) }).catch(reject);
+    const result = session.perform(request, { onSent: (exchange) => resolve(exchange.request) });
+    result.then(({ kind, frame, problem }) => (kind === 'ok' ? resolve(frame) : reject(new Error(problem))), reject);
   });
+}
+
+/** For what has no view of its own, in which its failure would show. */
+async function unlessUnsent(pending: Promise<Result | Result[]>): Promise<void> {
+  const unsent = [await pending].flat().find(({ kind, exchange }) => kind === 'lost' && !exchange);
+  if (unsent) throw new Error(unsent.problem);
 }
 
 function obstacleToWatching(run: Run): string | undefined {
@@ -49,19 +56,26 @@ function obstacleToWatching(run: Run): string | undefined {
 }
 
 export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
-  engine.onTab.add(({ connection }) => {
-    if (!connection) return;
-    const live = new Refresher(connection, { lists: true, reread: (uri) => reread(connection, uri) });
-    askedOf.set(connection, { live, readParams: new Map() });
+  engine.onTab.add(({ server }) => {
+    if (!server) return;
+    const refresher = new Refresher(server, { lists: true, reread: (uri) => reread(server, uri) });
+    histories.set(server, { refresher, reads: new Map() });
   });
   return {
-    perform: ({ tab, method, params }) => start(engine.connection(tab), method, parseExactObject(params)),
-    repeat({ tab }) {
-      const connection = engine.connection(tab);
-      const last = askedOf.get(connection)?.last;
-      if (!last) throw new Error('There is no request to repeat yet.');
-      return start(connection, last.method, last.params);
+    perform({ tab, method, params: text, force }) {
+      const session = engine.server(tab);
+      const params = parseExactObject(text);
+      const request = { ...requestOf(method, params), force };
+      if (method === 'resources/read') historyOf(session).reads.set(subjectOf(params), request);
+      return start(session, request);
     },
+    repeat({ tab }) {
+      const { last } = historyOf(engine.server(tab));
+      if (!last) throw new Error('There is no request to repeat yet.');
+      return start(engine.server(tab), last);
+    },
+    refreshLists: ({ tab, list }) =>
+      unlessUnsent(list ? engine.server(tab).perform({ list }) : engine.server(tab).listAll()),
     async awaitEnd({ tab, frame, ms }) {
       const { trace } = engine.tab(tab);
       await trace.until(() => trace.model.exchangeOf(frame)?.state !== 'pending', ms);
@@ -85,10 +99,8 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
       const { model } = engine.tab(tab).trace;
       return { watch: model.watches.byUri.get(uri), obstacle: obstacleToWatching(model.run) };
     },
-    async setWatched({ tab, uri, watched }) {
-      const live = liveOf(engine.connection(tab));
-      await (watched ? live.watch(uri) : live.unwatch(uri));
-    },
-    complete: ({ tab, ...question }) => complete(engine.connection(tab), question),
+    setWatched: ({ tab, uri, watched }) =>
+      unlessUnsent(refresherOf(engine.server(tab))[watched ? 'watch' : 'unwatch'](uri)),
+    complete: ({ tab, ...question }) => suggestionsFor(engine.server(tab), question),
   };
 }

@@ -1,9 +1,11 @@
-import { Findings } from '#core/analysis/rules/findings.ts';
+import type { Findings } from '#core/analysis/rules/findings.ts';
 import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
+import type { ServerSession } from '#core/session/server-session.ts';
+import type { Session } from '#core/session/session.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { TabSummary } from '#electron/contract/tabs.ts';
 import type { Topic } from '#electron/contract/topics.ts';
@@ -22,9 +24,12 @@ const movesCatalogue = ({ event, index, run, method = '' }: ParsedFrame): boolea
 /** A trace in the window, with its connection if it has one. */
 export class Tab {
   readonly id: number;
+  readonly session: Session;
   readonly trace: Trace;
   readonly findings: Findings;
-  connection: Connection | undefined;
+  /** The same session, when the user may send on it. */
+  readonly server: ServerSession | undefined;
+  readonly connection: Connection | undefined;
   /** In place of the server's. */
   name: string | undefined;
   notice: string | undefined;
@@ -33,16 +38,20 @@ export class Tab {
   clearedBefore = 0;
   /** Rises whenever a list may have changed. */
   catalogueVersion = 0;
-  readonly onClose = new Set<() => unknown>();
+
   readonly #changes: Changes;
   #stateVersion = 0;
 
   /** Before the trace has any frame. */
-  constructor(id: number, trace: Trace, changes: Changes) {
+  constructor(id: number, session: Session, changes: Changes, server?: ServerSession) {
+    const { trace } = session;
     this.id = id;
+    this.session = session;
+    this.server = server;
+    this.connection = server?.connection;
     this.trace = trace;
     this.#changes = changes;
-    this.findings = new Findings(trace.model);
+    this.findings = session.findings;
     this.findings.onChange = () => changes.schedule(false);
     trace.model.observe((parsed) => this.#observe(parsed));
 
@@ -54,7 +63,7 @@ export class Tab {
       }
     };
     changes.sources.add(source);
-    this.onClose.add(() => changes.sources.delete(source));
+    session.onClose.add(() => changes.sources.delete(source));
   }
 
   #versions(): [Topic, unknown][] {
@@ -98,12 +107,5 @@ export class Tab {
       notice: this.notice,
       noticeTone: this.noticeTone,
     };
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([...this.onClose].map((listener) => listener()));
-    await this.connection?.close();
-    this.findings.close();
-    this.trace.close();
   }
 }

@@ -1,7 +1,7 @@
 import { joinCommandLine } from '#core/base/command-line.ts';
 import { oneLine } from '#core/base/display.ts';
 import { isObject, stringAt } from '#core/base/json/value.ts';
-import { inBackground } from '#core/client/refresher.ts';
+import { inBackground } from '#core/client/reply.ts';
 import { rememberServer } from '#core/config/saved.ts';
 import { summaryOf } from '#core/config/sealing.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';

@@ -5,14 +5,13 @@ import { readJson } from '#core/base/json/syntax-error.ts';
 import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Answer } from '#core/client/inputs/answerer.ts';
-import { perform } from '#core/client/perform.ts';
-import { mirrorsHeaders, takesTaskRequests } from '#core/client/tool-call.ts';
 import { rootOf } from '#core/config/roots.ts';
 import { locateEntry } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { keyOf } from '#core/protocol/lists.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
+import { mirrorsHeaders, takesTaskRequests } from '#core/session/operations/call.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import { type ArgumentsVerdict, LONGEST_FORM_JSON, type ToolView, type toolCalls } from '#electron/contract/tools.ts';
 import { argumentsIn, pastCalls, viewCall, viewRounds } from './calls/call-views.ts';
@@ -64,11 +63,7 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
   return {
     toolView: ({ tab, name }) => viewTool(engine.tab(tab), name),
     checkArguments: ({ tab, name, args }) => checkArguments(engine.tab(tab), name, args),
-    callInvalidTool: ({ tab, params }) =>
-      new Promise((resolve, reject) => {
-        const options = { insist: true, onSent: ({ request }: Exchange) => resolve(request) };
-        perform(engine.connection(tab), 'tools/call', parseExactObject(params), options).catch(reject);
-      }),
+
     pastCalls: ({ tab, method, name }) => pastCalls(engine.tab(tab).trace, method, name),
     callArguments: ({ tab, frame }) => toText(indentJson(argumentsIn(engine.tab(tab).trace, frame))),
     callView: ({ tab, frame, blocks }) => viewCall(engine.tab(tab).trace, exchangeAt(tab, frame), blocks),
@@ -76,8 +71,8 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
     async cancelTask({ tab, frame }) {
       const task = engine.tab(tab).trace.model.tasks.of(exchangeAt(tab, frame));
       if (!task) return;
-      const { exchange } = await engine.connection(tab).request('tasks/cancel', { taskId: task.id });
-      if (exchange.state !== 'ok') throw new Error(`The server did not cancel the task: ${exchange.cause}`);
+      const { problem } = await engine.server(tab).perform({ send: 'tasks/cancel', params: { taskId: task.id } });
+      if (problem) throw new Error(`The server did not cancel the task. ${problem}`);
     },
     question({ tab }) {
       const { waiting } = questionsOf(tab);

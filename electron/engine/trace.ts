@@ -11,7 +11,7 @@ import { pageOf } from './page.ts';
 import { activityOf } from './trace/activity.ts';
 import { detailOf, textOf } from './trace/detail.ts';
 import { methodStats } from './trace/method-stats.ts';
-import { rowSetOf, sourceOf, VisibleRows } from './trace/visible-rows.ts';
+import { rowSetOf, VisibleRows } from './trace/visible-rows.ts';
 
 /** How long a call filters before it answers with what it has, so that the next keystroke never waits longer. */
 const PATIENCE_MS = 40;
@@ -37,14 +37,14 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
       setImmediate(() => set.catchUp(PATIENCE_MS).catch(() => {}));
     }
     const searched = complete ? undefined : set.scanned / tab.trace.length;
-    return { tab, source: sourceOf(tab), listing: new VisibleRows(tab, set, view), searched };
+    return { tab, listing: new VisibleRows(tab, set, view), searched };
   }
 
   return {
     async traceRows({ range, selected, ...view }) {
-      const { tab, source, listing, searched } = await list(view);
+      const { tab, listing, searched } = await list(view);
       return {
-        ...pageOf(listing.length, range, (at) => describeRow(source, listing.frameAt(at), view.grouping)),
+        ...pageOf(listing.length, range, (at) => describeRow(tab, listing.frameAt(at), view.grouping)),
         frames: tab.trace.length,
         cleared: tab.clearedBefore,
         searched,
@@ -57,12 +57,12 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
       return activityOf(tab, listing, stretches);
     },
     async traceMethods({ range, order, ...view }) {
-      const { source, listing } = await list({ ...view, grouping: 'paired', pinned: undefined });
-      const stats = inOrder(await inSlices(methodStats(source, listing)), order);
+      const { tab, listing } = await list({ ...view, grouping: 'paired', pinned: undefined });
+      const stats = inOrder(await inSlices(methodStats(tab, listing)), order);
       return pageOf(stats.length, range, (at) => stats[at] as MethodStats);
     },
     async traceMermaid({ frames, ...view }) {
-      const { tab, source, listing } = await list({ ...view, grouping: 'messages' }, Number.POSITIVE_INFINITY);
+      const { tab, listing } = await list({ ...view, grouping: 'messages' }, Number.POSITIVE_INFINITY);
       const length = frames?.length ?? listing.length;
       if (length > MOST_MERMAID_MESSAGES) {
         throw new Error(
@@ -71,11 +71,10 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
       }
       const listed =
         frames?.filter((frame) => frame < tab.trace.length) ?? Array.from({ length }, (_, at) => listing.frameAt(at));
-      return toMermaid(listed.map((frame) => describeRow(source, frame, 'messages')));
+      return toMermaid(listed.map((frame) => describeRow(tab, frame, 'messages')));
     },
-    traceCompletions: ({ tab, text, cursor }) =>
-      completeFilter(text, cursor, filterSourceOf(sourceOf(engine.tab(tab)))),
-    traceDetail: ({ tab, frame, grouping }) => detailOf(sourceOf(engine.tab(tab)), frame, grouping),
+    traceCompletions: ({ tab, text, cursor }) => completeFilter(text, cursor, filterSourceOf(engine.tab(tab))),
+    traceDetail: ({ tab, frame, grouping }) => detailOf(engine.tab(tab), frame, grouping),
     traceText: ({ tab, frame, reveal }) => textOf(engine.tab(tab).trace, frame, reveal),
   };
 }

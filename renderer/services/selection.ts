@@ -45,10 +45,16 @@ async function selectAfterReply(tab: number, frame: number): Promise<void> {
 let lastPerformed: number | undefined;
 
 /** Sends a request for the user, and selects it in the trace. Gives its frame. */
-export async function perform(tab: number, method: string, params: JsonObject | string): Promise<number> {
+export async function perform(
+  tab: number,
+  method: string,
+  params: JsonObject | string,
+  force?: boolean,
+): Promise<number> {
   const frame = await engine.perform({
     tab,
     method,
+    force,
     params: typeof params === 'string' ? params : stringifyExact(params),
   });
   lastPerformed = frame;

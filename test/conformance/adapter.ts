@@ -1,13 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Connection } from '#core/client/connection.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
-import { perform } from '#core/client/perform.ts';
-import { Refresher } from '#core/client/refresher.ts';
-import { InvalidToolError } from '#core/client/tool-call.ts';
-import { describeEnd } from '#core/protocol/lifecycle.ts';
-import { Recording } from '#core/trace/recording.ts';
+import { requestOf } from '#core/session/operations/index.ts';
+import { InvalidRequest } from '#core/session/operations/operation.ts';
+import { Refresher } from '#core/session/refresher.ts';
+import { ServerSession } from '#core/session/server-session.ts';
 
 // Plays the user: enters the settings that a scenario hands out, clicks through the browser, and uses each tool,
 // resource and prompt once. Everything on the wire is the engine's doing.
@@ -27,15 +24,18 @@ const oauth = {
   clientMetadataUrl: 'https://conformance-test.local/client-metadata.json',
 };
 
-const connection = new Connection({ transport: 'http', url: process.argv[2], oauth }, new Recording(), {
-  environment: async () => ({}),
-  visit: async ({ url }) => void (await fetch(url)),
-});
-connection.answerer = answererFrom({ elicitation: 'accept', sampling: 'ok' });
-new Refresher(connection, { lists: false });
+const session = new ServerSession(
+  { transport: 'http', url: process.argv[2], oauth },
+  {
+    environment: async () => ({}),
+    visit: async ({ url }) => void (await fetch(url)),
+    answerer: answererFrom({ elicitation: 'accept', sampling: 'ok' }),
+  },
+);
+new Refresher(session, { lists: false });
 
 const listed = (list: 'tools' | 'resources' | 'prompts') =>
-  (connection.recording.model.catalogue.lists[list].latest?.entries ?? []) as Entry[];
+  (session.trace.model.catalogue.lists[list].latest?.entries ?? []) as Entry[];
 
 type Entry = { name: string; uri?: string; inputSchema?: { properties?: Record<string, { type?: string }> } };
 
@@ -48,17 +48,17 @@ function argumentsFor({ inputSchema }: Entry) {
 
 async function use(method: string, params: Record<string, unknown>) {
   try {
-    const { exchange } = await perform(connection, method, params);
+    const { kind, problem } = await session.perform(requestOf(method, params));
     // A server may list a tool and refuse the call; that is an answer too.
-    if (exchange.state !== 'ok' && exchange.state !== 'error') throw new Error(`${method}: ${describeEnd(exchange)}`);
+    if (kind === 'lost') throw new Error(problem);
   } catch (error) {
-    if (!(error instanceof InvalidToolError)) throw error;
+    if (!(error instanceof InvalidRequest)) throw error;
   }
 }
 
 try {
-  await connection.open();
-  await fetchCatalogue(connection);
+  await session.connection.open();
+  await session.listAll();
   const calls =
     context.toolCalls ?? listed('tools').map((tool) => ({ name: tool.name, arguments: argumentsFor(tool) }));
   for (const call of calls) await use('tools/call', call);
@@ -68,5 +68,5 @@ try {
   console.error((error as Error).message);
   process.exitCode = 1;
 } finally {
-  await connection.close();
+  await session.close();
 }

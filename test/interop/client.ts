@@ -3,7 +3,6 @@ import { expect } from 'vitest';
 import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
 import { arrayAt } from '#core/base/json/value.ts';
 import type { ConnectionOptions } from '#core/client/connection.ts';
-import { perform } from '#core/client/perform.ts';
 import type { ServerConfig, StdioConfig } from '#core/config/server-config.ts';
 import { decodeItem } from '#core/content/item.ts';
 import { prepare } from '#test/unit/client/connect.ts';
@@ -15,12 +14,12 @@ export const ITEMS = { type: 'ref/resource', uri: 'interop://items/{id}' };
 /** Sonde's client, not yet open, with the steps that these tests share. */
 export function clientOf(config: ServerConfig, options?: ConnectionOptions) {
   const prepared = prepare(config, options);
-  const { connection, trace, model, seen } = prepared;
-  const read = (uri: string, more = {}) => perform(connection, 'resources/read', { uri, ...more });
+  const { perform, trace, model, seen } = prepared;
+  const read = (uri: string, more = {}) => perform('resources/read', { uri, ...more });
   return {
     ...prepared,
     read,
-    call: (name: string) => perform(connection, 'tools/call', { name, arguments: {} }),
+    call: (name: string) => perform('tools/call', { name, arguments: {} }),
     contents: async (uri: string, more = {}) =>
       arrayAt((await read(uri, more)).message, 'result', 'contents')?.map(decodeItem),
     /** The rows of the Errors pane. */

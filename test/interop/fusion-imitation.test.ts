@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { complete } from '#core/client/completion.ts';
-import { Refresher } from '#core/client/refresher.ts';
 import { watch } from '#core/client/subscriptions.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { keyOf } from '#core/protocol/lists.ts';
+import { Refresher } from '#core/session/refresher.ts';
+import { suggestionsFor } from '#core/session/suggestions.ts';
 import { clientOf, ITEMS, openClient, STATUS, UPDATED } from './client.ts';
 import { testCommands } from './commands.ts';
 
@@ -29,8 +29,8 @@ test('updates made while no GET stream is open arrive when it opens again, once 
 
 describe.each(['2025-11-25', '2026-07-28'] as const)('in %s', (revision) => {
   test("list_changed refreshes the catalogue, and the tool's resource link can be followed", async () => {
-    const { connection, call, until, contents, model } = clientOf({ ...http.config, revision });
-    new Refresher(connection, { lists: true });
+    const { session, connection, call, until, contents, model } = clientOf({ ...http.config, revision });
+    new Refresher(session, { lists: true });
     await connection.open();
     const { resources } = model.catalogue.lists;
     await until(() => resources.shown?.state === 'complete');
@@ -57,9 +57,9 @@ describe.each(['2025-11-25', '2026-07-28'] as const)('in %s', (revision) => {
   });
 
   test('ref/resource completes, although the capability is nested twice', async () => {
-    const { connection, model } = await openClient({ ...http.config, revision });
+    const { session, model } = await openClient({ ...http.config, revision });
     expect(model.run).toMatchObject({ revision, capabilities: { completions: { completions: {} } } });
-    const { values } = await complete(connection, { ref: ITEMS, name: 'id', value: 'b', others: {} });
+    const { values } = await suggestionsFor(session, { ref: ITEMS, name: 'id', value: 'b', others: {} });
     expect(values).toEqual(['banana']);
   });
 });

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { complete } from '#core/client/completion.ts';
 import { answererFrom } from '#core/client/inputs/from-data.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
 import { expandTemplate } from '#core/protocol/uri-template.ts';
+import { suggestionsFor } from '#core/session/suggestions.ts';
 import { Content } from '#electron/engine/content/content.ts';
 import { clientOf, ITEMS, openClient, STATUS } from './client.ts';
 import { testCommands } from './commands.ts';
@@ -25,14 +24,14 @@ test('{+path} keeps its slashes, which Mocapi lists and then does not match', as
 });
 
 test('an enum completes, in either letter case', async () => {
-  const { connection } = await openClient(http.config);
-  const { values } = await complete(connection, { ref: ITEMS, name: 'id', value: 'AP', others: {} });
+  const { session } = await openClient(http.config);
+  const { values } = await suggestionsFor(session, { ref: ITEMS, name: 'id', value: 'AP', others: {} });
   expect(values).toEqual(['apple', 'apricot']);
 });
 
 test('every page is fetched', async () => {
-  const { connection, model } = await openClient(http.config);
-  await fetchCatalogue(connection);
+  const { session, model } = await openClient(http.config);
+  await session.listAll();
   const { resources, resourceTemplates } = model.catalogue.lists;
   expect(resources.shown).toMatchObject({ state: 'complete', entries: { length: 5 }, pages: { length: 3 } });
   expect(resourceTemplates.shown).toMatchObject({ state: 'complete', entries: { length: 4 }, pages: { length: 2 } });

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
-import { Refresher } from '#core/client/refresher.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
+import { Refresher } from '#core/session/refresher.ts';
 import { clientOf, openClient, STATUS, UPDATED } from './client.ts';
 import { testCommands } from './commands.ts';
 
@@ -62,7 +62,7 @@ describe.each(['http', 'sse'])('over %s', (transport) => {
 
   test('after a restart, a watching client reconnects and an idle one renews its session', async () => {
     const watching = clientOf(server.config, { reconnect: true });
-    const live = new Refresher(watching.connection, { lists: false });
+    const live = new Refresher(watching.session, { lists: false });
     await watching.connection.open();
     await live.watch(STATUS);
     const idle = transport === 'http' ? await openClient(server.config) : undefined;

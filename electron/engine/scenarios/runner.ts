@@ -199,11 +199,7 @@ export class ScenarioRunner {
       { ...file, path: basename(file.path) },
       {
         ...{ server, tests, snapshots, environment, signal },
-        connect: (config, recording) => {
-          const connection = this.#engine.connect(config, recording);
-          connection.options.reconnect = false;
-          return connection;
-        },
+        session: this.#engine.sessionOptions,
         traceFor: ({ name }) => {
           this.#current = name;
           this.#changed();

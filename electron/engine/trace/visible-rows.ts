@@ -1,5 +1,4 @@
 import { parseFilter } from '#core/analysis/filter/parse.ts';
-import type { RowSource } from '#core/analysis/rows/describe-row.ts';
 import type { Grouping } from '#core/analysis/rows/folding.ts';
 import { rowFrameOf } from '#core/analysis/rows/folding.ts';
 import { RowMatcher } from '#core/analysis/rows/matcher.ts';
@@ -11,19 +10,11 @@ import type { Tab } from '../tab.ts';
 /** Enough to switch views and back, or to take back a keystroke, without filtering again. */
 const KEPT_ROW_SETS = 4;
 
-const states = new WeakMap<Tab, { source: RowSource; sets: Map<string, RowSet> }>();
+const setsByTab = new WeakMap<Tab, Map<string, RowSet>>();
 
-function stateOf(tab: Tab): { source: RowSource; sets: Map<string, RowSet> } {
-  const { trace, findings } = tab;
-  const state = states.get(tab) ?? { source: { trace, findings }, sets: new Map() };
-  states.set(tab, state);
-  return state;
-}
-
-export const sourceOf = (tab: Tab): RowSource => stateOf(tab).source;
-
-export function rowSetOf(tab: Tab, grouping: Grouping, filter: string): RowSet {
-  const { source, sets } = stateOf(tab);
+export function rowSetOf(source: Tab, grouping: Grouping, filter: string): RowSet {
+  const sets = setsByTab.get(source) ?? new Map<string, RowSet>();
+  setsByTab.set(source, sets);
   const key = `${grouping} ${filter.trim()}`;
   const set =
     sets.get(key) ??

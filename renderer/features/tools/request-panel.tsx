@@ -52,8 +52,8 @@ export interface RequestPanelProps extends Pick<ValueEditorProps, 'schema' | 'Te
   words: { action: string; command: string; empty: string };
   /** Further members of `params`. */
   extra?: JsonObject;
-  /** In place of `perform`. */
-  send?(params: string): Promise<unknown>;
+  /** Calls a tool that hosts must drop. */
+  force?: boolean;
   /** At the start of the toolbar. */
   children?: ReactNode;
 }
@@ -88,7 +88,7 @@ function Remark({ blocker, verdict }: { blocker?: string; verdict?: ArgumentsVer
 
 /** Arguments, the button that sends them, past requests, and the result. */
 export function RequestPanel(props: RequestPanelProps): ReactElement {
-  const { tab, method, name, schema, Text, verdict, words, extra, send, children } = props;
+  const { tab, method, name, schema, Text, verdict, words, extra, force, children } = props;
   const [{ text, meta, past }, change] = props.draft;
   const canSend = useCanSend(tab);
   const isRecorded = useTabSummary(tab)?.live === false;
@@ -111,7 +111,7 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
       const members = written.map(([member, json]) => `,"${member}":${json}`).join('');
       const params = `${stringifyExact({ name, ...extra }).slice(0, -1)}${members}}`;
       change({ past: undefined });
-      await (send ? send(params) : perform(tab, method, params));
+      await perform(tab, method, params, force);
     });
   const recall = async ({ frame }: PastCall): Promise<void> => {
     change({ past: frame, text: await engine.callArguments({ tab, frame }) });

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { at } from '#core/base/json/value.ts';
-import { engine, useQuery } from '#renderer/services/engine.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
+import { useQuery } from '#renderer/services/engine.ts';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { useSchema } from './form/value-editor.tsx';
 import { RequestPanel, useDraft } from './request-panel.tsx';
@@ -41,8 +40,7 @@ export function ToolPanel({ tab, name, entry }: { tab: number; name: string; ent
   );
   const [asTask, setAsTask] = useState(false);
   if (!tool) return null;
-  const insist = async (params: string): Promise<void> =>
-    selectFrame(tab, await engine.callInvalidTool({ tab, params }));
+
   return (
     <>
       {tool.invalid && <Notice tone="error">Over HTTP, hosts must drop this tool: {tool.invalid}</Notice>}
@@ -58,7 +56,7 @@ export function ToolPanel({ tab, name, entry }: { tab: number; name: string; ent
           empty: 'Fill in the arguments and press Call. The JSON is what will be sent.',
         }}
         extra={tool.task === 'optional' && asTask ? { task: {} } : undefined}
-        send={tool.invalid ? insist : undefined}
+        force={tool.invalid !== undefined}
       >
         {tool.task === 'optional' && (
           <label>

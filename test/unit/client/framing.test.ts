@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { sourceAt } from '#core/base/json/scan.ts';
 import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { replySource } from '#core/client/reply.ts';
 import { scripted } from '#test/servers/script.ts';
 import { stopClock } from '../clock.ts';
 import { connect, prepare } from './connect.ts';
@@ -97,7 +97,7 @@ test('digits, repeated keys, odd members, a BOM and CRLF stay as sent', async ()
     }, result),
   );
   const { exchange } = await read();
-  expect(toText(replySource(trace, exchange, 'result') as Uint8Array)).toBe(result);
+  expect(toText(sourceAt(trace.payload(exchange.response), ['result']) as Uint8Array)).toBe(result);
   expect(toText(trace.stored(exchange.response))).toMatch(/^\ufeff\{.*\}\r$/);
 });
 
@@ -117,7 +117,7 @@ test("the server's own requests are told apart by direction, and answered with t
 });
 
 test('a reply inside a batch is paired', async () => {
-  const { read, trace } = await connect({
+  const { perform } = await connect({
     ...scripted((s) => {
       s.on['resources/read'] = (_, id) =>
         void s.write(
@@ -129,7 +129,7 @@ test('a reply inside a batch is paired', async () => {
     }),
     revision: '2025-03-26',
   });
-  expect(toText(replySource(trace, (await read()).exchange, 'result') as Uint8Array)).toBe('{"n":1}');
+  expect(toText((await perform('resources/read', { uri: 'kb://a' })).source() as Uint8Array)).toBe('{"n":1}');
 });
 
 test('an endless line is refused at the limit, and the server is stopped', async () => {

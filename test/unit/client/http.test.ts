@@ -1,8 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { perform } from '#core/client/perform.ts';
-import { Refresher } from '#core/client/refresher.ts';
 import { openServerStream, unwatch, watch } from '#core/client/subscriptions.ts';
+import { Refresher } from '#core/session/refresher.ts';
 import { event, type Hit, JSON_TYPE, SSE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { freePort, MODERN_DESK, startEverything, startHttp } from '#test/servers/start.ts';
 import { connect, prepare } from './connect.ts';
@@ -48,14 +47,12 @@ test('a modern request mirrors its method and name, encoded where a header canno
 
 test('after a session ends, a read is repeated in a new one and a tool call is not', async () => {
   await using server = await scriptedHttp(undefined, { session: true });
-  const { connection, model } = await connect(server.config);
+  const { perform, connection, model } = await connect(server.config);
   server.sessions.clear();
-  expect((await perform(connection, 'resources/read', { uri: 'kb://a' })).exchange.state).toBe('ok');
+  expect((await perform('resources/read', { uri: 'kb://a' })).exchange.state).toBe('ok');
   expect(model.run.reason).toBe('expired');
   server.sessions.clear();
-  expect((await perform(connection, 'tools/call', { name: 't' })).exchange.cause).toMatch(
-    /HTTP 404.*\nThe session has ended/,
-  );
+  expect((await perform('tools/call', { name: 't' })).exchange.cause).toMatch(/HTTP 404.*\nThe session has ended/);
   await connection.settled;
   expect(model.run.state).toBe('ready');
   expect(methods(server.hits).filter((method) => method === 'tools/call')).toHaveLength(1);
@@ -228,8 +225,8 @@ test('when a server that went away is back, Sonde connects again and restores su
       { session: true, port },
     );
   const first = await serve(0);
-  const { connection, model } = prepare(first.config, { reconnect: true });
-  const live = new Refresher(connection, { lists: true });
+  const { session, connection, model } = prepare(first.config, { reconnect: true });
+  const live = new Refresher(session, { lists: true });
   await connection.open();
   await live.watch('kb://a');
   await first.stop();

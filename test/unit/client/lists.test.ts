@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { compareListings } from '#core/analysis/compare/comparison.ts';
 import { runNow } from '#core/base/slices.ts';
-import { fetchCatalogue, fetchList } from '#core/client/lists.ts';
-import { Refresher } from '#core/client/refresher.ts';
+import { fetchList } from '#core/client/lists.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import { Refresher } from '#core/session/refresher.ts';
 import { outlineOf } from '#electron/engine/catalogue-outline.ts';
 import { scripted } from '#test/servers/script.ts';
 import { connect, prepare } from './connect.ts';
@@ -53,7 +53,7 @@ test('endless pages are refused at the limit', async () => {
 });
 
 test('bad entries, and a list that fails, hide nothing', async () => {
-  const { connection, model } = await connect(
+  const { session, model } = await connect(
     scripted((s) => {
       s.on['resources/list'] = () => ({
         resources: [null, { name: 'no uri' }, { uri: 'kb://a', name: 'a', title: null }],
@@ -61,7 +61,7 @@ test('bad entries, and a list that fails, hide nothing', async () => {
       delete s.on['resources/templates/list'];
     }),
   );
-  await fetchCatalogue(connection);
+  await session.listAll();
   expect(outlineOf(model, 'resources', PLAIN).lines).toMatchObject([{ count: 3 }, 0, 1, 2]);
   expect(outlineOf(model, 'resourceTemplates', PLAIN).lines[1]).toMatchObject({
     failed: true,
@@ -74,13 +74,13 @@ test('bad entries, and a list that fails, hide nothing', async () => {
 });
 
 test('a server with only templates has its empty list explained', async () => {
-  const { connection, model } = await connect(
+  const { session, model } = await connect(
     scripted((s) => {
       s.on['resources/list'] = () => ({ resources: [] });
       s.on['resources/templates/list'] = () => ({ resourceTemplates: [{ uriTemplate: 'kb://{k}', name: 'k' }] });
     }),
   );
-  await fetchCatalogue(connection);
+  await session.listAll();
   expect(outlineOf(model, 'resources', PLAIN).lines[1]).toMatchObject({
     label: 'No fixed resources; see the templates',
   });
@@ -88,12 +88,12 @@ test('a server with only templates has its empty list explained', async () => {
 
 test('resources are grouped by URI, and searched by any words', async () => {
   const uris = ['file:///p/src/a.ts', 'file:///p/readme (1).md', 'file:///p/src/b.ts', 'file:///p/test/only.ts'];
-  const { connection, model } = await connect(
+  const { session, model } = await connect(
     scripted((s, all) => {
       s.on['resources/list'] = () => ({ resources: all.map((uri) => ({ uri, name: 'n' })) });
     }, uris),
   );
-  await fetchCatalogue(connection);
+  await session.listAll();
   expect(outlineOf(model, 'resources', PLAIN).lines.slice(1)).toMatchObject([
     { label: 'file:///p/src/', count: 2 },
     { position: 0 },
@@ -105,7 +105,7 @@ test('resources are grouped by URI, and searched by any words', async () => {
 });
 
 test('list_changed refreshes the list and marks what changed', async () => {
-  const { connection, model, until } = prepare(
+  const { session, connection, model, until } = prepare(
     scripted((s) => {
       let names = ['kept', 'edited', 'gone'];
       s.capabilities = { resources: { listChanged: true } };
@@ -123,8 +123,9 @@ test('list_changed refreshes the list and marks what changed', async () => {
       };
     }),
   );
-  new Refresher(connection, { lists: true });
+  new Refresher(session, { lists: true });
   await connection.open();
+  await until(() => model.catalogue.lists.resources.shown);
   await connection.request('change');
   await until(() => model.catalogue.lists.resources.before);
   const { before, shown } = model.catalogue.lists.resources;

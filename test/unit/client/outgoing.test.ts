@@ -4,11 +4,9 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { expect, test } from 'vitest';
-import { complete } from '#core/client/completion.ts';
-import { fetchCatalogue } from '#core/client/lists.ts';
-import { perform } from '#core/client/perform.ts';
 import { setLogLevel, unwatch, watch, watchListChanges } from '#core/client/subscriptions.ts';
 import { REVISIONS } from '#core/protocol/revisions.ts';
+import { suggestionsFor } from '#core/session/suggestions.ts';
 import { DEMO, MODERN_DESK, nodeServer, root } from '#test/servers/start.ts';
 import { connect } from './connect.ts';
 
@@ -27,24 +25,23 @@ function validatorOf(revision: string) {
 test.for(REVISIONS)('all that Sonde sends in %s is valid by its schema', async (revision, { skip }) => {
   if (!existsSync(SCHEMAS)) skip('../shared/data is absent');
   const validate = validatorOf(revision);
-  const { connection, seen } = await connect({
+  const { perform, session, connection, seen } = await connect({
     ...nodeServer(revision === '2026-07-28' ? MODERN_DESK : DEMO),
     revision,
   });
-  await fetchCatalogue(connection);
+  await session.listAll();
   await watchListChanges(connection);
   await setLogLevel(connection, 'info');
   await watch(connection, 'desk://tickets/T-2');
-  await complete(connection, {
+  await suggestionsFor(session, {
     ref: { type: 'ref/resource', uri: 'desk://tickets/{id}' },
     name: 'id',
     value: 'T',
     others: { other: 'x' },
   });
-  await perform(connection, 'tools/call', { name: 'add_comment', arguments: { ticket: 'T-2', text: 'x' } });
-  await perform(connection, 'prompts/get', { name: 'draft_reply', arguments: { ticket: 'T-2' } });
+  await perform('tools/call', { name: 'add_comment', arguments: { ticket: 'T-2', text: 'x' } });
+  await perform('prompts/get', { name: 'draft_reply', arguments: { ticket: 'T-2' } });
   await perform(
-    connection,
     'resources/read',
     { uri: 'desk://tickets', _meta: { 'example.com/k': 1 } },
     { onSent: (exchange) => connection.cancel(exchange) },

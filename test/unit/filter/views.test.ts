@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { sourceAt } from '#core/base/json/scan.ts';
+import { Session } from '#core/session/session.ts';
 import { frameLine } from '#core/trace/formats/frame-line.ts';
 import type { TraceView } from '#electron/contract/trace.ts';
 import { Engine } from '#electron/engine/engine.ts';
@@ -17,7 +18,7 @@ const range = { from: 0, count: 500 };
 beforeEach(() => {
   traffic = new Traffic();
   engine = new Engine({ onProcess() {}, onTraces() {}, openLink() {} });
-  view = { tab: engine.addTab(traffic.trace).id, grouping: 'paired', filter: '' };
+  view = { tab: engine.addTab(new Session(traffic.trace)).id, grouping: 'paired', filter: '' };
   calls = traceHandlers(engine);
   traffic.handshake();
 });

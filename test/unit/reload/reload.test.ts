@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { OwnWrites } from '#core/client/reload/own-writes.ts';
+import { OwnWrites } from '#core/session/reload/own-writes.ts';
 import { openTab } from '#test/unit/console/engine.ts';
 import { scratch } from '../scratch.ts';
 import { save, watchedServer } from './server.ts';

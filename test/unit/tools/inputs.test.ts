@@ -5,13 +5,13 @@ import { expect, test, vi } from 'vitest';
 import { at, stringAt } from '#core/base/json/value.ts';
 import { clientCapabilities } from '#core/client/identity.ts';
 import type { Answerer, Question } from '#core/client/inputs/answerer.ts';
+import { NOBODY } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
 import { MOST_ROUNDS } from '#core/client/inputs/rounds.ts';
-import { perform } from '#core/client/perform.ts';
 import type { Reply } from '#core/client/reply.ts';
-import { InvalidToolError } from '#core/client/tool-call.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { REVISIONS } from '#core/protocol/revisions.ts';
+import { InvalidRequest } from '#core/session/operations/operation.ts';
 import { scripted } from '#test/servers/script.ts';
 import { JSON_TYPE, scriptedHttp } from '#test/servers/scripted-http.ts';
 import { EVERYTHING, nodeServer, root, startHttp } from '#test/servers/start.ts';
@@ -25,13 +25,12 @@ const client = { roots: [{ uri: 'file:///work' }] };
 
 async function open(config: ServerConfig, answers: Answers | Answerer = {}) {
   const prepared = prepare(config);
-  const { connection, seen } = prepared;
+  const { perform, connection, seen } = prepared;
   connection.answerer = 'kinds' in answers ? answers : answererFrom(answers);
   await connection.open();
   return {
     ...prepared,
-    call: (name: string, args = {}, options = {}) =>
-      perform(connection, 'tools/call', { name, arguments: args }, options),
+    call: (name: string, args = {}, options = {}) => perform('tools/call', { name, arguments: args }, options),
     sent: (method: string) =>
       seen.filter((each) => each.frame.direction === 'out' && each.message && each.method === method),
   };
@@ -59,10 +58,10 @@ function faultsOf(revision: string, type: string, value: unknown) {
 
 test('the default capabilities are what the answerer can answer, in the words of each revision', () => {
   const config = { transport: 'demo' } as const;
-  const [nobody, person] = [{}, {}];
+  const [nobody, person] = [{ answerer: NOBODY }, {}];
   person.answerer = { ...absentPerson().answerer, kinds: ['form', 'url', 'sampling', 'roots'] };
   const named = (who: object) =>
-    REVISIONS.map((revision) => Object.keys(clientCapabilities(config, revision, who)).join());
+    REVISIONS.map((revision) => Object.keys(clientCapabilities({ config, ...who }, revision)).join());
   expect(named(nobody)).toEqual(['', '', '', '', 'extensions']);
   expect(named(person)).toEqual([
     'roots,sampling',
@@ -71,8 +70,10 @@ test('the default capabilities are what the answerer can answer, in the words of
     'roots,sampling,elicitation,tasks',
     'roots,sampling,elicitation,extensions',
   ]);
-  expect(clientCapabilities(config, '2025-06-18', person)).toMatchObject({ elicitation: {}, sampling: {} });
-  expect(clientCapabilities({ ...config, client: { capabilities: { x: 1 } } }, '2026-07-28', person)).toEqual({ x: 1 });
+  expect(clientCapabilities({ config, ...person }, '2025-06-18')).toMatchObject({ elicitation: {}, sampling: {} });
+  expect(
+    clientCapabilities({ config: { ...config, client: { capabilities: { x: 1 } } }, ...person }, '2026-07-28'),
+  ).toEqual({ x: 1 });
 });
 
 test('on an SDK server a read, a prompt and a call go through their rounds, and all that is sent is valid', async ({
@@ -80,16 +81,16 @@ test('on an SDK server a read, a prompt and a call go through their rounds, and 
 }) => {
   await using server = await startHttp(ASKING, '--http');
   const answers = { elicitation: { content: { name: 'Ada' } }, sampling: 'An old pond' };
-  const { connection, call, seen } = await open({ transport: 'http', url: server.url, client }, answers);
+  const { perform, call, seen } = await open({ transport: 'http', url: server.url, client }, answers);
 
-  const read = await perform(connection, 'resources/read', { uri: 'vault://ledger' });
+  const read = await perform('resources/read', { uri: 'vault://ledger' });
   expect(JSON.parse(stringAt(read.message, 'result', 'contents', 0, 'text') ?? '')).toEqual({
     name: 'Ada',
     year: 2026,
     ...client,
   });
   expect(read.exchange.continues?.continues?.interim).toBe(true);
-  expect(textOf(await perform(connection, 'prompts/get', { name: 'haiku' }))).toContain('An old pond');
+  expect(textOf(await perform('prompts/get', { name: 'haiku' }))).toContain('An old pond');
   expect(
     JSON.parse(stringAt((await call('query', { region: 'süd' })).message, 'result', 'content', 0, 'text') ?? ''),
   ).toEqual({ args: { region: 'süd' }, answers: { consent: { action: 'accept' } } });
@@ -295,7 +296,7 @@ test('headers follow the listed schema, which is listed again after a mismatch',
     const reply = fits ? { result } : { error: { code: -32020, message: 'Header mismatch' } };
     return response.writeHead(fits ? 200 : 400, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
   });
-  const { call } = await open(server.config);
+  const { call, session } = await open(server.config);
   const methods = () => server.hits.splice(0).map(({ message }) => message.method);
   methods();
   const together = await Promise.all([call('good', { a: 'x' }), call('good', { a: 'y' })]);
@@ -306,9 +307,9 @@ test('headers follow the listed schema, which is listed again after a mismatch',
   expect(methods()).toEqual(['tools/call', 'tools/list', 'tools/call']);
   expect((await call('good')).exchange.code).toBe(-32020);
   expect(methods()).toEqual(['tools/call', 'tools/list']);
-  await expect(call('bad')).rejects.toThrow(InvalidToolError);
+  await expect(call('bad')).rejects.toThrow(InvalidRequest);
   expect(methods()).toEqual([]);
-  expect((await call('bad', {}, { insist: true })).exchange.state).toBe('ok');
+  expect((await session.perform({ call: 'bad', force: true })).exchange.state).toBe('ok');
 });
 
 test.each([
