@@ -3,12 +3,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import { rootOf } from '#core/config/roots.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
-import { SETTINGS, settingsFor, withSettings } from '#core/config/server-config.ts';
+import { SETTINGS, type ServerConfig, settingsFor, withSettings } from '#core/config/server-config.ts';
 import type { Root, Setting } from '#core/config/setting.ts';
 import { UsageError } from './exit.ts';
-import type { Pair } from './options.ts';
-import { jsonObject, pairs } from './options.ts';
+import { jsonObject, type Pair, pairs } from './options.ts';
 
 /** A saved server is used from any folder. A reference is expanded later, and may be absolute then. */
 const path = (text: string): string => (/^~|\$\{/.test(text) ? text : resolve(text));

@@ -1,15 +1,12 @@
 import type { Command } from 'commander';
 import { oneLine } from '#core/base/display.ts';
 import { asText } from '#core/base/json/exact-values.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { arrayAt } from '#core/base/json/value.ts';
-import type { ServerCommand } from '../command.ts';
-import { examples } from '../command.ts';
+import { arrayAt, type JsonObject } from '#core/base/json/value.ts';
+import { examples, type ServerCommand } from '../command.ts';
 import { jsonObject } from '../options.ts';
 import { print } from '../output.ts';
 import { performOnce } from '../session.ts';
-import type { CommandOptions } from '../target.ts';
-import { requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 
 interface CompleteOptions extends CommandOptions {
   value?: string;

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { visible } from '#core/base/display.ts';
-import type { ServerCommand } from '../command.ts';
-import { examples } from '../command.ts';
+import { examples, type ServerCommand } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { tell } from '../output.ts';
 import { newSession } from '../session.ts';

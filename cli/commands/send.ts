@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { isNotification } from '#core/protocol/methods.ts';
-import type { ServerCommand } from '../command.ts';
-import { examples } from '../command.ts';
+import { examples, type ServerCommand } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
 import { tell } from '../output.ts';

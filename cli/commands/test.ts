@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ServerCommand } from '../command.ts';
-import { examples } from '../command.ts';
+import { examples, type ServerCommand } from '../command.ts';
 import { withSession } from '../target.ts';
 import type { TestCommandOptions } from '../test-run.ts';
 

@@ -1,7 +1,6 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
-import type { ListName } from '#core/protocol/lists.ts';
-import { LISTS } from '#core/protocol/lists.ts';
+import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { Messenger, RequestOptions } from './messenger.ts';
 
 const MOST_WALKS = 3;

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { ServerConfig } from './server-config.ts';
-import { nested, settingsFor } from './server-config.ts';
+import { nested, type ServerConfig, settingsFor } from './server-config.ts';
 import type { Setting, SettingType } from './setting.ts';
 
 export type SettingSchemas = Record<Exclude<SettingType, 'choice'>, z.ZodType>;

@@ -3,8 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Host, Machine } from './hosts/host.ts';
 import { HOSTS } from './hosts/index.ts';
-import type { ConfigFile } from './import.ts';
-import { importFile } from './import.ts';
+import { type ConfigFile, importFile } from './import.ts';
 
 export function thisMachine(environment: NodeJS.ProcessEnv = process.env): Machine {
   const { platform } = process;

@@ -1,5 +1,4 @@
-import type { ServerConfig } from './server-config.ts';
-import { SETTINGS } from './server-config.ts';
+import { SETTINGS, type ServerConfig } from './server-config.ts';
 
 /** `${env:NAME}`, `${env:NAME:-fallback}`, `${secret:NAME}`, `${file:PATH}`, `${input:ID}`, or a saved value's `${name}`. */
 export interface Reference {

@@ -5,8 +5,7 @@ import { anchored, hasScriptIn } from './paths.ts';
 import { maskSecrets, referTo, replaceSecrets, secretIdsOf, secretLabel, summaryOf } from './sealing.ts';
 import { deleteSecret, getSecret, holdSecret, setSecret } from './secrets/store.ts';
 import type { ServerConfig } from './server-config.ts';
-import type { SettingsTrouble } from './settings-file.ts';
-import { changeSettings, readSettings, type Settings } from './settings-file.ts';
+import { changeSettings, readSettings, type Settings, type SettingsTrouble } from './settings-file.ts';
 
 export interface RecentServer extends KnownServer {
   /** Milliseconds since 1970. */

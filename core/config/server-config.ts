@@ -1,8 +1,7 @@
 import { stringifyExact } from '#core/base/json/exact.ts';
 import { at } from '#core/base/json/value.ts';
 import type { Root, Setting } from './setting.ts';
-import type { CommonSettings, HttpSettings, StdioSettings } from './settings.ts';
-import { SETTING_GROUPS } from './settings.ts';
+import { type CommonSettings, type HttpSettings, SETTING_GROUPS, type StdioSettings } from './settings.ts';
 
 type Common = CommonSettings & { name?: string };
 export type StdioConfig = Common & StdioSettings & { transport: 'stdio'; args: string[] };

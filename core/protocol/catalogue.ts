@@ -3,8 +3,7 @@ import { arrayAt, at, type JsonPath } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 import { describeEnd } from './lifecycle.ts';
 import { LIMITS } from './limits.ts';
-import type { ListName } from './lists.ts';
-import { changeNoticeOf, forEachList, keyOf, LIST_NAMES, listOfMethod } from './lists.ts';
+import { changeNoticeOf, forEachList, keyOf, LIST_NAMES, type ListName, listOfMethod } from './lists.ts';
 import type { ParsedFrame } from './parsed-frame.ts';
 import type { Run } from './run.ts';
 

@@ -2,8 +2,7 @@ import { oneLine } from '#core/base/display.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
-import type { HttpHead } from './http-head.ts';
-import { headerOf } from './http-head.ts';
+import { type HttpHead, headerOf } from './http-head.ts';
 import type { HttpStream, ParsedFrame } from './parsed-frame.ts';
 import type { Run } from './run.ts';
 

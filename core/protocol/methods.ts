@@ -3,8 +3,7 @@ import { EXTENSIONS } from './extensions/index.ts';
 import { sampledText } from './inputs.ts';
 import { changeNoticeOf, LIST_NAMES, LISTS } from './lists.ts';
 import type { ExampleValues, Method } from './method.ts';
-import type { Revision } from './revisions.ts';
-import { LATEST_LEGACY, LATEST_MODERN } from './revisions.ts';
+import { LATEST_LEGACY, LATEST_MODERN, type Revision } from './revisions.ts';
 
 const CLIENT = { from: 'client' } as const;
 const SERVER = { from: 'server' } as const;

@@ -1,13 +1,11 @@
 import { Column } from '#core/base/column.ts';
 import { Catalogue } from './catalogue.ts';
 import { batchPart, classify } from './classify.ts';
-import type { Exchange } from './exchange.ts';
-import { hasFailed } from './exchange.ts';
+import { type Exchange, hasFailed } from './exchange.ts';
 import { TaskLog } from './extensions/tasks/task-log.ts';
 import type { Frame } from './frame.ts';
 import { FrameIndex } from './frame-index.ts';
-import type { HttpFrames } from './http-streams.ts';
-import { HttpStreams } from './http-streams.ts';
+import { type HttpFrames, HttpStreams } from './http-streams.ts';
 import { followLifecycle, runFrom } from './lifecycle.ts';
 import { methodOf } from './methods.ts';
 import { Pairing } from './pairing.ts';

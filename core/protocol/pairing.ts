@@ -1,12 +1,10 @@
 import { excerpt, oneLine } from '#core/base/display.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { at, isObject, numberAt, stringAt } from '#core/base/json/value.ts';
+import { at, isObject, type JsonObject, numberAt, stringAt } from '#core/base/json/value.ts';
 import { describeExit, exitCause, streamEndCause } from './causes.ts';
 import { CODE } from './error-codes.ts';
 import type { TraceEvent } from './events.ts';
 import type { Exchange, ExchangeState, LossReason } from './exchange.ts';
-import type { Kind } from './frame.ts';
-import { FLAG } from './frame.ts';
+import { FLAG, type Kind } from './frame.ts';
 import { isSuccess } from './http-head.ts';
 import { idOfBrokenReply, subjectOf } from './message.ts';
 import { methodOf } from './methods.ts';

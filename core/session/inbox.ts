@@ -1,7 +1,6 @@
 import type { JsonPath } from '#core/base/json/value.ts';
 import { isLive } from '#core/protocol/run.ts';
-import type { Trace } from '#core/trace/trace.ts';
-import { valueIn } from '#core/trace/trace.ts';
+import { type Trace, valueIn } from '#core/trace/trace.ts';
 
 export interface Arrival {
   method: string;

@@ -1,7 +1,5 @@
-import type { ReadTrace } from '#core/trace/open-file.ts';
-import { openTraceFile } from '#core/trace/open-file.ts';
-import type { SessionOptions } from './session.ts';
-import { Session } from './session.ts';
+import { openTraceFile, type ReadTrace } from '#core/trace/open-file.ts';
+import { Session, type SessionOptions } from './session.ts';
 
 /** Of a trace file that has been read to its end. */
 export async function readTrace(path: string, options?: SessionOptions): Promise<Session<ReadTrace>> {

@@ -1,13 +1,11 @@
 import { parseAsSent } from '#core/base/json/exact.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
-import type { JsonPath } from '#core/base/json/value.ts';
-import { arrayAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { ClientProfile } from '#core/config/settings.ts';
 import type { TraceTarget } from '#core/protocol/events.ts';
-import type { Exchange } from '#core/protocol/exchange.ts';
-import { lastRoundOf } from '#core/protocol/exchange.ts';
+import { type Exchange, lastRoundOf } from '#core/protocol/exchange.ts';
 import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
 import { payloadOf } from '#core/protocol/message.ts';
 import { META } from '#core/protocol/revisions.ts';

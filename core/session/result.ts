@@ -2,8 +2,7 @@ import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
 import { parseValue } from '#core/base/json/exact-values.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
-import { objectAt } from '#core/base/json/value.ts';
+import { type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import type { Exchange, LossReason } from '#core/protocol/exchange.ts';
@@ -107,7 +106,7 @@ export class Result {
 
   /** Those in its reply, or in any page of its list. */
   async findings(): Promise<Finding[]> {
-    const frames = this.listing?.pages.map(({ frame }) => frame) ?? [this.frame];
+    const frames = [...(this.listing?.pages ?? []), this].map(({ frame }) => frame);
     const found = await Promise.all(frames.map((frame) => this.#session.findingsOf(frame)));
     return [...new Map(found.flat().map((finding) => [finding.id, finding])).values()];
   }

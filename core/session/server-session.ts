@@ -1,21 +1,16 @@
-import type { JsonObject } from '#core/base/json/value.ts';
-import { objectAt } from '#core/base/json/value.ts';
-import type { ConnectionOptions } from '#core/client/connection.ts';
-import { Connection } from '#core/client/connection.ts';
-import type { Answerer } from '#core/client/inputs/answerer.ts';
-import { NOBODY } from '#core/client/inputs/answerer.ts';
+import { type JsonObject, objectAt } from '#core/base/json/value.ts';
+import { Connection, type ConnectionOptions } from '#core/client/connection.ts';
+import { type Answerer, NOBODY } from '#core/client/inputs/answerer.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { openServerStream, watchListChanges } from '#core/client/subscriptions.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { declares, LIST_NAMES } from '#core/protocol/lists.ts';
 import { Recording } from '#core/trace/recording.ts';
 import { endAtExit } from '#core/transport/stdio/end-at-exit.ts';
-import type { OperationRequest } from './operations/index.ts';
-import { operationOf } from './operations/index.ts';
+import { type OperationRequest, operationOf } from './operations/index.ts';
 import type { Ending, OperationOptions } from './operations/operation.ts';
 import { Result } from './result.ts';
-import type { SessionOptions } from './session.ts';
-import { Session } from './session.ts';
+import { Session, type SessionOptions } from './session.ts';
 import { stderrLine } from './stderr.ts';
 
 export interface ServerSessionOptions extends SessionOptions, ConnectionOptions {

@@ -1,7 +1,6 @@
 import type { HostCheckOptions } from '#core/analysis/hosts/check-hosts.ts';
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
-import type { FindingsOptions } from '#core/analysis/rules/findings.ts';
-import { Findings } from '#core/analysis/rules/findings.ts';
+import { Findings, type FindingsOptions } from '#core/analysis/rules/findings.ts';
 import { lockTrace } from '#core/trace/locks.ts';
 import type { Trace } from '#core/trace/trace.ts';
 

@@ -1,13 +1,11 @@
 import { formatCount } from '#core/base/display.ts';
 import type { TraceEvent } from '#core/protocol/events.ts';
-import type { Channel, Direction } from '#core/protocol/frame.ts';
-import { FLAG } from '#core/protocol/frame.ts';
+import { type Channel, type Direction, FLAG } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Redactor } from './redactor.ts';
 import { Trace } from './trace.ts';
-import type { FrameOptions } from './writer.ts';
-import { eventFrame, TraceWriter } from './writer.ts';
+import { eventFrame, type FrameOptions, TraceWriter } from './writer.ts';
 
 /** A trace that is being written. Each frame goes to the file before anything parses it. */
 export class Recording extends Trace {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Level } from '#core/analysis/rules/rule.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
-import type { ListName } from '#core/protocol/lists.ts';
-import { LIST_NAMES } from '#core/protocol/lists.ts';
+import { LIST_NAMES, type ListName } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import { call } from './call.ts';
 import { type Page, rowRange } from './page.ts';

@@ -3,8 +3,7 @@ import { z } from 'zod';
 import type { Format } from '#core/content/format.ts';
 import type { LineRow, TableRow, TreeRow } from '#core/content/layouts/layout.ts';
 import { call } from './call.ts';
-import type { ContentSource } from './source.ts';
-import { contentSource as source } from './source.ts';
+import { type ContentSource, contentSource as source } from './source.ts';
 
 export const PAGE_ROWS = 100;
 

@@ -1,5 +1,4 @@
-import type { EntryChange, Section } from '#core/analysis/compare/comparison.ts';
-import { compareListings } from '#core/analysis/compare/comparison.ts';
+import { compareListings, type EntryChange, type Section } from '#core/analysis/compare/comparison.ts';
 import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import { inSlices } from '#core/base/slices.ts';

@@ -1,8 +1,7 @@
 import type { Connection } from '#core/client/connection.ts';
 import { inBackground } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import type { ServerSessionOptions } from '#core/session/server-session.ts';
-import { ServerSession } from '#core/session/server-session.ts';
+import { ServerSession, type ServerSessionOptions } from '#core/session/server-session.ts';
 import type { Session } from '#core/session/session.ts';
 import { newTracePath } from '#core/trace/recent.ts';
 import { Changes } from './changes.ts';

@@ -9,8 +9,7 @@ import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists
 import { payloadOf } from '#core/protocol/message.ts';
 import { META } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import type { ChangeKind } from './json-changes.ts';
-import { jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
+import { type ChangeKind, jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
 import type { ServerDescription } from './server-description.ts';
 
 export type SectionName = 'server' | 'capabilities' | ListName;

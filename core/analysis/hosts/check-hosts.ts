@@ -1,7 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, at, formatPath, isObject, type JsonObject } from '#core/base/json/value.ts';
-import type { Work } from '#core/base/slices.ts';
-import { inSlices } from '#core/base/slices.ts';
+import { inSlices, type Work } from '#core/base/slices.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { keyOf, listOfMethod } from '#core/protocol/lists.ts';
 import { isModern } from '#core/protocol/revisions.ts';

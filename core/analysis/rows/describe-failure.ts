@@ -3,8 +3,7 @@ import { sourceAt } from '#core/base/json/scan.ts';
 import { arrayAt, at, numberAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { nameOfLoss } from '#core/protocol/causes.ts';
-import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
-import { explainError } from '#core/protocol/error-codes.ts';
+import { type ErrorMeaning, explainError } from '#core/protocol/error-codes.ts';
 import type { Failure } from '#core/protocol/model.ts';
 import type { Trace } from '#core/trace/trace.ts';
 

@@ -2,19 +2,16 @@ import { oneLine } from '#core/base/display.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import type { Channel, Direction, Kind } from '#core/protocol/frame.ts';
-import { FLAG } from '#core/protocol/frame.ts';
+import { type Channel, type Direction, FLAG, type Kind } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
-import type { Level } from '../rules/rule.ts';
-import { isAtLeast } from '../rules/rule.ts';
+import { isAtLeast, type Level } from '../rules/rule.ts';
 import { describeEvent } from './describe-event.ts';
 import { describeNotification } from './describe-notification.ts';
 import { isFault, latencyOf } from './faults.ts';
-import type { Grouping } from './folding.ts';
-import { replyOf } from './folding.ts';
+import { type Grouping, replyOf } from './folding.ts';
 
 /** Its texts are single lines with controls spelled out, but for `method` and `uri`, which are as sent. */
 export interface TraceRow {

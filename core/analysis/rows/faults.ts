@@ -1,5 +1,4 @@
-import type { Exchange } from '#core/protocol/exchange.ts';
-import { hasFailed } from '#core/protocol/exchange.ts';
+import { type Exchange, hasFailed } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { Trace } from '#core/trace/trace.ts';

@@ -6,8 +6,7 @@ import { ownExchange } from '../filter/fields.ts';
 import type { Filter } from '../filter/parse.ts';
 import type { RowSource } from './describe-row.ts';
 import { isFault, latencyOf } from './faults.ts';
-import type { Grouping } from './folding.ts';
-import { replyOf, rowFrameOf } from './folding.ts';
+import { type Grouping, replyOf, rowFrameOf } from './folding.ts';
 
 export function filterSourceOf(source: RowSource): FilterSource {
   const { trace } = source;

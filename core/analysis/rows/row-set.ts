@@ -1,6 +1,5 @@
 import { Column } from '#core/base/column.ts';
-import type { Work } from '#core/base/slices.ts';
-import { inSlices } from '#core/base/slices.ts';
+import { inSlices, type Work } from '#core/base/slices.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { RowSource } from './describe-row.ts';
 import type { RowMatcher } from './matcher.ts';

@@ -1,5 +1,4 @@
-import type { Work } from '#core/base/slices.ts';
-import { inSlices, runNow } from '#core/base/slices.ts';
+import { inSlices, runNow, type Work } from '#core/base/slices.ts';
 
 export type Job = Iterator<unknown>;
 

@@ -57,6 +57,7 @@ export class Blame {
       this.#noteSent(parsed, conversation);
       return 'sent';
     }
+    if (kind === 'result' || kind === 'error') conversation.hasRepliedSince = true;
     if (frame.flags & FLAG.irregular || (stream && this.#irregular.has(stream))) return undefined;
     if (kind !== 'event' && (frame.flags & FLAG.aside || TURNED_AWAY.has(parsed.head?.status))) return 'aside';
     if (stream?.aside) return undefined;
@@ -76,6 +77,7 @@ export class Blame {
     const clashes = kind === 'request' && exchange !== undefined && this.#reusesId(exchange, conversation);
     if (!clashes && parsed.index !== this.#irregularBatch && !isIrregular(parsed, conversation)) return;
     conversation.disturbed = true;
+    conversation.hasRepliedSince = false;
     if (kind === 'batch') this.#irregularBatch = parsed.index;
     if (kind === 'request' && exchange) this.#irregular.add(exchange);
     if (stream) this.#irregular.add(stream);

@@ -11,6 +11,8 @@ export interface Conversation {
   whole: boolean;
   /** The client has sent something irregular, which may draw replies that pair with nothing. */
   disturbed: boolean;
+  /** The server has replied since then, so it survived that. */
+  hasRepliedSince: boolean;
   /** The client has sent `notifications/initialized`. */
   initialized: boolean;
   revision: Revision | undefined;
@@ -22,6 +24,7 @@ export interface Conversation {
 const newConversation = (whole: boolean): Conversation => ({
   whole,
   disturbed: false,
+  hasRepliedSince: true,
   initialized: false,
   revision: undefined,
   capabilities: undefined,

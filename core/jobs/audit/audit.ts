@@ -15,8 +15,7 @@ import { redacted } from '../reporters/report.ts';
 import type { AuditCheck } from './check.ts';
 import { CHECKS } from './checks.ts';
 import { type ConnectFailure, open } from './connect.ts';
-import type { ProbeResult } from './probe-result.ts';
-import { isRefusedAccess, Unchecked } from './probe-result.ts';
+import { isRefusedAccess, type ProbeResult, Unchecked } from './probe-result.ts';
 import { Prober } from './prober.ts';
 import type { AuditPass, AuditResult, CheckResult } from './result.ts';
 

@@ -6,8 +6,7 @@ import { CODE, notFoundCode } from '#core/protocol/error-codes.ts';
 import { keyOf, type ListName } from '#core/protocol/lists.ts';
 import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
 import { type AuditCheck, invented } from './check.ts';
-import type { ProbeResult } from './probe-result.ts';
-import { answered, got, isRefusedAccess, isSilent, Unchecked } from './probe-result.ts';
+import { answered, got, isRefusedAccess, isSilent, type ProbeResult, Unchecked } from './probe-result.ts';
 import type { Prober } from './prober.ts';
 
 /** After this many reads without a reply, the rest would only cost time. */

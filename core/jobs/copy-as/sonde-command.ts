@@ -4,11 +4,9 @@ import { at, isObject, type JsonObject, objectAt } from '#core/base/json/value.t
 import { toText } from '#core/base/utf8.ts';
 import { mapSettings, substitute } from '#core/config/references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
-import { optionWords, settingIn, withSettings } from '#core/config/server-config.ts';
+import { optionWords, type ServerConfig, settingIn, withSettings } from '#core/config/server-config.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import type { Header } from '#core/protocol/http-head.ts';
-import { parseHead } from '#core/protocol/http-head.ts';
+import { type Header, parseHead } from '#core/protocol/http-head.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
 import { recordedRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';

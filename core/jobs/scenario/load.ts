@@ -1,11 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { counted, messageOf, oneLine } from '#core/base/display.ts';
 import { asText, isMap } from '#core/base/json/exact-values.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { type JsonPath, numberAt } from '#core/base/json/value.ts';
+import { type JsonObject, type JsonPath, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
-import type { Reference } from '#core/config/references.ts';
-import { IN_STEPS, referencesIn } from '#core/config/references.ts';
+import { IN_STEPS, type Reference, referencesIn } from '#core/config/references.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { ClientProfile } from '#core/config/settings.ts';
 import { FORMAT_VERSION, type Scenario, type Step } from './format.ts';

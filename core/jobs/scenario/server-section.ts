@@ -4,8 +4,7 @@ import type { JsonObject } from '#core/base/json/value.ts';
 import { expandTilde } from '#core/base/user-file.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
 import { rootOf } from '#core/config/roots.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
-import { settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
+import { type ServerConfig, settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
 import type { Root, Setting, SettingType } from '#core/config/setting.ts';
 
 export const millisecondsOf = (seconds: unknown): number | undefined =>

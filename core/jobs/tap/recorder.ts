@@ -4,8 +4,7 @@ import type { TraceEvent } from '#core/protocol/events.ts';
 import type { Channel, Direction } from '#core/protocol/frame.ts';
 import { newTracePath } from '#core/trace/recent.ts';
 import { Redactor } from '#core/trace/redactor.ts';
-import type { FrameOptions } from '#core/trace/writer.ts';
-import { eventFrame, TraceWriter } from '#core/trace/writer.ts';
+import { eventFrame, type FrameOptions, TraceWriter } from '#core/trace/writer.ts';
 
 export interface RecorderOptions {
   /** By default, a new file among the recent traces. */

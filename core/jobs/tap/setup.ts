@@ -10,8 +10,7 @@ import { HOSTS } from '#core/config/hosts/index.ts';
 import { maskSecrets } from '#core/config/sealing.ts';
 import type { HttpConfig, ServerConfig, StdioConfig } from '#core/config/server-config.ts';
 import { optionWords, SETTINGS } from '#core/config/server-config.ts';
-import type { Snippet } from '#core/config/snippet.ts';
-import { snippetFor } from '#core/config/snippet.ts';
+import { type Snippet, snippetFor } from '#core/config/snippet.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
 
 /** How to put a tap between a host and this server. */

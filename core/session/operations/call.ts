@@ -1,7 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import { isMap } from '#core/base/json/exact-values.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { at, objectAt, sameJson } from '#core/base/json/value.ts';
+import { at, type JsonObject, objectAt, sameJson } from '#core/base/json/value.ts';
 import { currentList, fetchList } from '#core/client/lists.ts';
 import type { Reply } from '#core/client/reply.ts';
 import { requestToEnd } from '#core/client/request-to-end.ts';
@@ -12,8 +11,7 @@ import { declares, keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
-import type { Operation, OperationContext } from './operation.ts';
-import { hasOnly, InvalidRequest, unlessEmpty } from './operation.ts';
+import { hasOnly, InvalidRequest, type Operation, type OperationContext, unlessEmpty } from './operation.ts';
 
 export interface CallInput {
   call: string;

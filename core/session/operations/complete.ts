@@ -1,7 +1,5 @@
-import type { JsonObject } from '#core/base/json/value.ts';
-import { at, sameJson, stringAt } from '#core/base/json/value.ts';
-import type { Operation } from './operation.ts';
-import { hasOnly, isTexts, unlessEmpty } from './operation.ts';
+import { at, type JsonObject, sameJson, stringAt } from '#core/base/json/value.ts';
+import { hasOnly, isTexts, type Operation, unlessEmpty } from './operation.ts';
 
 export interface CompleteInput {
   complete: string;

@@ -1,12 +1,10 @@
 import { isMap } from '#core/base/json/exact-values.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { objectAt } from '#core/base/json/value.ts';
+import { type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { call } from './call.ts';
 import { complete } from './complete.ts';
 import { list } from './list.ts';
-import type { Operation } from './operation.ts';
-import { unlessEmpty } from './operation.ts';
+import { type Operation, unlessEmpty } from './operation.ts';
 import { prompt } from './prompt.ts';
 import { read } from './read.ts';
 import { send } from './send.ts';

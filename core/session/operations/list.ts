@@ -1,8 +1,6 @@
 import { fetchList } from '#core/client/lists.ts';
-import type { ListName } from '#core/protocol/lists.ts';
-import { LIST_NAMES, listOfMethod } from '#core/protocol/lists.ts';
-import type { Operation } from './operation.ts';
-import { hasOnly } from './operation.ts';
+import { LIST_NAMES, type ListName, listOfMethod } from '#core/protocol/lists.ts';
+import { hasOnly, type Operation } from './operation.ts';
 
 export const list: Operation<{ list: ListName }> = {
   name: 'list',

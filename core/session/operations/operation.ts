@@ -1,6 +1,5 @@
 import type { z } from 'zod';
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
-import { isObject } from '#core/base/json/value.ts';
+import { isObject, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import type { ListOptions } from '#core/client/lists.ts';
 import type { RequestOptions } from '#core/client/messenger.ts';

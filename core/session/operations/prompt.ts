@@ -1,7 +1,6 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import { requestToEnd } from '#core/client/request-to-end.ts';
-import type { Operation } from './operation.ts';
-import { hasOnly, isTexts, unlessEmpty } from './operation.ts';
+import { hasOnly, isTexts, type Operation, unlessEmpty } from './operation.ts';
 
 export const prompt: Operation<{ prompt: string; args?: JsonObject }> = {
   name: 'prompt',

@@ -1,8 +1,6 @@
 import { requestToEnd } from '#core/client/request-to-end.ts';
-import type { TemplateValues } from '#core/protocol/uri-template.ts';
-import { expandTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
-import type { Operation } from './operation.ts';
-import { hasOnly, InvalidRequest } from './operation.ts';
+import { expandTemplate, parseTemplate, type TemplateValues } from '#core/protocol/uri-template.ts';
+import { hasOnly, InvalidRequest, type Operation } from './operation.ts';
 
 export interface ReadInput {
   read: string;

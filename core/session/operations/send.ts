@@ -5,8 +5,7 @@ import { requestToEnd } from '#core/client/request-to-end.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { isSuccess } from '#core/protocol/http-head.ts';
 import { isNotification } from '#core/protocol/methods.ts';
-import type { Ending, Operation } from './operation.ts';
-import { unlessEmpty } from './operation.ts';
+import { type Ending, type Operation, unlessEmpty } from './operation.ts';
 
 /** A notification has no reply, so only HTTP can say that it was refused. */
 async function notify(

@@ -1,9 +1,7 @@
-import type { JsonObject } from '#core/base/json/value.ts';
-import { stringAt } from '#core/base/json/value.ts';
+import { type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { unwatch, watch } from '#core/client/subscriptions.ts';
 import { isModern } from '#core/protocol/revisions.ts';
-import type { Operation } from './operation.ts';
-import { hasOnly, InvalidRequest } from './operation.ts';
+import { hasOnly, InvalidRequest, type Operation } from './operation.ts';
 
 /** The URI of a message that subscribes or unsubscribes in that way. */
 const uriIn = (method: string, params: JsonObject, wanted: string): string | undefined =>

@@ -5,8 +5,7 @@ import { messageOf, oneLine } from '#core/base/display.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
 import { readPem } from '../auth/pem-file.ts';
 import { type DialLimits, stageOf } from './dial.ts';
-import type { Certificate } from './network-failure.ts';
-import { handshakeFailure, NetworkFailure } from './network-failure.ts';
+import { type Certificate, handshakeFailure, NetworkFailure } from './network-failure.ts';
 import { hostOf } from './route.ts';
 
 type TlsSettings = NonNullable<HttpConfig['tls']>;

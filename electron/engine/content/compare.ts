@@ -1,6 +1,5 @@
 import { formatCount, formatSize } from '#core/base/display.ts';
-import type { Work } from '#core/base/slices.ts';
-import { inSlices } from '#core/base/slices.ts';
+import { inSlices, type Work } from '#core/base/slices.ts';
 import { type DiffText, diffText, linesOf } from '#core/content/layouts/diff.ts';
 import { hexOffset, hexParts } from '#core/content/layouts/hex.ts';
 import { NEWLINE } from '#core/content/layouts/text.ts';

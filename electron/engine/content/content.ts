@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { oneLine } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
-import type { Work } from '#core/base/slices.ts';
-import { inSlices } from '#core/base/slices.ts';
+import { inSlices, type Work } from '#core/base/slices.ts';
 import { jsonFault } from '#core/content/embedded.ts';
 import { extensionOf } from '#core/content/file-name.ts';
 import { binaryFormatOf, textFormatOf, typeFromExtension, typeFromOpening } from '#core/content/format.ts';

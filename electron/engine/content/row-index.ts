@@ -1,5 +1,4 @@
-import type { Work } from '#core/base/slices.ts';
-import { inSlices } from '#core/base/slices.ts';
+import { inSlices, type Work } from '#core/base/slices.ts';
 import type { Layout } from '#core/content/layouts/layout.ts';
 import type { RowPage } from '#electron/contract/content.ts';
 

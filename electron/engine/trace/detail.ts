@@ -1,7 +1,6 @@
 import { describeEvent } from '#core/analysis/rows/describe-event.ts';
 import { describeRow, type RowSource } from '#core/analysis/rows/describe-row.ts';
-import type { Grouping } from '#core/analysis/rows/folding.ts';
-import { rowFrameOf } from '#core/analysis/rows/folding.ts';
+import { type Grouping, rowFrameOf } from '#core/analysis/rows/folding.ts';
 import { oneLine, visible } from '#core/base/display.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';

@@ -2,8 +2,7 @@ import type { RowSource } from '#core/analysis/rows/describe-row.ts';
 import { isFault, latencyOf } from '#core/analysis/rows/faults.ts';
 import { replyOf } from '#core/analysis/rows/folding.ts';
 import type { Work } from '#core/base/slices.ts';
-import type { Exchange } from '#core/protocol/exchange.ts';
-import { hasFailed } from '#core/protocol/exchange.ts';
+import { type Exchange, hasFailed } from '#core/protocol/exchange.ts';
 import type { MethodStats } from '#electron/contract/trace.ts';
 import type { VisibleRows } from './visible-rows.ts';
 

@@ -1,6 +1,5 @@
 import { parseFilter } from '#core/analysis/filter/parse.ts';
-import type { Grouping } from '#core/analysis/rows/folding.ts';
-import { rowFrameOf } from '#core/analysis/rows/folding.ts';
+import { type Grouping, rowFrameOf } from '#core/analysis/rows/folding.ts';
 import { RowMatcher } from '#core/analysis/rows/matcher.ts';
 import { RowSet } from '#core/analysis/rows/row-set.ts';
 import type { Column } from '#core/base/column.ts';

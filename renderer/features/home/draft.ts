@@ -1,8 +1,7 @@
 import { messageOf } from '#core/base/display.ts';
 import { readJson } from '#core/base/json/syntax-error.ts';
 import { isObject } from '#core/base/json/value.ts';
-import type { ServerConfig } from '#core/config/server-config.ts';
-import { SETTINGS, settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
+import { SETTINGS, type ServerConfig, settingIn, settingsFor, withSettings } from '#core/config/server-config.ts';
 import type { Root, Setting, SettingType } from '#core/config/setting.ts';
 
 export type Pair = [name: string, value: string];

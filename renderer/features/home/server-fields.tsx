@@ -2,8 +2,7 @@ import { type ReactElement, type ReactNode, useState } from 'react';
 import { SETTINGS, settingsFor } from '#core/config/server-config.ts';
 import type { Setting, SettingGroup, SettingType } from '#core/config/setting.ts';
 import type { Draft } from './draft.ts';
-import type { Bound, TextFieldProps } from './fields.tsx';
-import { ChoiceField, RowsField, SwitchField, TextField } from './fields.tsx';
+import { type Bound, ChoiceField, RowsField, SwitchField, TextField, type TextFieldProps } from './fields.tsx';
 
 export type Bind = <Value>(key: string) => Bound<Value> & { error?: string };
 

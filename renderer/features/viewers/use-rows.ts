@@ -1,6 +1,5 @@
 import { useCallback, useEffect, useState } from 'react';
-import type { Found, LayoutSpec, RowPage } from '#electron/contract/content.ts';
-import { PAGE_ROWS } from '#electron/contract/content.ts';
+import { type Found, type LayoutSpec, PAGE_ROWS, type RowPage } from '#electron/contract/content.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { afterPaint } from './use-content.ts';

@@ -134,6 +134,27 @@ test('what one side never listed, or listed in part, is not called added or remo
   );
 });
 
+test('--fail-on-change fails when either trace lacks a list, or all of them', async () => {
+  const capabilities = {
+    protocolVersion: '2025-11-25',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'a', version: '1' },
+  };
+  const [listed, unlisted] = [
+    traceOf({ initialize: capabilities, 'tools/list': { tools: [] } }),
+    traceOf({ initialize: capabilities }),
+  ];
+  for (const pair of [
+    [listed, unlisted],
+    [unlisted, listed],
+    [unlisted, unlisted],
+  ])
+    expect(await sonde(['diff', ...pair, '--fail-on-change'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/tools/i),
+    });
+});
+
 test('entries with the same key, or none, each count', async () => {
   const report = await diff(
     traceOf({ 'tools/list': { tools: [{ name: 'a' }, 7] } }),

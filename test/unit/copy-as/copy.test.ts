@@ -5,6 +5,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { parseExactObject } from '#core/base/json/exact.ts';
+import { NOBODY } from '#core/client/inputs/answerer.ts';
 import { copyFrame } from '#core/jobs/copy-as/formats.ts';
 import { POSIX, POWERSHELL, printfFormat } from '#core/jobs/copy-as/shells.ts';
 import { openTraceFile, openTraceText } from '#core/trace/open-file.ts';
@@ -129,6 +130,22 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     expect(text).toContain("'API_KEY=[redacted:API_KEY]'");
     expect(JSON.parse(await runInShell(text, scratch()))).toEqual(message.result);
     expect(copyFrame({ trace, frame: exchange.request }, 'json').text).toContain('"n": 9007199254740993');
+  });
+
+  test('the sonde command declares what the window did, and sends the headers typed in the console', async () => {
+    await using server = await startEverything('http');
+    const config = { transport: 'auto', url: server.url, headers: { 'X-Team': '${env:USER_TEAM:-desk}' } };
+    const { connection, trace } = prepare(config);
+    connection.answerer = { ...NOBODY, kinds: ['form', 'url', 'sampling', 'roots'] };
+    await connection.open();
+    const { exchange, message } = await connection.request('tools/list', undefined, { headers: { 'X-Debug': 'on' } });
+    expect(message.result.tools).toHaveLength(19);
+    for (const live of [config, undefined]) {
+      const { text } = copyFrame({ trace, frame: exchange.request, config: live }, 'sonde-posix');
+      expect(text).toContain("--header 'X-Debug: on'");
+      expect(text).toContain(live ? '${env:USER_TEAM:-desk}' : 'X-Team: desk');
+      expect(JSON.parse(await runInShell(text, scratch()))).toEqual(message.result);
+    }
   });
 
   test('HTTP+SSE has no curl form, and says so; the sonde command works', async () => {

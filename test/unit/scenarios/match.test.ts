@@ -34,6 +34,11 @@ test.each([
   ['{ $exact: {} }', '{}'],
   ['{ $absent: true }', ''],
   ['{ $length: 2 }', '"😀é"'],
+  ['{ $contains: [{ a: 1 }, { a: 1, b: 2 }] }', '[{"a":1,"b":2},{"a":1}]'],
+  [
+    '{ $sha256: { digest: ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad, ignore: "[0-9]+" } }',
+    '"a12bc"',
+  ],
 ])('%s matches %s', (expected, actual) => {
   expect(diffOf(expected, actual)).toBe('');
 });
@@ -48,6 +53,8 @@ test.each([
   ['{ a: { $absent: true } }', '', 'v is missing'],
   ['{ constructor: { $absent: true }, length: 0 }', '[]', 'v differs'],
   ['[1]', '[1,2]', 'v has 2 items, not 1'],
+  ['{ $contains: [A, A] }', '["A"]', 'has too few such items'],
+  ['{ $sha256: ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad }', '"abd"', 'has the SHA-256 a52d'],
   ['[]', '{}', 'v differs'],
   ['{ $exact: { a: 1 } }', '{"a":1,"b":2}', 'v.b is not expected\n  + 2'],
   ['{ $pattern: "^${env:DOTS}$" }', '"abc"', 'does not match /^a\\.c$/'],
@@ -108,9 +115,16 @@ test('any value matches what is recorded of it, once written as YAML and read ag
   }));
   const holds = fc.property(value, fc.bigInt(), (given, big) => {
     const actual = parseValue(`{"v":[${JSON.stringify(given)},${big}]}`);
-    const step = { send: 'a', expect: new Expectations(2e12, (each) => each).of(actual) };
+    const step = { send: 'a', expect: new Expectations(2e12, '', (each) => each).of(actual) };
     const { tests } = parseScenario(toYaml({ tests: [{ name: 'a', steps: [step] }] }, 5), 'a.yaml');
     expect([...match(tests[0].steps[0].expect, actual, variables)]).toEqual([]);
   });
   fc.assert(holds, runs(200));
 });
+
+test.each(['{ $pattern: "${env:NONE}" }', '{ $pattern: "^${env:NONE}" }', '{ $contains: "${env:NONE}" }'])(
+  '%s is refused when the variable is empty',
+  (expected) => {
+    expect(() => diffOf(expected, '"anything"')).toThrow(/would match any text|no text to look for/);
+  },
+);

@@ -67,7 +67,7 @@ async function expectEarnedPasses(config, requests) {
   const reportsOn = async (server) => Object.values(await run(text, server, { folder }));
   expect((await reportsOn(undefined)).map(({ report }) => report)).toEqual(requests.map(() => 'passed'));
 
-  const altering = nodeServer(join(root, 'test/servers/altering.ts'), config.command, ...config.args);
+  const altering = { ...config, ...nodeServer(join(root, 'test/servers/altering.ts'), config.command, ...config.args) };
   for (const { name, cause, report } of await reportsOn(altering))
     expect({ name, cause, report }).toMatchObject({
       cause: 'step',

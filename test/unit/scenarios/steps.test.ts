@@ -18,6 +18,8 @@ test('a step fails on whatever it does not expect, at its line', async () => {
     hash: ['read: "kb://a", expect: { sha256: abc }', 'sha256 differs'],
     'nothing to save': ['read: "kb://a", save: { id: json.id }', 'nothing at json.id to save'],
     silence: ['call: hang, timeout: 0.05', 'got no reply. No reply or progress for 50 ms'],
+    'no variable': ['read: "kb://{id}"', 'needs a value for its variable "id"'],
+    'another variable': ['read: "kb://{id}/{part}", vars: { id: 1 }', 'needs a value for its variable "part"'],
     crash: ['call: die', 'code 7'],
     loop: ['list: resourceTemplates', 'the list never ends'],
     await: ['await: notifications/resources/updated, timeout: 0.01', 'None came within 10 ms.\nNothing is subscribed'],

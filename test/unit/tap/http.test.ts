@@ -213,3 +213,68 @@ test('a tap that cannot record still serves, and one that cannot listen says why
   const { code, stderr } = await startTap([server, '--port', new URL(tap.url).port]).ended;
   expect([code, stderr]).toEqual([2, expect.stringContaining('is in use')]);
 });
+
+test.for(['http', 'sse'] as const)(
+  'two clients at once over %s keep their own replies, progress and cancellations',
+  async (transport) => {
+    await using server = await startEverything(transport);
+    const path = scratch()('tap.sonde');
+    await using tap = await startProxy([server.url, '--trace', path]);
+    const clients = [new Client({ name: 'one', version: '1' }), new Client({ name: 'two', version: '1' })];
+    for (const client of clients)
+      await client.connect(
+        new (transport === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(tap.url)),
+      );
+    const call = (client, duration, steps, options) =>
+      client.callTool({ name: 'trigger-long-running-operation', arguments: { duration, steps } }, undefined, options);
+    // Both calls have the same id and progress token. The first is under way throughout the second.
+    const [stop, underWay] = [new AbortController(), Promise.withResolvers()];
+    const endless = call(clients[0], 3600, 36_000, { signal: stop.signal, onprogress: underWay.resolve }).catch(
+      () => {},
+    );
+    await underWay.promise;
+    await call(clients[1], 0.3, 3, { onprogress() {} });
+    stop.abort();
+    await endless;
+    await expect.poll(() => readFileSync(path, 'utf8')).toContain('notifications/cancelled');
+    await tap.stop();
+    for (const client of clients) await client.close();
+
+    const trace = openTraceFile(path);
+    const findings = new Findings(trace.model, { least: 'error', off: ['cancellation/messages-continue'] });
+    await trace.readOn();
+    const calls = trace.model.pairing.exchanges.filter(({ method }) => method === 'tools/call');
+    expect(calls).toMatchObject([
+      { id: 1, state: 'cancelled', response: -1, progress: { total: 36_000 } },
+      { id: 1, state: 'ok', progress: { progress: 3, total: 3 } },
+    ]);
+    expect(findings.list()).toEqual([]);
+    findings.close();
+    trace.close();
+  },
+);
+
+test('two clients without sessions keep their own replies and progress', async () => {
+  const waiting = [];
+  const event = (message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+  const tap = await tapOn(
+    await serve(async (request, response) => {
+      const { name } = JSON.parse(await text(request)).params;
+      response
+        .writeHead(200, EVENTS)
+        .write(event({ method: 'notifications/progress', params: { progressToken: 1, progress: 1, message: name } }));
+      waiting.push(() => response.end(event({ id: 1, result: { content: [], isError: name === 'b' } })));
+    }),
+  );
+  const responses = [];
+  for (const name of ['a', 'b']) {
+    const body = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, _meta: { progressToken: 1 } } };
+    responses.push(await send(tap.url, {}, JSON.stringify(body)));
+  }
+  for (const at of [0, 1]) await (waiting[at](), text(responses[at]));
+  const { model } = await tap.finish();
+  expect(model.pairing.exchanges).toMatchObject([
+    { subject: 'a', state: 'ok', toolError: false, progress: { message: 'a' } },
+    { subject: 'b', state: 'ok', toolError: true, progress: { message: 'b' } },
+  ]);
+});

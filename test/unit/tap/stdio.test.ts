@@ -9,6 +9,7 @@ import { tapSetup } from '#core/jobs/tap/setup.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { recentTraces } from '#core/trace/recent-list.ts';
 import { EVERYTHING, nodeServer } from '#test/servers/start.ts';
+import { sonde } from '../cli/run.ts';
 import { runs } from '../runs.ts';
 import { framesOf, read, scratch } from '../trace/scratch.ts';
 import { SONDE, startTap } from './start-tap.ts';
@@ -78,6 +79,20 @@ posix.for(['SIGTERM', 'SIGKILL'])('a server that dies of %s takes the tap the sa
   const ended = await startTap(script(`process.kill(process.pid, '${signal}')`)).ended;
   expect(ended).toMatchObject({ code: null, signal });
 });
+
+posix.for(['', "process.on('SIGINT', () => process.exit(130));"])(
+  'a host that stops its server with SIGINT causes no failure: %j',
+  async (handler) => {
+    const path = scratch()('tap.sonde');
+    const tap = startTap(['--trace', path, ...script(`${handler} process.stdin.resume(); console.error('Up')`)]);
+    await tap.until('stderr', 1);
+    tap.child.kill('SIGINT');
+    await tap.ended;
+    const { run, failures } = (await read(path)).model;
+    expect([run.state, run.failure, failures]).toEqual(['closed', undefined, []]);
+    expect((await sonde(['trace', path, '--filter', 'is:error'])).stdout).toBe('');
+  },
+);
 
 posix('the host sees the end of stdout while the server lives on', async () => {
   scratch();

@@ -100,6 +100,7 @@ export const contentsRules: Rule[] = [
   {
     id: 'resources/contents-no-body',
     level: 'error',
+    fatal: true,
     summary: 'A contents item has neither a string `text` nor a string `blob`.',
     fix: 'Put text in "text", serializing JSON first, or base64 in "blob".',
     spec: 'server/resources#resource-contents',

@@ -145,7 +145,7 @@ export const lifecycleRules: Rule[] = [
     on: {
       'event exit'(check) {
         const { event, run, settled, index } = check.parsed;
-        if (event?.type !== 'exit' || event.code === 0 || check.dispatch.assumed || check.conversation.disturbed)
+        if (event?.type !== 'exit' || event.code === 0 || check.dispatch.assumed || !check.conversation.hasRepliedSince)
           return;
         const wasSignalled = (run.stoppedBy ?? 'stdin') !== 'stdin' || (run.tap && STOP_SIGNALS.includes(event.signal));
         // A request that it cut short has failed already, and so has a connection that Sonde had to give up.

@@ -75,6 +75,7 @@ export const promptRules: Rule[] = [
   {
     id: 'prompts/embedded-incomplete',
     level: 'error',
+    fatal: true,
     summary:
       'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
     fix: 'Add mimeType to the embedded resource.',

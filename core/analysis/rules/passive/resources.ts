@@ -85,6 +85,7 @@ export const resourceRules: Rule[] = [
   {
     id: 'resources/list-shape',
     level: 'error',
+    fatal: true,
     summary: "The result's `resources` or `resourceTemplates` is absent or not an array.",
     fix: 'Always send the array, even when it is empty.',
     spec: 'server/resources#listing-resources',

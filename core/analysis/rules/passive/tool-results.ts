@@ -192,6 +192,7 @@ export const toolResultRules: Rule[] = [
   {
     id: 'content/block-invalid',
     level: 'error',
+    fatal: true,
     summary: 'A content block lacks a required member, or has a type that the revision does not have.',
     fix: 'Give each block the members of its type. audio needs 2025-03-26, and resource_link 2025-06-18.',
     spec: 'server/tools#tool-result',

@@ -1,9 +1,7 @@
 import { parseAsSent } from '#core/base/json/exact.ts';
 import { asText, isMap, isNumeric, parseValue } from '#core/base/json/exact-values.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
-import type { ListName } from '#core/protocol/lists.ts';
-import { keyOf, LISTS } from '#core/protocol/lists.ts';
+import { arrayAt, at, type JsonObject, stringAt } from '#core/base/json/value.ts';
+import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { hasOnly } from '#core/session/operations/operation.ts';
 import { quotedForPattern } from '../match.ts';
 import { digestOf, itemSubject, jsonIn } from '../subjects.ts';

@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { sameJson } from '#core/base/json/value.ts';
+import { type JsonObject, sameJson } from '#core/base/json/value.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
 import { rootOf } from '#core/config/roots.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
-import type { ServerConfig, StdioConfig } from '#core/config/server-config.ts';
-import { nested, settingIn } from '#core/config/server-config.ts';
+import { nested, type ServerConfig, type StdioConfig, settingIn } from '#core/config/server-config.ts';
 import type { Root, Setting } from '#core/config/setting.ts';
 import { scenarioSettings } from '../server-section.ts';
 

@@ -1,14 +1,12 @@
 import { oneLine } from '#core/base/display.ts';
 import { asText, mapStrings } from '#core/base/json/exact-values.ts';
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
-import { arrayAt, at, objectAt, sameJson, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, at, type JsonObject, type JsonPath, objectAt, sameJson, stringAt } from '#core/base/json/value.ts';
 import type { ClientProfile } from '#core/config/settings.ts';
 import { notFoundCode } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { TASK_NOTIFICATIONS } from '#core/protocol/extensions/tasks/tasks.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
-import type { OperationRequest } from '#core/session/operations/index.ts';
-import { recordedRequest } from '#core/session/operations/index.ts';
+import { type OperationRequest, recordedRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';
 import { answersDuring, firstOf, lastOf, recordedClient, storedValue } from '#core/session/recorded.ts';
 import { Redactor } from '#core/trace/redactor.ts';

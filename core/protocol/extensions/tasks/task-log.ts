@@ -1,6 +1,5 @@
 import { oneLine } from '#core/base/display.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
-import { objectAt, stringAt } from '#core/base/json/value.ts';
+import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { createdTask, hasEnded, TASK_NOTIFICATIONS, taskOutcome } from './tasks.ts';

@@ -111,8 +111,7 @@ export const examples: Record<string, Example> = {
     pass: returns({ content: [] }),
   },
   'tools/result-unchecked': {
-    also: ['tools/schema-ref-unresolved'],
-    fail: returns({ structuredContent: {} }, { outputSchema: { ...OBJECT, $ref: 'https://example.com/s.json' } }),
+    fail: (s) => s.ask('tools/list').refuse(-32603).call('tools/call', { name: 'a' }, { content: [] }),
     pass: returns({ structuredContent: {} }, { outputSchema: OBJECT }),
   },
   'tools/structured-mismatch': {
