@@ -21,7 +21,7 @@ function replicas() {
 const readsEnd = (end) =>
   soundHttp(false, undefined, {
     intercept: (_, response, { method, params }) =>
-      method === 'resources/read' && /^kb:..[ab]$/.test(params.uri) && (end(response), true),
+      method === 'resources/read' && /^kb:..[ab]$/.test(params.uri) && (end(response) ?? true),
   });
 
 describe.concurrent('sonde check fails', () => {

@@ -70,7 +70,7 @@ test("a failed test's JUnit entry holds the traceback", async () => {
   expect(await sonde(['test', scenarioFile({ call: 'x' }), '--junit', report, ...target(server)])).toMatchObject({
     code: 1,
   });
-  expect(readFileSync(report, 'utf8')).toMatch(/<failure[^]*Traceback: line 12 in &#60;module[^]*<\/failure>/);
+  expect(readFileSync(report, 'utf8')).toMatch(/<failure.*Traceback: line 12 in &#60;module.*<\/failure>/s);
 });
 
 test('a root that is given as a relative path is sent in full', async () => {

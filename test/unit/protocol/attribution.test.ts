@@ -7,7 +7,10 @@ import { Traffic } from '../filter/traffic.ts';
 function started() {
   const traffic = new Traffic();
   const { findings } = new Session(traffic.trace, { least: 'error' });
-  const rules = () => (findings.settle(), findings.list().map(({ rule }) => rule));
+  const rules = () => {
+    findings.settle();
+    return findings.list().map(({ rule }) => rule);
+  };
   return { traffic: traffic.handshake(), model: traffic.trace.model, rules };
 }
 const parseError = (traffic) => traffic.send('in', { id: null, error: { code: -32700, message: 'Parse error' } });

@@ -271,7 +271,10 @@ test('two clients without sessions keep their own replies and progress', async (
     const body = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, _meta: { progressToken: 1 } } };
     responses.push(await send(tap.url, {}, JSON.stringify(body)));
   }
-  for (const at of [0, 1]) await (waiting[at](), text(responses[at]));
+  for (const at of [0, 1]) {
+    waiting[at]();
+    await text(responses[at]);
+  }
   const { model } = await tap.finish();
   expect(model.pairing.exchanges).toMatchObject([
     { subject: 'a', state: 'ok', toolError: false, progress: { message: 'a' } },
