@@ -16,15 +16,16 @@ frames and catalogue entries, and on stderr of the command line. One cause gives
 
 | Level | Basis |
 |---|---|
-| error | A MUST of the specification, its schema, JSON-RPC or an RFC that it cites; in an audit also a list that cannot be finished, or a server that dies |
+| error | A MUST of the specification, its schema, JSON-RPC or an RFC that it cites; also a server that dies, and in an audit a list, read or request that it fails to serve |
 | warning | A SHOULD |
 | hint | Advice, or a requirement that can only be guessed at from outside |
 
 A rule marked *audit* needs extra requests, which only [\`sonde check\`](check.md) and the window's audit send; *thorough* needs
 \`--thorough\`. Rules marked *host* say what hosts do with a message, legal or not, and are listed apart from the others.
+An error of a rule marked *fatal* fails every command and the API, and not just \`check\` and \`test\`.
 
 A message is judged by the revision in force for it. The server is not blamed for what follows from a message that was
-composed by hand or breaks the protocol, nor for how it refuses the probe that detects its revision. Rules that need
+composed by hand or breaks the protocol, nor for the code or status with which it refuses the probe that detects its revision. Rules that need
 the whole session, such as \`jsonrpc/unknown-response-id\`, are silent on a trace that starts in the middle of one.
 Messages over 8 KiB are checked in full, but a moment after they are shown. A rule lists 25 causes at most, and counts
 any others together.
@@ -41,10 +42,10 @@ function revisionsOf(rule: Rule): string {
 }
 
 function rowOf(rule: Rule): string {
-  const { id, level, earlier, probe, host, summary, fix } = rule;
-  const mark = host ? ' *host*' : probe ? ` *${probe === 'always' ? 'audit' : probe}*` : '';
+  const { id, level, earlier, probe, host, fatal, summary, fix } = rule;
+  const mark = host ? 'host' : fatal ? 'fatal' : probe === 'always' ? 'audit' : probe;
   const levels = earlier ? `${level}; ${earlier.level} up to ${earlier.until}` : level;
-  return `| [\`${id}\`](${specLink(rule, undefined)})${mark} | ${levels} | ${revisionsOf(rule)} | ${cell(summary)} | ${cell(fix)} |`;
+  return `| [\`${id}\`](${specLink(rule, undefined)})${mark ? ` *${mark}*` : ''} | ${levels} | ${revisionsOf(rule)} | ${cell(summary)} | ${cell(fix)} |`;
 }
 
 export function rulesDoc(): string {
