@@ -1,6 +1,6 @@
 import { inSlices, runNow, type Work } from '#core/base/slices.ts';
 
-export type Job = Iterator<unknown>;
+export type Job = Work<void>;
 
 /** Time for a reply to reach the window, and for the window to fetch what it shows. */
 const HEAD_START_MS = 60;

@@ -2,13 +2,14 @@ import { isObject } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { isSuccess } from '#core/protocol/http-head.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { HttpStream, ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { type Conversation, revisionNamedBy } from './conversation.ts';
+import { keptPer } from './state.ts';
 
 /** Statuses that come before any look at the message, so they say the same whatever was asked. */
 const TURNED_AWAY = new Set<number | undefined>([301, 302, 303, 307, 308, 401, 403]);
-const ALLOWED_BEFORE_HANDSHAKE = new Set(['initialize', 'ping', 'server/discover']);
 
 /** Whether the client broke the rules with this frame. */
 function isIrregular({ frame, kind, message, exchange, method }: ParsedFrame, conversation: Conversation): boolean {
@@ -21,33 +22,30 @@ function isIrregular({ frame, kind, message, exchange, method }: ParsedFrame, co
   if (method?.startsWith('notifications/')) return true;
   if (revisionNamedBy(exchange?.params)) return conversation.revision !== undefined && !isModern(conversation.revision);
   if (isModern(conversation.revision)) return true;
-  return conversation.whole && conversation.revision === undefined && !ALLOWED_BEFORE_HANDSHAKE.has(method as string);
+  return conversation.whole && conversation.revision === undefined && method !== 'ping' && !methodOf(method).handshake;
 }
 
 /** A server may turn down a handshake with any code or HTTP status, but must still frame its message properly. */
 export const ENVELOPE_ONLY = 'envelope';
 
-const envelopeOf = ({ stream, kind }: ParsedFrame): string | undefined =>
-  kind === 'head' || kind === 'event' || (stream && !isSuccess(stream.response?.status)) ? undefined : ENVELOPE_ONLY;
+const hasHttpError = ({ stream }: ParsedFrame): boolean => stream !== undefined && !isSuccess(stream.response?.status);
 
-/** The JSON-RPC reply to any other probe is judged as usual. */
-function topicAfterProbe(
-  parsed: ParsedFrame,
-  { method, state }: Exchange,
-  conversation: Conversation,
-): string | undefined {
-  const { kind, stream } = parsed;
-  if (method === 'server/discover')
-    return state === 'ok' && isModern(conversation.revision) ? kind : envelopeOf(parsed);
-  const refused = kind === 'error' || state === 'error' || (stream && !isSuccess(stream.response?.status));
-  if (method === 'initialize') return refused || isModern(conversation.revision) ? envelopeOf(parsed) : kind;
+const envelopeOf = (parsed: ParsedFrame): string | undefined =>
+  parsed.kind === 'head' || parsed.kind === 'event' || hasHttpError(parsed) ? undefined : ENVELOPE_ONLY;
+
+/** Only the envelope of a refused handshake probe is checked. The JSON-RPC reply to any other is checked in full. */
+function topicAfterProbe(parsed: ParsedFrame, { method, state }: Exchange, modern: boolean): string | undefined {
+  const { kind } = parsed;
+  if (method === 'server/discover') return state === 'ok' && modern ? kind : envelopeOf(parsed);
+  const refused = kind === 'error' || state === 'error' || hasHttpError(parsed);
+  if (method === 'initialize') return refused || modern ? envelopeOf(parsed) : kind;
   return refused && kind !== 'error' ? undefined : kind;
 }
 
 /** Decides which frames the server is to answer for: not those that irregular traffic or a probe drew from it. */
 export class Blame {
   readonly #irregular = new WeakSet<Exchange | HttpStream>();
-  readonly #pendingIds = new WeakMap<Conversation, Map<unknown, Exchange>>();
+  readonly #requestsById = keptPer(() => new Map<unknown, Exchange>());
   #irregularBatch = -1;
 
   /** What the rules are to take a frame for; nothing, if they are to pass over it. */
@@ -68,7 +66,7 @@ export class Blame {
     if (!exchange)
       return kind === 'error' && conversation.whole && conversation.revision === undefined ? envelopeOf(parsed) : kind;
     if (this.#irregular.has(exchange) || exchange.flags & FLAG.irregular) return undefined;
-    return exchange.flags & FLAG.probe ? topicAfterProbe(parsed, exchange, conversation) : kind;
+    return exchange.flags & FLAG.probe ? topicAfterProbe(parsed, exchange, isModern(conversation.revision)) : kind;
   }
 
   #noteSent(parsed: ParsedFrame, conversation: Conversation): void {
@@ -85,8 +83,7 @@ export class Blame {
 
   /** Two requests under way with one id make either reply look wrong. */
   #reusesId(exchange: Exchange, conversation: Conversation): boolean {
-    const byId = this.#pendingIds.get(conversation) ?? new Map<unknown, Exchange>();
-    this.#pendingIds.set(conversation, byId);
+    const byId = this.#requestsById(conversation);
     const other = byId.get(exchange.id);
     byId.set(exchange.id, exchange);
     if (other?.state !== 'pending' || exchange.stream !== 0) return false;

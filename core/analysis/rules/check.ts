@@ -8,9 +8,11 @@ import type { Validate } from '../schema/verdict.ts';
 import type { Job } from './backlog.ts';
 import type { Conversation } from './conversation.ts';
 import { evaluate, type FindingStore, type Lazy, type Occurrence } from './finding-store.ts';
-import type { NodeName, RuleInfo } from './rule.ts';
+import { appliesIn, type NodeName, type RuleInfo } from './rule.ts';
+import { getOrCreate } from './state.ts';
 
-type MessageKind = 'request' | 'notification' | 'result' | 'error';
+const MESSAGE_KINDS = ['request', 'notification', 'result', 'error'] as const;
+type MessageKind = (typeof MESSAGE_KINDS)[number];
 
 /**
  * What a handler is called for. A bare kind is a frame that the server is to answer for, and `message` any of the
@@ -36,20 +38,50 @@ export interface Rule extends RuleInfo {
   uses?: RuleHandlers[];
 }
 
-export interface RuleHandler {
-  /** None for a handler that rules share. */
+interface Listener {
+  /** Undefined for a handler that rules share. */
   rule: Rule | undefined;
   handler: Handler;
 }
 
-/** The rules that apply in one revision. */
-export interface RuleSet {
-  revision: Revision;
+const NO_LISTENERS: Listener[] = [];
+
+/** The rules that apply in one revision, with their handlers indexed by topic. */
+export class RuleSet {
+  readonly revision: Revision;
   /** No revision has been agreed, so `revision` is the most lenient one that could be meant. */
-  assumed: boolean;
-  rules: Map<string, Rule>;
+  readonly assumed: boolean;
+  readonly rules: Map<string, Rule>;
+  readonly #byTopic = new Map<string, Listener[]>();
+  readonly #byDetail = new Map<string, Map<string, Listener[]>>();
+
+  constructor(rules: readonly Rule[], revision: Revision, assumed: boolean) {
+    this.revision = revision;
+    this.assumed = assumed;
+    this.rules = new Map(rules.filter((rule) => appliesIn(rule, revision)).map((rule) => [rule.id, rule]));
+    for (const rule of this.rules.values()) this.#register(rule, rule.on ?? {});
+    const shared = new Set([...this.rules.values()].flatMap((rule) => rule.uses ?? []));
+    for (const handlers of shared) this.#register(undefined, handlers);
+  }
+
   /** `detail` is a method, or the type of an event. */
-  of(topic: string, detail?: string): RuleHandler[];
+  of(topic: string, detail?: string): Listener[] {
+    return (detail && this.#byDetail.get(topic)?.get(detail)) || (this.#byTopic.get(topic) ?? NO_LISTENERS);
+  }
+
+  #register(rule: Rule | undefined, handlers: RuleHandlers): void {
+    for (const [key, handler] of Object.entries(handlers) as [string, Handler][]) {
+      const [named = '', detail] = key.split(' ');
+      for (const topic of named === 'message' ? MESSAGE_KINDS : [named]) {
+        const details = getOrCreate(this.#byDetail, topic, () => new Map<string, Listener[]>());
+        if (detail) details.set(detail, [...this.of(topic, detail), { rule, handler }]);
+        else {
+          this.#byTopic.set(topic, [...this.of(topic), { rule, handler }]);
+          for (const listeners of details.values()) listeners.push({ rule, handler });
+        }
+      }
+    }
+  }
 }
 
 /** What all the checks of one trace share. */
@@ -102,6 +134,19 @@ export class Check {
     return this.dispatch.revision;
   }
 
+  get model(): TraceModel {
+    return this.context.model;
+  }
+
+  /** The HTTP status of the response that the frame is part of. */
+  get status(): number | undefined {
+    return this.parsed.stream?.response?.status;
+  }
+
+  get isRedacted(): boolean {
+    return (this.parsed.frame.flags & FLAG.redacted) !== 0;
+  }
+
   get result(): JsonObject | undefined {
     const result = this.parsed.message?.result;
     return isObject(result) ? result : undefined;
@@ -116,6 +161,10 @@ export class Check {
     if (this.rule) this.reportAs(this.rule.id, message, details);
   }
 
+  reportAt(path: JsonPath, message: Lazy<string>, cause?: string): void {
+    this.report(message, { path, cause });
+  }
+
   /** Does nothing when that rule is off, or does not hold in this revision. */
   reportAs(id: string, message: Lazy<string>, details: Details = NO_DETAILS): void {
     const rule = this.dispatch.rules.get(id);
@@ -128,7 +177,7 @@ export class Check {
       cause,
       level,
       fix,
-      message: parsed.frame.flags & FLAG.redacted ? () => withoutCutWords(message) : message,
+      message: this.isRedacted ? () => withoutCutWords(message) : message,
       path: () => [...parsed.path, ...base, ...evaluate(path)],
       entry: base,
     });
@@ -136,7 +185,7 @@ export class Check {
 
   /** How long ago an earlier frame came, in milliseconds. */
   since(frame: number): number {
-    return this.parsed.frame.time - this.context.model.frames.times.get(frame);
+    return this.parsed.frame.time - this.model.frames.times.get(frame);
   }
 
   visit(name: NodeName, node: JsonObject): void {
@@ -148,13 +197,13 @@ export class Check {
     this.rule = outer;
   }
 
-  /** For work that grows with the input. It yields wherever it may be paused, at least every millisecond or so. */
-  later(work: (check: Check) => Job): void {
+  /** Defers work that grows with the input. It should yield about every millisecond, so that it can be paused. */
+  later<Args extends unknown[]>(work: (check: Check, ...args: Args) => Job, ...args: Args): void {
     const fork = new Check(this.context, this.parsed, this.conversation, this.dispatch, this.asked);
     fork.path = [...this.path];
     fork.rule = this.rule;
     this.jobs ??= [];
     fork.jobs = this.jobs;
-    this.jobs.push(work(fork));
+    this.jobs.push(work(fork, ...args));
   }
 }

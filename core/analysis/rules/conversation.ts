@@ -4,44 +4,26 @@ import { headerOf } from '#core/protocol/http-head.ts';
 import type { HttpStream, ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isRevision, META, type Revision } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
+import { getOrCreate } from './state.ts';
 
-/** One client's dealings with the server. A run is one session, but a tapped run may hold several. */
-export interface Conversation {
-  /** The trace holds all of it from the start, and no other session's frames can be taken for its own. */
+/** One MCP session. A run has one, but a tapped run may have several. */
+export class Conversation {
+  /** The trace has it from its start, and its frames cannot be confused with those of another session. */
   whole: boolean;
-  /** The client has sent something irregular, which may draw replies that pair with nothing. */
-  disturbed: boolean;
-  /** The server has replied since then, so it survived that. */
-  hasRepliedSince: boolean;
+  /** The client has sent an irregular message, so a reply that matches no request may be its fault. */
+  disturbed = false;
+  /** The server has replied since the last irregular message, so that message did not crash it. */
+  hasRepliedSince = true;
   /** The client has sent `notifications/initialized`. */
-  initialized: boolean;
+  initialized = false;
   revision: Revision | undefined;
   capabilities: JsonObject | undefined;
   /** As declared in `initialize`. */
   clientCapabilities: JsonObject | undefined;
-}
 
-const newConversation = (whole: boolean): Conversation => ({
-  whole,
-  disturbed: false,
-  hasRepliedSince: true,
-  initialized: false,
-  revision: undefined,
-  capabilities: undefined,
-  clientCapabilities: undefined,
-});
-
-/** State that a rule keeps for each session, stream or exchange, and that goes when that does. */
-export function keptPer<Key extends object, State>(create: () => State): (key: Key) => State {
-  const states = new WeakMap<Key, State>();
-  return (key) => {
-    let state = states.get(key);
-    if (state === undefined) {
-      state = create();
-      states.set(key, state);
-    }
-    return state;
-  };
+  constructor(whole: boolean) {
+    this.whole = whole;
+  }
 }
 
 /** The revision that a modern request names for itself. */
@@ -53,7 +35,7 @@ export function revisionNamedBy(params: JsonObject | undefined): Revision | unde
 /** Tells which session each frame belongs to, and keeps what was agreed in it. */
 export class Conversations {
   #run: Run | undefined;
-  #current = newConversation(false);
+  #current = new Conversation(false);
   #opened = false;
   readonly #byId = new Map<string, Conversation>();
   readonly #byStream = new WeakMap<HttpStream, Conversation>();
@@ -65,9 +47,8 @@ export class Conversations {
       this.#opened = false;
       this.#byId.clear();
       // A host may have begun before an HTTP tap did, and bare lines may start anywhere.
-      this.#current = newConversation(
-        parsed.event?.type === 'connect' && (!run.tap || run.target.transport === 'stdio'),
-      );
+      const seesStart = !run.tap || run.target.transport === 'stdio';
+      this.#current = new Conversation(parsed.event?.type === 'connect' && seesStart);
     }
     if (frame.direction === 'out' && parsed.method === 'initialize' && parsed.kind === 'request') this.#open(parsed);
     const conversation = run.tap && stream ? this.#ofStream(stream) : this.#current;
@@ -83,7 +64,7 @@ export class Conversations {
   #open({ run, stream, exchange, frame }: ParsedFrame): void {
     if (this.#current.revision !== undefined && frame.flags & (FLAG.irregular | FLAG.probe)) return;
     const shared = run.tap && run.target.transport !== 'stdio' && !stream?.client;
-    if (run.tap || !this.#current.whole) this.#current = newConversation(!(shared && this.#opened));
+    if (run.tap || !this.#current.whole) this.#current = new Conversation(!(shared && this.#opened));
     this.#opened = true;
     this.#current.clientCapabilities = objectAt(exchange?.params, 'capabilities');
     if (stream) this.#byStream.set(stream, this.#current);
@@ -108,13 +89,9 @@ export class Conversations {
     const known = this.#byStream.get(stream);
     if (known) return known;
     const id = stream.client;
-    if (
-      id === '' ||
-      (stream.request.method === 'GET' && !this.#byId.has(id) && !headerOf(stream.request, 'mcp-session-id'))
-    )
-      return this.#current;
-    const conversation = this.#byId.get(id) ?? newConversation(false);
-    this.#byId.set(id, conversation);
+    const isAnonymousGet = stream.request.method === 'GET' && !headerOf(stream.request, 'mcp-session-id');
+    if (id === '' || (isAnonymousGet && !this.#byId.has(id))) return this.#current;
+    const conversation = getOrCreate(this.#byId, id, () => new Conversation(false));
     this.#byStream.set(stream, conversation);
     return conversation;
   }

@@ -3,6 +3,7 @@ import type { TraceModel } from '#core/protocol/model.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { isAtLeast, LEVELS, type Level, levelIn, type RuleInfo } from './rule.ts';
 import { specLink } from './spec-link.ts';
+import { getOrCreate } from './state.ts';
 
 export interface Finding {
   /** Tells it from the trace's other findings, and stays as the count rises. */
@@ -49,7 +50,7 @@ interface StoredFinding {
   /** One bit for each frame. */
   frames: Uint8Array;
   /** By frame, the positions of the list entries. */
-  entries?: Map<number, Set<number>>;
+  entries: Map<number, Set<number>>;
 }
 
 /** Further causes are counted with the last, so that a server cannot make the list endless. */
@@ -83,45 +84,37 @@ const severestFirst = (a: Finding, b: Finding): number =>
 
 /** The findings so far: one for each rule and cause, with the frames and entries that it was found in. */
 export class FindingStore {
+  /** Rises with every change. */
+  version = 0;
+  /** Called for every change, so it must be cheap. */
+  onChange: (() => void) | undefined;
+
   readonly #model: TraceModel;
   readonly #least: Level;
-  readonly #changed: () => void;
   readonly #byRule = new Map<RuleInfo, Map<string, StoredFinding>>();
   readonly #findings: StoredFinding[] = [];
   /** For each frame, 1 more than the position of its level. */
   #levels: Uint8Array = new Uint8Array();
 
-  constructor(model: TraceModel, least: Level, changed: () => void) {
+  constructor(model: TraceModel, least: Level) {
     this.#least = least;
     this.#model = model;
-    this.#changed = changed;
   }
 
   add(rule: RuleInfo, report: Occurrence): void {
-    const { frame, level } = report;
-    if (level && !isAtLeast(level, this.#least)) return;
+    if (report.level && !isAtLeast(report.level, this.#least)) return;
     const stored = this.#storedFor(rule, report);
-    if (stored.finding.count++ > 0 && rule.habit) {
-      this.#changed();
-      return;
-    }
-    stored.frames = reaching(stored.frames, frame >> 3);
-    (stored.frames[frame >> 3] as number) |= 1 << (frame & 7);
-    this.#levels = reaching(this.#levels, frame);
-    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(stored.finding.level) + 1);
-    const position = entryPosition(report.entry ?? evaluate(report.path ?? []));
-    if (position !== undefined) {
-      stored.entries ??= new Map();
-      stored.entries.set(frame, (stored.entries.get(frame) ?? new Set<number>()).add(position));
-    }
-    this.#changed();
+    if (stored.finding.count++ === 0 || !rule.habit) this.#mark(stored, report);
+    this.version++;
+    this.onChange?.();
   }
 
   levelOfFrame(frame: number): Level | undefined {
     return LEVELS[(this.#levels[frame] ?? 0) - 1];
   }
 
-  all(): Finding[] {
+  /** Violations by level and then by frame, followed by host hints. */
+  list(): Finding[] {
     return this.#select(() => true);
   }
 
@@ -135,14 +128,24 @@ export class FindingStore {
     ];
   }
 
+  /** Takes what `locateEntry` gives. */
   ofEntry(frame: number, path: JsonPath): Finding[] {
     if (!this.levelOfFrame(frame)) return [];
     const position = entryPosition(path) ?? -1;
-    const found = this.#select(({ entries }) => entries?.get(frame)?.has(position) === true);
+    const found = this.#select(({ entries }) => entries.get(frame)?.has(position) === true);
     return found.map((finding) => {
       if (finding.frame !== frame) return asElsewhere(finding, `in frame ${finding.frame}`);
       return entryPosition(finding.path) === position ? finding : asElsewhere(finding, 'for an earlier entry');
     });
+  }
+
+  #mark(stored: StoredFinding, { frame, entry, path = [] }: Occurrence): void {
+    stored.frames = reaching(stored.frames, frame >> 3);
+    (stored.frames[frame >> 3] as number) |= 1 << (frame & 7);
+    this.#levels = reaching(this.#levels, frame);
+    this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(stored.finding.level) + 1);
+    const position = entryPosition(entry ?? evaluate(path));
+    if (position !== undefined) getOrCreate(stored.entries, frame, () => new Set()).add(position);
   }
 
   #select(wanted: (stored: StoredFinding) => boolean): Finding[] {
@@ -157,11 +160,7 @@ export class FindingStore {
   }
 
   #storedFor(rule: RuleInfo, report: Occurrence): StoredFinding {
-    let causes = this.#byRule.get(rule);
-    if (!causes) {
-      causes = new Map();
-      this.#byRule.set(rule, causes);
-    }
+    const causes = getOrCreate(this.#byRule, rule, () => new Map<string, StoredFinding>());
     const { frame, revision, cause = '' } = report;
     const level = report.level ?? levelIn(rule, revision ?? LATEST_LEGACY);
     const named = level === rule.level ? cause : `${level} ${cause}`;
@@ -180,7 +179,7 @@ export class FindingStore {
         fix: report.fix ?? rule.fix,
         count: 0,
       };
-      stored = { finding, rule, revision, frames: new Uint8Array() };
+      stored = { finding, rule, revision, frames: new Uint8Array(), entries: new Map() };
       causes.set(key, stored);
       this.#findings.push(stored);
     }

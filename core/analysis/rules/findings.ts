@@ -1,22 +1,23 @@
-import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { runNow } from '#core/base/slices.ts';
+import type { TransportKind } from '#core/protocol/events.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import type { Validate } from '../schema/verdict.ts';
 import { Backlog, type Job, runJobs } from './backlog.ts';
 import { Blame, ENVELOPE_ONLY } from './blame.ts';
-import { Check, type CheckContext, type Rule } from './check.ts';
+import { Check, type CheckContext, type Rule, RuleSet } from './check.ts';
 import { type Conversation, Conversations, revisionNamedBy } from './conversation.ts';
-import { Dispatch } from './dispatch.ts';
 import { type Finding, FindingStore, type Occurrence } from './finding-store.ts';
 import { RULES, ruleOf } from './index.ts';
 import { findingIn } from './recorded-finding.ts';
 import { appliesIn, isAtLeast, type Level, levelIn } from './rule.ts';
 import { checkShape } from './shapes/messages.ts';
 import { checkSourceText } from './source-text.ts';
+import { getOrCreate } from './state.ts';
 
-export type { Finding, Occurrence };
+export type { Finding };
 
 export interface FindingsOptions {
   /** Rule ids, or areas such as `sse/*`. */
@@ -44,50 +45,23 @@ function* runPasses(check: Check): Job {
 }
 
 /** Runs the rules on a trace as it grows. Make it before the first frame is added. */
-export class Findings {
-  /** Rises with every change. */
-  version = 0;
-  /** Called for every change, so it must be cheap. */
-  onChange: (() => void) | undefined;
-
+export class Findings extends FindingStore {
   readonly #options: FindingsOptions;
   readonly #context: CheckContext;
   readonly #conversations = new Conversations();
   readonly #blame = new Blame();
   readonly #backlog = new Backlog();
-  readonly #dispatches = new Map<string, Dispatch>();
-  #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: Dispatch } | undefined;
+  readonly #dispatches = new Map<string, RuleSet>();
+  #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: RuleSet } | undefined;
   #validating: Promise<unknown> | undefined;
   #closed = false;
   readonly #stopObserving: () => void;
 
   constructor(model: TraceModel, options: FindingsOptions = {}) {
+    super(model, options.least ?? 'hint');
     this.#options = options;
-    const store = new FindingStore(model, options.least ?? 'hint', () => {
-      this.version++;
-      this.onChange?.();
-    });
-
-    this.#context = { model, store, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
+    this.#context = { model, store: this, withValidator: (job, bytes) => this.#withValidator(job, bytes) };
     this.#stopObserving = model.observe((parsed) => this.#observe(parsed));
-  }
-
-  /** Violations by level and then by frame, followed by host hints. */
-  list(): Finding[] {
-    return this.#context.store.all();
-  }
-
-  levelOfFrame(frame: number): Level | undefined {
-    return this.#context.store.levelOfFrame(frame);
-  }
-
-  ofFrame(frame: number): Finding[] {
-    return this.#context.store.ofFrame(frame);
-  }
-
-  /** Takes what `locateEntry` gives. */
-  ofEntry(frame: number, path: JsonPath): Finding[] {
-    return this.#context.store.ofEntry(frame, path);
   }
 
   /** Whether a rule is switched on, and holds in that revision. */
@@ -99,7 +73,7 @@ export class Findings {
   /** For checks that run apart from the rules. Does nothing unless the rule `runs`. */
   report(id: string, report: Occurrence): void {
     const revision = report.revision ?? this.#context.model.runOf(report.frame).revision;
-    if (this.runs(id, revision)) this.#context.store.add(ruleOf(id), { ...report, revision });
+    if (this.runs(id, revision)) this.add(ruleOf(id), { ...report, revision });
   }
 
   /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
@@ -133,28 +107,30 @@ export class Findings {
     return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
   }
 
-  #dispatchFor({ run }: ParsedFrame, conversation: Conversation, asked: JsonObject | undefined): Dispatch {
+  #passiveRules(transport: TransportKind, revision: Revision): Rule[] {
+    return RULES.filter(
+      (rule) => !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision),
+    );
+  }
+
+  #dispatchFor({ run }: ParsedFrame, conversation: Conversation, asked: JsonObject | undefined): RuleSet {
     const agreed = (conversation.whole && conversation.revision) || (revisionNamedBy(asked) ?? conversation.revision);
     const { transport } = run.target;
     const last = this.#lastDispatch;
     if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
     const revision = agreed ?? (transport === 'stdio' ? '2024-11-05' : '2025-03-26');
-    const key = `${agreed} ${transport}`;
-    const applies = (rule: Rule): boolean =>
-      !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision);
-    const dispatch = this.#dispatches.get(key) ?? new Dispatch(RULES.filter(applies), revision, agreed === undefined);
-    this.#dispatches.set(key, dispatch);
+    const dispatch = getOrCreate(
+      this.#dispatches,
+      `${agreed} ${transport}`,
+      () => new RuleSet(this.#passiveRules(transport, revision), revision, agreed === undefined),
+    );
     this.#lastDispatch = { agreed, transport, dispatch };
     return dispatch;
   }
 
-  #envelopeRules({ run: { target } }: ParsedFrame): Dispatch {
-    const rules = RULES.filter(({ id, over }) => ENVELOPE_RULE.test(id) && over?.includes(target.transport) !== false);
-    return new Dispatch(
-      rules.filter((rule) => this.#wants(rule, undefined)),
-      LATEST_LEGACY,
-      true,
-    );
+  #envelopeRules({ run }: ParsedFrame): RuleSet {
+    const rules = this.#passiveRules(run.target.transport, LATEST_LEGACY).filter(({ id }) => ENVELOPE_RULE.test(id));
+    return new RuleSet(rules, LATEST_LEGACY, true);
   }
 
   #observe(parsed: ParsedFrame): void {

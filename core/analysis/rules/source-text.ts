@@ -1,4 +1,5 @@
 /// <reference lib="es2024.string" />
+import { isUtf8 } from 'node:buffer';
 import { CLOSE_OBJECT, COLON, OPEN_OBJECT, QUOTE, skipSpace, stringEnd } from '#core/base/json/scan.ts';
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
@@ -19,6 +20,7 @@ const SUSPECT = /[\ud800-\udfff\ufffd]/;
 
 const isUnsafe = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 const isIllFormed = (value: unknown): boolean => typeof value === 'string' && !value.isWellFormed();
+const hasReplacement = (value: unknown): boolean => typeof value === 'string' && value.includes('\ufffd');
 
 const soundNames = new Array<string>(64).fill('');
 
@@ -50,7 +52,7 @@ class Census {
     if (typeof value === 'string') {
       this.least += value.length + 3;
       if (this.pending && value.length > BYTES_AT_ONCE) this.pending.push(value);
-      else if (SUSPECT.test(value)) this.read(value);
+      else this.read(value);
     } else if (typeof value === 'number') {
       this.least += value >= 100 ? 4 : 2;
       if (isUnsafe(value)) this.unsafe = true;
@@ -75,25 +77,25 @@ class Census {
   }
 
   read(text: string): void {
-    if (text.includes('\ufffd')) this.replaced = true;
-    if (!text.isWellFormed()) this.illFormed = true;
+    if (!SUSPECT.test(text)) return;
+    if (hasReplacement(text)) this.replaced = true;
+    if (isIllFormed(text)) this.illFormed = true;
   }
 }
 
-/** The paths of the values that pass `test`. The array that it yields is used again. */
-function* pathsWhere(
-  value: unknown,
-  test: (value: unknown) => boolean,
-  path: (string | number)[] = [],
-): Generator<JsonPath> {
-  if (test(value)) yield path;
-  if (typeof value !== 'object' || value === null) return;
+/** The path of the first value that passes `test`. */
+function findPath(value: unknown, test: (value: unknown) => boolean): JsonPath | undefined {
+  if (test(value)) return [];
+  if (typeof value !== 'object' || value === null) return undefined;
   for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    if (typeof child !== 'object' && !test(child)) continue;
-    path.push(step);
-    yield* pathsWhere(child, test, path);
-    path.pop();
+    const rest = findPath(child, test);
+    if (rest) return [step, ...rest];
   }
+  return undefined;
+}
+
+function reportFirst(check: Check, test: (value: unknown) => boolean, rule: string, message: string): void {
+  check.reportAs(rule, message, { path: () => findPath(check.parsed.value, test) ?? [] });
 }
 
 /** Each member has one colon outside strings. Goes on from `count.at`, and says whether it is done. */
@@ -136,22 +138,14 @@ function* reportRepeatedName(check: Check): Job {
 }
 
 function* reportInvalidUtf8(check: Check): Job {
-  const { payload, value } = check.parsed;
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  try {
-    for (let at = 0; at < payload.length; at += BYTES_AT_ONCE, yield) {
-      decoder.decode(payload.subarray(at, at + BYTES_AT_ONCE), { stream: true });
-    }
-  } catch {
-    const path = (): JsonPath =>
-      pathsWhere(value, (each) => typeof each === 'string' && each.includes('\ufffd')).next().value ?? [];
-    check.reportAs('framing/invalid-utf8', 'A message has bytes that are not UTF-8.', { path });
-  }
+  yield;
+  if (isUtf8(check.parsed.payload)) return;
+  reportFirst(check, hasReplacement, 'framing/invalid-utf8', 'A message has bytes that are not UTF-8.');
 }
 
 /** A large number with a fraction or an exponent is a double already, so only a long run of digits is at risk. */
 function* reportUnsafeInteger(check: Check): Job {
-  const { payload, value } = check.parsed;
+  const { payload } = check.parsed;
   for (let at = 0, steps = 1; at < payload.length; steps++) {
     if (steps % BYTES_AT_ONCE === 0) yield;
     const start = at;
@@ -163,9 +157,8 @@ function* reportUnsafeInteger(check: Check): Job {
     const digits = toText(payload.subarray(start, at));
     const parsed = Number(digits);
     if (!/^-?\d+$/.test(digits) || !isUnsafe(parsed)) continue;
-    const path = (): JsonPath => pathsWhere(value, (each) => each === parsed).next().value ?? [];
     const message = `The integer ${digits.slice(0, 60)} is beyond 2^53, where a JavaScript host rounds numbers.`;
-    check.reportAs('framing/unsafe-number', message, { path });
+    reportFirst(check, (value) => value === parsed, 'framing/unsafe-number', message);
     return;
   }
 }
@@ -174,13 +167,11 @@ const isNumeric = (byte: number | undefined): boolean =>
   byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
 
 function conclude(check: Check, census: Census): void {
-  const { payload, value } = check.parsed;
+  const { payload } = check.parsed;
   if (census.replaced) check.later(reportInvalidUtf8);
   if (census.unsafe && check.dispatch.rules.has('framing/unsafe-number')) check.later(reportUnsafeInteger);
-  if (census.illFormed) {
-    const path = (): JsonPath => pathsWhere(value, isIllFormed).next().value ?? [];
-    check.reportAs('framing/lone-surrogate', 'A string has half of a surrogate pair.', { path });
-  }
+  if (census.illFormed)
+    reportFirst(check, isIllFormed, 'framing/lone-surrogate', 'A string has half of a surrogate pair.');
   // A member that parsing dropped took up bytes, so with none to spare there is no need to count.
   if (payload.length + 1 - census.least < SHORTEST_MEMBER) return;
   const count = { at: 0, members: 0 };
@@ -198,9 +189,7 @@ function* takeCensusInSlices(check: Check): Job {
   for (let steps = 1, next = pending.pop(); next !== undefined; next = pending.pop()) {
     if (steps++ % VALUES_AT_ONCE === 0) yield;
     if (typeof next !== 'string') census.enter(next);
-    else {
-      for (const stretch of stretchesOf(next)) yield SUSPECT.test(stretch) && census.read(stretch);
-    }
+    else for (const stretch of stretchesOf(next)) yield census.read(stretch);
   }
   conclude(check, census);
 }

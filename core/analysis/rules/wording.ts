@@ -31,3 +31,11 @@ export function describePosition(check: Check, ...further: JsonPath): string {
 
 /** A saved trace holds a placeholder for each secret, which is no fault of the server's. */
 export const hasPlaceholder = (text: string): boolean => text.includes('[redacted:');
+
+/** Reports the value of a member of the node that is being visited. `fault` completes "which …". */
+export function reportMember(check: Check, name: string, value: unknown, fault: string): void {
+  check.reportAt([name], () => `${describePosition(check, name)} is ${quote(value)}, which ${fault}.`);
+}
+
+export const holdsPlaceholder = (check: Check): boolean =>
+  check.isRedacted && hasPlaceholder(toText(check.parsed.payload));

@@ -2,7 +2,7 @@ import { arrayAt, isObject, type JsonObject, stringAt } from '#core/base/json/va
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 
@@ -17,11 +17,11 @@ interface SignIn {
   resource?: { frame: number; document: JsonObject };
   server?: { frame: number; document: JsonObject };
   /** The host and path of each GET that got 404. */
-  missing?: Set<string>;
+  missing: Set<string>;
   judged?: true;
 }
 
-const signInOf = keptPer((): SignIn => ({}));
+const signInOf = keptPer((): SignIn => ({ missing: new Set() }));
 
 /** The challenges of a response from the MCP endpoint; nothing for any other frame. */
 function challengeOf({ parsed: { head, stream } }: Check): string | undefined {
@@ -43,10 +43,17 @@ function documentOf(check: Check, kind: 'resource' | 'server'): JsonObject | und
   const target = targetOf(check);
   if (kind === 'server') return SERVER_PATH.test(target) ? value : undefined;
   const named = parameterOf(signInOf(check.conversation).challenge?.text ?? '', 'resource_metadata');
-  return target.startsWith(RESOURCE_PATH) || (named && URL.canParse(named) && new URL(named).pathname === target)
-    ? value
-    : undefined;
+  const isNamed = named && URL.canParse(named) && new URL(named).pathname === target;
+  return isNamed || target.startsWith(RESOURCE_PATH) ? value : undefined;
 }
+
+/** `handler` gets the challenge of a 403 that names this OAuth error. */
+const onForbidden = (error: string, handler: (check: Check, challenge: string) => void): RuleHandlers => ({
+  aside(check) {
+    const challenge = challengeOf(check) ?? '';
+    if (check.parsed.head?.status === 403 && parameterOf(challenge, 'error') === error) handler(check, challenge);
+  },
+});
 
 const onDocument = (kind: 'resource' | 'server', handler: Handler): RuleHandlers => ({
   aside(check) {
@@ -83,13 +90,14 @@ const signIns: RuleHandlers = {
 
 /** Sign-in comes before the handshake, so the rules that differ by revision wait for that. */
 function judgeByRevision(check: Check, { challenge, resource, server }: SignIn): void {
+  const scopes = arrayAt(resource?.document, 'scopes_supported') ?? [];
   if (challenge?.text) {
     const { text, frame } = challenge;
     if (!parameterOf(text, 'resource_metadata'))
       check.reportAs('auth/challenge-without-metadata', 'The challenge has no resource_metadata.', { frame });
     const scope = parameterOf(text, 'scope');
     // A server that has no scopes has none to name.
-    if (!scope && arrayAt(resource?.document, 'scopes_supported')?.length) {
+    if (!scope && scopes.length > 0) {
       check.reportAs('auth/challenge-without-scope', 'The challenge names no scope, so clients ask for all of them.', {
         frame,
       });
@@ -97,7 +105,7 @@ function judgeByRevision(check: Check, { challenge, resource, server }: SignIn):
     if (scope?.split(' ').includes('offline_access'))
       check.reportAs('auth/offline-access-advertised', 'The challenge asks for offline_access.', { frame });
   }
-  if (arrayAt(resource?.document, 'scopes_supported')?.includes('offline_access')) {
+  if (scopes.includes('offline_access')) {
     check.reportAs('auth/offline-access-advertised', 'The resource metadata lists offline_access.', {
       frame: resource?.frame,
       path: ['scopes_supported'],
@@ -148,13 +156,7 @@ export const authRules: Rule[] = [
     summary: 'A token is refused as `invalid_token` with 403, not 401.',
     fix: 'Answer 401 for a missing, invalid or expired token. Only then does a client sign in again.',
     spec: `${AUTH}#error-handling`,
-    on: {
-      aside(check) {
-        if (check.parsed.head?.status !== 403 || parameterOf(challengeOf(check) ?? '', 'error') !== 'invalid_token')
-          return;
-        check.report('An invalid token gets HTTP 403, but must get 401.');
-      },
-    },
+    on: onForbidden('invalid_token', (check) => check.report('An invalid token gets HTTP 403, but must get 401.')),
   },
   {
     ...withOAuth,
@@ -193,10 +195,9 @@ export const authRules: Rule[] = [
     summary: 'Every well-known address of an authorization server that the resource metadata names gives 404.',
     fix: 'Publish RFC 8414 or OpenID metadata for that issuer, or correct authorization_servers.',
     spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
-    on: onMissing((check, place, signIn) => {
-      const missing = (signIn.missing ?? new Set<string>()).add(place);
-      signIn.missing = missing;
-      for (const issuer of arrayAt(signIn.resource?.document, 'authorization_servers') ?? []) {
+    on: onMissing((check, place, { missing, resource }) => {
+      missing.add(place);
+      for (const issuer of arrayAt(resource?.document, 'authorization_servers') ?? []) {
         const places = metadataPlaces(issuer);
         if (places.includes(place) && places.every((each) => missing.has(each)))
           check.report(`The authorization server ${quote(issuer)} publishes no metadata.`);
@@ -226,9 +227,9 @@ export const authRules: Rule[] = [
       const { url } = check.parsed.run.target;
       const actual = placeIn(url);
       if (actual === undefined || `${actual}/`.startsWith(`${placeIn(resource)}/`)) return;
-      check.report(
+      check.reportAt(
+        ['resource'],
         `The resource in the metadata is ${quote(resource)}, but the server is ${quote(url?.split('?')[0])}.`,
-        { path: ['resource'] },
       );
     }),
   },
@@ -244,9 +245,10 @@ export const authRules: Rule[] = [
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
       const listed = arrayAt(signInOf(check.conversation).resource?.document, 'authorization_servers');
       if (placeIn(issuer) === fetchedFor || listed?.some((each) => placeIn(each) === placeIn(issuer))) return;
-      check.report(`The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`, {
-        path: ['issuer'],
-      });
+      check.reportAt(
+        ['issuer'],
+        `The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`,
+      );
     }),
   },
   {
@@ -294,14 +296,10 @@ export const authRules: Rule[] = [
     summary: 'A 403 for `insufficient_scope` omits `scope` or `resource_metadata`.',
     fix: 'Name the scopes that the request needs, and the address of the resource metadata.',
     spec: `${AUTH}#runtime-insufficient-scope-errors`,
-    on: {
-      aside(check) {
-        const challenge = challengeOf(check) ?? '';
-        if (check.parsed.head?.status !== 403 || parameterOf(challenge, 'error') !== 'insufficient_scope') return;
-        const missing = ['scope', 'resource_metadata'].filter((name) => !parameterOf(challenge, name));
-        if (missing.length > 0) check.report(`The challenge for insufficient_scope has no ${missing.join(' or ')}.`);
-      },
-    },
+    on: onForbidden('insufficient_scope', (check, challenge) => {
+      const missing = ['scope', 'resource_metadata'].filter((name) => !parameterOf(challenge, name));
+      if (missing.length > 0) check.report(`The challenge for insufficient_scope has no ${missing.join(' or ')}.`);
+    }),
   },
   {
     ...withOAuth,

@@ -2,7 +2,7 @@ import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Check, Rule } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 
@@ -33,7 +33,7 @@ export const clientInputRules: Rule[] = [
       result(check) {
         const { method = '', exchange } = check.parsed;
         if (exchange?.interim && MAY_NOT_ASK.test(method))
-          check.report(`${method} is answered with input_required.`, { path: ['result', 'resultType'] });
+          check.reportAt(['result', 'resultType'], `${method} is answered with input_required.`);
       },
     },
   },
@@ -48,7 +48,7 @@ export const clientInputRules: Rule[] = [
       result(check) {
         const { resultType, inputRequests, requestState } = check.result ?? {};
         if (resultType !== 'input_required' || inputRequests !== undefined || requestState !== undefined) return;
-        check.report('An input_required result has neither inputRequests nor requestState.', { path: ['result'] });
+        check.reportAt(['result'], 'An input_required result has neither inputRequests nor requestState.');
       },
     },
   },
@@ -150,9 +150,10 @@ export const clientInputRules: Rule[] = [
           (each) => stringAt(fields, each, 'type') === 'string' && SECRET_FIELD.test(each),
         );
         if (name)
-          check.report(`A form asks for ${quote(name)}, but forms must not ask for secrets.`, {
-            path: ['requestedSchema', 'properties', name],
-          });
+          check.reportAt(
+            ['requestedSchema', 'properties', name],
+            `A form asks for ${quote(name)}, but forms must not ask for secrets.`,
+          );
       },
     },
   },
@@ -166,7 +167,7 @@ export const clientInputRules: Rule[] = [
     on: {
       Elicitation(check, { mode, url }) {
         if (mode !== 'url' || typeof url !== 'string' || !/^http:/i.test(url) || isLoopback(url)) return;
-        check.report(`The user is sent to ${quote(url)}, which is not encrypted.`, { path: ['url'] });
+        check.reportAt(['url'], `The user is sent to ${quote(url)}, which is not encrypted.`);
       },
     },
   },
@@ -181,9 +182,7 @@ export const clientInputRules: Rule[] = [
       Sampling(check, { tools }) {
         const sampling = objectAt(clientCapabilities(check), 'sampling');
         if (!sampling || sampling.tools || !Array.isArray(tools) || tools.length === 0) return;
-        check.report('A sampling request offers tools, but the client did not declare sampling.tools.', {
-          path: ['tools'],
-        });
+        check.reportAt(['tools'], 'A sampling request offers tools, but the client did not declare sampling.tools.');
       },
     },
   },

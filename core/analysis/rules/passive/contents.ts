@@ -5,7 +5,6 @@ import { isBase64 } from '#core/content/base64.ts';
 import { binaryFormatOf } from '#core/content/format.ts';
 import { isJsonType, parseMediaType } from '#core/content/media-type.ts';
 import { resultBefore } from '#core/protocol/exchange.ts';
-import { FLAG } from '#core/protocol/frame.ts';
 import { type Job, stretchesOf } from '../backlog.ts';
 import type { Check, Rule } from '../check.ts';
 import { findSyntaxError } from '../json-syntax.ts';
@@ -29,11 +28,8 @@ const REPLACEMENT_CHARACTER = '77+9';
 const essenceOf = ({ mimeType }: JsonObject): string =>
   typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
 
-function listedEntry(check: Check, { uri }: JsonObject): JsonObject | undefined {
-  return check.parsed.method === 'resources/read'
-    ? walksOf(check.conversation).resources?.entries.get(uri as string)
-    : undefined;
-}
+const listedEntry = ({ parsed, conversation }: Check, { uri }: JsonObject): JsonObject | undefined =>
+  parsed.method === 'resources/read' ? walksOf(conversation).resources?.entries.get(uri as string) : undefined;
 
 /** Whether `uri` is `parent`, or goes on from it after a delimiter. */
 const isWithin = (uri: string, parent: string): boolean =>
@@ -58,20 +54,26 @@ function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
     if (stretch.includes('\0')) sign = 'it has NUL characters';
     else if (stretch.includes('\ufffd') && MANY_REPLACEMENTS.test(stretch)) sign = 'it has many replacement characters';
   }
-  if (sign) check.report(`${quote(item.uri)} comes as text, but looks binary: ${sign}.`, { path: ['text'] });
+  if (sign) check.reportAt(['text'], `${quote(item.uri)} comes as text, but looks binary: ${sign}.`);
 }
 
 function* reportBrokenJson(check: Check, text: string, item: JsonObject): Job {
   const offset = yield* findSyntaxError(text);
-  if (offset === undefined || check.parsed.frame.flags & FLAG.redacted) return;
+  if (offset === undefined || check.isRedacted) return;
   const where =
     offset < text.length
       ? `at character ${formatCount(offset + 1)}: ${quote(text.slice(offset, offset + 30))}`
       : 'as it ends too soon';
-  check.report(`${quote(item.uri)} is typed ${essenceOf(item)}, but is not JSON ${where}.`, {
-    path: ['text'],
-    cause: 'json',
-  });
+  check.reportAt(['text'], `${quote(item.uri)} is typed ${essenceOf(item)}, but is not JSON ${where}.`, 'json');
+}
+
+function checkSignature(check: Check, uri: unknown, blob: string, essence: string): void {
+  if (!isBase64(blob.slice(0, 64)) || blob.startsWith(SIGNATURES.get(essence) ?? '')) return;
+  const actual = [...SIGNATURES].find(([, signature]) => blob.startsWith(signature))?.[0];
+  const fault = blob.startsWith(REPLACEMENT_CHARACTER)
+    ? 'was decoded as text before it was encoded: its bytes begin with U+FFFD (EF BF BD). Read the file as bytes'
+    : `is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}`;
+  check.reportAt(['blob'], `${quote(uri)} ${fault}.`, 'signature');
 }
 
 function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: number): Job {
@@ -133,8 +135,7 @@ export const contentsRules: Rule[] = [
     spec: 'server/resources#resource-contents',
     on: {
       Contents(check, item) {
-        const { text } = item;
-        if (typeof text === 'string') check.later((later) => reportBinaryText(later, text, item));
+        if (typeof item.text === 'string') check.later(reportBinaryText, item.text, item);
       },
     },
   },
@@ -154,9 +155,10 @@ export const contentsRules: Rule[] = [
           return uri === undefined || uri === wanted || isWithin(plainUri(uri), plainUri(wanted));
         };
         if (items.some(isRelated)) return;
-        check.report(`A read of ${quote(wanted)} returns ${quote(stringAt(items[0], 'uri'))}.`, {
-          path: ['contents', 0, 'uri'],
-        });
+        check.reportAt(
+          ['contents', 0, 'uri'],
+          `A read of ${quote(wanted)} returns ${quote(stringAt(items[0], 'uri'))}.`,
+        );
       },
     },
   },
@@ -189,24 +191,15 @@ export const contentsRules: Rule[] = [
         const inList = essenceOf(listedEntry(check, item) ?? {});
         // The parts of one resource may each have a type of their own.
         if (inList && inList !== essence && arrayAt(check.result, 'contents')?.length === 1) {
-          check.report(`${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`, {
-            path: ['mimeType'],
-            cause: 'list',
-          });
+          check.reportAt(
+            ['mimeType'],
+            `${quote(uri)} is listed as ${quote(inList)}, but read as ${quote(essence)}.`,
+            'list',
+          );
         }
         if (typeof text === 'string') {
-          if (isJsonType(essence)) check.later((later) => reportBrokenJson(later, text, item));
-        } else if (
-          typeof blob === 'string' &&
-          isBase64(blob.slice(0, 64)) &&
-          !blob.startsWith(SIGNATURES.get(essence) ?? '')
-        ) {
-          const actual = [...SIGNATURES].find(([, signature]) => blob.startsWith(signature))?.[0];
-          const message = blob.startsWith(REPLACEMENT_CHARACTER)
-            ? `${quote(uri)} was decoded as text before it was encoded: its bytes begin with U+FFFD (EF BF BD). Read the file as bytes.`
-            : `${quote(uri)} is typed ${essence}, but its bytes ${actual ? `are ${actual}` : 'do not begin as that type does'}.`;
-          check.report(message, { path: ['blob'], cause: 'signature' });
-        }
+          if (isJsonType(essence)) check.later(reportBrokenJson, text, item);
+        } else if (typeof blob === 'string') checkSignature(check, uri, blob, essence);
       },
     },
   },
@@ -220,16 +213,15 @@ export const contentsRules: Rule[] = [
     on: {
       Resource(check, { size }) {
         if (typeof size === 'number' && size < 0)
-          check.report(() => `${describePosition(check, 'size')} is ${size}.`, { path: ['size'], cause: 'negative' });
+          check.reportAt(['size'], () => `${describePosition(check, 'size')} is ${size}.`, 'negative');
       },
       Contents(check, item) {
         const size = listedEntry(check, item)?.size;
-        const { exchange, frame } = check.parsed;
+        const { exchange } = check.parsed;
         if (arrayAt(check.result, 'contents')?.length !== 1) return;
         // Later reads are mostly made because the content has changed.
-        if (typeof size !== 'number' || size < 0 || (exchange && resultBefore(exchange)) || frame.flags & FLAG.redacted)
-          return;
-        check.later((later) => reportWrongSize(later, item, size));
+        if (typeof size !== 'number' || size < 0 || (exchange && resultBefore(exchange)) || check.isRedacted) return;
+        check.later(reportWrongSize, item, size);
       },
     },
   },

@@ -1,19 +1,16 @@
 import { at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
 import { quote } from '../wording.ts';
+import { isHttpError } from './exchanges.ts';
 
-const STANDARD: number[] = [
-  CODE.parseError,
-  CODE.invalidRequest,
-  CODE.methodNotFound,
-  CODE.invalidParams,
-  CODE.internalError,
-];
+const DEFINED: number[] = Object.values(CODE);
 const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
+
+const undefinedIn = (low: number, high: number) => (code: number) =>
+  code >= low && code <= high && !DEFINED.includes(code);
 
 const onCode = (fires: (code: number) => boolean, says: string): RuleHandlers => ({
   error(check, { error }) {
@@ -23,7 +20,7 @@ const onCode = (fires: (code: number) => boolean, says: string): RuleHandlers =>
     if (method === 'resources/read' && flags & FLAG.probe) return;
     // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
     if (code !== undefined && check.parsed.run.state !== 'stopping' && fires(code))
-      check.report(`The error code ${code} ${says}.`, { path: ['error', 'code'], cause: String(code) });
+      check.reportAt(['error', 'code'], `The error code ${code} ${says}.`, String(code));
   },
 });
 
@@ -71,10 +68,7 @@ export const errorRules: Rule[] = [
     summary: 'An error code lies from -32099 to -32023, a range kept for the specification.',
     fix: 'Choose a code outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode(
-      (code) => code >= -32099 && code <= -32023 && !RETIRED.includes(code),
-      'is reserved for the specification',
-    ),
+    on: onCode(undefinedIn(-32099, -32023), 'is reserved for the specification'),
   },
   {
     id: 'jsonrpc/legacy-error-code',
@@ -83,10 +77,7 @@ export const errorRules: Rule[] = [
     summary: 'An error code lies from -32019 to -32000, and is not -32002.',
     fix: 'Use a standard code, or one outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode(
-      (code) => code >= -32019 && code <= -32000 && !RETIRED.includes(code),
-      'is in a range that new servers should not use',
-    ),
+    on: onCode(undefinedIn(-32019, -32000), 'is in a range that new servers should not use'),
   },
   {
     id: 'jsonrpc/custom-code-in-reserved-range',
@@ -95,10 +86,7 @@ export const errorRules: Rule[] = [
     summary: 'A code that JSON-RPC does not define lies from -32768 to -32100.',
     fix: 'Choose a code outside -32768 to -32000.',
     spec: 'basic#error-codes',
-    on: onCode(
-      (code) => code >= -32768 && code <= -32100 && !STANDARD.includes(code),
-      'is in the range that JSON-RPC reserves',
-    ),
+    on: onCode(undefinedIn(-32768, -32100), 'is in the range that JSON-RPC reserves'),
   },
   {
     id: 'jsonrpc/error-shows-internals',
@@ -112,11 +100,7 @@ export const errorRules: Rule[] = [
         if (check.result?.isError !== true) return;
         reportInternals(check, stringAt(check.result, 'content', 0, 'text'), ['result', 'content']);
       },
-      data(check) {
-        const { frame, stream } = check.parsed;
-        if (frame.channel === 'body' && !isSuccess(stream?.response?.status))
-          reportInternals(check, stream?.bodyStart, []);
-      },
+      data: (check) => isHttpError(check) && reportInternals(check, check.parsed.stream?.bodyStart, []),
     },
   },
   {
@@ -129,7 +113,7 @@ export const errorRules: Rule[] = [
     on: {
       error(check, { error }) {
         if (at(error, 'code') !== CODE.missingCapability || objectAt(error, 'data', 'requiredCapabilities')) return;
-        check.report('Error -32021 does not say which capabilities are missing.', { path: ['error'] });
+        check.reportAt(['error'], 'Error -32021 does not say which capabilities are missing.');
       },
     },
   },

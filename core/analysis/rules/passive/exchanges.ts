@@ -1,10 +1,11 @@
 import { at, type JsonObject } from '#core/base/json/value.ts';
+import { CODE } from '#core/protocol/error-codes.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 
 /** How long a message may be under way, or be the cause of what follows it. */
@@ -21,8 +22,8 @@ export const isResumption = ({ parsed }: Check): boolean =>
   headerOf(parsed.stream?.request, 'last-event-id') !== undefined;
 
 /** An HTTP error may come from a layer that never read the message, and so cannot know its id. */
-const isHttpError = ({ parsed }: Check): boolean =>
-  parsed.frame.channel === 'body' && !isSuccess(parsed.stream?.response?.status);
+export const isHttpError = ({ parsed, status }: Check): boolean =>
+  parsed.frame.channel === 'body' && !isSuccess(status);
 
 const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
 export const notificationsSent: RuleHandlers = {
@@ -35,7 +36,7 @@ export const notificationsSent: RuleHandlers = {
 export function answersNotification(check: Check, message: JsonObject): boolean {
   const { frame } = lastNotified(check.conversation);
   if ((message.id ?? null) !== null || frame === undefined || check.since(frame) > GRACE_MS) return false;
-  if (check.parsed.kind === 'error') return !check.parsed.exchange && at(message.error, 'code') !== -32700;
+  if (check.parsed.kind === 'error') return !check.parsed.exchange && at(message.error, 'code') !== CODE.parseError;
   return Object.keys(check.result ?? {}).length === 0;
 }
 
@@ -43,12 +44,12 @@ const serverRequests = keptPer(() => new Map<unknown, { frame: number; method: u
 
 /** Reports an id that the server has used before, as one message on two streams or else as a reuse. */
 const serverRequestIds = onRequest((check, { id: used, method }) => {
-  const { parsed } = check;
-  const first = serverRequests(check.conversation).get(used);
-  if (!first) serverRequests(check.conversation).set(used, { frame: parsed.index, method });
+  const { parsed, model, conversation } = check;
+  const first = serverRequests(conversation).get(used);
+  if (!first) serverRequests(conversation).set(used, { frame: parsed.index, method });
   if (!first || isResumption(check) || !id.fits(used)) return;
-  const elsewhere = check.context.model.frames.streams.get(first.frame) !== parsed.frame.stream;
-  const unanswered = check.context.model.exchangeOf(first.frame)?.state === 'pending';
+  const elsewhere = model.frames.streams.get(first.frame) !== parsed.frame.stream;
+  const unanswered = model.exchangeOf(first.frame)?.state === 'pending';
   if (elsewhere && unanswered && first.method === method) {
     check.reportAs('http/broadcast', `The request with the id ${quote(used)} came on two streams.`);
   } else {
@@ -71,7 +72,7 @@ export const exchangeRules: Rule[] = [
       const { pairing, kind, frame } = check.parsed;
       if (pairing !== 'unknown-id' || frame.channel === 'body' || answersNotification(check, message)) return;
       if (kind === 'error' && (message.id ?? null) === null) return;
-      check.report(() => `The id of a response is ${quote(message.id)}, which matches no request.`, { path: ['id'] });
+      check.reportAt(['id'], () => `The id of a response is ${quote(message.id)}, which matches no request.`);
     }),
   },
   {
@@ -86,7 +87,7 @@ export const exchangeRules: Rule[] = [
       if (pairing !== 'altered-id' || isHttpError(check)) return;
       if (frame.channel !== 'body' && (!check.conversation.whole || answersNotification(check, message))) return;
       const text = `The id of a response is ${quote(message.id)}, but that of its request was ${quote(exchange?.id)}.`;
-      check.report(text, { path: ['id'] });
+      check.reportAt(['id'], text);
     }),
   },
   {
@@ -140,7 +141,7 @@ export const exchangeRules: Rule[] = [
     fix: 'Use a string or an integer, never null.',
     spec: 'basic#requests',
     on: onRequest((check, message) => {
-      if (!id.fits(message.id)) check.report(`The id of a server request is ${quote(message.id)}.`, { path: ['id'] });
+      if (!id.fits(message.id)) check.reportAt(['id'], `The id of a server request is ${quote(message.id)}.`);
     }),
   },
   {

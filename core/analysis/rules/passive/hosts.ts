@@ -43,7 +43,7 @@ export const hostRules: Rule[] = [
       result(check) {
         const { method, index } = check.parsed;
         const list = listOfMethod(method);
-        if (!list || check.context.model.catalogue.lists[list].latest?.pages[SDK_LIMITS.pages]?.frame !== index) return;
+        if (!list || check.model.catalogue.lists[list].latest?.pages[SDK_LIMITS.pages]?.frame !== index) return;
         check.report(
           `${method} has more than ${SDK_LIMITS.pages} pages, so a host on the TypeScript SDK 2.x fails to list it.`,
           { cause: list },

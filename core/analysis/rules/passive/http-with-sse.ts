@@ -1,12 +1,11 @@
 import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Rule } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
-import { endedInOrder, STREAMABLE } from './http.ts';
+import { endedInOrder, isGoodEventStream, STREAMABLE } from './http.ts';
 import { OLD_TRANSPORT, pastOf, streamEvents } from './sse.ts';
 
 const endpointOf = ({ parsed }: Check): string | undefined =>
@@ -27,8 +26,7 @@ export const httpWithSseRules: Rule[] = [
       data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
       'event stream-end'(check) {
         const { stream } = check.parsed;
-        if (stream?.request.method !== 'GET' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
-          return;
+        if (stream?.request.method !== 'GET' || !isGoodEventStream(check)) return;
         if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
           return;
         check.report('The event stream gave no endpoint event.');

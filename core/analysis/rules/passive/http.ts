@@ -17,19 +17,21 @@ export const isLoopback = (url: string): boolean =>
 /** The server ended the stream, and nothing broke it. */
 export const endedInOrder = ({ parsed }: Check): boolean => !at(parsed.event, 'cause') && !at(parsed.event, 'byClient');
 
-const isJsonReply = ({ parsed: { stream } }: Check): boolean =>
-  isSuccess(stream?.response?.status) && mediaTypeOf(stream?.response) === 'application/json';
+export const isGoodEventStream = ({ parsed, status }: Check): boolean =>
+  isSuccess(status) && isEventStream(parsed.stream?.response);
+
+const isJsonReply = ({ parsed, status }: Check): boolean =>
+  isSuccess(status) && mediaTypeOf(parsed.stream?.response) === 'application/json';
 
 /** What the client posted, when it is to be accepted and not answered. */
-function acceptedKind({ parsed: { stream } }: Check): string | undefined {
-  if (!isSuccess(stream?.response?.status)) return undefined;
-  if (stream?.sent?.kind === 'notification') return `The notification ${quote(stream.sent.method)}`;
-  return stream?.sent?.kind === 'result' || stream?.sent?.kind === 'error' ? 'A response from the client' : undefined;
+function acceptedKind({ parsed, status }: Check): string | undefined {
+  const sent = isSuccess(status) ? parsed.stream?.sent : undefined;
+  if (sent?.kind === 'notification') return `The notification ${quote(sent.method)}`;
+  return sent?.kind === 'result' || sent?.kind === 'error' ? 'A response from the client' : undefined;
 }
 
 const reportBodyAfter202: Handler = (check) => {
-  const { frame, stream } = check.parsed;
-  const sent = frame.channel === 'body' && stream?.response?.status === 202 && acceptedKind(check);
+  const sent = check.parsed.frame.channel === 'body' && check.status === 202 && acceptedKind(check);
   if (sent) check.report(`${sent} is accepted with a body.`, { cause: 'body' });
 };
 
@@ -119,11 +121,9 @@ export const httpRules: Rule[] = [
     spec: 'basic/transports#session-management',
     on: {
       head(check) {
-        const id =
-          check.parsed.stream?.sent?.method === 'initialize'
-            ? headerOf(check.parsed.head, 'mcp-session-id')
-            : undefined;
-        const stray = id === undefined || hasPlaceholder(id) ? undefined : /[^!-~]/.exec(id)?.[0];
+        if (check.parsed.stream?.sent?.method !== 'initialize') return;
+        const id = headerOf(check.parsed.head, 'mcp-session-id') ?? '';
+        const stray = !hasPlaceholder(id) && /[^!-~]/.exec(id)?.[0];
         if (stray) check.report(`The session id has the character ${quote(stray)}.`);
       },
     },
@@ -155,10 +155,9 @@ export const httpRules: Rule[] = [
     spec: `${STREAMABLE}#protocol-version-header`,
     on: {
       error(check, { error }) {
-        const { frame, stream } = check.parsed;
+        const { parsed, status } = check;
         const code = numberAt(error, 'code');
-        const status = stream?.response?.status;
-        if (frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
+        if (parsed.frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
           check.report(`Error ${code} comes with HTTP ${status}, but must come with 400.`);
       },
     },

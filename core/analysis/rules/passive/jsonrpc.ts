@@ -14,9 +14,10 @@ const isEnvelopeMember = (name: string): boolean =>
 
 const reportParams: Handler = (check, { params }) => {
   if (params === undefined || isObject(params)) return;
-  check.report(() => `params of ${quote(check.parsed.method)} is ${quote(params)}, but must be an object.`, {
-    path: ['params'],
-  });
+  check.reportAt(
+    ['params'],
+    () => `params of ${quote(check.parsed.method)} is ${quote(params)}, but must be an object.`,
+  );
 };
 
 export const jsonrpcRules: Rule[] = [
@@ -28,8 +29,7 @@ export const jsonrpcRules: Rule[] = [
     spec: 'basic#messages',
     on: {
       message(check, { jsonrpc }) {
-        if (jsonrpc !== '2.0')
-          check.report(() => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`, { path: ['jsonrpc'] });
+        if (jsonrpc !== '2.0') check.reportAt(['jsonrpc'], () => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`);
       },
     },
   },
@@ -57,7 +57,7 @@ export const jsonrpcRules: Rule[] = [
       result(check, message) {
         if (message.result === undefined || check.result || answersNotification(check, message)) return;
         const subject = check.parsed.method ? `The ${check.parsed.method} result` : 'A result';
-        check.report(`${subject} is ${quote(message.result)}, but must be an object.`, { path: ['result'] });
+        check.reportAt(['result'], `${subject} is ${quote(message.result)}, but must be an object.`);
       },
     },
   },
@@ -78,7 +78,7 @@ export const jsonrpcRules: Rule[] = [
       request(check) {
         const { method } = check.parsed;
         if (method?.startsWith('notifications/'))
-          check.report(() => `${quote(method)} has an id, which makes it a request.`, { path: ['id'] });
+          check.reportAt(['id'], () => `${quote(method)} has an id, which makes it a request.`);
       },
     },
   },
@@ -100,10 +100,11 @@ export const jsonrpcRules: Rule[] = [
       message(check, message) {
         for (const name in message) {
           if (isEnvelopeMember(name)) continue;
-          check.report(() => `A message has the member ${quote(name)}, which JSON-RPC does not define.`, {
-            path: [name],
-            cause: name,
-          });
+          check.reportAt(
+            [name],
+            () => `A message has the member ${quote(name)}, which JSON-RPC does not define.`,
+            name,
+          );
           return;
         }
       },
@@ -144,9 +145,7 @@ export const jsonrpcRules: Rule[] = [
         const { capabilities } = check.conversation;
         if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
         if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
-        check.report(`resultType is ${quote(type)}, which clients must treat as invalid.`, {
-          path: ['result', 'resultType'],
-        });
+        check.reportAt(['result', 'resultType'], `resultType is ${quote(type)}, which clients must treat as invalid.`);
       },
     },
   },

@@ -7,7 +7,7 @@ import { methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import { STOP_SIGNALS } from '#core/protocol/run.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { onRequest } from './exchanges.ts';
 
@@ -15,14 +15,22 @@ import { onRequest } from './exchanges.ts';
 export const mayDeclare = ({ conversation }: Check, ...path: string[]): boolean =>
   !conversation.capabilities || Boolean(at(conversation.capabilities, ...path));
 
-/** Fires when the server declares a list, and then does not know its method. */
-export function onListRefused(list: ListName): RuleHandlers {
+/** The rule that a declared list has a handler. */
+export function listUnimplemented(list: ListName): Rule {
   const { method, capability } = LISTS[list];
   const handler: Handler = (check, { error }) => {
     if (at(error, 'code') !== CODE.methodNotFound || !check.conversation.capabilities?.[capability]) return;
-    check.report(`The server declares ${capability}, but has no handler for ${method}.`, { path: ['error'] });
+    check.reportAt(['error'], `The server declares ${capability}, but has no handler for ${method}.`);
   };
-  return { [`error ${method}`]: handler };
+  return {
+    id: `${list}/list-unimplemented`,
+    level: 'error',
+    earlier: { until: LATEST_LEGACY, level: 'hint' },
+    summary: `\`${capability}\` is declared, yet \`${method}\` fails with -32601.`,
+    fix: `Answer with { "${list}": [] } when there are none, or drop the capability.`,
+    spec: `server/${capability}#capabilities`,
+    on: { [`error ${method}`]: handler },
+  };
 }
 
 const onListChanged = (capability: string): RuleHandlers => ({
@@ -39,8 +47,7 @@ const TIME_TO_EXIT_MS = 900;
 const stopOf = keptPer((): { stdinClosed?: number } => ({}));
 
 /** From the connection's first frame to the server's first reply. */
-function startUpMs({ context: { model }, parsed }: Check): number {
-  const { run } = parsed;
+function startUpMs({ model, parsed: { run } }: Check): number {
   const first = model.pairing.exchanges.find((exchange) => exchange.run === run && exchange.response >= 0);
   return model.frames.times.get(first?.response ?? run.firstFrame) - model.frames.times.get(run.firstFrame);
 }
@@ -125,11 +132,9 @@ export const lifecycleRules: Rule[] = [
         if (run.state === 'failed') return;
         const message = `The server was still running ${formatDuration(waited)} after its stdin was closed.`;
         const started = startUpMs(check);
+        const slow = ` It took ${formatDuration(started)} to start, so it may only be slow.`;
         if (started <= waited) check.report(message);
-        else
-          check.report(`${message} It took ${formatDuration(started)} to start, so it may only be slow.`, {
-            level: 'hint',
-          });
+        else check.report(message + slow, { level: 'hint' });
       },
     },
   },
@@ -176,9 +181,10 @@ export const lifecycleRules: Rule[] = [
     on: {
       result(check) {
         if (!check.result || at(check.result, '_meta', META.serverInfo) !== undefined) return;
-        check.report(() => `The ${check.parsed.method ?? 'unpaired'} result does not name the server in _meta.`, {
-          path: ['result'],
-        });
+        check.reportAt(
+          ['result'],
+          () => `The ${check.parsed.method ?? 'unpaired'} result does not name the server in _meta.`,
+        );
       },
     },
   },

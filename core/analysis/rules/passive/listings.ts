@@ -3,7 +3,7 @@ import { LIMITS } from '#core/protocol/limits.ts';
 import { changeNoticeOf, forEachList, LISTS, type ListName, listOfMethod } from '#core/protocol/lists.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 
 /** The pages so far of the newest walk through a list, as far as the checks have come. */
@@ -29,9 +29,9 @@ const DUPLICATE_RULES: Partial<Record<ListName, string>> = {
 export const walksOf = keptPer((): Partial<Record<ListName, Walk>> => ({}));
 
 /** The catalogue's reason, when this page is the one that shows the walk to be endless. */
-export function loopShownBy({ parsed, context }: Check): string | undefined {
+export function loopShownBy({ parsed, model }: Check): string | undefined {
   const list = listOfMethod(parsed.method);
-  const listing = list && context.model.catalogue.lists[list].latest;
+  const listing = list && model.catalogue.lists[list].latest;
   if (listing?.problem?.frame !== parsed.index || listing.pages.at(-1)?.frame !== parsed.index) return undefined;
   const withinLimits = listing.pages.length < LIMITS.pages && listing.entries.length < LIMITS.listEntries;
   return withinLimits && listing.nextCursor !== undefined ? listing.problem.cause : undefined;
@@ -75,7 +75,7 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
 
 const indexOf = (list: ListName): RuleHandlers => ({
   Page(check, page) {
-    if (check.parsed.method === LISTS[list].method) check.later((later) => addPage(later, list, page));
+    if (check.parsed.method === LISTS[list].method) check.later(addPage, list, page);
   },
   [`notification ${changeNoticeOf(list)}`]: (check: Check) => {
     walksOf(check.conversation)[list] = undefined;

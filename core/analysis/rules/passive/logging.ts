@@ -1,10 +1,9 @@
 import { formatCount } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { FLAG } from '#core/protocol/frame.ts';
 import { isModern, LATEST_MODERN, LOG_LEVELS, type LogLevel, META } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { GRACE_MS } from './exchanges.ts';
 
 const LOG = 'notification notifications/message';
@@ -36,8 +35,8 @@ const levelRequests: RuleHandlers = {
     const level = at(check.params, '_meta', META.logLevel);
     if (level !== undefined) state.asking.set(exchange, rankOf(level));
   },
-  'result logging/setLevel'({ parsed, conversation, asked, context }) {
-    if (context.model.pairing.latest('logging/setLevel', undefined) !== parsed.exchange) return;
+  'result logging/setLevel'({ parsed, conversation, asked, model }) {
+    if (model.pairing.latest('logging/setLevel', undefined) !== parsed.exchange) return;
     Object.assign(levels(conversation), {
       rank: rankOf(asked?.level),
       from: parsed.frame.time + (parsed.stream ? GRACE_MS : 0),
@@ -71,7 +70,7 @@ export const loggingRules: Rule[] = [
     fix: 'Add "logging": {} to the capabilities.',
     spec: 'server/utilities/logging#capabilities',
     on: {
-      [LOG](check: Check) {
+      [LOG](check) {
         const { capabilities } = check.conversation;
         if (capabilities && !capabilities.logging)
           check.report('The server sends log messages, but did not declare logging.');
@@ -93,7 +92,7 @@ export const loggingRules: Rule[] = [
     spec: 'server/utilities/logging#log-levels',
     uses: [levelRequests],
     on: {
-      [LOG](check: Check) {
+      [LOG](check) {
         const allowed = rankAllowed(check) ?? 0;
         const rank = allowed > 0 ? rankOf(check.params?.level) : -1;
         if (rank < 0 || rank >= allowed) return;
@@ -113,7 +112,7 @@ export const loggingRules: Rule[] = [
     spec: 'server/utilities/logging#per-request-log-level',
     uses: [levelRequests],
     on: {
-      [LOG](check: Check) {
+      [LOG](check) {
         if (rankAllowed(check) === undefined && !isOnListenStream(check))
           check.report('The server sends a log message that no request asked for.');
       },
@@ -127,7 +126,7 @@ export const loggingRules: Rule[] = [
     fix: 'Send a log message on the response stream of the request that it is about.',
     spec: 'server/utilities/logging#per-request-log-level',
     on: {
-      [LOG]: (check: Check) =>
+      [LOG]: (check) =>
         isOnListenStream(check) && check.report('A log message comes on a subscriptions/listen stream.'),
     },
   },
@@ -138,10 +137,9 @@ export const loggingRules: Rule[] = [
     fix: 'Mask credentials before logging requests, headers or settings.',
     spec: 'server/utilities/logging#security',
     on: {
-      [LOG](check: Check) {
-        const { frame, path } = check.parsed;
-        if (frame.flags & FLAG.redacted && path.length === 0)
-          check.report('A log message holds a credential of this connection.', { path: ['params', 'data'] });
+      [LOG](check) {
+        if (check.isRedacted && check.parsed.path.length === 0)
+          check.reportAt(['params', 'data'], 'A log message holds a credential of this connection.');
       },
     },
   },

@@ -1,7 +1,7 @@
 import { objectAt } from '#core/base/json/value.ts';
 import { LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Rule } from '../check.ts';
-import { describePosition, quote } from '../wording.ts';
+import { quote, reportMember } from '../wording.ts';
 
 const LABEL = /^[a-z]([a-z\d-]*[a-z\d])?$/i;
 const NAME = /^([a-z\d]([\w.-]*[a-z\d])?)?$/i;
@@ -35,8 +35,7 @@ export const metaRules: Rule[] = [
     on: {
       Meta(check, meta) {
         for (const key in meta) {
-          if (!isValidKey(key))
-            check.report(() => `The _meta key ${quote(key)} is malformed.`, { path: [key], cause: key });
+          if (!isValidKey(key)) check.reportAt([key], () => `The _meta key ${quote(key)} is malformed.`, key);
         }
       },
     },
@@ -54,10 +53,7 @@ export const metaRules: Rule[] = [
           if (key.startsWith(OFFICIAL_PREFIX)) continue;
           const labels = check.revision === '2025-06-18' ? labelsOf(key).slice(0, -1) : labelsOf(key).slice(1, 2);
           if (!labels.some((label) => RESERVED_LABELS.includes(label))) continue;
-          check.report(() => `The prefix of the _meta key ${quote(key)} is reserved for MCP.`, {
-            path: [key],
-            cause: key,
-          });
+          check.reportAt([key], () => `The prefix of the _meta key ${quote(key)} is reserved for MCP.`, key);
         }
       },
     },
@@ -74,7 +70,7 @@ export const metaRules: Rule[] = [
         for (const key in TRACE_FORMATS) {
           const value = meta[key];
           if (value === undefined || (typeof value === 'string' && TRACE_FORMATS[key]?.(value))) continue;
-          check.report(() => `${key} is ${quote(value)}, which is not its W3C format.`, { path: [key], cause: key });
+          check.reportAt([key], () => `${key} is ${quote(value)}, which is not its W3C format.`, key);
         }
       },
     },
@@ -90,10 +86,7 @@ export const metaRules: Rule[] = [
       Capabilities(check, capabilities) {
         for (const key in objectAt(capabilities, 'extensions')) {
           if (key.includes('/') && isValidKey(key)) continue;
-          check.report(`The extension id ${quote(key)} is not a prefix and a name.`, {
-            path: ['extensions', key],
-            cause: key,
-          });
+          check.reportAt(['extensions', key], `The extension id ${quote(key)} is not a prefix and a name.`, key);
         }
       },
     },
@@ -116,12 +109,7 @@ export const metaRules: Rule[] = [
     on: {
       Icon(check, { src }) {
         if (typeof src !== 'string' || !/^(?!https:|data:)[a-z][a-z\d+.-]*:/i.test(src)) return;
-        check.report(
-          () => `${describePosition(check, 'src')} is ${quote(src)}, which careful clients refuse to load.`,
-          {
-            path: ['src'],
-          },
-        );
+        reportMember(check, 'src', src, 'careful clients refuse to load');
       },
     },
   },

@@ -3,7 +3,7 @@ import { headerOf } from '#core/protocol/http-head.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Rule } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { listed, loopShownBy } from './listings.ts';
 
@@ -40,9 +40,10 @@ export const paginationRules: Rule[] = [
     on: {
       Page(check, { nextCursor }) {
         if (nextCursor !== '') return;
-        check.report('nextCursor is "", which means that more follows, but many clients take it for the end.', {
-          path: ['nextCursor'],
-        });
+        check.reportAt(
+          ['nextCursor'],
+          'nextCursor is "", which means that more follows, but many clients take it for the end.',
+        );
       },
     },
   },
@@ -55,11 +56,7 @@ export const paginationRules: Rule[] = [
     on: {
       result(check) {
         const cause = loopShownBy(check);
-        if (cause)
-          check.report(`${check.parsed.method}: ${cause}`, {
-            path: ['result', 'nextCursor'],
-            cause: check.parsed.method,
-          });
+        if (cause) check.reportAt(['result', 'nextCursor'], `${check.parsed.method}: ${cause}`, check.parsed.method);
       },
     },
   },
@@ -126,9 +123,10 @@ export const cachingRules: Rule[] = [
       Page(check, { cacheScope }) {
         const first = firstScope(check, (before) => before ?? cacheScope);
         if (![first, cacheScope].includes('public') || ![first, cacheScope].includes('private')) return;
-        check.report(`A page of ${check.parsed.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`, {
-          path: ['cacheScope'],
-        });
+        check.reportAt(
+          ['cacheScope'],
+          `A page of ${check.parsed.method} is ${quote(cacheScope)}, but the first was ${quote(first)}.`,
+        );
       },
     },
   },
@@ -142,7 +140,7 @@ export const cachingRules: Rule[] = [
     on: {
       result(check) {
         if (!check.parsed.exchange?.interim || (check.result?.ttlMs ?? check.result?.cacheScope) === undefined) return;
-        check.report('An input_required result has cache hints, though it can never be cached.', { path: ['result'] });
+        check.reportAt(['result'], 'An input_required result has cache hints, though it can never be cached.');
       },
     },
   },
@@ -158,7 +156,7 @@ export const cachingRules: Rule[] = [
         const { stream, exchange } = check.parsed;
         if (cacheScope !== 'public' || ttlMs === 0 || headerOf(stream?.request, 'authorization') === undefined) return;
         const message = `${quote(exchange?.subject)} was read with credentials and is marked public, so a cache may give it to other users.`;
-        check.report(message, { path: ['cacheScope'] });
+        check.reportAt(['cacheScope'], message);
       },
     },
   },

@@ -3,14 +3,13 @@ import { at, objectAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Check, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
 import { FLOOD_PER_SECOND, onFlood } from './logging.ts';
 
 const PROGRESS = 'notification notifications/progress';
-const CANCELLED = 'notification notifications/cancelled';
 
 /** `lasts`: the request began a task, whose token outlives the response. */
 const tokens = keptPer(() => new Map<unknown, { exchange: Exchange; last: number; lasts: boolean }>());
@@ -26,7 +25,7 @@ const progressTokens: RuleHandlers = {
     const state = tokens(conversation).get(at(asked, '_meta', 'progressToken'));
     if (state) state.lasts = true;
   },
-  [PROGRESS](check: Check) {
+  [PROGRESS](check) {
     const { progressToken, progress } = check.params ?? {};
     const state = tokens(check.conversation).get(progressToken);
     if (!state) {
@@ -40,7 +39,7 @@ const progressTokens: RuleHandlers = {
     if (typeof progress === 'number') state.last = progress;
     // Two HTTP streams may overtake each other.
     const inOrder =
-      exchange.response >= 0 && check.context.model.frames.streams.get(exchange.response) === check.parsed.frame.stream;
+      exchange.response >= 0 && check.model.frames.streams.get(exchange.response) === check.parsed.frame.stream;
     if (exchange.response >= 0 && !state.lasts && (inOrder || check.since(exchange.response) > GRACE_MS)) {
       check.reportAs(
         'progress/after-completion',
@@ -54,12 +53,22 @@ const progressTokens: RuleHandlers = {
   },
 };
 
+/** Reports a cancellation by the server, unless `mayCancel` accepts the request that it names. */
+const onCancelled = (mayCancel: (request: Exchange) => boolean, fault: string): RuleHandlers => ({
+  'notification notifications/cancelled'(check) {
+    const { exchange } = check.parsed;
+    const requestId = check.params?.requestId;
+    if ((exchange && mayCancel(exchange)) || !id.fits(requestId)) return;
+    check.reportAt(['params', 'requestId'], `The server cancels the request ${quote(requestId)}, which ${fault}.`);
+  },
+});
+
 const byToken = { level: 'error', needsHistory: true, uses: [progressTokens] } satisfies Partial<Rule>;
 
 /** How long ago the client cancelled the request that the frame belongs to; 0 if it did not. */
 function sinceCancelled(check: Check): number {
   const { exchange } = check.parsed;
-  const byClient = exchange?.state === 'cancelled' && check.context.model.frames.direction(exchange.end) === 'out';
+  const byClient = exchange?.state === 'cancelled' && check.model.frames.direction(exchange.end) === 'out';
   return byClient ? check.since(exchange.end) : 0;
 }
 
@@ -99,10 +108,10 @@ export const progressRules: Rule[] = [
     fix: 'Count both in the same unit, or leave total out.',
     spec: 'basic/patterns/progress#progress-flow',
     on: {
-      [PROGRESS](check: Check) {
+      [PROGRESS](check) {
         const { progress, total } = check.params ?? {};
         if (typeof progress !== 'number' || typeof total !== 'number' || progress <= total) return;
-        check.report(() => `Progress is ${progress} of a total of ${total}.`, { path: ['params', 'progress'] });
+        check.reportAt(['params', 'progress'], () => `Progress is ${progress} of a total of ${total}.`);
       },
     },
   },
@@ -122,15 +131,7 @@ export const progressRules: Rule[] = [
     fix: "Cancel only the server's own requests. To give up on a client's request, answer it with an error.",
     spec: 'basic/patterns/cancellation#behavior-requirements',
     needsHistory: true,
-    on: {
-      [CANCELLED](check: Check) {
-        const requestId = check.params?.requestId;
-        if (check.parsed.exchange || !id.fits(requestId)) return;
-        check.report(`The server cancels the request ${quote(requestId)}, which it never sent.`, {
-          path: ['params', 'requestId'],
-        });
-      },
-    },
+    on: onCancelled(() => true, 'it never sent'),
   },
   {
     id: 'cancellation/not-a-subscription',
@@ -140,15 +141,7 @@ export const progressRules: Rule[] = [
     fix: 'To give up on any other request, answer it with an error.',
     spec: 'basic/patterns/cancellation#behavior-requirements',
     needsHistory: true,
-    on: {
-      [CANCELLED](check: Check) {
-        const requestId = check.params?.requestId;
-        if (check.parsed.exchange?.method === 'subscriptions/listen' || !id.fits(requestId)) return;
-        check.report(`The server cancels the request ${quote(requestId)}, which is no subscription.`, {
-          path: ['params', 'requestId'],
-        });
-      },
-    },
+    on: onCancelled(({ method }) => method === 'subscriptions/listen', 'is no subscription'),
   },
   {
     id: 'cancellation/late-response',

@@ -1,24 +1,15 @@
 import { counted, formatCount } from '#core/base/display.ts';
 import { arrayAt, at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
-import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Rule } from '../check.ts';
-import { describePosition, quote } from '../wording.ts';
-import { onListRefused } from './lifecycle.ts';
+import { quote, reportMember } from '../wording.ts';
+import { listUnimplemented } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { isMediaType } from './resources.ts';
 
 const MOST_VALUES = 100;
 
 export const promptRules: Rule[] = [
-  {
-    id: 'prompts/list-unimplemented',
-    level: 'error',
-    earlier: { until: LATEST_LEGACY, level: 'hint' },
-    summary: '`prompts` is declared, yet `prompts/list` fails with -32601.',
-    fix: 'Answer with { "prompts": [] } when there are none, or drop the capability.',
-    spec: 'server/prompts#capabilities',
-    on: onListRefused('prompts'),
-  },
+  listUnimplemented('prompts'),
   {
     id: 'prompts/entry-invalid',
     level: 'error',
@@ -40,10 +31,11 @@ export const promptRules: Rule[] = [
         for (const [position, argument] of (arrayAt(prompt, 'arguments') ?? []).entries()) {
           const name = stringAt(argument, 'name');
           if (name === undefined || names.size < names.add(name).size) continue;
-          check.report(() => `The prompt ${quote(prompt.name)} has the argument ${quote(name)} twice.`, {
-            path: ['arguments', position],
-            cause: 'argument',
-          });
+          check.reportAt(
+            ['arguments', position],
+            () => `The prompt ${quote(prompt.name)} has the argument ${quote(name)} twice.`,
+            'argument',
+          );
         }
       },
     },
@@ -66,9 +58,7 @@ export const promptRules: Rule[] = [
       Block(check, { type, mimeType }) {
         if (check.parsed.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
         if (typeof mimeType !== 'string' || isMediaType(mimeType)) return;
-        check.report(() => `${describePosition(check, 'mimeType')} is ${quote(mimeType)}, which is no MIME type.`, {
-          path: ['mimeType'],
-        });
+        reportMember(check, 'mimeType', mimeType, 'is no MIME type');
       },
     },
   },
@@ -105,9 +95,10 @@ export const promptRules: Rule[] = [
       'result completion/complete'(check) {
         const length = arrayAt(check.result, 'completion', 'values')?.length ?? 0;
         if (length > MOST_VALUES)
-          check.report(`A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`, {
-            path: ['result', 'completion', 'values'],
-          });
+          check.reportAt(
+            ['result', 'completion', 'values'],
+            `A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`,
+          );
       },
     },
   },
@@ -125,7 +116,7 @@ export const promptRules: Rule[] = [
         if (length === undefined || total === undefined || total === length) return;
         if (total > length && at(completion, 'hasMore') !== false) return;
         const message = `A completion has ${counted(length, 'value')}, but total is ${total}${total > length ? ' and hasMore is false' : ''}.`;
-        check.report(message, { path: ['result', 'completion', 'total'] });
+        check.reportAt(['result', 'completion', 'total'], message);
       },
     },
   },

@@ -1,11 +1,10 @@
 import { counted } from '#core/base/display.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
-import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Handler, Rule } from '../check.ts';
-import { describePosition, quote } from '../wording.ts';
-import { onListRefused } from './lifecycle.ts';
-import { listed, walksOf } from './listings.ts';
+import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { quote, reportMember } from '../wording.ts';
+import { listUnimplemented } from './lifecycle.ts';
+import { listed, type Walk, walksOf } from './listings.ts';
 
 /** RFC 6838, section 4.2. The parameters are not looked into. */
 export const isMediaType = (text: string): boolean => /^[a-z\d][\w!#$&^.+-]*\/[a-z\d][\w!#$&^.+-]*\s*(;|$)/i.test(text);
@@ -18,35 +17,34 @@ let lastGoodType: unknown;
 const reportMalformedType: Handler = (check, { mimeType }) => {
   if (typeof mimeType !== 'string' || mimeType === lastGoodType) return;
   if (isMediaType(mimeType)) lastGoodType = mimeType;
-  else
-    check.report(
-      () => `${describePosition(check, 'mimeType')} is ${quote(mimeType)}, which is not of the form type/subtype.`,
-      {
-        path: ['mimeType'],
-      },
-    );
+  else reportMember(check, 'mimeType', mimeType, 'is not of the form type/subtype');
 };
 
-const isAboutResources = ({ parsed }: Check): boolean => parsed.method?.startsWith('resources/') === true;
+/** Calls `handler` when the resources and the templates have both been listed to their end. */
+const onBothListed = (handler: (check: Check, resources: Walk, templates: Walk) => void): RuleHandlers => ({
+  Listing(check) {
+    const { resources, resourceTemplates } = walksOf(check.conversation);
+    if (check.parsed.method?.startsWith('resources/') && resources?.complete && resourceTemplates?.complete)
+      handler(check, resources, resourceTemplates);
+  },
+});
+
+/** More matches than this are taken for the template's own resources. */
+const MOST_SHADOWS = 3;
 
 /**
  * Servers often list the resources of a template, and that is no fault. A fixed resource stands out from those by
  * ending in a plain word, and by being the only match or having a type of its own.
  */
-function* reportShadows(
-  check: Check,
-  resources: Map<string, JsonObject>,
-  templates: Map<string, JsonObject>,
-  frame: number,
-): Job {
+function* reportShadows(check: Check, resources: Walk, templates: Walk): Job {
   const byPrefix = new Map<string, { template: JsonObject; matches: JsonObject[] }>();
-  for (const [text, template] of templates) {
+  for (const [text, template] of templates.entries) {
     const prefix = /^([^{]*\/)\{\w+\}$/.exec(text)?.[1];
     if (prefix) byPrefix.set(prefix, { template, matches: [] });
   }
   if (byPrefix.size === 0) return;
   let done = 0;
-  for (const [uri, resource] of resources) {
+  for (const [uri, resource] of resources.entries) {
     const matches = byPrefix.get(uri.slice(0, uri.lastIndexOf('/') + 1))?.matches;
     if (matches && matches.length <= MOST_SHADOWS) matches.push(resource);
     if (++done % 2048 === 0) yield;
@@ -58,29 +56,20 @@ function* reportShadows(
       const alone = matches.length === 1 && (description === undefined || description !== template.description);
       if (!/^[a-z][a-z_-]*$/.test(value) || !(ownType || alone)) continue;
       const message = `The fixed ${quote(uri)} also matches ${quote(template.uriTemplate)}, so the template cannot serve the value ${quote(value)}.`;
-      check.report(message, { frame, cause: prefix });
+      check.report(message, { frame: resources.frame, cause: prefix });
     }
   }
 }
-const MOST_SHADOWS = 3;
 
 export const resourceRules: Rule[] = [
+  listUnimplemented('resources'),
   {
-    id: 'resources/list-unimplemented',
-    level: 'error',
-    earlier: { until: LATEST_LEGACY, level: 'hint' },
-    summary: '`resources` is declared, yet `resources/list` fails with -32601.',
-    fix: 'Answer with { "resources": [] } when there are none, or drop the capability.',
-    spec: 'server/resources#capabilities',
-    on: onListRefused('resources'),
-  },
-  {
+    ...listUnimplemented('resourceTemplates'),
     id: 'resources/templates-unimplemented',
     level: 'hint',
-    summary: '`resources` is declared, yet `resources/templates/list` fails with -32601.',
+    earlier: undefined,
     fix: 'Answer with { "resourceTemplates": [] } when there are none. Some hosts show the error, or drop the resources too.',
     spec: 'server/resources#resource-templates',
-    on: onListRefused('resourceTemplates'),
   },
   {
     id: 'resources/list-shape',
@@ -121,9 +110,7 @@ export const resourceRules: Rule[] = [
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.includes('{') || !/\{[^{}]+\}/.test(uri)) return;
-        check.report(() => `${quote(uri)} looks like a template, but is listed as a fixed resource.`, {
-          path: ['uri'],
-        });
+        check.reportAt(['uri'], () => `${quote(uri)} looks like a template, but is listed as a fixed resource.`);
       },
     },
   },
@@ -150,7 +137,7 @@ export const resourceRules: Rule[] = [
     on: {
       Template(check, { uriTemplate }) {
         if (typeof uriTemplate !== 'string' || /[{}]/.test(uriTemplate)) return;
-        check.report(() => `The template ${quote(uriTemplate)} has no variables.`, { path: ['uriTemplate'] });
+        check.reportAt(['uriTemplate'], () => `The template ${quote(uriTemplate)} has no variables.`);
       },
     },
   },
@@ -162,13 +149,7 @@ export const resourceRules: Rule[] = [
     fix: "If it is a resource of its own, move it out of the template's path. If the template serves it, all is well.",
     spec: 'server/resources#resource-templates',
     uses: [listed.resources, listed.resourceTemplates],
-    on: {
-      Listing(check) {
-        const { resources, resourceTemplates } = walksOf(check.conversation);
-        if (!isAboutResources(check) || !resources?.complete || !resourceTemplates?.complete) return;
-        check.later((later) => reportShadows(later, resources.entries, resourceTemplates.entries, resources.frame));
-      },
-    },
+    on: onBothListed((check, resources, templates) => check.later(reportShadows, resources, templates)),
   },
   {
     id: 'resources/templates-only',
@@ -178,15 +159,11 @@ export const resourceRules: Rule[] = [
     fix: 'Also list the main resources, or an index of them, in resources/list, or offer a tool that reads them.',
     spec: 'server/resources#resource-templates',
     uses: [listed.resources, listed.resourceTemplates],
-    on: {
-      Listing(check) {
-        const { resources, resourceTemplates } = walksOf(check.conversation);
-        if (!isAboutResources(check) || !resources?.complete || resources.entries.size > 0) return;
-        if (!resourceTemplates?.complete || resourceTemplates.entries.size === 0) return;
-        const message = `All data is behind ${counted(resourceTemplates.entries.size, 'template')}, and some hosts show only fixed resources.`;
-        check.report(message, { frame: resources.frame });
-      },
-    },
+    on: onBothListed((check, resources, templates) => {
+      if (resources.entries.size > 0 || templates.entries.size === 0) return;
+      const message = `All data is behind ${counted(templates.entries.size, 'template')}, and some hosts show only fixed resources.`;
+      check.report(message, { frame: resources.frame });
+    }),
   },
   {
     id: 'resources/mime-malformed',
@@ -220,12 +197,7 @@ export const resourceRules: Rule[] = [
     on: {
       Annotations(check, { lastModified }) {
         if (typeof lastModified !== 'string' || TIMESTAMP.test(lastModified)) return;
-        check.report(
-          () => `${describePosition(check, 'lastModified')} is ${quote(lastModified)}, which is not ISO 8601.`,
-          {
-            path: ['lastModified'],
-          },
-        );
+        reportMember(check, 'lastModified', lastModified, 'is not ISO 8601');
       },
     },
   },
@@ -238,9 +210,7 @@ export const resourceRules: Rule[] = [
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.startsWith('https://')) return;
-        check.report(() => `A client may fetch ${quote(uri)} from the web, and never ask the server.`, {
-          path: ['uri'],
-        });
+        check.reportAt(['uri'], () => `A client may fetch ${quote(uri)} from the web, and never ask the server.`);
       },
     },
   },

@@ -1,13 +1,14 @@
 import { formatDuration } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { headerOf, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
+import { headerOf, isEventStream } from '#core/protocol/http-head.ts';
+import type { HttpStream } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
+import { keptPer } from '../state.ts';
 import { excerptOfBytes, quote } from '../wording.ts';
 import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
-import { endedInOrder, STREAMABLE, streamable } from './http.ts';
+import { endedInOrder, isGoodEventStream, STREAMABLE, streamable } from './http.ts';
 import { passedLimit } from './stdout-lines.ts';
 
 export const OLD_TRANSPORT = '2024-11-05/basic/transports#http-with-sse';
@@ -49,20 +50,19 @@ export const streamEvents: RuleHandlers = {
   }),
 };
 
-/** The method of the request that the server ended its event stream on without answering. */
-function leftUnanswered(check: Check): string | undefined {
-  const { stream } = check.parsed;
-  if (stream?.request.method !== 'POST' || !isSuccess(stream.response?.status) || !isEventStream(stream.response))
-    return undefined;
-  const open = stream.exchanges.find(
-    ({ response, state, end }) =>
-      response < 0 && (state === 'pending' || (state === 'lost' && end === check.parsed.index)),
-  );
-  return endedInOrder(check) ? open?.method : undefined;
-}
+/** Calls `handler` when the server ends the event stream of a POST without answering its request. */
+const onUnanswered = (handler: (check: Check, method: string, stream: HttpStream) => void): RuleHandlers => ({
+  'event stream-end'(check) {
+    const { stream, index } = check.parsed;
+    if (stream?.request.method !== 'POST' || !isGoodEventStream(check) || !endedInOrder(check)) return;
+    const open = stream.exchanges.find(
+      ({ response, state, end }) => response < 0 && (state === 'pending' || (state === 'lost' && end === index)),
+    );
+    if (open?.method) handler(check, open.method, stream);
+  },
+});
 
-const mayPoll = ({ parsed, revision }: Check): boolean =>
-  revision === '2025-11-25' && pastOf(parsed.stream ?? parsed).id;
+const mayPoll = ({ revision }: Check, stream: HttpStream): boolean => revision === '2025-11-25' && pastOf(stream).id;
 
 const reportData: Handler = (check) => {
   const { sse, payload } = check.parsed;
@@ -135,12 +135,9 @@ export const sseRules: Rule[] = [
     summary: 'The server ends the stream of a POST without the response. In 2025-11-25 it may, after an event id.',
     fix: 'Keep the stream open until the response is sent, and answer with an error when the handler fails.',
     spec: SENDING,
-    on: {
-      'event stream-end'(check) {
-        const method = leftUnanswered(check);
-        if (method && !mayPoll(check)) check.report(`The stream of ${method} ends without the response.`);
-      },
-    },
+    on: onUnanswered((check, method, stream) => {
+      if (!mayPoll(check, stream)) check.report(`The stream of ${method} ends without the response.`);
+    }),
   },
   {
     ...legacy,
@@ -150,13 +147,10 @@ export const sseRules: Rule[] = [
     summary: 'The server closes an unfinished stream for the client to poll, and has not sent `retry`.',
     fix: 'Send a retry field before closing, so that the client knows when to come back.',
     spec: SENDING,
-    on: {
-      'event stream-end'(check) {
-        const method = leftUnanswered(check);
-        if (method && mayPoll(check) && !pastOf(check.parsed.stream ?? check).retry)
-          check.report(`The stream of ${method} is closed for polling with no retry field.`);
-      },
-    },
+    on: onUnanswered((check, method, stream) => {
+      if (mayPoll(check, stream) && !pastOf(stream).retry)
+        check.report(`The stream of ${method} is closed for polling with no retry field.`);
+    }),
   },
   {
     ...modern,
@@ -164,13 +158,10 @@ export const sseRules: Rule[] = [
     level: 'hint',
     summary: 'The server ends a response stream without the response, and nothing can resume it.',
     fix: 'Keep the stream open until the response is sent, and answer with an error when the handler fails.',
-    on: {
-      'event stream-end'(check) {
-        const method = leftUnanswered(check);
-        if (method && method !== 'subscriptions/listen')
-          check.report(`The stream of ${method} ends without the response, so the request is lost.`);
-      },
-    },
+    on: onUnanswered((check, method) => {
+      if (method !== 'subscriptions/listen')
+        check.report(`The stream of ${method} ends without the response, so the request is lost.`);
+    }),
   },
   {
     ...streamable,

@@ -3,14 +3,17 @@ import { toText } from '#core/base/utf8.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { isLive } from '#core/protocol/run.ts';
+import type { Job } from '../backlog.ts';
 import type { Check, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
-import { excerptOfBytes, hasPlaceholder } from '../wording.ts';
+import { keptPer } from '../state.ts';
+import { excerptOfBytes, holdsPlaceholder } from '../wording.ts';
 
 const NOT_JSON = 'framing/stdout-not-json';
 
+type Launcher = [name: string, banner: RegExp, fix: string];
+
 /** What writes to stdout before the server itself has started. */
-const LAUNCHERS: [name: string, banner: RegExp, fix: string][] = [
+const LAUNCHERS: Launcher[] = [
   ['Gradle', /^(> Task :|Starting a Gradle Daemon)/, 'Build a jar and start it with java -jar, or pass --quiet.'],
   [
     'npm or pnpm',
@@ -37,20 +40,20 @@ const LAUNCHERS: [name: string, banner: RegExp, fix: string][] = [
 const BANNER_GOES_ON = /^([>$] |\[(INFO|WARNING)\]|[ \\/_|'()=,.`-]+$)/;
 const ENVELOPE_MEMBER = /^\s*"(jsonrpc|id|result|error|method|params)"\s*:/;
 
-interface Stdout {
-  /** The server has sent a message, so no launcher is speaking any more. */
-  started: boolean;
-  launcher?: (typeof LAUNCHERS)[number];
-  /** Blank lines before anything else, which are a banner's if one follows. */
-  blanks: number[];
-  hadText: boolean;
-  /** The frame of a lone opening brace, until the next line tells what it opens. */
+class Stdout {
+  /** The server has sent a message, so later lines are not a launcher's. */
+  started = false;
+  launcher?: Launcher;
+  /** The frames of leading blank lines, which are reported unless a banner follows. */
+  blanks: number[] = [];
+  hadText = false;
+  /** The frame of a lone opening brace, until the next line shows whether it opens a message. */
   brace?: number;
-  /** The lines of a pretty-printed message are coming. */
-  spread: boolean;
+  /** A pretty-printed message has begun and not yet ended. */
+  spread = false;
 }
 
-const stdoutOf = keptPer((): Stdout => ({ started: false, blanks: [], hadText: false, spread: false }));
+const stdoutOf = keptPer(() => new Stdout());
 
 function releaseBrace(check: Check, stdout: Stdout): void {
   if (stdout.brace !== undefined) check.reportAs(NOT_JSON, 'A line on stdout is not JSON: {', { frame: stdout.brace });
@@ -82,7 +85,7 @@ function isBanner(check: Check, stdout: Stdout): boolean {
   const opened = LAUNCHERS.find(([, banner]) => banner.test(line));
   if (!opened && !(stdout.launcher && BANNER_GOES_ON.test(line))) return false;
   stdout.launcher = opened ?? stdout.launcher;
-  const [name, , fix] = stdout.launcher as (typeof LAUNCHERS)[number];
+  const [name, , fix] = stdout.launcher as Launcher;
   check.reportAs(NOT_JSON, `A banner from ${name} is on stdout, where only messages may go: ${line}`, {
     cause: name,
     fix,
@@ -90,7 +93,8 @@ function isBanner(check: Check, stdout: Stdout): boolean {
   return true;
 }
 
-function reportBrokenMessage(check: Check): void {
+function* reportBrokenMessage(check: Check): Job {
+  yield;
   const { payload, frame, problem, run } = check.parsed;
   const end = valueEnd(payload, 0);
   const { value } = parsePayload(payload.subarray(0, end));
@@ -99,7 +103,7 @@ function reportBrokenMessage(check: Check): void {
     return;
   }
   const cutByStop = frame.flags & FLAG.unterminated && !isLive(run);
-  if (cutByStop || (frame.flags & FLAG.redacted && hasPlaceholder(toText(payload)))) return;
+  if (cutByStop || holdsPlaceholder(check)) return;
   check.reportAs(NOT_JSON, `A message on stdout cannot be read, as ${problem}: ${excerptOfBytes(payload)}`, {
     cause: 'broken',
     fix: 'Serialize each message with a JSON library, and write it and its line feed in one piece.',
@@ -118,9 +122,7 @@ export const stdoutLines: RuleHandlers = {
     stdout.hadText = true;
     if (passedLimit(check) || isSpread(check, stdout) || (!stdout.started && isBanner(check, stdout))) return;
     if (payload[0] === OPEN_OBJECT && /^\{\s*"(jsonrpc|id|result)"/.test(excerptOfBytes(payload))) {
-      check.later(function* (later) {
-        yield reportBrokenMessage(later);
-      });
+      check.later(reportBrokenMessage);
     } else if (payload[0] === 0x43 && /^Content-Length:/.test(excerptOfBytes(payload))) {
       check.reportAs(NOT_JSON, 'The server frames its messages with a Content-Length header, as in LSP.', {
         cause: 'header',
@@ -149,7 +151,7 @@ export const stdoutLines: RuleHandlers = {
     }
     const stdout = stdoutOf(run);
     stdout.spread = false;
-    if (stdout.brace !== undefined) releaseBrace(check, stdout);
+    releaseBrace(check, stdout);
     if (stdout.started) return;
     stdout.started = true;
     if (stdout.hadText) return;

@@ -1,18 +1,17 @@
 import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
+import type { Job } from '../backlog.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
 import { id } from '../shapes/shape.ts';
+import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
-import { mayDeclare } from './lifecycle.ts';
+import { isGoodEventStream } from './http.ts';
 
 const LISTEN = 'subscriptions/listen';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
 const URIS = 'resourceSubscriptions';
-const ID_PATH = ['params', '_meta', META.subscriptionId];
 
 /** For each member of a filter, its notification and the capability that promises it. */
 const FILTER: Record<string, [method: string, capability: string, flag: string]> = {
@@ -42,9 +41,9 @@ const subscribeRequests: RuleHandlers = {
     if (parsed.kind === 'request')
       subscribed(conversation).set(parsed.exchange?.subject ?? '', Number.POSITIVE_INFINITY);
   },
-  'result resources/unsubscribe'({ parsed, conversation, context }) {
+  'result resources/unsubscribe'({ parsed, conversation, model }) {
     const uri = parsed.exchange?.subject ?? '';
-    const again = context.model.pairing.latest('resources/subscribe', uri)?.request ?? -1;
+    const again = model.pairing.latest('resources/subscribe', uri)?.request ?? -1;
     if (again < (parsed.exchange?.request ?? 0)) subscribed(conversation).set(uri, parsed.frame.time + GRACE_MS);
   },
 };
@@ -71,27 +70,31 @@ function isWantedBySome(check: Check): boolean {
   return false;
 }
 
+function checkId(check: Check, holder: 'params' | 'result', given: unknown, listen: Listen | undefined): void {
+  if (given === listen?.exchange.id || !id.fits(given)) return;
+  const message = (): string =>
+    `The subscription id is ${quote(given)}, but ${listen ? `the request had the id ${quote(listen.exchange.id)}` : `no ${LISTEN} request has that id`}.`;
+  check.reportAs('subscriptions/id-wrong', message, { path: [holder, '_meta', META.subscriptionId] });
+}
+
+function reportUnrequested(check: Check, how: string): void {
+  const { method } = check.parsed;
+  check.reportAs('subscriptions/unrequested-type', () => `The server sends ${method}${how}.`, { cause: method });
+}
+
 const checkDelivery: Handler = (check) => {
   const { method, stream } = check.parsed;
   const given = objectAt(check.params?._meta)?.[META.subscriptionId];
   const listen = listenOf(check);
   if (!listen && !check.conversation.whole) return;
   if (!listen && (given === undefined || stream) && method !== ACKNOWLEDGED && !isWantedBySome(check)) {
-    check.reportAs(
-      'subscriptions/unrequested-type',
-      () => `The server sends ${method}, which no subscription asks for.`,
-      { cause: method },
-    );
+    reportUnrequested(check, ', which no subscription asks for');
   } else if (stream && !listen) return;
   else if (given === undefined) {
     check.reportAs('subscriptions/id-missing', () => `${method} does not say which subscription it belongs to.`, {
       path: ['params'],
     });
-  } else if (given !== listen?.exchange.id && id.fits(given)) {
-    const message = (): string =>
-      `The subscription id is ${quote(given)}, but ${listen ? `the request had the id ${quote(listen.exchange.id)}` : `no ${LISTEN} request has that id`}.`;
-    check.reportAs('subscriptions/id-wrong', message, { path: ID_PATH });
-  }
+  } else checkId(check, 'params', given, listen);
   if (listen) checkAgainstFilter(check, listen);
   // An acknowledgement that cannot be placed is one fault, so no subscription is then blamed for lacking its own.
   else if (method === ACKNOWLEDGED) for (const each of listens(check.conversation).values()) each.acknowledged = true;
@@ -102,20 +105,14 @@ function checkAgainstFilter(check: Check, listen: Listen): void {
   const wasAcknowledged = listen.acknowledged;
   listen.acknowledged = true;
   if (method === ACKNOWLEDGED) {
-    check.later(function* (later) {
-      yield checkGranted(later, listen);
-    });
+    check.later(checkGranted, listen);
     return;
   }
   if (!wasAcknowledged)
     check.reportAs('subscriptions/ack-not-first', `${method} comes before the subscription is acknowledged.`);
   const uri = check.params?.uri;
   if (!listen.methods.has(method as string)) {
-    check.reportAs(
-      'subscriptions/unrequested-type',
-      () => `The server sends ${method} on a subscription that does not ask for it.`,
-      { cause: method },
-    );
+    reportUnrequested(check, ' on a subscription that does not ask for it');
   } else if (typeof uri === 'string' && !isCovered(uri, (each) => listen.uris.has(each))) {
     check.reportAs(
       'subscriptions/unrequested-uri',
@@ -125,24 +122,22 @@ function checkAgainstFilter(check: Check, listen: Listen): void {
   }
 }
 
-function checkGranted(check: Check, { filter, uris }: Listen): void {
+function* checkGranted(check: Check, { filter, uris }: Listen): Job {
+  yield;
   const granted = objectAt(check.params, 'notifications');
   if (!granted) return;
   const path = ['params', 'notifications'];
   for (const [member, [, capability, flag]] of Object.entries(FILTER)) {
+    const isAsked = asksFor(filter, member);
+    const isGranted = asksFor(granted, member);
     const extra = member === URIS ? arrayAt(granted, URIS)?.find((uri) => !uris.has(uri)) : undefined;
-    if (extra !== undefined || (asksFor(granted, member) && !asksFor(filter, member))) {
+    if (extra !== undefined || (isGranted && !isAsked)) {
       const what = extra === undefined ? member : quote(extra);
       check.reportAs('subscriptions/ack-not-subset', `The acknowledgement grants ${what}, which was not asked for.`, {
         path,
         cause: member,
       });
-    } else if (
-      asksFor(filter, member) &&
-      !asksFor(granted, member) &&
-      check.conversation.capabilities &&
-      mayDeclare(check, capability, flag)
-    ) {
+    } else if (isAsked && !isGranted && at(check.conversation.capabilities, capability, flag)) {
       const message = `The acknowledgement leaves out ${member}, though the server declares ${capability}.${flag}.`;
       check.reportAs('subscriptions/ack-omits-declared', message, { path, cause: member });
     }
@@ -165,12 +160,10 @@ const listenRequests: RuleHandlers = {
   ),
   [`result ${LISTEN}`](check: Check) {
     const listen = listenOf(check);
-    const given = at(check.result, '_meta', META.subscriptionId);
-    if (listen?.acknowledged === false)
+    if (!listen) return;
+    if (!listen.acknowledged)
       check.reportAs('subscriptions/ack-not-first', 'A subscription ends in a result, but was never acknowledged.');
-    if (!listen || !id.fits(given) || given === listen.exchange.id) return;
-    const message = `The subscription id is ${quote(given)}, but the request had the id ${quote(listen.exchange.id)}.`;
-    check.reportAs('subscriptions/id-wrong', message, { path: ['result', ...ID_PATH.slice(1)] });
+    checkId(check, 'result', at(check.result, '_meta', META.subscriptionId), listen);
   },
 };
 
@@ -287,9 +280,8 @@ export const subscriptionRules: Rule[] = [
     spec: 'basic/patterns/subscriptions#graceful-closure',
     on: {
       'event stream-end'(check) {
-        const { event, stream } = check.parsed;
-        const wasOpen = isSuccess(stream?.response?.status) && isEventStream(stream?.response);
-        if (wasOpen && at(event, 'cause') === undefined) reportAbruptEnd(check, 'closes the stream');
+        if (isGoodEventStream(check) && at(check.parsed.event, 'cause') === undefined)
+          reportAbruptEnd(check, 'closes the stream');
       },
       'event exit': (check) => at(check.parsed.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),
     },

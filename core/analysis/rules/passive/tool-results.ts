@@ -1,32 +1,30 @@
 import type { Validate } from '#core/analysis/schema/verdict.ts';
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
-import { toText } from '#core/base/utf8.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { FLAG } from '#core/protocol/frame.ts';
 import { keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../conversation.ts';
-import { hasPlaceholder, quote } from '../wording.ts';
+import { getOrCreate, keptPer } from '../state.ts';
+import { holdsPlaceholder, quote } from '../wording.ts';
 import { mayDeclare } from './lifecycle.ts';
 import { listed, walksOf } from './listings.ts';
 
 /** The call that a result is for, also when it is fetched as that of a task. */
-const callOf = ({ parsed, context }: Check): Exchange | undefined =>
-  context.model.tasks.of(parsed.exchange)?.call ?? parsed.exchange;
+const callOf = ({ parsed, model }: Check): Exchange | undefined =>
+  model.tasks.of(parsed.exchange)?.call ?? parsed.exchange;
 const calledName = (check: Check): string => callOf(check)?.subject ?? '';
 
 /** The list as it was at each call. A call may change it, and its result still answers to the old definition. */
 const listAtCall = new WeakMap<Exchange, Listing>();
-const byName = keptPer(() => new Map<string | undefined, unknown>());
+const byName = keptPer(() => new Map<string, unknown>());
 
 const definitions: RuleHandlers = {
-  'sent tools/call'({ parsed: { exchange, run }, context }) {
-    const { latest, stale } = context.model.catalogue.lists.tools;
+  'sent tools/call'({ parsed: { exchange, run }, model }) {
+    const { latest, stale } = model.catalogue.lists.tools;
     // Sonde lists again after a change, and a tapped host may not.
     if (exchange && latest?.last.run === run && latest.last.client === exchange.client && !(run.tap && stale))
       listAtCall.set(exchange, latest);
@@ -35,14 +33,10 @@ const definitions: RuleHandlers = {
 
 function calledTool(check: Check): JsonObject | undefined {
   const listing = listAtCall.get(callOf(check) as Exchange);
-  if (!listing) return walksOf(check.conversation).tools?.entries.get(calledName(check));
-  const [tools, name] = [byName(listing), calledName(check)];
-  if (!tools.get(name))
-    tools.set(
-      name,
-      listing.entries.find((entry) => keyOf('tools', entry) === name),
-    );
-  return objectAt(tools.get(name));
+  const name = calledName(check);
+  if (!listing) return walksOf(check.conversation).tools?.entries.get(name);
+  const find = (): unknown => listing.entries.find((entry) => keyOf('tools', entry) === name);
+  return objectAt(getOrCreate(byName(listing), name, find));
 }
 
 function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
@@ -89,10 +83,7 @@ export const toolResultRules: Rule[] = [
         if (!outputSchema || isError === true) return;
         if (structuredContent === undefined) {
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
-        } else if (
-          (isModern(check.revision) || isObject(structuredContent)) &&
-          !(check.parsed.frame.flags & FLAG.redacted && hasPlaceholder(toText(check.parsed.payload)))
-        ) {
+        } else if ((isModern(check.revision) || isObject(structuredContent)) && !holdsPlaceholder(check)) {
           check.later(function* (later) {
             const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
             yield later.context.withValidator(job, later.parsed.payload.length);
@@ -139,14 +130,9 @@ export const toolResultRules: Rule[] = [
     spec: 'server/tools#structured-content',
     on: {
       ToolResult(check, result) {
-        const content = arrayAt(result, 'content');
-        if (
-          (result.structuredContent ?? null) === null ||
-          !content ||
-          content.some((block) => at(block, 'type') === 'text')
-        )
-          return;
-        check.report(`${quote(calledName(check))} returns structuredContent, but no text.`, { path: ['content'] });
+        if ((result.structuredContent ?? null) === null) return;
+        if (!arrayAt(result, 'content')?.every((block) => at(block, 'type') !== 'text')) return;
+        check.reportAt(['content'], `${quote(calledName(check))} returns structuredContent, but no text.`);
       },
     },
   },
@@ -160,12 +146,8 @@ export const toolResultRules: Rule[] = [
     on: {
       ToolResult(check, result) {
         if (result.isError !== true || !walksOf(check.conversation).tools?.complete || calledTool(check)) return;
-        if (
-          !/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(
-            stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '',
-          )
-        )
-          return;
+        const text = stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '';
+        if (!/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(text)) return;
         check.report(`The unknown tool ${quote(calledName(check))} gets a result with isError, not a JSON-RPC error.`);
       },
     },

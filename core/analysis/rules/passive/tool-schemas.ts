@@ -1,6 +1,7 @@
-import { arrayAt, at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
+import { arrayAt, at, isObject, type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.ts';
+import { isModern } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, RuleHandlers } from '../check.ts';
+import type { Check, Details, RuleHandlers } from '../check.ts';
 import { anyObject, boolean, count, number, type Shape, string } from '../shapes/shape.ts';
 import { describePosition, quote } from '../wording.ts';
 
@@ -79,59 +80,47 @@ function dangles(reference: string, root: JsonObject): boolean {
 
 const COMPOSING = ['allOf', 'anyOf', 'oneOf', '$ref', 'if', 'patternProperties', 'dependentSchemas'];
 
+/** `fault` follows the name of the place that the check has reached. */
+function reportHere(check: Check, rule: string, fault: string, details?: Details & { path?: JsonPath }): void {
+  check.reportAs(rule, () => `${describePosition(check, ...(details?.path ?? []))} ${fault}.`, details);
+}
+
+const isInInput = ({ path }: Check): boolean => path[3] === 'inputSchema';
+
 function checkNode(check: Check, node: JsonObject, { root }: Document, isPart: boolean): void {
   const { $ref, type, required } = node;
   const properties = objectAt(node, 'properties');
   if (typeof $ref === 'string' && (dangles($ref, root) || (/^https?:/.test($ref) && root.$id === undefined))) {
     const fault = $ref.startsWith('#') ? 'points at nothing' : 'points to the network, where clients do not follow';
-    check.reportAs(
-      'tools/schema-ref-unresolved',
-      () => `${describePosition(check, '$ref')} is ${quote($ref)}, which ${fault}.`,
-      { path: ['$ref'] },
-    );
+    reportHere(check, 'tools/schema-ref-unresolved', `is ${quote($ref)}, which ${fault}`, { path: ['$ref'] });
   }
   if (isPart || COMPOSING.some((name) => name in node)) return;
   if (properties && Array.isArray(required) && !isObject(node.additionalProperties)) {
     const unknown = required.find((name) => typeof name === 'string' && !Object.hasOwn(properties, name));
     if (unknown !== undefined) {
-      check.reportAs(
-        'tools/required-undefined',
-        () => `${describePosition(check, 'required')} names ${quote(unknown)}, which is not among the properties.`,
-        { path: ['required'] },
-      );
+      const fault = `names ${quote(unknown)}, which is not among the properties`;
+      reportHere(check, 'tools/required-undefined', fault, { path: ['required'] });
     }
   }
-  if (
-    (type === 'array' || arrayAt(type)?.includes('array')) &&
-    node.items === undefined &&
-    check.path[3] === 'inputSchema'
-  ) {
-    check.reportAs(
-      'hosts/array-without-items',
-      () => `${describePosition(check)} is an array without "items", for which VS Code rejects the tool.`,
-    );
-  }
+  if ((type === 'array' || arrayAt(type)?.includes('array')) && node.items === undefined && isInInput(check))
+    reportHere(check, 'hosts/array-without-items', 'is an array without "items", for which VS Code rejects the tool');
 }
 
-/** `isPart`: it only adds conditions to the schema around it. */
-function* walk(check: Check, node: unknown, document: Document, isPart: boolean): Generator<void> {
+/** `isPart`: the node only adds conditions to the schema around it. */
+function* walk(check: Check, node: unknown, document: Document, isPart: boolean): Job {
   if (++document.nodes % 256 === 0) yield;
   const isProperty = check.path.at(-2) === 'properties';
-  // The shape of a tool already demands objects as the top-level properties of older revisions.
-  const isShaped = isProperty && check.path.length === 6 && check.revision <= '2025-11-25';
+  // In legacy revisions, the shape of a tool already covers the top-level `properties` and `required`.
+  const legacy = !isModern(check.revision);
   if (!isObject(node)) {
-    if (isShaped) return;
-    if (!isSchema(node))
-      check.reportAs(
-        'tools/schema-invalid',
-        () => `${describePosition(check)} is ${quote(node)}, but must be a schema.`,
-      );
-    else if (isProperty && check.path[3] === 'inputSchema') {
-      check.reportAs(
+    if (legacy && isProperty && check.path.length === 6) return;
+    if (!isSchema(node)) reportHere(check, 'tools/schema-invalid', `is ${quote(node)}, but must be a schema`);
+    else if (isProperty && isInInput(check))
+      reportHere(
+        check,
         'hosts/boolean-subschema',
-        () => `${describePosition(check)} is ${node}, and some hosts drop every tool over one boolean schema.`,
+        `is ${node}, and some hosts drop every tool over one boolean schema`,
       );
-    }
     return;
   }
   checkNode(check, node, document, isPart);
@@ -140,27 +129,19 @@ function* walk(check: Check, node: unknown, document: Document, isPart: boolean)
     const value = node[name];
     if (!keyword) continue;
     check.path.push(name);
-    const shapedAtRoot =
-      node === document.root &&
-      (name === 'type' || (check.revision <= '2025-11-25' && (name === 'properties' || name === 'required')));
+    const isInToolShape =
+      node === document.root && (name === 'type' || (legacy && (name === 'properties' || name === 'required')));
     if (!isLegal(name, value, keyword, document)) {
-      if (!shapedAtRoot)
-        check.reportAs(
-          'tools/schema-invalid',
-          () => `${describePosition(check)} is ${quote(value)}, but must be ${keyword.expected}.`,
-          { cause: name },
-        );
+      const fault = `is ${quote(value)}, but must be ${keyword.expected}`;
+      if (!isInToolShape) reportHere(check, 'tools/schema-invalid', fault, { cause: name });
     } else if (keyword === schema && isObject(value))
       yield* walk(check, value, document, /^(not|if|then|else)$/.test(name));
     else if ((keyword === schemaList || keyword === schemaMap) && keyword.fits(value)) {
+      const areParts =
+        name === 'allOf' || name === 'dependentSchemas' || (keyword === schemaList && node.type !== undefined);
       for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value as JsonObject)) {
         check.path.push(step);
-        yield* walk(
-          check,
-          child,
-          document,
-          name === 'allOf' || name === 'dependentSchemas' || (keyword === schemaList && node.type !== undefined),
-        );
+        yield* walk(check, child, document, areParts);
         check.path.pop();
       }
     }
@@ -181,6 +162,6 @@ function* checkSchemas(check: Check, tool: JsonObject): Job {
 /** One walk through the schemas of a listed tool, for all the rules about them. */
 export const toolSchemas: RuleHandlers = {
   Tool(check, tool) {
-    if (check.parsed.method === 'tools/list') check.later((later) => checkSchemas(later, tool));
+    if (check.parsed.method === 'tools/list') check.later(checkSchemas, tool);
   },
 };

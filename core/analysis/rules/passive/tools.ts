@@ -3,7 +3,7 @@ import { headerAnnotations } from '#core/protocol/tool-headers.ts';
 import type { Rule, RuleHandlers } from '../check.ts';
 import { quote } from '../wording.ts';
 import { SECRET_FIELD } from './client-input.ts';
-import { onListRefused } from './lifecycle.ts';
+import { listUnimplemented } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { toolSchemas } from './tool-schemas.ts';
 
@@ -25,15 +25,7 @@ const mirroredHeaders: RuleHandlers = {
 };
 
 export const toolRules: Rule[] = [
-  {
-    id: 'tools/list-unimplemented',
-    level: 'error',
-    earlier: { until: LATEST_LEGACY, level: 'hint' },
-    summary: '`tools` is declared, yet `tools/list` fails with -32601.',
-    fix: 'Answer with { "tools": [] } when there are none, or drop the capability.',
-    spec: 'server/tools#capabilities',
-    on: onListRefused('tools'),
-  },
+  listUnimplemented('tools'),
   {
     id: 'tools/entry-invalid',
     level: 'error',
@@ -92,9 +84,7 @@ export const toolRules: Rule[] = [
     on: {
       Tool(check, { name }) {
         if (typeof name !== 'string' || /^[\w.-]{1,128}$/.test(name)) return;
-        check.report(() => `The tool name ${quote(name)} is not 1 to 128 letters, digits, _, - and dots.`, {
-          path: ['name'],
-        });
+        check.reportAt(['name'], () => `The tool name ${quote(name)} is not 1 to 128 letters, digits, _, - and dots.`);
       },
     },
   },

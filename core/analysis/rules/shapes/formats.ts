@@ -1,7 +1,7 @@
 import { oneLine } from '#core/base/display.ts';
 import { dialectOf, isBase64 } from '#core/content/base64.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
-import { stretchesOf } from '../backlog.ts';
+import { type Job, stretchesOf } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import { describePosition, hasPlaceholder, quote } from '../wording.ts';
 import { type Shape, shape, string } from './shape.ts';
@@ -44,7 +44,7 @@ export const uriTemplate = formatted('a valid URI template', (text) => {
   return 'variables' in parsed ? undefined : parsed.error.replace(/\.$/, '').replace(/^[A-Z]/, (c) => c.toLowerCase());
 });
 
-function* checkBase64(text: string, check: Check, rule: string): Generator<void> {
+function* checkBase64(check: Check, text: string, rule: string): Job {
   let left = text.length;
   for (const stretch of stretchesOf(text)) {
     yield;
@@ -61,5 +61,5 @@ function* checkBase64(text: string, check: Check, rule: string): Generator<void>
 
 export const base64 = shape({
   ...string,
-  inside: (text: string, check, rule) => check.later((later) => checkBase64(text, later, rule)),
+  inside: (text: string, check, rule) => check.later(checkBase64, text, rule),
 });

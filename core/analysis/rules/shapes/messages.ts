@@ -4,6 +4,7 @@ import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_LEGACY, LOG_LEVELS, META, type Revision } from '#core/protocol/revisions.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
+import { getOrCreate } from '../state.ts';
 import { elicitationOf, samplingOf } from './client-input.ts';
 import { meta, type Parts, partsOf } from './parts.ts';
 import {
@@ -30,9 +31,6 @@ import {
   text,
 } from './shape.ts';
 
-/** By method. Each is built when first needed, as a short run needs few. */
-type Table = Record<string, (() => Shape) | false>;
-
 const ANY_OTHER = '*';
 const INPUT_REQUIRED = '?';
 const FALLBACK_RULE = 'jsonrpc/schema-violation';
@@ -56,7 +54,7 @@ function inputRequestOf(revision: Revision, parts: Parts): Shape {
   });
 }
 
-function resultsOf(revision: Revision, parts: Parts): Table {
+function resultsOf(revision: Revision, parts: Parts): Members {
   const { since, block } = parts;
   const modern = isModern(revision);
   const hasTasks = revision === '2025-11-25';
@@ -70,10 +68,10 @@ function resultsOf(revision: Revision, parts: Parts): Table {
     cacheScope:
       modern && absentAs('caching/hints-missing', blamed('caching/scope-invalid', oneOf('public', 'private'))),
   };
-  const result = (rule: string, members: Members, node?: NodeName) => (): Shape =>
+  const result = (rule: string, members: Members, node?: NodeName): Shape =>
     blamed(rule, object({ ...common, ...members }, node));
   const nextCursor = optional(blamed('pagination/cursor-type', string));
-  const page = (list: ListName, rule: string, entry: Shape): Table => ({
+  const page = (list: ListName, rule: string, entry: Shape): Members => ({
     [LISTS[list].method]: result(rule, { ...cacheable, nextCursor, [list]: arrayOf(entry) }, 'Page'),
   });
   const greeting = { capabilities: parts.capabilities, instructions: text };
@@ -82,12 +80,11 @@ function resultsOf(revision: Revision, parts: Parts): Table {
 
   return {
     [ANY_OTHER]: result(FALLBACK_RULE, {}),
-    [INPUT_REQUIRED]: () =>
-      object({
-        ...common,
-        requestState: optional(blamed('mrtr/state-not-string', string)),
-        inputRequests: optional(blamed('mrtr/request-kind', mapOf(inputRequestOf(revision, parts)))),
-      }),
+    [INPUT_REQUIRED]: object({
+      ...common,
+      requestState: optional(blamed('mrtr/state-not-string', string)),
+      inputRequests: optional(blamed('mrtr/request-kind', mapOf(inputRequestOf(revision, parts)))),
+    }),
     initialize:
       !modern &&
       result('lifecycle/initialize-shape', { ...greeting, protocolVersion: string, serverInfo: parts.implementation }),
@@ -129,11 +126,11 @@ function resultsOf(revision: Revision, parts: Parts): Table {
   };
 }
 
-function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Table {
+function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Members {
   const modern = isModern(revision);
   const subscriptionId = modern && optional(blamed('subscriptions/id-wrong', id));
   const _meta = optional(blamed(FALLBACK_RULE, object({ [META.subscriptionId]: subscriptionId }, 'Meta')));
-  const params = (rule: string, members: Members) => (): Shape => blamed(rule, object({ _meta, ...members }));
+  const params = (rule: string, members: Members): Shape => blamed(rule, object({ _meta, ...members }));
   const filter = {
     toolsListChanged: flag,
     promptsListChanged: flag,
@@ -141,7 +138,7 @@ function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Tab
     resourceSubscriptions: optional(arrayOf(string)),
   };
   return {
-    [ANY_OTHER]: () => optional(object({ _meta })),
+    [ANY_OTHER]: optional(object({ _meta })),
     'notifications/message': params('logging/shape', { level: oneOf(...LOG_LEVELS), logger: text, data: anything }),
     'notifications/resources/updated': params('subscriptions/update-shape', { uri: resourceUri }),
     'notifications/progress': params('progress/shape', {
@@ -157,78 +154,63 @@ function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Tab
     'notifications/subscriptions/acknowledged':
       modern && params('subscriptions/ack-not-subset', { notifications: object(filter) }),
     'notifications/tasks/status': revision === '2025-11-25' && params(FALLBACK_RULE, task),
-    'notifications/elicitation/complete': revision === '2025-11-25' && (() => object({ elicitationId: string })),
+    'notifications/elicitation/complete': revision === '2025-11-25' && object({ elicitationId: string }),
   };
 }
 
-function requestsOf(revision: Revision, parts: Parts): Table {
+function requestsOf(revision: Revision, parts: Parts): Members {
   // Any request is a fault there, whatever its shape.
-  if (isModern(revision)) return { [ANY_OTHER]: () => optional(anything) };
+  if (isModern(revision)) return { [ANY_OTHER]: optional(anything) };
   const hasTasks = revision === '2025-11-25';
   const _meta = optional(object({ progressToken: optional(id) }, 'Meta'));
   const common = { _meta, task: hasTasks && optional(object({ ttl: optional(integer) })) };
-  const aboutTask = hasTasks && ((): Shape => object({ taskId: string }));
+  const aboutTask = hasTasks && object({ taskId: string });
   return {
-    [ANY_OTHER]: () => optional(object({ _meta })),
-    'sampling/createMessage': () => samplingOf(revision, common, parts),
-    'elicitation/create': revision >= '2025-06-18' && (() => elicitationOf(revision, common)),
+    [ANY_OTHER]: optional(object({ _meta })),
+    'sampling/createMessage': samplingOf(revision, common, parts),
+    'elicitation/create': revision >= '2025-06-18' && elicitationOf(revision, common),
     'tasks/get': aboutTask,
     'tasks/result': aboutTask,
     'tasks/cancel': aboutTask,
-    'tasks/list': hasTasks && (() => optional(object({ _meta, cursor: text }))),
+    'tasks/list': hasTasks && optional(object({ _meta, cursor: text })),
   };
 }
 
 type Lookup = (method: string | undefined) => Shape;
 
-function lookupIn(table: Table): Lookup {
-  const built = new Map<string | undefined, Shape>();
-  return (method) => {
-    const known = built.get(method);
-    if (known) return known;
-    const build = method !== undefined && Object.hasOwn(table, method) && table[method];
-    const key = build ? method : ANY_OTHER;
-    const found = built.get(key) ?? ((build || table[ANY_OTHER]) as () => Shape)();
-    built.set(key, found);
-    return found;
+function lookupIn(table: Members): Lookup {
+  const byMethod = new Map<string | undefined, Shape | false>(Object.entries(table));
+  return (method) => byMethod.get(method) || (table[ANY_OTHER] as Shape);
+}
+
+function shapesOf(revision: Revision): Record<'result' | 'notification' | 'request', Lookup> {
+  const parts = partsOf(revision);
+  return {
+    result: lookupIn(resultsOf(revision, parts)),
+    notification: lookupIn(notificationsOf(revision, parts)),
+    request: lookupIn(requestsOf(revision, parts)),
   };
 }
 
-const BY_REVISION = new Map<Revision, Record<'result' | 'notification' | 'request', Lookup>>();
-
-function shapesOf(revision: Revision): Record<'result' | 'notification' | 'request', Lookup> {
-  let shapes = BY_REVISION.get(revision);
-  if (!shapes) {
-    const parts = partsOf(revision);
-    shapes = {
-      result: lookupIn(resultsOf(revision, parts)),
-      notification: lookupIn(notificationsOf(revision, parts)),
-      request: lookupIn(requestsOf(revision, parts)),
-    };
-    BY_REVISION.set(revision, shapes);
-  }
-  return shapes;
-}
+const shapesByRevision = new Map<Revision, ReturnType<typeof shapesOf>>();
 
 /** What a result claims to be, which is not always what its request asked for. */
 function resultKindOf({ result, asked, parsed, revision }: Check): string | undefined {
   // Without an id it may answer anything, whichever request it was paired with.
   if ((parsed.message?.id ?? null) === null) return ANY_OTHER;
-  if (!isModern(revision))
-    return asked?.task !== undefined && result?.task !== undefined
-      ? 'tasks/create'
-      : methodOf(parsed.method).toolResult
-        ? 'tools/call'
-        : parsed.method;
+  if (!isModern(revision)) {
+    if (asked?.task !== undefined && result?.task !== undefined) return 'tasks/create';
+    return methodOf(parsed.method).toolResult ? 'tools/call' : parsed.method;
+  }
   if (result?.resultType === 'input_required') return INPUT_REQUIRED;
   return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : parsed.method;
 }
 
 const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
 
-function checkMember(check: Check, member: string | string[], expected: Shape, value: unknown): void {
+function checkMember(check: Check, path: string[], expected: Shape, value: unknown): void {
   const outer = check.path;
-  check.path = [member].flat();
+  check.path = path;
   apply(expected, value, check, FALLBACK_RULE);
   check.path = outer;
 }
@@ -237,16 +219,16 @@ function checkMember(check: Check, member: string | string[], expected: Shape, v
 export function checkShape(check: Check): void {
   const { kind, message, method } = check.parsed;
   if (!message) return;
-  const shapes = shapesOf(check.dispatch.assumed ? LATEST_LEGACY : check.revision);
+  const shapes = getOrCreate(shapesByRevision, check.dispatch.assumed ? LATEST_LEGACY : check.revision, shapesOf);
   // Rules of their own cover a result or parameters that are no object.
   if (kind === 'notification' || kind === 'request') {
-    const expected = kind === 'request' ? shapes.request(method) : shapes.notification(method);
+    const expected = shapes[kind](method);
     const { params } = message;
-    if (params === undefined ? !expected.presence : isObject(params)) checkMember(check, 'params', expected, params);
-  } else if (kind === 'error') checkMember(check, 'error', ERROR, message.error);
+    if (params === undefined ? !expected.presence : isObject(params)) checkMember(check, ['params'], expected, params);
+  } else if (kind === 'error') checkMember(check, ['error'], ERROR, message.error);
   else if (check.result) {
-    checkMember(check, 'result', shapes.result(resultKindOf(check)), check.result);
-    const outcome = check.context.model.tasks.of(check.parsed.exchange)?.outcome;
+    checkMember(check, ['result'], shapes.result(resultKindOf(check)), check.result);
+    const outcome = check.model.tasks.of(check.parsed.exchange)?.outcome;
 
     // Of the extension, a finished task holds the tool's result, which need not repeat `resultType`.
     if (method === 'tasks/get' && outcome?.response === check.parsed.index && outcome.state === 'ok')

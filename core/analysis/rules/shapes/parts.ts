@@ -72,7 +72,7 @@ export function partsOf(revision: Revision): Parts {
     return typeof value.blob === 'string' ? withBlob : blamed('resources/contents-no-body', bodiless);
   });
 
-  const blockOf = (members: Record<string, Shape>): Shape => object({ ...members, annotations, _meta }, 'Block');
+  const blockOf = (members: Members): Shape => object({ ...members, annotations, _meta }, 'Block');
   const binary = blockOf({ data: blamedInside('content/data-not-base64', base64), mimeType: string });
   const media = { text: blockOf({ text: string }), image: binary, audio: revision >= '2025-03-26' && binary };
   const links = {

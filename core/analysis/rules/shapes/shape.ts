@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '#core/base/json/value.ts';
 import { runNow } from '#core/base/slices.ts';
-import { runJobs } from '../backlog.ts';
+import type { Job } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
 import { describePosition, quote } from '../wording.ts';
@@ -50,20 +50,12 @@ function applyAt(step: string | number, shape: Shape, value: unknown, check: Che
   check.path.pop();
 }
 
-function applyToEach(
-  steps: Iterable<string | number>,
-  shape: Shape,
-  parent: unknown,
-  check: Check,
-  rule: string,
-): void {
-  check.later(function* (later) {
-    let done = 0;
-    for (const step of steps) {
-      applyAt(step, shape, (parent as JsonObject)[step], later, rule);
-      if (++done % STRIDE === 0) yield;
-    }
-  });
+function* applyToEach(check: Check, steps: Iterable<string | number>, shape: Shape, parent: object, rule: string): Job {
+  let done = 0;
+  for (const step of steps) {
+    applyAt(step, shape, (parent as JsonObject)[step], check, rule);
+    if (++done % STRIDE === 0) yield;
+  }
 }
 
 /** One layout for all shapes keeps the walk fast. */
@@ -116,7 +108,7 @@ export const arrayOf = (element: Shape): Shape =>
     expected: 'an array',
     fits: Array.isArray,
     inside(values: unknown[], check, rule) {
-      if (values.length > STRIDE) applyToEach(values.keys(), element, values, check, rule);
+      if (values.length > STRIDE) check.later(applyToEach, values.keys(), element, values, rule);
       else for (let index = 0; index < values.length; index++) applyAt(index, element, values[index], check, rule);
     },
   });
@@ -125,7 +117,7 @@ export const arrayOf = (element: Shape): Shape =>
 export const mapOf = (member: Shape): Shape =>
   shape({
     ...anyObject,
-    inside: (value: JsonObject, check, rule) => applyToEach(Object.keys(value), member, value, check, rule),
+    inside: (value: JsonObject, check, rule) => check.later(applyToEach, Object.keys(value), member, value, rule),
   });
 
 function reportAbsent(required: [string, Shape][], value: JsonObject, check: Check, rule: string): void {
@@ -144,8 +136,7 @@ export function object(shapes: Members, node?: NodeName): Shape {
   let members: Map<string, Shape> | undefined;
   let required: [string, Shape][] = [];
   return shape({
-    expected: anyObject.expected,
-    fits: isObject,
+    ...anyObject,
     inside(value: JsonObject, check, rule) {
       // Filed at first use, as a short run meets few of the shapes.
       if (!members) {
@@ -187,7 +178,7 @@ function conforms(candidate: Shape, value: unknown): boolean {
     dispatch: { assumed: true },
     reportAs: () => faults++,
     visit() {},
-    later: (job: Parameters<Check['later']>[0]) => runNow(runJobs([job(trial)])),
+    later: (work: (...args: unknown[]) => Job, ...args: unknown[]) => runNow(work(trial, ...args)),
   } as unknown as Check;
   apply(candidate, value, trial, '');
   return faults === 0;
