@@ -1,4 +1,5 @@
 type Numbers = Uint8Array | Int32Array | Uint32Array | Float64Array;
+type NumbersClass = new (length: number) => Numbers;
 
 /** A growing list of numbers that costs only their bytes. */
 export class Column {
@@ -6,11 +7,9 @@ export class Column {
   /** Longer than `length`. A hot loop reads it directly, as `get` meets several kinds of array and is slow for it. */
   values: Numbers;
   #capacity = 256;
-  readonly #create: new (
-    length: number,
-  ) => Numbers;
+  readonly #create: NumbersClass;
 
-  constructor(create: new (length: number) => Numbers = Uint32Array) {
+  constructor(create: NumbersClass = Uint32Array) {
     this.#create = create;
     this.values = new create(this.#capacity);
   }
@@ -40,7 +39,7 @@ export class Column {
   }
 
   slice(from: number, count: number): number[] {
-    return Array.from(this.values.subarray(Math.min(from, this.length), Math.min(from + count, this.length)));
+    return Array.from(this.values.subarray(from, Math.min(from + count, this.length)));
   }
 
   /** In an ascending column, the first position whose value is not below `value`. */

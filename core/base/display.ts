@@ -19,10 +19,8 @@ export const excerpt = (text: string, limit: number): string =>
   visible(text.slice(0, limit)) + (text.length > limit ? '…' : '');
 
 /** One line of at most `limit` source characters, with every control character spelled out. */
-export function oneLine(text: string, limit = 300): string {
-  const line = text.slice(0, limit).replace(HIDDEN, escapeCharacter);
-  return text.length > limit ? `${line}…` : line;
-}
+export const oneLine = (text: string, limit = 300): string =>
+  text.slice(0, limit).replace(HIDDEN, escapeCharacter) + (text.length > limit ? '…' : '');
 
 export function formatSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;

@@ -1,15 +1,14 @@
-import { indentJson } from '#core/base/json/indent.ts';
 import { children, sourceAt } from '#core/base/json/scan.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import type { Work } from '#core/base/slices.ts';
-import { toBytes, toText } from '#core/base/utf8.ts';
+import { toBytes } from '#core/base/utf8.ts';
 import type { ListPages } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { declares, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { payloadOf } from '#core/protocol/message.ts';
 import { META } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import { type ChangeKind, jsonChanges, stringIn, type ValueChange } from './json-changes.ts';
+import { compact, jsonChanges, membersOf, stringIn, type ValueChange } from './json-changes.ts';
 import type { ServerDescription } from './server-description.ts';
 
 export type SectionName = 'server' | 'capabilities' | ListName;
@@ -17,11 +16,8 @@ export type SectionName = 'server' | 'capabilities' | ListName;
 /** How much of a section one side's trace holds. */
 type Coverage = 'complete' | 'incomplete' | 'not listed';
 
-export interface EntryChange {
-  change: ChangeKind;
+export interface EntryChange extends Omit<ValueChange, 'path'> {
   key: string;
-  before?: Uint8Array;
-  after?: Uint8Array;
   /** Where a changed entry differs. */
   values: ValueChange[];
 }
@@ -65,10 +61,7 @@ function serverOf(server: ServerDescription): Side {
 function capabilitiesOf(server: ServerDescription): Side {
   if (server.run.greetingFrame === undefined) return NOT_LISTED;
   const source = greetingAt(server, 'capabilities') ?? toBytes('{}');
-  const members = [...children(source, 0)].map(
-    ({ key, start, end }) => [`${key}`, source.subarray(start, end)] as const,
-  );
-  return { coverage: 'complete', entries: new Map(members) };
+  return { coverage: 'complete', entries: new Map(membersOf(source).map((each) => [`${each.step}`, each.source])) };
 }
 
 function* entriesOf(trace: Trace, name: ListName, listed: ListPages | undefined): Work<Side> {
@@ -79,7 +72,7 @@ function* entriesOf(trace: Trace, name: ListName, listed: ListPages | undefined)
     const page = storedAt(trace, frame, path) ?? toBytes('[]');
     for (const { start, end } of children(page, 0)) {
       const source = page.subarray(start, end);
-      let key = stringIn(sourceAt(source, [LISTS[name].key])) ?? toText(indentJson(source, 0));
+      let key = stringIn(sourceAt(source, [LISTS[name].key])) ?? compact(source);
       if (entries.has(key)) {
         repeats.set(key, (repeats.get(key) ?? 1) + 1);
         key = `${key} (${repeats.get(key)})`;
@@ -118,13 +111,8 @@ export function* compareServers(before: ServerDescription, after: ServerDescript
     yield* sectionOf('capabilities', capabilitiesOf(before), capabilitiesOf(after)),
   ];
   for (const name of LIST_NAMES) {
-    sections.push(
-      yield* sectionOf(
-        name,
-        yield* entriesOf(before.trace, name, before.lists[name]),
-        yield* entriesOf(after.trace, name, after.lists[name]),
-      ),
-    );
+    const old = yield* entriesOf(before.trace, name, before.lists[name]);
+    sections.push(yield* sectionOf(name, old, yield* entriesOf(after.trace, name, after.lists[name])));
   }
   return sections;
 }

@@ -1,4 +1,5 @@
 import { compareNumber } from 'lossless-json';
+import { indentJson } from '#core/base/json/indent.ts';
 import { children, OPEN_ARRAY, OPEN_OBJECT, QUOTE, sourceAt } from '#core/base/json/scan.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
@@ -22,6 +23,8 @@ interface Member {
 /** The order of their elements means nothing. */
 const SETS = new Set<unknown>(['required', 'enum', 'type']);
 
+export const compact = (source: Uint8Array): string => toText(indentJson(source, 0));
+
 const isNumber = (source: Uint8Array): boolean => /[-\d]/.test(String.fromCharCode(source[0] as number));
 
 export const stringIn = (source: Uint8Array | undefined): string | undefined =>
@@ -31,7 +34,7 @@ export const stringIn = (source: Uint8Array | undefined): string | undefined =>
 const identityOf = (source: Uint8Array): string =>
   source[0] === QUOTE ? JSON.stringify(stringIn(source)) : toText(source);
 
-const membersOf = (source: Uint8Array): Member[] =>
+export const membersOf = (source: Uint8Array): Member[] =>
   Array.from(children(source, 0), ({ key, start, end }) => ({ step: key, source: source.subarray(start, end) }));
 
 type Identify = (member: Member) => string | number | undefined;
@@ -41,11 +44,11 @@ const byValue: Identify = ({ source }) => identityOf(source);
 /** As the arguments of a prompt, of which one may be inserted before the others. */
 const byName: Identify = ({ source }) => stringIn(sourceAt(source, ['name']));
 
-function identifierOf(isArray: boolean, name: unknown, sides: Member[][]): Identify {
-  const tellsApart = (identify: Identify): boolean =>
-    sides.every((members) => new Set([undefined, ...members.map(identify)]).size === members.length + 1);
-  if (!isArray) return byStep;
-  return (SETS.has(name) ? [byValue] : [byName]).find(tellsApart) ?? byStep;
+/** How to match up the elements of two arrays. Positions are used when values or names are missing or repeat. */
+function identifierOf(name: unknown, sides: readonly Member[][]): Identify {
+  const identify = SETS.has(name) ? byValue : byName;
+  const isUnique = sides.every((members) => new Set([undefined, ...members.map(identify)]).size === members.length + 1);
+  return isUnique ? identify : byStep;
 }
 
 function collect(before: Uint8Array, after: Uint8Array, path: JsonPath, changes: ValueChange[]): void {
@@ -58,12 +61,10 @@ function collect(before: Uint8Array, after: Uint8Array, path: JsonPath, changes:
     if (!same) changes.push({ change: 'changed', path, before, after });
     return;
   }
-  const sides = [membersOf(before), membersOf(after)];
-  const identify = identifierOf(before[0] === OPEN_ARRAY, path.at(-1), sides);
-  const [old, current] = sides.map((members) => new Map(members.map((member) => [identify(member), member]))) as [
-    Map<unknown, Member>,
-    Map<unknown, Member>,
-  ];
+  const sides = [membersOf(before), membersOf(after)] as const;
+  const identify = before[0] === OPEN_ARRAY ? identifierOf(path.at(-1), sides) : byStep;
+  const index = (members: Member[]) => new Map(members.map((member) => [identify(member), member]));
+  const [old, current] = [index(sides[0]), index(sides[1])];
   for (const [identity, { step, source }] of current) {
     const earlier = old.get(identity);
     if (earlier) collect(earlier.source, source, [...path, step], changes);

@@ -1,10 +1,9 @@
 import { counted, formatCount, oneLine } from '#core/base/display.ts';
-import { indentJson } from '#core/base/json/indent.ts';
 import { formatPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { forEachList, LISTS } from '#core/protocol/lists.ts';
 import { differs, type EntryChange, type Section, type SectionName } from './comparison.ts';
-import type { ChangeKind, ValueChange } from './json-changes.ts';
+import { type ChangeKind, compact, type ValueChange } from './json-changes.ts';
 
 /** Its texts are single lines, with controls spelled out. */
 export interface CompareRow {
@@ -17,6 +16,8 @@ export interface CompareRow {
 /** One line of a report. */
 export type ComparisonLine = Section | EntryChange | ValueChange;
 
+type Sources = Pick<ValueChange, 'before' | 'after'>;
+
 const KINDS: ChangeKind[] = ['added', 'removed', 'changed'];
 const SIGNS: Record<ChangeKind, string> = { added: '+', removed: '-', changed: '~' };
 const SHOWN_CHARACTERS = 100;
@@ -28,8 +29,6 @@ const TERMS: Record<SectionName, [title: string, singular: string, plural?: stri
   capabilities: ['Capabilities', 'capability', 'capabilities'],
   ...forEachList((name): [string, string] => [LISTS[name].label, LISTS[name].label.toLowerCase().slice(0, -1)]),
 };
-
-const compact = (source: Uint8Array): string => toText(indentJson(source, 0));
 
 const tallyOf = ({ changes }: Section): [ChangeKind, number][] =>
   KINDS.map((kind): [ChangeKind, number] => [kind, changes.filter(({ change }) => change === kind).length]).filter(
@@ -49,7 +48,7 @@ function describeSection(section: Section): string {
   return [...counts, ...gapsIn(section)].join(', ') || 'none';
 }
 
-function describeValues({ before, after }: Pick<ValueChange, 'before' | 'after'>): string {
+function describeValues({ before, after }: Sources): string {
   const texts = [before, after].flatMap((source) => (source ? [compact(source)] : []));
   const [first = '', second = ''] = texts;
   let shared = 0;
@@ -92,7 +91,7 @@ export function summarize(sections: Section[]): string {
 }
 
 /** JSON text with the values put in as they were sent. */
-function withSources(members: object, { before, after }: Pick<ValueChange, 'before' | 'after'>, more = ''): string {
+function withSources(members: object, { before, after }: Sources, more = ''): string {
   const sources = `${before ? `,"before":${toText(before)}` : ''}${after ? `,"after":${toText(after)}` : ''}`;
   return `${JSON.stringify(members).slice(0, -1)}${sources}${more}}`;
 }

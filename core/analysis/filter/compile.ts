@@ -17,7 +17,7 @@ export function compileFilter(filter: Filter, testOf: (term: Term, wanted: boole
 }
 
 export function readsFindings(filter: Filter): boolean {
-  if (filter.type === 'text' || filter.type === 'field')
-    return filter.type === 'field' && filter.field.readsFindings === true;
-  return (filter.type === 'not' ? [filter.part] : filter.parts).some(readsFindings);
+  if (filter.type === 'not') return readsFindings(filter.part);
+  if (filter.type === 'field') return filter.field.readsFindings === true;
+  return filter.type !== 'text' && filter.parts.some(readsFindings);
 }

@@ -26,41 +26,34 @@ export const choiceType = (choices: Record<string, Choice>): FieldType => ({
   },
 });
 
-/** One of the words that a column of the index holds by position. */
+/** One of `names`, each with a condition of the same form. */
+export const namesType = <Name extends string>(
+  names: readonly Name[],
+  conditionOf: (name: Name, position: number) => Condition,
+): FieldType =>
+  choiceType(Object.fromEntries(names.map((name, position) => [name, { condition: conditionOf(name, position) }])));
+
+/** One of `names`, for a column of the index that holds positions in `names`. */
 export const listType = (names: readonly string[], columnOf: (source: FilterSource) => Column): FieldType =>
-  choiceType(
-    Object.fromEntries(
-      names.map((name, position): [string, Choice] => [
-        name,
-        {
-          condition(source) {
-            const column = columnOf(source);
-            return (frame) => column.get(frame) === position;
-          },
-        },
-      ]),
-    ),
-  );
+  namesType(names, (_, position) => (source) => {
+    const column = columnOf(source);
+    return (frame) => column.get(frame) === position;
+  });
 
 type Fits = (text: string) => boolean;
+type Matcher = (value: string) => Fits;
 
 /** `=` asks for exactly the value. After `:`, case is ignored, and a value without `*` is given to `loosely`. */
-function textTest(value: string, operator: Operator, loosely: (value: string) => Fits): Fits {
+function textTest(value: string, operator: Operator, loosely: Matcher): Fits {
   if (operator === '=') return (text) => text === value;
   const fits = (value.includes('*') ? wildcard : loosely)(value.toLowerCase());
   return (text) => fits(text.toLowerCase());
 }
 
-export const anywhere =
-  (value: string): Fits =>
-  (text) =>
-    text.includes(value);
+export const anywhere: Matcher = (value) => (text) => text.includes(value);
 
 /** `read` and `resources` both fit `resources/read`, while `initialize` does not fit `notifications/initialized`. */
-export const wholeSegments =
-  (value: string): Fits =>
-  (text) =>
-    `/${text}/`.includes(`/${value.replace(/\/$/, '')}/`);
+export const wholeSegments: Matcher = (value) => (text) => `/${text}/`.includes(`/${value.replace(/\/$/, '')}/`);
 
 /** Tests a column of strings, each distinct one only once. */
 export function columnTest(column: TextColumn, fits: Fits): (frame: number) => boolean {
@@ -74,7 +67,7 @@ export function columnTest(column: TextColumn, fits: Fits): (frame: number) => b
 }
 
 export const textType = (
-  loosely: (value: string) => Fits,
+  loosely: Matcher,
   condition: (fits: Fits) => Condition,
   suggest: FieldType['suggest'],
 ): FieldType => ({
@@ -101,7 +94,7 @@ const COMPARISONS: Record<Operator, (limit: number) => (value: number) => boolea
 
 /** A number to compare with, or a range `low..high`. A frame that has no such number fits neither. */
 export function numberType(
-  numberOf: (source: FilterSource) => (frame: number) => number | undefined,
+  numberOf: (frame: number, source: FilterSource) => number | undefined,
   { units = {}, operator = ':', suggest = () => [] }: NumberOptions = {},
 ): FieldType {
   const suffixes = Object.keys(units);
@@ -125,12 +118,9 @@ export function numberType(
         };
       }
       const fits = high === undefined ? COMPARISONS[given](low) : (number: number) => number >= low && number <= high;
-      return (source) => {
-        const numberAt = numberOf(source);
-        return (frame) => {
-          const number = numberAt(frame);
-          return number !== undefined && fits(number);
-        };
+      return (source) => (frame) => {
+        const number = numberOf(frame, source);
+        return number !== undefined && fits(number);
       };
     },
   };

@@ -9,6 +9,7 @@ import {
   choiceType,
   columnTest,
   listType,
+  namesType,
   numberType,
   textType,
   wholeSegments,
@@ -20,9 +21,8 @@ const SIZE_UNITS = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20
 
 /** The exchange that a frame opens or answers, as opposed to one that it only belongs to. */
 export function ownExchange(model: TraceModel, frame: number): Exchange | undefined {
-  if (model.frames.exchanges.get(frame) < 0) return undefined;
-  const exchange = model.exchangeOf(frame) as Exchange;
-  return exchange.request === frame || exchange.response === frame ? exchange : undefined;
+  const exchange = model.exchangeOf(frame);
+  return exchange?.request === frame || exchange?.response === frame ? exchange : undefined;
 }
 
 const ofExchange =
@@ -59,10 +59,7 @@ const STATES: Record<string, Choice> = {
   junk: { hint: 'no message, where one was due', condition: ofKind('junk', 'invalid') },
   redacted: {
     hint: 'holds a credential',
-    condition:
-      ({ model }) =>
-      (frame) =>
-        (model.frames.flags.get(frame) & FLAG.redacted) !== 0,
+    condition: (source) => (frame) => (source.model.frames.flags.get(frame) & FLAG.redacted) !== 0,
   },
 };
 
@@ -95,20 +92,11 @@ const subjectType = (isMethod: (method: string) => boolean): FieldType =>
   );
 
 /** The error code of a reply. One that answers no request has no exchange to keep it. */
-const codeOf =
-  ({ model, codeOf: read }: FilterSource) =>
-  (frame: number): number | undefined => {
-    const exchange = ownExchange(model, frame);
-    if (exchange?.response === frame) return exchange.code;
-    return model.frames.kind(frame) === 'error' ? read(frame) : undefined;
-  };
-
-const findingOf = (least: (typeof LEVELS)[number]): Choice => ({
-  condition: (source) => (frame) => {
-    const level = source.levelOf(frame);
-    return level !== undefined && isAtLeast(level, least);
-  },
-});
+function codeOf(frame: number, source: FilterSource): number | undefined {
+  const exchange = ownExchange(source.model, frame);
+  if (exchange?.response === frame) return exchange.code;
+  return source.model.frames.kind(frame) === 'error' ? source.codeOf(frame) : undefined;
+}
 
 /** The rest of the language, as the help shows it. */
 export const FILTER_SYNTAX: readonly Pick<Field, 'example' | 'about'>[] = [
@@ -157,7 +145,7 @@ export const FIELDS: readonly Field[] = [
     name: 'status',
     about: 'The HTTP status',
     example: 'status>=400',
-    type: numberType((source) => source.statusOf, { suggest: fromExchanges(({ status }) => status) }),
+    type: numberType((frame, source) => source.statusOf(frame), { suggest: fromExchanges(({ status }) => status) }),
   },
   {
     name: 'id',
@@ -165,12 +153,10 @@ export const FIELDS: readonly Field[] = [
     example: 'id:7',
     type: textType(
       wildcard,
-      (fits) =>
-        ({ model }) =>
-        (frame) => {
-          const id = model.frames.exchanges.get(frame) < 0 ? undefined : model.exchangeOf(frame)?.id;
-          return (typeof id === 'string' || typeof id === 'number') && fits(String(id));
-        },
+      (fits) => (source) => (frame) => {
+        const id = source.model.exchangeOf(frame)?.id;
+        return (typeof id === 'string' || typeof id === 'number') && fits(String(id));
+      },
       () => [],
     ),
   },
@@ -178,31 +164,21 @@ export const FIELDS: readonly Field[] = [
     name: 'ms',
     about: 'The time from a request to its end',
     example: 'ms>100',
-    type: numberType((source) => source.latencyOf, { units: TIME_UNITS, operator: '>' }),
+    type: numberType((frame, source) => source.latencyOf(frame), { units: TIME_UNITS, operator: '>' }),
   },
   {
     name: 'size',
     about: 'The bytes in a frame',
     example: 'size>1mb',
-    type: numberType(
-      ({ model }) =>
-        (frame) =>
-          model.frames.sizes.get(frame),
-      { units: SIZE_UNITS, operator: '>' },
-    ),
+    type: numberType((frame, { model }) => model.frames.sizes.get(frame), { units: SIZE_UNITS, operator: '>' }),
   },
   {
     name: 'time',
     about: 'The time since the trace began',
     example: 'time:2s..5s',
-    type: numberType(
-      ({ model }) =>
-        (frame) =>
-          model.frames.times.get(frame),
-      { units: TIME_UNITS, operator: '>' },
-    ),
+    type: numberType((frame, { model }) => model.frames.times.get(frame), { units: TIME_UNITS, operator: '>' }),
   },
-  { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType(() => (frame) => frame) },
+  { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType((frame) => frame) },
   {
     name: 'dir',
     about: 'To the server (out), from it (in), or an event (local)',
@@ -230,18 +206,17 @@ export const FIELDS: readonly Field[] = [
     name: 'stream',
     about: 'The number of an HTTP request and its response',
     example: 'stream:3',
-    type: numberType(
-      ({ model }) =>
-        (frame) =>
-          model.frames.streams.get(frame) || undefined,
-    ),
+    type: numberType((frame, { model }) => model.frames.streams.get(frame) || undefined),
     unfolds: true,
   },
   {
     name: 'finding',
     about: 'Has a finding of this level or above',
     example: 'finding:warning',
-    type: choiceType(Object.fromEntries(LEVELS.map((level) => [level, findingOf(level)]))),
+    type: namesType(LEVELS, (least) => (source) => (frame) => {
+      const level = source.levelOf(frame);
+      return level !== undefined && isAtLeast(level, least);
+    }),
     readsFindings: true,
     unfolds: true,
   },

@@ -88,16 +88,10 @@ export function tokenize(text: string): Token[] {
     const symbol = matchAt(SYMBOL, text, start)?.[0].toLowerCase();
     if (symbol) tokens.push({ type: SYMBOLS[symbol] ?? (symbol as 'or'), start, end: start + symbol.length });
     else {
-      const [opening = '', name, operator = name && ':'] = matchAt(FIELD_START, text, start) ?? [];
+      const [opening = '', name, sign] = matchAt(FIELD_START, text, start) ?? [];
+      const operator = (name && (sign ?? ':')) as Word['operator'];
       const valueStart = start + opening.length;
-      tokens.push({
-        type: 'word',
-        start,
-        name,
-        operator: operator as Word['operator'],
-        valueStart,
-        ...readValue(text, valueStart),
-      });
+      tokens.push({ type: 'word', start, name, operator, valueStart, ...readValue(text, valueStart) });
     }
     start = (tokens.at(-1) as Token).end;
   }

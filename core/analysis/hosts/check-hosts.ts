@@ -1,8 +1,9 @@
 import { oneLine } from '#core/base/display.ts';
-import { arrayAt, at, formatPath, isObject, type JsonObject } from '#core/base/json/value.ts';
+import { arrayAt, at, formatPath, isObject, objectAt } from '#core/base/json/value.ts';
 import { inSlices, type Work } from '#core/base/slices.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { keyOf, listOfMethod } from '#core/protocol/lists.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
@@ -21,7 +22,7 @@ function consequenceOf({ kind, method, message }: Received, { path, envelope }: 
   if (kind === 'notification') return `drops ${oneLine(method, 80)}`;
   if (kind === 'request') return `refuses the ${oneLine(method, 80)} request`;
   if (envelope) return `discards the reply to ${oneLine(method, 80)}, and waits until it times out`;
-  if (method === 'initialize' || method === 'server/discover') return 'fails to connect';
+  if (methodOf(method).handshake) return 'fails to connect';
   if (!list) return `rejects the ${method} result`;
   const key = keyOf(list, at(message, ...path.slice(0, 3)));
   return `rejects the whole of ${method}${key === undefined ? '' : ` because of ${quote(key)}`}`;
@@ -74,14 +75,12 @@ function* checkFrame(trace: Trace, findings: Findings, frame: number, signal?: A
   const received = receivedIn(trace, findings, frame);
   if (!received) return;
   const list = listOfMethod(received.method);
-  const entries = list && arrayAt(received.message, 'result', list);
-  if (!entries?.length) return report(findings, frame, received, 0);
+  const { message } = received;
+  const entries = list && arrayAt(message, 'result', list);
+  if (!list || !entries?.length) return report(findings, frame, received, 0);
   for (let offset = 0; offset < entries.length && !signal?.aborted; offset += ENTRIES_AT_ONCE, yield) {
-    const result = {
-      ...(received.message.result as JsonObject),
-      [list as string]: entries.slice(offset, offset + ENTRIES_AT_ONCE),
-    };
-    report(findings, frame, { ...received, message: { ...received.message, result } }, offset);
+    const result = { ...objectAt(message, 'result'), [list]: entries.slice(offset, offset + ENTRIES_AT_ONCE) };
+    report(findings, frame, { ...received, message: { ...message, result } }, offset);
   }
 }
 
@@ -95,11 +94,8 @@ export interface HostCheckOptions {
  * Adds a hint for each message of the trace that the official TypeScript SDK would reject. A later call goes on from
  * where the last one ended.
  */
-export async function checkHosts(
-  trace: Trace,
-  findings: Findings,
-  { restMs = 0, signal }: HostCheckOptions = {},
-): Promise<void> {
+export async function checkHosts(trace: Trace, findings: Findings, options: HostCheckOptions = {}): Promise<void> {
+  const { restMs, signal } = options;
   if (!findings.runs(RULE, undefined)) return;
   const [start, end] = [checkedUpTo.get(findings) ?? 0, trace.length];
   checkedUpTo.set(findings, end);

@@ -1,5 +1,6 @@
-import * as second from '@modelcontextprotocol/core';
-import * as first from '@modelcontextprotocol/sdk/types.js';
+import * as sdk2 from '@modelcontextprotocol/core';
+import * as sdk1 from '@modelcontextprotocol/sdk/types.js';
+import type { core, ZodType } from 'zod';
 import { arrayAt, at, isObject, type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.ts';
 
 export interface Objection {
@@ -10,28 +11,17 @@ export interface Objection {
   envelope?: true;
 }
 
-interface Issue {
-  path: PropertyKey[];
-  message: string;
-  /** Of a union: the issues of each alternative. */
-  errors?: Issue[][];
-}
-
-interface Schema {
-  safeParse(value: unknown): { error?: { issues: unknown[] } };
-}
-
 export interface Sdk {
   name: string;
   speaksModern: boolean;
-  envelopes: Record<string, Schema>;
+  envelopes: Record<string, ZodType>;
   /** By method. */
-  results: Map<unknown, Schema>;
-  messages: Map<unknown, Schema>;
+  results: Map<unknown, ZodType>;
+  messages: Map<unknown, ZodType>;
 }
 
 /** The schemas that the SDK's `Client` parses each message with. Both versions give them the same names. */
-function describe(name: string, sdk: typeof first | typeof second, speaksModern: boolean): Sdk {
+function describe(name: string, sdk: typeof sdk1 | typeof sdk2, speaksModern: boolean): Sdk {
   const incoming = [...sdk.ServerNotificationSchema.options, ...sdk.ServerRequestSchema.options];
   return {
     name,
@@ -42,9 +32,9 @@ function describe(name: string, sdk: typeof first | typeof second, speaksModern:
       result: sdk.JSONRPCResultResponseSchema,
       error: sdk.JSONRPCErrorResponseSchema,
     },
-    results: new Map<string, Schema>([
+    results: new Map<string, ZodType>([
       ['initialize', sdk.InitializeResultSchema],
-      ['server/discover', second.DiscoverResultSchema],
+      ['server/discover', sdk2.DiscoverResultSchema],
       ['resources/list', sdk.ListResourcesResultSchema],
       ['resources/templates/list', sdk.ListResourceTemplatesResultSchema],
       ['resources/read', sdk.ReadResourceResultSchema],
@@ -54,24 +44,24 @@ function describe(name: string, sdk: typeof first | typeof second, speaksModern:
       ['prompts/get', sdk.GetPromptResultSchema],
       ['completion/complete', sdk.CompleteResultSchema],
       ...['ping', 'logging/setLevel', 'resources/subscribe', 'resources/unsubscribe'].map(
-        (method): [string, Schema] => [method, sdk.EmptyResultSchema],
+        (method): [string, ZodType] => [method, sdk.EmptyResultSchema],
       ),
     ]),
     messages: new Map(incoming.map((schema) => [schema.shape.method.value, schema])),
   };
 }
 
-export const SDKS = [describe('1.x', first, false), describe('2.x', second, true)];
+export const SDKS = [describe('1.x', sdk1, false), describe('2.x', sdk2, true)];
 
 /** Of the alternatives of a union, the one with the fewest issues is the one that was meant. */
-function narrowest(issue: Issue, base: JsonPath): Objection {
+function narrowest(issue: core.$ZodIssue, base: JsonPath): Objection {
   const path = [...base, ...(issue.path as JsonPath)];
-  const closest = issue.errors?.toSorted((a, b) => a.length - b.length)[0]?.[0];
+  const closest = issue.code === 'invalid_union' && issue.errors.toSorted((a, b) => a.length - b.length)[0]?.[0];
   return closest ? narrowest(closest, path) : { path, reason: issue.message };
 }
 
-const objectionsOf = (schema: Schema | undefined, value: unknown, base: JsonPath): Objection[] =>
-  (schema?.safeParse(value).error?.issues ?? []).map((issue) => narrowest(issue as Issue, base));
+const objectionsOf = (schema: ZodType | undefined, value: unknown, base: JsonPath): Objection[] =>
+  (schema?.safeParse(value).error?.issues ?? []).map((issue) => narrowest(issue, base));
 
 const CACHEABLE = /\/list$|^resources\/read$/;
 

@@ -26,10 +26,8 @@ function inWords(event: TraceEvent): EventWords {
     case 'connect': {
       const { name, url, command, args, transport } = event.target;
       const where = url ?? (command ? [command, args ?? []].flat().join(' ') : name);
-      return {
-        label: event.tap ? 'Tapping' : (CONNECT_LABELS[event.reason] ?? 'Connecting'),
-        text: `${where} over ${transport}`,
-      };
+      const label = event.tap ? 'Tapping' : (CONNECT_LABELS[event.reason] ?? 'Connecting');
+      return { label, text: `${where} over ${transport}` };
     }
     case 'spawn':
       return { label: 'Started', text: event.pid === undefined ? event.file : `process ${event.pid}, ${event.file}` };

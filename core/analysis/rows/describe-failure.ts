@@ -27,10 +27,8 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Fai
   const path = exchange?.responsePath ?? [];
   const message = at(trace.message(frame), ...path);
   if (exchange?.toolError) {
-    const text =
-      arrayAt(message, 'result', 'content')
-        ?.map((block) => stringAt(block, 'text'))
-        .find(Boolean) ?? '';
+    const blocks = arrayAt(message, 'result', 'content') ?? [];
+    const text = blocks.map((block) => stringAt(block, 'text')).find(Boolean) ?? '';
     const meaning = 'The call reached the tool, which reports with isError that it failed. This is no JSON-RPC error.';
     return { kind: 'tool', name: 'Tool error', meaning, request, text: excerpt(text, LONGEST_TEXT) };
   }

@@ -21,40 +21,31 @@ function toneOf(level: string): NotificationSummary['tone'] {
   return severity === 0 ? 'warning' : 'error';
 }
 
+function line(...parts: (string | undefined)[]): string {
+  const present = parts.flatMap((part) => part?.slice(0, LONGEST_TEXT + 1) || []);
+  return oneLine(present.join('  '), LONGEST_TEXT);
+}
+
 /** One line on the notification in a frame. JSON in it is quoted from the recorded bytes. */
 export function describeNotification(trace: Trace, frame: number): NotificationSummary {
   const message = trace.message(frame);
-  if (Array.isArray(message))
-    return { label: 'batch', text: oneLine(toText(trace.bytes(frame, LONGEST_TEXT * 2)), LONGEST_TEXT) };
+  if (Array.isArray(message)) return { label: 'batch', text: line(toText(trace.bytes(frame, LONGEST_TEXT * 2))) };
   const method = stringAt(message, 'method') ?? '';
   const params = at(message, 'params');
   const source = (...path: string[]): string =>
     toText(sourceAt(trace.payload(frame), ['params', ...path])?.subarray(0, LONGEST_TEXT * 4) ?? new Uint8Array());
-  const line = (...parts: (string | undefined)[]): string =>
-    oneLine(
-      parts
-        .map((part) => part?.slice(0, LONGEST_TEXT + 1))
-        .filter(Boolean)
-        .join('  '),
-      LONGEST_TEXT,
-    );
   const label = oneLine(method.replace(/^notifications\//, ''), 60);
 
   if (method === 'notifications/message') {
     const level = stringAt(params, 'level') ?? 'log';
     const logger = stringAt(params, 'logger');
-    return {
-      label: oneLine(level, 20),
-      tone: toneOf(level),
-      text: line(logger && `[${logger}]`, stringAt(params, 'data') ?? source('data')),
-    };
+    const text = line(logger && `[${logger}]`, stringAt(params, 'data') ?? source('data'));
+    return { label: oneLine(level, 20), tone: toneOf(level), text };
   }
   if (method === 'notifications/progress') {
     const total = numberAt(params, 'total') === undefined ? '' : ` of ${source('total')}`;
-    return {
-      label,
-      text: line(source('progress') + total, stringAt(params, 'message'), trace.model.exchangeOf(frame)?.subject),
-    };
+    const subject = trace.model.exchangeOf(frame)?.subject;
+    return { label, text: line(source('progress') + total, stringAt(params, 'message'), subject) };
   }
   if (method === 'notifications/subscriptions/acknowledged') return { label, text: line(source('notifications')) };
   const uri = stringAt(params, 'uri');

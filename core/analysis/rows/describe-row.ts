@@ -7,7 +7,7 @@ import { parsePayload } from '#core/protocol/message.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
-import { isAtLeast, type Level } from '../rules/rule.ts';
+import { LEVELS, type Level } from '../rules/rule.ts';
 import { describeEvent } from './describe-event.ts';
 import { describeNotification } from './describe-notification.ts';
 import { isFault, latencyOf } from './faults.ts';
@@ -60,13 +60,13 @@ function progressOf({ progress }: Exchange): string {
   return progress.total ? `${Math.floor((100 * progress.progress) / progress.total)}%` : `at ${progress.progress}`;
 }
 
-function errorCode({ trace }: RowSource, { code, response, responsePath }: Exchange): string {
+function errorCode(trace: Trace, { code, response, responsePath }: Exchange): string {
   if (Number.isSafeInteger(code)) return String(code);
   const sent = sourceAt(trace.payload(response), [...responsePath, 'error', 'code']);
   return sent ? oneLine(toText(sent.subarray(0, 100)), 20) : 'error';
 }
 
-function statusOf(source: RowSource, exchange: Exchange): RowStatus {
+function statusOf(trace: Trace, exchange: Exchange): RowStatus {
   const { state, status, flags } = exchange;
   const http = status !== undefined && status >= 300 ? `HTTP ${status}` : undefined;
   const tone = flags & FLAG.probe ? undefined : 'error';
@@ -77,7 +77,7 @@ function statusOf(source: RowSource, exchange: Exchange): RowStatus {
       if (exchange.toolError) return { status: 'isError', tone };
       return exchange.interim ? { status: 'needs input' } : { status: 'ok', tone: 'ok' };
     case 'error':
-      return { status: errorCode(source, exchange), tone };
+      return { status: errorCode(trace, exchange), tone };
     case 'lost':
       return { status: http ?? (exchange.response < 0 ? 'no reply' : 'bad reply'), tone };
     default:
@@ -85,15 +85,7 @@ function statusOf(source: RowSource, exchange: Exchange): RowStatus {
   }
 }
 
-/** For what was sent over HTTP and awaits no JSON-RPC reply. */
-function httpStatus(source: RowSource, frame: number): RowStatus | undefined {
-  const http = source.trace.model.httpOf(frame);
-  if (http?.status === undefined) return undefined;
-  return { status: `HTTP ${http.status}`, tone: isFault(source.trace, http.responseHead) ? 'error' : undefined };
-}
-
-function wordsOf(source: RowSource, frame: number): Words {
-  const { trace } = source;
+function wordsOf(trace: Trace, frame: number): Words {
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const method = frames.methods.get(frame);
@@ -107,12 +99,8 @@ function wordsOf(source: RowSource, frame: number): Words {
       const label = line(method?.replace(/^notifications\//, ''));
       if (!isSmall || frames.flags.get(frame) & FLAG.redacted) return { label, text: subject };
       const said = describeNotification(trace, frame);
-      return {
-        label,
-        text: trace.redact(said.text),
-        status: method === 'notifications/message' ? said.label : '',
-        tone: said.tone,
-      };
+      const status = method === 'notifications/message' ? said.label : '';
+      return { label, text: trace.redact(said.text), status, tone: said.tone };
     }
     case 'result':
     case 'error':
@@ -120,11 +108,8 @@ function wordsOf(source: RowSource, frame: number): Words {
       return { label: kind, text: line(start()), status: method ? 'duplicate' : 'unpaired', tone: 'error' };
     case 'event': {
       const { label, text, failed } = describeEvent(trace, frame, parsePayload(trace.stored(frame)).value);
-      return {
-        label: line(label),
-        text: line(text.replaceAll('\n', ' ')),
-        ...(failed && { status: 'failed', tone: 'error' }),
-      };
+      const words = { label: line(label), text: line(text.replaceAll('\n', ' ')) };
+      return failed ? { ...words, status: 'failed', tone: 'error' } : words;
     }
     case 'head': {
       const [first = '', ...rest] = (start().split('\r\n', 1)[0] as string).split(' ');
@@ -132,8 +117,8 @@ function wordsOf(source: RowSource, frame: number): Words {
     }
     case 'batch': {
       // An error in it that answers no request has no exchange to show it.
-      const hasStray =
-        isFault(trace, frame) && !trace.model.exchangeOf(frame)?.cause && !trace.model.exchangeOf(frame)?.toolError;
+      const { cause, toolError } = trace.model.exchangeOf(frame) ?? {};
+      const hasStray = isFault(trace, frame) && !cause && !toolError;
       return { label: kind, text: line(start()), ...(hasStray && { status: 'unpaired', tone: 'error' }) };
     }
     case 'junk':
@@ -147,31 +132,27 @@ function wordsOf(source: RowSource, frame: number): Words {
   }
 }
 
-function severestOf(findings: Findings, frames: number[]): TraceRow['level'] {
-  const levels = frames.flatMap((frame) => findings.levelOfFrame(frame) ?? []);
-  return levels.find((level) => levels.every((other) => isAtLeast(level, other)));
-}
-
 /** One line on a frame, and on its reply when they are paired. */
-export function describeRow(source: RowSource, frame: number, grouping: Grouping): TraceRow {
-  const { trace, findings } = source;
+export function describeRow({ trace, findings }: RowSource, frame: number, grouping: Grouping): TraceRow {
   const { frames } = trace.model;
   const exchange = trace.model.exchangeOf(frame);
   const paired = grouping === 'paired';
   const reply = paired ? replyOf(trace, frame) : -1;
   const http = trace.model.httpOf(frame);
-  const words = wordsOf(source, frame);
+  const words = wordsOf(trace, frame);
   const method = frames.methods.get(frame);
 
   let outcome: RowStatus | undefined;
   let ms: number | undefined;
   if (exchange?.response === frame || (exchange?.request === frame && (paired || exchange.response < 0))) {
-    outcome = statusOf(source, exchange);
+    outcome = statusOf(trace, exchange);
     ms = latencyOf(trace.model, exchange);
     if (exchange.flags & FLAG.probe && outcome.tone === undefined) words.text = `${words.text} (probe)`.trim();
   } else if (frame === http?.responseHead || (frame === http?.lead && exchange?.request !== frame)) {
-    outcome = httpStatus(source, frame);
-    if (http && reply >= 0) ms = frames.times.get(http.responseHead) - frames.times.get(frame);
+    // The HTTP status stands in where no JSON-RPC reply is due.
+    if (http.status !== undefined)
+      outcome = { status: `HTTP ${http.status}`, tone: isFault(trace, http.responseHead) ? 'error' : undefined };
+    if (reply >= 0) ms = frames.times.get(http.responseHead) - frames.times.get(frame);
   }
 
   const parts = paired && http?.lead === frame ? [frame, reply, http.head, http.responseHead] : [frame, reply];
@@ -191,6 +172,6 @@ export function describeRow(source: RowSource, frame: number, grouping: Grouping
     tone: words.status ? words.tone : (outcome?.tone ?? words.tone),
     ms,
     size: frames.sizes.get(reply >= 0 && frames.kind(reply) !== 'head' ? reply : frame),
-    level: findings && severestOf(findings, parts),
+    level: LEVELS.findLast((level) => parts.some((part) => findings?.levelOfFrame(part) === level)),
   };
 }

@@ -21,7 +21,7 @@ export function isFault(trace: Trace, frame: number): boolean {
   if (kind === 'batch' && model.failures.some((failure) => failure.frame === frame)) return true;
   if (kind === 'event') return !exchange && describeEvent(trace, frame).failed === true;
   if (kind === 'head') {
-    const http = trace.model.httpOf(frame);
+    const http = model.httpOf(frame);
     if (http?.responseHead !== frame || model.frames.flags.get(frame) & (FLAG.aside | FLAG.probe)) return false;
     const status = http.status ?? 0;
     // A server may decline the GET stream and the DELETE of a session with 405.

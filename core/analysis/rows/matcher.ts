@@ -13,13 +13,13 @@ export function filterSourceOf(source: RowSource): FilterSource {
   const { model } = trace;
   return {
     model,
-    isFault: (frame) => isFault(source.trace, frame),
+    isFault: (frame) => isFault(trace, frame),
     latencyOf(frame) {
       const exchange = ownExchange(model, frame);
       return exchange && latencyOf(model, exchange);
     },
     codeOf: (frame) => numberAt(trace.message(frame), 'error', 'code'),
-    statusOf: (frame) => trace.model.httpOf(frame)?.status,
+    statusOf: (frame) => model.httpOf(frame)?.status,
     levelOf: (frame) => source.findings?.levelOfFrame(frame),
     rulesOf: (frame) =>
       (frame === undefined ? source.findings?.list() : source.findings?.ofFrame(frame))?.map(({ rule }) => rule) ?? [],

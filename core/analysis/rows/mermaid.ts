@@ -22,7 +22,7 @@ export function toMermaid(rows: readonly TraceRow[]): string {
     // The number also keeps a server's text from the start, where Mermaid reads `wrap:`.
     const said = asText([frame, ...words.filter(Boolean)].join(' '));
     if (direction === 'local') return `Note over Client,Server: ${said}`;
-    const head = tone === 'error' && kind !== 'notification' ? 'x' : kind === 'notification' ? ')' : '>>';
+    const head = kind === 'notification' ? ')' : tone === 'error' ? 'x' : '>>';
     const arrow = `${isReply ? '--' : '-'}${head}`;
     return direction === 'out' ? `Client${arrow}Server: ${said}` : `Server${arrow}Client: ${said}`;
   });

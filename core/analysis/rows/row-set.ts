@@ -67,7 +67,7 @@ export class RowSet {
   }
 
   #step(end: number): void {
-    const { trace } = this.#source;
+    const { model } = this.#source.trace;
     const from = this.scanned;
     let to = Math.min(end, from + BLOCK_FRAMES);
     for (const search of this.matcher.searches.values()) {
@@ -80,12 +80,10 @@ export class RowSet {
 
     for (let frame = from; frame < to; frame++) {
       if (this.matcher.hasRow(frame)) this.rows.push(frame);
-      if (trace.model.frames.exchanges.get(frame) >= 0) {
-        const exchange = trace.model.exchangeOf(frame) as Exchange;
-        if (exchange.state === 'pending') this.#unsettled.add(exchange);
-        else if (exchange.request < from) this.#doubtful.add(exchange.request);
-      }
-      const http = trace.model.httpOf(frame);
+      const exchange = model.exchangeOf(frame);
+      if (exchange?.state === 'pending') this.#unsettled.add(exchange);
+      else if (exchange && exchange.request < from) this.#doubtful.add(exchange.request);
+      const http = model.httpOf(frame);
       if (!http || http.head >= from) continue;
       for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#doubtful.add(part);
     }
@@ -102,7 +100,7 @@ export class RowSet {
 
     // Each changed frame is dropped if it is there, and put in if it is not.
     const start = rows.lowerBound(changed[0] as number);
-    const tail = Uint32Array.from({ length: rows.length - start }, (_, at) => rows.get(start + at));
+    const tail = rows.values.slice(start, rows.length);
     rows.length = start;
     let at = 0;
     for (const frame of changed) {

@@ -38,6 +38,18 @@ export interface Rule extends RuleInfo {
   uses?: RuleHandlers[];
 }
 
+/** Rules with shared properties, which each may override. A `spec` of `#anchor` is on the page of the shared `spec`. */
+export function ruleGroup<Shared extends Partial<Rule>>(
+  shared: Shared,
+  rules: (Omit<Rule, keyof Shared> & Partial<Rule>)[],
+): Rule[] {
+  const page = shared.spec?.split('#')[0];
+  return rules.map((own) => {
+    const rule = { ...shared, ...own } as Rule;
+    return rule.spec.startsWith('#') ? { ...rule, spec: page + rule.spec } : rule;
+  });
+}
+
 interface Listener {
   /** Undefined for a handler that rules share. */
   rule: Rule | undefined;

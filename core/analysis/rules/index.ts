@@ -1,11 +1,11 @@
 import type { Rule } from './check.ts';
 import type { Finding } from './finding-store.ts';
 import { authRules } from './passive/auth.ts';
-import { clientInputRules } from './passive/client-input.ts';
+import { clientInputRules, mrtrRules } from './passive/client-input.ts';
 import { contentsRules } from './passive/contents.ts';
-import { errorRules } from './passive/errors.ts';
+import { errorCodeRules, errorRules } from './passive/errors.ts';
 import { exchangeRules } from './passive/exchanges.ts';
-import { framingRules } from './passive/framing.ts';
+import { encodingRules, stdoutRules } from './passive/framing.ts';
 import { hostRules } from './passive/hosts.ts';
 import { httpRules } from './passive/http.ts';
 import { httpWithSseRules } from './passive/http-with-sse.ts';
@@ -14,40 +14,57 @@ import { lifecycleRules } from './passive/lifecycle.ts';
 import { loggingRules } from './passive/logging.ts';
 import { metaRules } from './passive/meta.ts';
 import { cachingRules, paginationRules } from './passive/pagination.ts';
-import { progressRules } from './passive/progress.ts';
-import { promptRules } from './passive/prompts.ts';
+import { cancellationRules, progressRules } from './passive/progress.ts';
+import { completionRules, promptRules } from './passive/prompts.ts';
 import { resourceRules } from './passive/resources.ts';
 import { sseRules } from './passive/sse.ts';
-import { subscriptionRules } from './passive/subscriptions.ts';
+import { listenRules, subscriptionRules } from './passive/subscriptions.ts';
 import { toolResultRules } from './passive/tool-results.ts';
 import { toolRules } from './passive/tools.ts';
-import { probeRules } from './probes/index.ts';
+import { featureProbeRules } from './probes/features.ts';
+import { legacyHttpProbeRules, modernHttpProbeRules, originProbeRules } from './probes/http.ts';
+import { discoverProbeRules, lifecycleProbeRules, versionProbeRules } from './probes/lifecycle.ts';
+import { listProbeRules } from './probes/lists.ts';
 
 export const RULES: readonly Rule[] = [
-  ...resourceRules,
-  ...contentsRules,
-  ...framingRules,
-  ...jsonrpcRules,
-  ...exchangeRules,
-  ...errorRules,
-  ...metaRules,
-  ...lifecycleRules,
-  ...httpRules,
-  ...sseRules,
-  ...httpWithSseRules,
-  ...paginationRules,
-  ...subscriptionRules,
-  ...cachingRules,
-  ...loggingRules,
-  ...progressRules,
-  ...toolRules,
-  ...toolResultRules,
-  ...promptRules,
-  ...clientInputRules,
-  ...authRules,
-  ...hostRules,
-  ...probeRules,
-];
+  resourceRules,
+  contentsRules,
+  stdoutRules,
+  encodingRules,
+  jsonrpcRules,
+  exchangeRules,
+  errorCodeRules,
+  errorRules,
+  metaRules,
+  lifecycleRules,
+  httpRules,
+  sseRules,
+  httpWithSseRules,
+  paginationRules,
+  subscriptionRules,
+  listenRules,
+  cachingRules,
+  loggingRules,
+  progressRules,
+  cancellationRules,
+  toolRules,
+  toolResultRules,
+  promptRules,
+  completionRules,
+  mrtrRules,
+  clientInputRules,
+  authRules,
+  hostRules,
+  // The checks of core/jobs/audit report the rest.
+  listProbeRules,
+  featureProbeRules,
+  lifecycleProbeRules,
+  versionProbeRules,
+  discoverProbeRules,
+  originProbeRules,
+  legacyHttpProbeRules,
+  modernHttpProbeRules,
+].flat();
 
 const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
 

@@ -41,11 +41,7 @@ class Census {
   illFormed = false;
   unsafe = false;
   /** For a large message: the objects, arrays and long strings that are still to be gone through. */
-  readonly pending: (object | string)[] | undefined;
-
-  constructor(pending?: (object | string)[]) {
-    this.pending = pending;
-  }
+  pending: (object | string)[] | undefined;
 
   /** Counts the value, and the comma or bracket that follows it. */
   take(value: unknown): void {
@@ -183,10 +179,10 @@ function conclude(check: Check, census: Census): void {
 }
 
 function* takeCensusInSlices(check: Check): Job {
-  const pending: (object | string)[] = [];
-  const census = new Census(pending);
+  const census = new Census();
+  census.pending = [];
   census.take(check.parsed.value);
-  for (let steps = 1, next = pending.pop(); next !== undefined; next = pending.pop()) {
+  for (let steps = 1, next = census.pending.pop(); next !== undefined; next = census.pending.pop()) {
     if (steps++ % VALUES_AT_ONCE === 0) yield;
     if (typeof next !== 'string') census.enter(next);
     else for (const stretch of stretchesOf(next)) yield census.read(stretch);

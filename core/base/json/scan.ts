@@ -4,14 +4,11 @@ import type { JsonPath } from './value.ts';
 // Finds values in the bytes of valid JSON without building them, so that digits, key order and repeated
 // keys stay as sent. Nothing recurses, so depth costs no stack.
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
-export interface Child extends Span {
+export interface Child {
   /** A member's name, or an element's position. */
   key: string | number;
+  start: number;
+  end: number;
 }
 
 export const QUOTE = 0x22;
@@ -95,9 +92,9 @@ export function* children(bytes: Uint8Array, start: number): Generator<Child> {
 
 /** The source bytes of the value at `path`. Of repeated keys the last counts, as in JSON.parse. */
 export function sourceAt(bytes: Uint8Array, path: JsonPath): Uint8Array | undefined {
-  let span: Span = { start: skipSpace(bytes, 0), end: bytes.length };
+  let span = { start: skipSpace(bytes, 0), end: bytes.length };
   for (const step of path) {
-    let found: Span | undefined;
+    let found: Child | undefined;
     for (const child of children(bytes, span.start)) {
       if (child.key !== step) continue;
       found = child;

@@ -1,13 +1,13 @@
 import { arrayAt, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 
 const AUTH = 'basic/authorization';
-const DISCOVERY = `${AUTH}/authorization-server-discovery`;
+const DISCOVERY = `${LATEST_MODERN}/${AUTH}/authorization-server-discovery`;
 const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
 const SERVER_PATH = /\/\.well-known\/(oauth-authorization-server|openid-configuration)/;
 
@@ -146,55 +146,50 @@ const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => voi
   },
 });
 
-const withOAuth = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns] } satisfies Partial<Rule>;
+const shared = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns], spec: AUTH } satisfies Partial<Rule>;
 
-export const authRules: Rule[] = [
+export const authRules = ruleGroup(shared, [
   {
-    ...withOAuth,
     id: 'auth/wrong-status',
     level: 'error',
     summary: 'A token is refused as `invalid_token` with 403, not 401.',
     fix: 'Answer 401 for a missing, invalid or expired token. Only then does a client sign in again.',
-    spec: `${AUTH}#error-handling`,
+    spec: '#error-handling',
     on: onForbidden('invalid_token', (check) => check.report('An invalid token gets HTTP 403, but must get 401.')),
   },
   {
-    ...withOAuth,
     id: 'auth/challenge-missing',
     level: 'error',
     summary: 'The 401 of a server that uses OAuth has no `WWW-Authenticate` header.',
     fix: 'Send WWW-Authenticate: Bearer resource_metadata="…" with every 401.',
-    spec: `${AUTH}#token-handling`,
+    spec: '#token-handling',
   },
   {
-    ...withOAuth,
     id: 'auth/challenge-without-metadata',
     level: 'error',
     since: '2025-06-18',
     until: '2025-06-18',
     summary: 'The challenge of a 401 has no `resource_metadata`.',
     fix: 'Add resource_metadata="the address of the protected resource metadata" to the challenge.',
-    spec: `${AUTH}#authorization-server-location`,
+    spec: '#authorization-server-location',
   },
   {
-    ...withOAuth,
     id: 'auth/resource-metadata-missing',
     level: 'error',
     summary: 'The `resource_metadata` address in a challenge gives 404.',
     fix: 'Serve the protected resource metadata there, without asking for a token.',
-    spec: `${LATEST_MODERN}/${DISCOVERY}#protected-resource-metadata-discovery-requirements`,
+    spec: `${DISCOVERY}#protected-resource-metadata-discovery-requirements`,
     on: onMissing((check, place, { challenge }) => {
       const named = parameterOf(challenge?.text ?? '', 'resource_metadata');
       if (placeIn(named) === place) check.report(`The challenge names ${quote(named)}, which gives 404.`);
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/server-metadata-missing',
     level: 'error',
     summary: 'Every well-known address of an authorization server that the resource metadata names gives 404.',
     fix: 'Publish RFC 8414 or OpenID metadata for that issuer, or correct authorization_servers.',
-    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
+    spec: `${DISCOVERY}#authorization-server-metadata-discovery`,
     on: onMissing((check, place, { missing, resource }) => {
       missing.add(place);
       for (const issuer of arrayAt(resource?.document, 'authorization_servers') ?? []) {
@@ -205,19 +200,17 @@ export const authRules: Rule[] = [
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/no-authorization-servers',
     level: 'error',
     summary: 'The protected resource metadata names no authorization server.',
     fix: 'List at least one issuer in authorization_servers.',
-    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-location`,
+    spec: `${DISCOVERY}#authorization-server-location`,
     on: onDocument('resource', (check, document) => {
       if (!arrayAt(document, 'authorization_servers')?.length)
         check.report('The resource metadata has no authorization_servers.');
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/resource-mismatch',
     level: 'error',
     summary: "The metadata's `resource` is absent, or is neither the server's address nor one that it lies beneath.",
@@ -234,12 +227,11 @@ export const authRules: Rule[] = [
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/issuer-mismatch',
     level: 'error',
     summary: "The `issuer` in the authorization server's metadata is not the one whose address it was fetched from.",
     fix: 'Make "issuer" identical to the entry in authorization_servers.',
-    spec: `${LATEST_MODERN}/${DISCOVERY}#authorization-server-metadata-discovery`,
+    spec: `${DISCOVERY}#authorization-server-metadata-discovery`,
     on: onDocument('server', (check, { issuer }) => {
       const host = headerOf(check.parsed.stream?.request, 'host');
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
@@ -252,7 +244,6 @@ export const authRules: Rule[] = [
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/endpoint-not-https',
     level: 'error',
     summary: 'An endpoint of the authorization server is plain HTTP. It is a hint on the local machine.',
@@ -271,7 +262,6 @@ export const authRules: Rule[] = [
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/pkce-not-advertised',
     level: 'error',
     since: '2025-11-25',
@@ -280,38 +270,34 @@ export const authRules: Rule[] = [
     spec: `${AUTH}/security-considerations#authorization-code-protection`,
   },
   {
-    ...withOAuth,
     id: 'auth/challenge-without-scope',
     level: 'warning',
     since: '2025-11-25',
     summary: 'The challenge of a 401 names no `scope`, though the metadata lists scopes.',
     fix: 'Add scope="…" with the least that a client needs.',
-    spec: `${AUTH}#scope-selection-strategy`,
+    spec: '#scope-selection-strategy',
   },
   {
-    ...withOAuth,
     id: 'auth/scope-challenge-incomplete',
     level: 'warning',
     since: '2025-11-25',
     summary: 'A 403 for `insufficient_scope` omits `scope` or `resource_metadata`.',
     fix: 'Name the scopes that the request needs, and the address of the resource metadata.',
-    spec: `${AUTH}#runtime-insufficient-scope-errors`,
+    spec: '#runtime-insufficient-scope-errors',
     on: onForbidden('insufficient_scope', (check, challenge) => {
       const missing = ['scope', 'resource_metadata'].filter((name) => !parameterOf(challenge, name));
       if (missing.length > 0) check.report(`The challenge for insufficient_scope has no ${missing.join(' or ')}.`);
     }),
   },
   {
-    ...withOAuth,
     id: 'auth/offline-access-advertised',
     level: 'warning',
     since: LATEST_MODERN,
     summary: 'The MCP server lists `offline_access` in its challenge or its `scopes_supported`.',
     fix: 'Leave offline_access to the metadata of the authorization server.',
-    spec: `${AUTH}#refresh-tokens`,
+    spec: '#refresh-tokens',
   },
   {
-    ...withOAuth,
     id: 'auth/no-registration-path',
     level: 'hint',
     summary: 'The authorization server offers neither dynamic registration nor client ID metadata documents.',
@@ -324,4 +310,4 @@ export const authRules: Rule[] = [
       );
     }),
   },
-];
+]);

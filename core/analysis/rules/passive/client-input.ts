@@ -1,7 +1,7 @@
 import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
-import type { Check, Rule } from '../check.ts';
+import { type Check, type Rule, ruleGroup } from '../check.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
@@ -21,14 +21,19 @@ function clientCapabilities({ revision, asked, conversation }: Check): JsonObjec
 
 const askedIn = keptPer(() => ({ questions: '', rounds: 0 }));
 
-export const clientInputRules: Rule[] = [
+const mrtr = {
+  since: LATEST_MODERN,
+  spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+} satisfies Partial<Rule>;
+
+/** Multi round-trip requests: results that ask the client for input. */
+export const mrtrRules = ruleGroup(mrtr, [
   {
     id: 'mrtr/wrong-method',
     level: 'error',
-    since: LATEST_MODERN,
     summary: '`input_required` answers something other than `tools/call`, `prompts/get` or `resources/read`.',
     fix: 'Answer other requests with a complete result or an error.',
-    spec: 'basic/patterns/mrtr#supported-requests',
+    spec: '#supported-requests',
     on: {
       result(check) {
         const { method = '', exchange } = check.parsed;
@@ -40,10 +45,8 @@ export const clientInputRules: Rule[] = [
   {
     id: 'mrtr/empty',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'An `input_required` result has neither `inputRequests` nor `requestState`.',
     fix: 'Say what is needed in inputRequests, or give a requestState to retry with.',
-    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
     on: {
       result(check) {
         const { resultType, inputRequests, requestState } = check.result ?? {};
@@ -55,34 +58,27 @@ export const clientInputRules: Rule[] = [
   {
     id: 'mrtr/request-kind',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'An input request is not a well-formed elicitation, sampling or roots request.',
     fix: 'Make inputRequests an object whose values are { "method", "params" } of one of those three.',
-    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
   },
   {
     id: 'mrtr/duplicate-key',
     level: 'error',
-    since: LATEST_MODERN,
     summary: '`inputRequests` repeats a key.',
     fix: 'Give each input request its own key.',
-    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
   },
   {
     id: 'mrtr/state-not-string',
     level: 'error',
-    since: LATEST_MODERN,
     summary: '`requestState` is not a string.',
     fix: 'Encode the state as a string, or leave it out.',
-    spec: 'basic/patterns/mrtr#inputrequiredresult',
+    spec: '#inputrequiredresult',
   },
   {
     id: 'mrtr/undeclared-capability',
     level: 'error',
-    since: LATEST_MODERN,
     summary: "An input request needs a capability that the client's request did not declare.",
     fix: 'Check the client capabilities in _meta first, and answer with error -32021 when one is missing.',
-    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
     on: {
       InputRequest(check, { method }) {
         const needed = methodOf(method).capability as string;
@@ -95,10 +91,8 @@ export const clientInputRules: Rule[] = [
   {
     id: 'mrtr/endless',
     level: 'hint',
-    since: LATEST_MODERN,
     summary: `The same questions come ${ROUNDS} rounds in a row, though the client answers.`,
     fix: 'Read inputResponses on the retry, under the keys of inputRequests, and give up when the user declines.',
-    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
     on: {
       result(check) {
         const { exchange } = check.parsed;
@@ -112,13 +106,16 @@ export const clientInputRules: Rule[] = [
       },
     },
   },
+]);
+
+export const clientInputRules = ruleGroup({ spec: 'client/elicitation' }, [
   {
     id: 'elicitation/mode-undeclared',
     level: 'error',
     since: '2025-11-25',
     summary: 'The elicitation mode is one that the client did not declare. An empty capability means form only.',
     fix: "Check the client's elicitation.form and elicitation.url before asking.",
-    spec: 'client/elicitation#capabilities',
+    spec: '#capabilities',
     on: {
       Elicitation(check, params) {
         const modes = objectAt(clientCapabilities(check), 'elicitation');
@@ -134,7 +131,7 @@ export const clientInputRules: Rule[] = [
     since: '2025-06-18',
     summary: 'A field of `requestedSchema` is not a string, number, boolean or choice, as the revision defines them.',
     fix: 'Use flat fields of those types. Arrays are only for multiple choice, from 2025-11-25.',
-    spec: 'client/elicitation#requested-schema',
+    spec: '#requested-schema',
   },
   {
     id: 'elicitation/secret-in-form',
@@ -142,7 +139,7 @@ export const clientInputRules: Rule[] = [
     since: '2025-06-18',
     summary: 'A text field of a form is named like a password, a key or a card number.',
     fix: 'Ask for secrets in URL mode, so that they never pass through the client.',
-    spec: 'client/elicitation#user-interaction-model',
+    spec: '#user-interaction-model',
     on: {
       Elicitation(check, params) {
         const fields = objectAt(params, 'requestedSchema', 'properties') ?? {};
@@ -163,7 +160,7 @@ export const clientInputRules: Rule[] = [
     since: '2025-11-25',
     summary: 'A URL-mode address is plain HTTP, on a host that is not local.',
     fix: 'Use an https: address.',
-    spec: 'client/elicitation#safe-url-handling',
+    spec: '#safe-url-handling',
     on: {
       Elicitation(check, { mode, url }) {
         if (mode !== 'url' || typeof url !== 'string' || !/^http:/i.test(url) || isLoopback(url)) return;
@@ -186,4 +183,4 @@ export const clientInputRules: Rule[] = [
       },
     },
   },
-];
+]);

@@ -6,7 +6,7 @@ import { binaryFormatOf } from '#core/content/format.ts';
 import { isJsonType, parseMediaType } from '#core/content/media-type.ts';
 import { resultBefore } from '#core/protocol/exchange.ts';
 import { type Job, stretchesOf } from '../backlog.ts';
-import type { Check, Rule } from '../check.ts';
+import { type Check, ruleGroup } from '../check.ts';
 import { findSyntaxError } from '../json-syntax.ts';
 import { describePosition, quote } from '../wording.ts';
 import { listed, walksOf } from './listings.ts';
@@ -90,14 +90,14 @@ function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: n
     check.report(`${quote(uri)} is listed with ${counted(size, 'byte')}, but has ${formatCount(actual)}.`);
 }
 
-export const contentsRules: Rule[] = [
+export const contentsRules = ruleGroup({ spec: 'server/resources#resource-contents' }, [
   {
     id: 'resources/contents-shape',
     level: 'error',
     fatal: true,
     summary: 'A read result has no `contents` array, or an item has no string `uri`.',
     fix: 'Return { "contents": [{ "uri": the URI, "text": … }] }.',
-    spec: 'server/resources#reading-resources',
+    spec: '#reading-resources',
   },
   {
     id: 'resources/contents-no-body',
@@ -105,14 +105,12 @@ export const contentsRules: Rule[] = [
     fatal: true,
     summary: 'A contents item has neither a string `text` nor a string `blob`.',
     fix: 'Put text in "text", serializing JSON first, or base64 in "blob".',
-    spec: 'server/resources#resource-contents',
   },
   {
     id: 'resources/contents-text-and-blob',
     level: 'hint',
     summary: 'A contents item has both `text` and `blob`.',
     fix: 'Send only one, and leave the other out.',
-    spec: 'server/resources#resource-contents',
     on: {
       Contents(check, { text, blob, uri }) {
         if (text !== undefined && blob !== undefined)
@@ -125,14 +123,13 @@ export const contentsRules: Rule[] = [
     level: 'error',
     summary: '`blob` is not standard base64.',
     fix: 'Encode the bytes as padded base64 with + and /, with no line breaks and no data: prefix. Send text in "text".',
-    spec: 'server/resources#security-considerations',
+    spec: '#security-considerations',
   },
   {
     id: 'resources/binary-as-text',
     level: 'hint',
     summary: '`text` has NUL characters, many U+FFFD, or a binary MIME type.',
     fix: 'Read the data as bytes, and send it as base64 in "blob".',
-    spec: 'server/resources#resource-contents',
     on: {
       Contents(check, item) {
         if (typeof item.text === 'string') check.later(reportBinaryText, item.text, item);
@@ -144,7 +141,7 @@ export const contentsRules: Rule[] = [
     level: 'hint',
     summary: 'No item of a read result has the requested URI, or one beneath it.',
     fix: 'Set "uri" to the URI that was read, not to its template or name.',
-    spec: 'server/resources#reading-resources',
+    spec: '#reading-resources',
     on: {
       ReadResult(check, result) {
         const wanted = check.parsed.exchange?.subject;
@@ -167,7 +164,7 @@ export const contentsRules: Rule[] = [
     level: 'hint',
     summary: 'A `blob` comes without `mimeType`.',
     fix: 'Add mimeType, so that a client knows what the bytes are.',
-    spec: 'server/resources#binary-content',
+    spec: '#binary-content',
     on: {
       Contents(check, { blob, mimeType, uri }) {
         if (typeof blob === 'string' && mimeType === undefined)
@@ -181,7 +178,7 @@ export const contentsRules: Rule[] = [
     summary:
       'The MIME type differs between list and read, JSON does not parse, or a PNG, JPEG, GIF or PDF lacks its signature.',
     fix: 'Send binary content byte for byte, and declare the type that it has, the same in the list and in the read result.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
     uses: [listed.resources],
     on: {
       Contents(check, item) {
@@ -208,7 +205,7 @@ export const contentsRules: Rule[] = [
     level: 'hint',
     summary: '`size` is negative, or differs from the number of bytes in the first read.',
     fix: 'Give the size in bytes of the raw content: not in characters, and before base64.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
     uses: [listed.resources],
     on: {
       Resource(check, { size }) {
@@ -225,4 +222,4 @@ export const contentsRules: Rule[] = [
       },
     },
   },
-];
+]);

@@ -2,7 +2,7 @@ import { at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { quote } from '../wording.ts';
 import { isHttpError } from './exchanges.ts';
 
@@ -51,43 +51,38 @@ const inError: Handler = (check, { error }) =>
     reportInternals(check, stringAt(error, ...path), ['error', ...path]),
   );
 
-export const errorRules: Rule[] = [
+export const errorCodeRules = ruleGroup({ since: LATEST_MODERN, spec: 'basic#error-codes' }, [
   {
     id: 'jsonrpc/retired-error-code',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'An error uses -32002 or -32042.',
     fix: 'Use -32602 for a missing resource, and an input_required result for URL elicitation.',
-    spec: 'basic#error-codes',
     on: onCode((code) => RETIRED.includes(code), 'belongs to earlier revisions, and is banned in this one'),
   },
   {
     id: 'jsonrpc/reserved-error-code',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'An error code lies from -32099 to -32023, a range kept for the specification.',
     fix: 'Choose a code outside -32768 to -32000.',
-    spec: 'basic#error-codes',
     on: onCode(undefinedIn(-32099, -32023), 'is reserved for the specification'),
   },
   {
     id: 'jsonrpc/legacy-error-code',
     level: 'warning',
-    since: LATEST_MODERN,
     summary: 'An error code lies from -32019 to -32000, and is not -32002.',
     fix: 'Use a standard code, or one outside -32768 to -32000.',
-    spec: 'basic#error-codes',
     on: onCode(undefinedIn(-32019, -32000), 'is in a range that new servers should not use'),
   },
   {
     id: 'jsonrpc/custom-code-in-reserved-range',
     level: 'warning',
-    since: LATEST_MODERN,
     summary: 'A code that JSON-RPC does not define lies from -32768 to -32100.',
     fix: 'Choose a code outside -32768 to -32000.',
-    spec: 'basic#error-codes',
     on: onCode(undefinedIn(-32768, -32100), 'is in the range that JSON-RPC reserves'),
   },
+]);
+
+export const errorRules: Rule[] = [
   {
     id: 'jsonrpc/error-shows-internals',
     level: 'hint',

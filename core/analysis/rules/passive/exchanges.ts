@@ -3,7 +3,7 @@ import { CODE } from '#core/protocol/error-codes.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
@@ -59,13 +59,12 @@ const serverRequestIds = onRequest((check, { id: used, method }) => {
 });
 
 /** The rules about ids, and about which reply belongs to which request. */
-export const exchangeRules: Rule[] = [
+export const exchangeRules = ruleGroup({ spec: 'basic#responses' }, [
   {
     id: 'jsonrpc/unknown-response-id',
     level: 'error',
     summary: "A response's id matches no request. An error without an id is exempt.",
     fix: 'Answer each request with its own id.',
-    spec: 'basic#responses',
     needsHistory: true,
     uses: [notificationsSent],
     on: onReply((check, message) => {
@@ -80,7 +79,6 @@ export const exchangeRules: Rule[] = [
     level: 'error',
     summary: 'The id of a response differs in type or value from that of its request.',
     fix: 'Echo the id as it came: a number stays a number, and a string a string.',
-    spec: 'basic#responses',
     uses: [notificationsSent],
     on: onReply((check, message) => {
       const { pairing, exchange, frame } = check.parsed;
@@ -95,7 +93,6 @@ export const exchangeRules: Rule[] = [
     level: 'error',
     summary: 'A request is answered twice, other than by replay on a resumed stream.',
     fix: 'Send one response for each request. Look for a handler that both replies and throws.',
-    spec: 'basic#responses',
     needsHistory: true,
     on: onReply((check) => {
       const { pairing, exchange, stream, run } = check.parsed;
@@ -125,7 +122,7 @@ export const exchangeRules: Rule[] = [
     level: 'error',
     summary: 'A notification draws a response.',
     fix: 'Never answer a message that has no id, not even with "method not found".',
-    spec: 'basic#notifications',
+    spec: '#notifications',
     needsHistory: true,
     uses: [notificationsSent],
     on: onReply((check, message) => {
@@ -139,7 +136,7 @@ export const exchangeRules: Rule[] = [
     until: LATEST_LEGACY,
     summary: 'The id of a server request is neither a string nor an integer.',
     fix: 'Use a string or an integer, never null.',
-    spec: 'basic#requests',
+    spec: '#requests',
     on: onRequest((check, message) => {
       if (!id.fits(message.id)) check.reportAt(['id'], `The id of a server request is ${quote(message.id)}.`);
     }),
@@ -150,7 +147,7 @@ export const exchangeRules: Rule[] = [
     until: LATEST_LEGACY,
     summary: 'The server uses one of its request ids a second time in a session.',
     fix: 'Number requests with one counter for the whole session.',
-    spec: 'basic#requests',
+    spec: '#requests',
     needsHistory: true,
     uses: [serverRequestIds],
   },
@@ -165,4 +162,4 @@ export const exchangeRules: Rule[] = [
     needsHistory: true,
     uses: [serverRequestIds],
   },
-];
+]);

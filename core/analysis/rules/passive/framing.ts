@@ -1,44 +1,40 @@
-import type { Rule } from '../check.ts';
+import { ruleGroup } from '../check.ts';
 import { stdoutLines } from './stdout-lines.ts';
 
-const onStdout = { spec: 'basic/transports/stdio', over: ['stdio'], uses: [stdoutLines] } satisfies Partial<Rule>;
-
-export const framingRules: Rule[] = [
+export const stdoutRules = ruleGroup({ over: ['stdio'], uses: [stdoutLines], spec: 'basic/transports/stdio' }, [
   {
-    ...onStdout,
     id: 'framing/stdout-not-json',
     level: 'error',
     summary: 'A line on stdout is not JSON: a log line, a broken message or a banner, whose launcher is then named.',
     fix: 'Write logs to stderr, and check that no library prints to stdout.',
   },
   {
-    ...onStdout,
     id: 'framing/stdout-not-message',
     level: 'error',
     summary: 'A line on stdout is JSON, but no request, response or notification.',
     fix: 'Point the structured logger at stderr.',
   },
   {
-    ...onStdout,
     id: 'framing/embedded-newline',
     level: 'error',
     summary: 'A message is spread over several lines of stdout.',
     fix: 'Turn off indentation in the JSON serializer.',
   },
   {
-    ...onStdout,
     id: 'framing/missing-delimiter',
     level: 'error',
     summary: 'Two messages share a line, or stdout ends on a message with no line feed.',
     fix: 'Write a line feed after every message.',
   },
   {
-    ...onStdout,
     id: 'framing/blank-line',
     level: 'hint',
     summary: 'stdout has an empty line that is no part of a banner.',
     fix: 'Write exactly one line feed after each message.',
   },
+]);
+
+export const encodingRules = ruleGroup({ spec: 'basic#messages' }, [
   {
     id: 'framing/invalid-utf8',
     level: 'error',
@@ -51,7 +47,6 @@ export const framingRules: Rule[] = [
     level: 'error',
     summary: 'A line of stdout or a JSON body opens with a byte-order mark, which RFC 8259 forbids.',
     fix: 'Use a UTF-8 encoder that writes no byte-order mark.',
-    spec: 'basic#messages',
     over: ['stdio', 'http'],
     on: {
       message(check) {
@@ -66,20 +61,17 @@ export const framingRules: Rule[] = [
     level: 'warning',
     summary: 'An object repeats a member name.',
     fix: 'Send each member once. Parsers differ on which value they keep.',
-    spec: 'basic#messages',
   },
   {
     id: 'framing/unsafe-number',
     level: 'hint',
     summary: 'An integer lies beyond ±(2^53 − 1).',
     fix: 'Send large identifiers and amounts as strings.',
-    spec: 'basic#messages',
   },
   {
     id: 'framing/lone-surrogate',
     level: 'hint',
     summary: 'A string has an unpaired surrogate escape.',
     fix: 'Cut text between characters, not between UTF-16 code units. Some parsers refuse the whole message.',
-    spec: 'basic#messages',
   },
-];
+]);

@@ -1,23 +1,19 @@
 import { formatSize } from '#core/base/display.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
-import type { Rule } from '../check.ts';
+import { ruleGroup } from '../check.ts';
 import { toolSchemas } from './tool-schemas.ts';
 
 /** The defaults of the official TypeScript SDK. */
 export const SDK_LIMITS = { stdioBytes: 10 * 2 ** 20, pages: 64 } as const;
 
-const hint = { level: 'hint', host: true } as const;
-
-export const hostRules: Rule[] = [
+export const hostRules = ruleGroup({ level: 'hint', host: true }, [
   {
-    ...hint,
     id: 'hosts/sdk-rejects',
     summary: "A message fails the official TypeScript SDK's own schemas, in version 1.x or 2.x.",
     fix: 'Correct or leave out that member. The SDK takes a message whole or not at all.',
     spec: 'basic#schema',
   },
   {
-    ...hint,
     id: 'hosts/message-too-large',
     over: ['stdio'],
     summary: 'A message on stdout is over 10 MiB, the default limit of the TypeScript SDK.',
@@ -34,7 +30,6 @@ export const hostRules: Rule[] = [
     },
   },
   {
-    ...hint,
     id: 'hosts/too-many-pages',
     summary: `A list has more than ${SDK_LIMITS.pages} pages, the default limit of the TypeScript SDK 2.x.`,
     fix: 'Use larger pages.',
@@ -52,7 +47,6 @@ export const hostRules: Rule[] = [
     },
   },
   {
-    ...hint,
     id: 'hosts/array-without-items',
     summary: "An array in a tool's input schema has no `items`. That is legal, but VS Code rejects the tool.",
     fix: 'Add "items", with {} for any value.',
@@ -60,7 +54,6 @@ export const hostRules: Rule[] = [
     uses: [toolSchemas],
   },
   {
-    ...hint,
     id: 'hosts/boolean-subschema',
     summary:
       "A property in a tool's input schema is `true` or `false`. Where that is legal, some hosts still drop every tool.",
@@ -68,4 +61,4 @@ export const hostRules: Rule[] = [
     spec: 'server/tools#tool',
     uses: [toolSchemas],
   },
-];
+]);

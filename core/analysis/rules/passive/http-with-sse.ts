@@ -1,7 +1,7 @@
 import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Rule } from '../check.ts';
+import { type Check, ruleGroup } from '../check.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
@@ -13,14 +13,12 @@ const endpointOf = ({ parsed }: Check): string | undefined =>
 const fellBack = keptPer(() => ({ toSse: false }));
 
 /** The rules of the transport of 2024-11-05, whichever revision runs over it. */
-export const httpWithSseRules: Rule[] = [
+export const httpWithSseRules = ruleGroup({ over: ['sse'], spec: OLD_TRANSPORT }, [
   {
     id: 'sse/endpoint-event-missing',
     level: 'error',
-    over: ['sse'],
     summary: 'The opening stream of HTTP+SSE ends with no `endpoint` event, or that event is empty.',
     fix: 'Begin with "event: endpoint", whose data is the address to POST messages to.',
-    spec: OLD_TRANSPORT,
     uses: [streamEvents],
     on: {
       data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
@@ -36,10 +34,8 @@ export const httpWithSseRules: Rule[] = [
   {
     id: 'sse/endpoint-cross-origin',
     level: 'hint',
-    over: ['sse'],
     summary: 'The address in the `endpoint` event is on another origin.',
     fix: 'Announce a relative address. Behind a proxy, an absolute one is often the inner host.',
-    spec: OLD_TRANSPORT,
     on: {
       data(check) {
         const endpoint = endpointOf(check);
@@ -54,7 +50,6 @@ export const httpWithSseRules: Rule[] = [
   {
     id: 'sse/deprecated-transport',
     level: 'warning',
-    over: ['sse'],
     summary:
       'The address refuses Streamable HTTP, and speaks only the deprecated HTTP+SSE. This is judged by current guidance, whatever the revision.',
     fix: 'Offer Streamable HTTP, and give hosts its address.',
@@ -69,4 +64,4 @@ export const httpWithSseRules: Rule[] = [
       },
     },
   },
-];
+]);

@@ -3,7 +3,7 @@ import { at, numberAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { headerOf, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Rule } from '../check.ts';
+import { type Check, type Handler, type Rule, ruleGroup } from '../check.ts';
 import { hasPlaceholder, quote } from '../wording.ts';
 import { isResumption, onReply } from './exchanges.ts';
 import { passedLimit } from './stdout-lines.ts';
@@ -37,14 +37,12 @@ const reportBodyAfter202: Handler = (check) => {
 
 const MODERN_REFUSALS: unknown[] = [CODE.headerMismatch, CODE.missingCapability, CODE.unsupportedVersion];
 
-export const httpRules: Rule[] = [
+export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending-messages` }, [
   {
-    ...streamable,
     id: 'http/content-type',
     level: 'error',
     summary: 'A request gets a 2xx that is neither `application/json` nor `text/event-stream`; a bare 202 counts.',
     fix: 'Send the response in the body of this POST, with one of those two content types.',
-    spec: `${STREAMABLE}#sending-messages`,
     on: {
       head(check) {
         const { head, stream } = check.parsed;
@@ -59,12 +57,10 @@ export const httpRules: Rule[] = [
     },
   },
   {
-    ...streamable,
     id: 'http/json-body',
     level: 'error',
     summary: 'A 2xx JSON body is not the response to its request.',
     fix: 'Send exactly one JSON-RPC response as the body. Use an event stream to send several messages.',
-    spec: `${STREAMABLE}#sending-messages`,
     on: {
       junk(check) {
         const { settled, problem, method } = check.parsed;
@@ -81,12 +77,10 @@ export const httpRules: Rule[] = [
     },
   },
   {
-    ...streamable,
     id: 'http/notification-status',
     level: 'error',
     summary: 'A notification or response is accepted with a 2xx other than 202, or with a body.',
     fix: 'Answer with 202 Accepted and an empty body. Strict hosts give up on anything else.',
-    spec: `${STREAMABLE}#sending-messages`,
     on: {
       head(check) {
         const status = check.parsed.head?.status;
@@ -98,7 +92,6 @@ export const httpRules: Rule[] = [
     },
   },
   {
-    ...streamable,
     until: LATEST_LEGACY,
     id: 'http/response-on-get',
     level: 'error',
@@ -112,7 +105,6 @@ export const httpRules: Rule[] = [
     }),
   },
   {
-    ...streamable,
     until: LATEST_LEGACY,
     id: 'http/session-id-charset',
     level: 'error',
@@ -129,7 +121,6 @@ export const httpRules: Rule[] = [
     },
   },
   {
-    ...streamable,
     until: LATEST_LEGACY,
     id: 'http/delete-status',
     level: 'hint',
@@ -146,13 +137,12 @@ export const httpRules: Rule[] = [
     },
   },
   {
-    ...streamable,
     since: LATEST_MODERN,
     id: 'http/modern-error-status',
     level: 'error',
     summary: 'A JSON body with error -32020, -32021 or -32022 comes with a status other than 400.',
     fix: 'Send these errors with 400 Bad Request.',
-    spec: `${STREAMABLE}#protocol-version-header`,
+    spec: '#protocol-version-header',
     on: {
       error(check, { error }) {
         const { parsed, status } = check;
@@ -165,9 +155,10 @@ export const httpRules: Rule[] = [
   {
     id: 'http/redirect',
     level: 'hint',
+    since: undefined,
+    over: undefined,
     summary: 'The endpoint redirects, often over a trailing slash.',
     fix: 'Serve this address directly, or give hosts the final one. On a redirect they may lose the method or credentials.',
-    spec: `${STREAMABLE}#sending-messages`,
     on: {
       aside(check) {
         const { head, stream } = check.parsed;
@@ -177,4 +168,4 @@ export const httpRules: Rule[] = [
       },
     },
   },
-];
+]);

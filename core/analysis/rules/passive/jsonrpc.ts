@@ -1,6 +1,6 @@
 import { isObject, objectAt } from '#core/base/json/value.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Handler, Rule } from '../check.ts';
+import { type Handler, ruleGroup } from '../check.ts';
 import { quote } from '../wording.ts';
 import { answersNotification, notificationsSent, onReply, onRequest } from './exchanges.ts';
 
@@ -20,13 +20,12 @@ const reportParams: Handler = (check, { params }) => {
   );
 };
 
-export const jsonrpcRules: Rule[] = [
+export const jsonrpcRules = ruleGroup({ spec: 'basic#messages' }, [
   {
     id: 'jsonrpc/version',
     level: 'error',
     summary: '`jsonrpc` is absent, or is not the string `"2.0"`.',
     fix: 'Put "jsonrpc": "2.0" in every message.',
-    spec: 'basic#messages',
     on: {
       message(check, { jsonrpc }) {
         if (jsonrpc !== '2.0') check.reportAt(['jsonrpc'], () => `jsonrpc is ${quote(jsonrpc)}, but must be "2.0".`);
@@ -38,7 +37,7 @@ export const jsonrpcRules: Rule[] = [
     level: 'error',
     summary: 'A response has both `result` and `error`, even as `null`, or has neither.',
     fix: 'Send exactly one of the two, and have the serializer leave out null members.',
-    spec: 'basic#responses',
+    spec: '#responses',
     on: onReply((check, message) => {
       if ('result' in message ? !('error' in message) : check.parsed.kind === 'error') return;
       const has = 'result' in message ? 'both "result" and "error"' : 'neither "result" nor "error"';
@@ -51,7 +50,7 @@ export const jsonrpcRules: Rule[] = [
     fatal: true,
     summary: '`result` is `null`, an array or a scalar.',
     fix: 'Send an object; {} when there is nothing to return.',
-    spec: 'basic#result-responses',
+    spec: '#result-responses',
     uses: [notificationsSent],
     on: {
       result(check, message) {
@@ -66,14 +65,14 @@ export const jsonrpcRules: Rule[] = [
     level: 'error',
     summary: '`error` lacks an integer `code` or a string `message`.',
     fix: 'Send { "code": an integer, "message": a string }, and put anything else in "data".',
-    spec: 'basic#error-responses',
+    spec: '#error-responses',
   },
   {
     id: 'jsonrpc/notification-with-id',
     level: 'error',
     summary: 'A `notifications/…` message carries an `id`.',
     fix: 'Leave "id" out of notifications, even as null.',
-    spec: 'basic#notifications',
+    spec: '#notifications',
     on: {
       request(check) {
         const { method } = check.parsed;
@@ -87,7 +86,7 @@ export const jsonrpcRules: Rule[] = [
     level: 'error',
     summary: '`params` is present and not an object.',
     fix: 'Send an object, or leave "params" out.',
-    spec: 'basic#notifications',
+    spec: '#notifications',
     on: { notification: reportParams, request: reportParams },
   },
   {
@@ -95,7 +94,6 @@ export const jsonrpcRules: Rule[] = [
     level: 'hint',
     summary: 'The envelope has a member that JSON-RPC does not define.',
     fix: 'Move it into _meta. Strict clients, such as the TypeScript SDK, discard the whole message.',
-    spec: 'basic#messages',
     on: {
       message(check, message) {
         for (const name in message) {
@@ -115,7 +113,6 @@ export const jsonrpcRules: Rule[] = [
     level: 'error',
     summary: 'The server sends an array of messages in any revision but 2025-03-26, the only one with batches.',
     fix: 'Send each message by itself.',
-    spec: 'basic#messages',
     on: {
       batch(check) {
         if (!check.dispatch.assumed && check.revision !== '2025-03-26')
@@ -129,7 +126,7 @@ export const jsonrpcRules: Rule[] = [
     since: LATEST_MODERN,
     summary: 'A result has no string `resultType`.',
     fix: 'Add "resultType": "complete" to every final result.',
-    spec: 'basic#result-responses',
+    spec: '#result-responses',
   },
   {
     id: 'jsonrpc/result-type-unknown',
@@ -138,7 +135,7 @@ export const jsonrpcRules: Rule[] = [
     summary:
       '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
     fix: 'Use "complete" or "input_required", or advertise the extension in the capabilities.',
-    spec: 'basic#resulttype',
+    spec: '#resulttype',
     on: {
       result(check) {
         const type = check.result?.resultType;
@@ -165,6 +162,6 @@ export const jsonrpcRules: Rule[] = [
     level: 'error',
     summary: 'A message breaks the schema of the revision in use, and no narrower rule accounts for it.',
     fix: "Give the member the shape that the revision's schema has for it.",
-    spec: 'basic#schema',
+    spec: '#schema',
   },
-];
+]);

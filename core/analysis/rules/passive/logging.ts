@@ -2,7 +2,7 @@ import { formatCount } from '#core/base/display.ts';
 import { at } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { isModern, LATEST_MODERN, LOG_LEVELS, type LogLevel, META } from '#core/protocol/revisions.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
 import { keptPer } from '../state.ts';
 import { GRACE_MS } from './exchanges.ts';
 
@@ -62,13 +62,13 @@ function rankAllowed(check: Check): number | undefined {
 const isOnListenStream = ({ parsed }: Check): boolean =>
   (parsed.stream?.exchanges[0] ?? parsed.exchange)?.method === 'subscriptions/listen';
 
-export const loggingRules: Rule[] = [
+export const loggingRules = ruleGroup({ spec: 'server/utilities/logging' }, [
   {
     id: 'logging/capability-undeclared',
     level: 'error',
     summary: 'The server sends log messages, but does not declare `logging`.',
     fix: 'Add "logging": {} to the capabilities.',
-    spec: 'server/utilities/logging#capabilities',
+    spec: '#capabilities',
     on: {
       [LOG](check) {
         const { capabilities } = check.conversation;
@@ -82,14 +82,14 @@ export const loggingRules: Rule[] = [
     level: 'error',
     summary: '`level` is not one of the eight syslog names, or `data` is absent.',
     fix: 'Send { "level": a syslog name such as "warning", "data": the message }.',
-    spec: 'server/utilities/logging#log-levels',
+    spec: '#log-levels',
   },
   {
     id: 'logging/below-level',
     level: 'hint',
     summary: 'A log message is less severe than the level that the client asked for.',
     fix: 'Drop messages below the requested level.',
-    spec: 'server/utilities/logging#log-levels',
+    spec: '#log-levels',
     uses: [levelRequests],
     on: {
       [LOG](check) {
@@ -109,7 +109,7 @@ export const loggingRules: Rule[] = [
     since: LATEST_MODERN,
     summary: 'A log message comes for a request that set no log level; over stdio, while no request under way has one.',
     fix: `Send log messages only for a request with _meta["${META.logLevel}"]. Write the others to stderr.`,
-    spec: 'server/utilities/logging#per-request-log-level',
+    spec: '#per-request-log-level',
     uses: [levelRequests],
     on: {
       [LOG](check) {
@@ -124,7 +124,7 @@ export const loggingRules: Rule[] = [
     since: LATEST_MODERN,
     summary: 'A log message comes on a subscription.',
     fix: 'Send a log message on the response stream of the request that it is about.',
-    spec: 'server/utilities/logging#per-request-log-level',
+    spec: '#per-request-log-level',
     on: {
       [LOG]: (check) =>
         isOnListenStream(check) && check.report('A log message comes on a subscriptions/listen stream.'),
@@ -135,7 +135,7 @@ export const loggingRules: Rule[] = [
     level: 'error',
     summary: 'A log message holds a credential from the settings or headers of the connection.',
     fix: 'Mask credentials before logging requests, headers or settings.',
-    spec: 'server/utilities/logging#security',
+    spec: '#security',
     on: {
       [LOG](check) {
         if (check.isRedacted && check.parsed.path.length === 0)
@@ -148,7 +148,7 @@ export const loggingRules: Rule[] = [
     level: 'hint',
     summary: `More than ${formatCount(FLOOD_PER_SECOND)} log messages come within a second.`,
     fix: 'Limit the rate of log messages. Many hosts redraw for each.',
-    spec: 'server/utilities/logging#implementation-considerations',
+    spec: '#implementation-considerations',
     on: { [LOG]: onFlood('log messages') },
   },
-];
+]);

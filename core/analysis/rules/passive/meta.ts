@@ -1,6 +1,6 @@
 import { objectAt } from '#core/base/json/value.ts';
 import { LATEST_MODERN, META } from '#core/protocol/revisions.ts';
-import type { Rule } from '../check.ts';
+import { ruleGroup } from '../check.ts';
 import { quote, reportMember } from '../wording.ts';
 
 const LABEL = /^[a-z]([a-z\d-]*[a-z\d])?$/i;
@@ -24,14 +24,13 @@ const TRACE_FORMATS: Record<string, (text: string) => boolean> = {
   baggage: isPairList,
 };
 
-export const metaRules: Rule[] = [
+export const metaRules = ruleGroup({ spec: 'basic#_meta' }, [
   {
     id: 'meta/key-syntax',
     level: 'error',
     since: '2025-06-18',
     summary: 'A `_meta` key has a malformed prefix or name.',
     fix: 'Use a key such as com.example/name: dotted labels, one slash, and a name that starts and ends with a letter or digit.',
-    spec: 'basic#_meta',
     on: {
       Meta(check, meta) {
         for (const key in meta) {
@@ -46,7 +45,6 @@ export const metaRules: Rule[] = [
     since: '2025-06-18',
     summary: 'A `_meta` key has a prefix that is set aside for MCP, other than `io.modelcontextprotocol/`.',
     fix: 'Use a prefix made from a domain of your own, such as com.example/.',
-    spec: 'basic#_meta',
     on: {
       Meta(check, meta) {
         for (const key in meta) {
@@ -64,7 +62,6 @@ export const metaRules: Rule[] = [
     since: LATEST_MODERN,
     summary: '`traceparent`, `tracestate` or `baggage` is not in its W3C format.',
     fix: 'Let an OpenTelemetry propagator write these keys.',
-    spec: 'basic#_meta',
     on: {
       Meta(check, meta) {
         for (const key in TRACE_FORMATS) {
@@ -97,7 +94,7 @@ export const metaRules: Rule[] = [
     since: '2025-11-25',
     summary: 'An icon has no URI in `src`, or a wrong `sizes` or `theme`.',
     fix: 'Send { "src": a URI, "sizes": ["48x48"], "theme": "light" or "dark" }; only src is required.',
-    spec: 'basic#icons',
+    spec: '#icons',
   },
   {
     id: 'icons/unsafe-scheme',
@@ -105,7 +102,7 @@ export const metaRules: Rule[] = [
     since: '2025-11-25',
     summary: 'The `src` of an icon is neither `https:` nor `data:`.',
     fix: 'Serve the icon over HTTPS, or inline it as a data: URI.',
-    spec: 'basic#icons',
+    spec: '#icons',
     on: {
       Icon(check, { src }) {
         if (typeof src !== 'string' || !/^(?!https:|data:)[a-z][a-z\d+.-]*:/i.test(src)) return;
@@ -113,4 +110,4 @@ export const metaRules: Rule[] = [
       },
     },
   },
-];
+]);

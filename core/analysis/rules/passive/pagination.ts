@@ -2,7 +2,7 @@ import { arrayAt } from '#core/base/json/value.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Rule } from '../check.ts';
+import { type Check, ruleGroup } from '../check.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { listed, loopShownBy } from './listings.ts';
@@ -23,20 +23,20 @@ function carriedAlong<Value>(): (check: Check, next: (before: Value | undefined)
 const emptyPages = carriedAlong<number>();
 const firstScope = carriedAlong<unknown>();
 
-export const paginationRules: Rule[] = [
+export const paginationRules = ruleGroup({ spec: 'server/utilities/pagination#pagination-model' }, [
   {
     id: 'pagination/cursor-type',
     level: 'error',
     summary: '`nextCursor` is present and not a string; `null` counts.',
     fix: 'Send the cursor as a string, and leave nextCursor out on the last page.',
-    spec: 'server/utilities/pagination#response-format',
+    spec: '#response-format',
   },
   {
     id: 'pagination/empty-cursor',
     level: 'hint',
     summary: '`nextCursor` is the empty string.',
     fix: 'Leave nextCursor out on the last page, and use a cursor that is not empty on the others.',
-    spec: 'server/utilities/pagination#implementation-guidelines',
+    spec: '#implementation-guidelines',
     on: {
       Page(check, { nextCursor }) {
         if (nextCursor !== '') return;
@@ -52,7 +52,6 @@ export const paginationRules: Rule[] = [
     level: 'hint',
     summary: 'A cursor comes back with a page that was already sent, so the list cannot end.',
     fix: 'Start each page from params.cursor, and leave nextCursor out on the last.',
-    spec: 'server/utilities/pagination#pagination-model',
     on: {
       result(check) {
         const cause = loopShownBy(check);
@@ -65,7 +64,6 @@ export const paginationRules: Rule[] = [
     level: 'hint',
     summary: 'An entry is on two pages of one list.',
     fix: 'Page through a stable order, and start each page after the last entry of the one before.',
-    spec: 'server/utilities/pagination#pagination-model',
     uses: Object.values(listed),
   },
   {
@@ -73,7 +71,6 @@ export const paginationRules: Rule[] = [
     level: 'hint',
     summary: `${EMPTY_PAGES} pages in a row are empty, yet give a cursor.`,
     fix: 'Leave nextCursor out once no entries remain.',
-    spec: 'server/utilities/pagination#pagination-model',
     on: {
       Page(check, page) {
         const { method } = check.parsed;
@@ -84,40 +81,36 @@ export const paginationRules: Rule[] = [
       },
     },
   },
-];
+]);
 
-export const cachingRules: Rule[] = [
+export const cachingRules = ruleGroup({ since: LATEST_MODERN, spec: 'server/utilities/caching' }, [
   {
     id: 'caching/hints-missing',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'A discover, list or read result lacks `ttlMs` or `cacheScope`.',
     fix: 'Add both; "ttlMs": 0 and "cacheScope": "private" turn caching off.',
-    spec: 'server/utilities/caching#cacheable-results',
+    spec: '#cacheable-results',
   },
   {
     id: 'caching/ttl-invalid',
     level: 'error',
-    since: LATEST_MODERN,
     summary: '`ttlMs` is negative or not an integer.',
     fix: 'Send whole milliseconds, 0 or more.',
-    spec: 'server/utilities/caching#time-to-live-ttl-field',
+    spec: '#time-to-live-ttl-field',
   },
   {
     id: 'caching/scope-invalid',
     level: 'error',
-    since: LATEST_MODERN,
     summary: '`cacheScope` is neither `public` nor `private`.',
     fix: 'Send "private", or "public" when every user gets the same result.',
-    spec: 'server/utilities/caching#cache-scope-field',
+    spec: '#cache-scope-field',
   },
   {
     id: 'caching/scope-differs-across-pages',
     level: 'error',
-    since: LATEST_MODERN,
     summary: 'The pages of one list disagree on `cacheScope`.',
     fix: 'Give every page of a list the same cacheScope.',
-    spec: 'server/utilities/caching#interaction-with-pagination',
+    spec: '#interaction-with-pagination',
     needsHistory: true,
     on: {
       Page(check, { cacheScope }) {
@@ -133,10 +126,9 @@ export const cachingRules: Rule[] = [
   {
     id: 'caching/hints-on-interim',
     level: 'hint',
-    since: LATEST_MODERN,
     summary: 'An `input_required` result carries cache hints.',
     fix: 'Put ttlMs and cacheScope only on complete results.',
-    spec: 'server/utilities/caching#cacheable-results',
+    spec: '#cacheable-results',
     on: {
       result(check) {
         if (!check.parsed.exchange?.interim || (check.result?.ttlMs ?? check.result?.cacheScope) === undefined) return;
@@ -147,10 +139,9 @@ export const cachingRules: Rule[] = [
   {
     id: 'caching/public-behind-auth',
     level: 'hint',
-    since: LATEST_MODERN,
     summary: 'A read that was sent with credentials is marked `public`, and may be kept for some time.',
     fix: 'Use "private", unless every user may see this content.',
-    spec: 'server/utilities/caching#security-considerations',
+    spec: '#security-considerations',
     on: {
       ReadResult(check, { cacheScope, ttlMs }) {
         const { stream, exchange } = check.parsed;
@@ -160,4 +151,4 @@ export const cachingRules: Rule[] = [
       },
     },
   },
-];
+]);

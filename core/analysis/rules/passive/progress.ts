@@ -2,7 +2,7 @@ import { formatCount, formatDuration } from '#core/base/display.ts';
 import { at, objectAt } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Check, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
@@ -72,41 +72,38 @@ function sinceCancelled(check: Check): number {
   return byClient ? check.since(exchange.end) : 0;
 }
 
-export const progressRules: Rule[] = [
+export const progressRules = ruleGroup({ spec: 'basic/patterns/progress#progress-flow' }, [
   {
     ...byToken,
     id: 'progress/unknown-token',
     summary: 'The progress token matches, in value and type, none that the client gave.',
     fix: 'Report progress only when the request has _meta.progressToken, and echo it with its type.',
-    spec: 'basic/patterns/progress#behavior-requirements',
+    spec: '#behavior-requirements',
   },
   {
     ...byToken,
     id: 'progress/not-increasing',
     summary: '`progress` is not above the last value for that token.',
     fix: 'Raise progress with every notification, across all phases of the work. Fractions are allowed.',
-    spec: 'basic/patterns/progress#progress-flow',
   },
   {
     ...byToken,
     id: 'progress/after-completion',
     summary: 'Progress follows the response, and the request began no task.',
     fix: 'Wait for the last progress notification to be sent, and only then respond.',
-    spec: 'basic/patterns/progress#behavior-requirements',
+    spec: '#behavior-requirements',
   },
   {
     id: 'progress/shape',
     level: 'error',
     summary: '`progressToken` is absent, or `progress` or `total` is not a number.',
     fix: 'Send progressToken and a numeric progress, and leave out an unknown total.',
-    spec: 'basic/patterns/progress#progress-flow',
   },
   {
     id: 'progress/exceeds-total',
     level: 'hint',
     summary: '`progress` is greater than `total`.',
     fix: 'Count both in the same unit, or leave total out.',
-    spec: 'basic/patterns/progress#progress-flow',
     on: {
       [PROGRESS](check) {
         const { progress, total } = check.params ?? {};
@@ -120,16 +117,18 @@ export const progressRules: Rule[] = [
     level: 'hint',
     summary: `More than ${formatCount(FLOOD_PER_SECOND)} progress notifications come within a second.`,
     fix: 'Report progress a few times a second at most.',
-    spec: 'basic/patterns/progress#implementation-notes',
+    spec: '#implementation-notes',
     on: { [PROGRESS]: onFlood('progress notifications') },
   },
+]);
+
+export const cancellationRules = ruleGroup({ spec: 'basic/patterns/cancellation#behavior-requirements' }, [
   {
     id: 'cancellation/unknown-request',
     level: 'error',
     until: LATEST_LEGACY,
     summary: 'The server cancels an id that it never used for a request.',
     fix: "Cancel only the server's own requests. To give up on a client's request, answer it with an error.",
-    spec: 'basic/patterns/cancellation#behavior-requirements',
     needsHistory: true,
     on: onCancelled(() => true, 'it never sent'),
   },
@@ -139,7 +138,6 @@ export const progressRules: Rule[] = [
     since: LATEST_MODERN,
     summary: 'The server sends `notifications/cancelled` for anything but a listen request.',
     fix: 'To give up on any other request, answer it with an error.',
-    spec: 'basic/patterns/cancellation#behavior-requirements',
     needsHistory: true,
     on: onCancelled(({ method }) => method === 'subscriptions/listen', 'is no subscription'),
   },
@@ -148,7 +146,6 @@ export const progressRules: Rule[] = [
     level: 'hint',
     summary: `A response comes more than ${GRACE_MS / 1000} s after the client cancelled its request.`,
     fix: 'Stop the work when the request is cancelled, and send no response.',
-    spec: 'basic/patterns/cancellation#behavior-requirements',
     needsHistory: true,
     on: onReply((check) => {
       const ms = sinceCancelled(check);
@@ -175,4 +172,4 @@ export const progressRules: Rule[] = [
       },
     },
   },
-];
+]);

@@ -1,6 +1,6 @@
 import { counted, formatCount } from '#core/base/display.ts';
 import { arrayAt, at, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
-import type { Rule } from '../check.ts';
+import { ruleGroup } from '../check.ts';
 import { quote, reportMember } from '../wording.ts';
 import { listUnimplemented } from './lifecycle.ts';
 import { listed } from './listings.ts';
@@ -8,7 +8,7 @@ import { isMediaType } from './resources.ts';
 
 const MOST_VALUES = 100;
 
-export const promptRules: Rule[] = [
+export const promptRules = ruleGroup({ spec: 'server/prompts' }, [
   listUnimplemented('prompts'),
   {
     id: 'prompts/entry-invalid',
@@ -16,14 +16,14 @@ export const promptRules: Rule[] = [
     summary:
       '`prompts` is not an array, a prompt or argument has no string `name`, or an optional member has the wrong type.',
     fix: 'Name each prompt and argument, and leave out the members that have no value.',
-    spec: 'server/prompts#prompt',
+    spec: '#prompt',
   },
   {
     id: 'prompts/name-duplicate',
     level: 'hint',
     summary: 'Two prompts on a page, or two arguments of one prompt, share a name.',
     fix: 'Give each its own name.',
-    spec: 'server/prompts#prompt',
+    spec: '#prompt',
     uses: [listed.prompts],
     on: {
       Prompt(check, prompt) {
@@ -46,14 +46,14 @@ export const promptRules: Rule[] = [
     fatal: true,
     summary: '`messages` is absent, a role is not `user` or `assistant`, or `content` is not one block.',
     fix: 'Send each message as { "role": "user" or "assistant", "content": one block }. There is no system role.',
-    spec: 'server/prompts#promptmessage',
+    spec: '#promptmessage',
   },
   {
     id: 'prompts/media-mime',
     level: 'error',
     summary: 'The MIME type of an image or audio block in a prompt is malformed.',
     fix: 'Use a media type such as image/png or audio/wav.',
-    spec: 'server/prompts#image-content',
+    spec: '#image-content',
     on: {
       Block(check, { type, mimeType }) {
         if (check.parsed.method !== 'prompts/get' || (type !== 'image' && type !== 'audio')) return;
@@ -69,7 +69,7 @@ export const promptRules: Rule[] = [
     summary:
       'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
     fix: 'Add mimeType to the embedded resource.',
-    spec: 'server/prompts#embedded-resources',
+    spec: '#embedded-resources',
     on: {
       Contents(check, { uri, mimeType }) {
         if (check.parsed.method === 'prompts/get' && mimeType === undefined)
@@ -77,20 +77,22 @@ export const promptRules: Rule[] = [
       },
     },
   },
+]);
+
+export const completionRules = ruleGroup({ spec: 'server/utilities/completion#completion-results' }, [
   {
     id: 'completion/shape',
     level: 'error',
     fatal: true,
     summary: '`completion.values` is not an array of strings, `total` not an integer, or `hasMore` not a boolean.',
     fix: 'Return { "completion": { "values": [strings] } }, and leave out an unknown total or hasMore.',
-    spec: 'server/utilities/completion#completeresult',
+    spec: '#completeresult',
   },
   {
     id: 'completion/too-many-values',
     level: 'error',
     summary: `More than ${MOST_VALUES} values are returned.`,
     fix: `Return the best ${MOST_VALUES}, with "hasMore": true.`,
-    spec: 'server/utilities/completion#completion-results',
     on: {
       'result completion/complete'(check) {
         const length = arrayAt(check.result, 'completion', 'values')?.length ?? 0;
@@ -107,7 +109,6 @@ export const promptRules: Rule[] = [
     level: 'hint',
     summary: '`total` is below the number of values, or above it while `hasMore` is false.',
     fix: 'Set total to the number of all matches, and hasMore to whether any were left out.',
-    spec: 'server/utilities/completion#completion-results',
     on: {
       'result completion/complete'(check) {
         const completion = objectAt(check.result, 'completion');
@@ -120,4 +121,4 @@ export const promptRules: Rule[] = [
       },
     },
   },
-];
+]);

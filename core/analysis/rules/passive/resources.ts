@@ -1,7 +1,7 @@
 import { counted } from '#core/base/display.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
 import { quote, reportMember } from '../wording.ts';
 import { listUnimplemented } from './lifecycle.ts';
 import { listed, type Walk, walksOf } from './listings.ts';
@@ -61,7 +61,7 @@ function* reportShadows(check: Check, resources: Walk, templates: Walk): Job {
   }
 }
 
-export const resourceRules: Rule[] = [
+export const resourceRules = ruleGroup({ spec: 'server/resources' }, [
   listUnimplemented('resources'),
   {
     ...listUnimplemented('resourceTemplates'),
@@ -69,7 +69,7 @@ export const resourceRules: Rule[] = [
     level: 'hint',
     earlier: undefined,
     fix: 'Answer with { "resourceTemplates": [] } when there are none. Some hosts show the error, or drop the resources too.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
   },
   {
     id: 'resources/list-shape',
@@ -77,28 +77,28 @@ export const resourceRules: Rule[] = [
     fatal: true,
     summary: "The result's `resources` or `resourceTemplates` is absent or not an array.",
     fix: 'Always send the array, even when it is empty.',
-    spec: 'server/resources#listing-resources',
+    spec: '#listing-resources',
   },
   {
     id: 'resources/entry-invalid',
     level: 'error',
     summary: 'A listed resource lacks a string `uri` or `name`, or an optional member has the wrong type.',
     fix: 'Give each resource a uri and a name, and leave out the members that have no value.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
   },
   {
     id: 'resources/uri-invalid',
     level: 'error',
     summary: 'A URI in a list, a read result, a link or an update breaks RFC 3986.',
     fix: 'Give the URI a scheme, and percent-encode spaces and other special characters.',
-    spec: 'server/resources#custom-uri-schemes',
+    spec: '#custom-uri-schemes',
   },
   {
     id: 'resources/uri-duplicate',
     level: 'hint',
     summary: 'One URI or URI template is twice on a page.',
     fix: 'List each once. Hosts that key by URI keep only one of them.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
     uses: [listed.resources, listed.resourceTemplates],
   },
   {
@@ -106,7 +106,7 @@ export const resourceRules: Rule[] = [
     level: 'hint',
     summary: 'A URI in `resources/list` holds a `{…}` expression.',
     fix: 'Return it from resources/templates/list, as uriTemplate.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.includes('{') || !/\{[^{}]+\}/.test(uri)) return;
@@ -119,21 +119,21 @@ export const resourceRules: Rule[] = [
     level: 'error',
     summary: 'A template lacks a string `uriTemplate` or `name`, or an optional member has the wrong type.',
     fix: 'Give each template a uriTemplate and a name, and leave out the members that have no value.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
   },
   {
     id: 'resources/template-syntax',
     level: 'error',
     summary: '`uriTemplate` breaks the grammar of RFC 6570.',
     fix: 'Close each brace, and name variables with letters, digits and underscores only. {+path} matches slashes.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
   },
   {
     id: 'resources/template-no-variables',
     level: 'hint',
     summary: 'A template has no expression.',
     fix: 'List it in resources/list, or write its variables as {name}.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
     on: {
       Template(check, { uriTemplate }) {
         if (typeof uriTemplate !== 'string' || /[{}]/.test(uriTemplate)) return;
@@ -147,7 +147,7 @@ export const resourceRules: Rule[] = [
     summary:
       'A fixed URI that ends in a plain word also matches a template, and does not look like one of its resources.',
     fix: "If it is a resource of its own, move it out of the template's path. If the template serves it, all is well.",
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
     uses: [listed.resources, listed.resourceTemplates],
     on: onBothListed((check, resources, templates) => check.later(reportShadows, resources, templates)),
   },
@@ -157,7 +157,7 @@ export const resourceRules: Rule[] = [
     host: true,
     summary: 'The server has templates, but lists no resource.',
     fix: 'Also list the main resources, or an index of them, in resources/list, or offer a tool that reads them.',
-    spec: 'server/resources#resource-templates',
+    spec: '#resource-templates',
     uses: [listed.resources, listed.resourceTemplates],
     on: onBothListed((check, resources, templates) => {
       if (resources.entries.size > 0 || templates.entries.size === 0) return;
@@ -170,7 +170,7 @@ export const resourceRules: Rule[] = [
     level: 'hint',
     summary: '`mimeType` is not of the form `type/subtype`, with optional parameters.',
     fix: 'Use a media type such as text/plain or application/json.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
     on: { Resource: reportMalformedType, Template: reportMalformedType, Contents: reportMalformedType },
   },
   {
@@ -178,14 +178,14 @@ export const resourceRules: Rule[] = [
     level: 'error',
     summary: '`size` is present and not an integer.',
     fix: 'Send the number of bytes as a JSON integer, or leave size out.',
-    spec: 'server/resources#resource',
+    spec: '#resource',
   },
   {
     id: 'resources/annotations-invalid',
     level: 'error',
     summary: '`priority` lies outside 0 to 1, or `audience` is not an array of `user` and `assistant`.',
     fix: 'Send annotations such as { "audience": ["user"], "priority": 0.5 }.',
-    spec: 'server/resources#annotations',
+    spec: '#annotations',
   },
   {
     id: 'resources/last-modified-format',
@@ -193,7 +193,7 @@ export const resourceRules: Rule[] = [
     since: '2025-06-18',
     summary: '`annotations.lastModified` is not an ISO 8601 timestamp.',
     fix: 'Send a timestamp such as 2025-01-12T15:00:58Z.',
-    spec: 'server/resources#annotations',
+    spec: '#annotations',
     on: {
       Annotations(check, { lastModified }) {
         if (typeof lastModified !== 'string' || TIMESTAMP.test(lastModified)) return;
@@ -206,7 +206,7 @@ export const resourceRules: Rule[] = [
     level: 'hint',
     summary: 'A listed resource has an `https://` URI.',
     fix: 'Keep https:// for what anyone can fetch from the web. Otherwise use a scheme of your own.',
-    spec: 'server/resources#common-uri-schemes',
+    spec: '#common-uri-schemes',
     on: {
       Resource(check, { uri }) {
         if (typeof uri !== 'string' || !uri.startsWith('https://')) return;
@@ -214,4 +214,4 @@ export const resourceRules: Rule[] = [
       },
     },
   },
-];
+]);

@@ -2,7 +2,7 @@ import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/jso
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type Handler, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
 import { keptPer } from '../state.ts';
 import { quote } from '../wording.ts';
@@ -173,8 +173,6 @@ function reportAbruptEnd(check: Check, how: string): void {
   }
 }
 
-const modern = { since: LATEST_MODERN, uses: [listenRequests] } satisfies Partial<Rule>;
-
 export const subscriptionRules: Rule[] = [
   {
     id: 'subscriptions/update-unsubscribed',
@@ -214,70 +212,71 @@ export const subscriptionRules: Rule[] = [
     fix: 'Send { "uri": the URI that changed } as params.',
     spec: 'server/resources#subscriptions',
   },
+];
+
+const withListen = {
+  since: LATEST_MODERN,
+  uses: [listenRequests],
+  spec: 'basic/patterns/subscriptions',
+} satisfies Partial<Rule>;
+
+export const listenRules = ruleGroup(withListen, [
   {
-    ...modern,
     id: 'subscriptions/ack-not-first',
     level: 'error',
     summary: 'A notification or the result of a subscription comes before its acknowledgement.',
     fix: `Send ${ACKNOWLEDGED} first, and hold back all else until then.`,
-    spec: 'basic/patterns/subscriptions#acknowledgment',
+    spec: '#acknowledgment',
   },
   {
-    ...modern,
     id: 'subscriptions/ack-not-subset',
     level: 'error',
     summary: 'The acknowledgement lacks `notifications`, or grants types or URIs that were not asked for.',
     fix: 'Echo, in "notifications", the part of the requested filter that the server will honour.',
-    spec: 'basic/patterns/subscriptions#acknowledgment',
+    spec: '#acknowledgment',
   },
   {
-    ...modern,
     id: 'subscriptions/ack-omits-declared',
     level: 'hint',
     summary: 'The acknowledgement leaves out a requested type that the capabilities promise.',
     fix: 'Honour the type, or stop declaring it.',
-    spec: 'basic/patterns/subscriptions#acknowledgment',
+    spec: '#acknowledgment',
   },
   {
-    ...modern,
     id: 'subscriptions/id-missing',
     level: 'error',
     summary: "A subscription's notification or closing result has no `io.modelcontextprotocol/subscriptionId`.",
     fix: `Put the id of the listen request in _meta["${META.subscriptionId}"].`,
-    spec: 'basic/patterns/subscriptions#receiving-notifications',
+    spec: '#receiving-notifications',
   },
   {
-    ...modern,
     id: 'subscriptions/id-wrong',
     level: 'error',
     summary: 'The subscription id differs in value or type from the id of the listen request.',
     fix: 'Use the id of the listen request as it came: a number stays a number.',
-    spec: 'basic/patterns/subscriptions#receiving-notifications',
+    spec: '#receiving-notifications',
   },
   {
-    ...modern,
     id: 'subscriptions/unrequested-type',
     level: 'error',
     summary: 'A change notification comes whose type its subscription, or any open one, did not ask for.',
     fix: 'Send a change notification only on the subscriptions whose filter asks for it.',
-    spec: 'basic/patterns/subscriptions#opening-a-stream',
+    spec: '#opening-a-stream',
   },
   {
-    ...modern,
     id: 'subscriptions/unrequested-uri',
     level: 'hint',
     summary: 'An update names a URI that is neither subscribed nor beneath one that is.',
     fix: 'Send updates only for the URIs in resourceSubscriptions, and for their parts.',
-    spec: 'basic/patterns/subscriptions#notification-filter',
+    spec: '#notification-filter',
   },
   {
     id: 'subscriptions/abrupt-end',
     level: 'warning',
-    since: LATEST_MODERN,
     summary:
       'The server closes a subscription in order, or exits with code 0, and neither answers nor cancels the request.',
     fix: 'Answer the listen request with a result before closing.',
-    spec: 'basic/patterns/subscriptions#graceful-closure',
+    spec: '#graceful-closure',
     on: {
       'event stream-end'(check) {
         if (isGoodEventStream(check) && at(check.parsed.event, 'cause') === undefined)
@@ -286,4 +285,4 @@ export const subscriptionRules: Rule[] = [
       'event exit': (check) => at(check.parsed.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),
     },
   },
-];
+]);

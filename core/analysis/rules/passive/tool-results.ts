@@ -7,7 +7,7 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
-import type { Check, Rule, RuleHandlers } from '../check.ts';
+import { type Check, type RuleHandlers, ruleGroup } from '../check.ts';
 import { getOrCreate, keptPer } from '../state.ts';
 import { holdsPlaceholder, quote } from '../wording.ts';
 import { mayDeclare } from './lifecycle.ts';
@@ -57,14 +57,14 @@ function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, v
   }
 }
 
-export const toolResultRules: Rule[] = [
+export const toolResultRules = ruleGroup({ spec: 'server/tools' }, [
   {
     id: 'tools/result-shape',
     level: 'error',
     fatal: true,
     summary: 'A tool result has no `content` array, or `isError` is not a boolean.',
     fix: 'Return { "content": [{ "type": "text", "text": … }] }. The array may be empty, but must be there.',
-    spec: 'server/tools#tool-result',
+    spec: '#tool-result',
   },
   {
     id: 'tools/structured-mismatch',
@@ -73,7 +73,7 @@ export const toolResultRules: Rule[] = [
     since: '2025-06-18',
     summary: "A result that is no error omits `structuredContent`, or breaks the tool's `outputSchema`.",
     fix: 'Return structuredContent that matches outputSchema, or correct the schema.',
-    spec: 'server/tools#output-schema',
+    spec: '#output-schema',
     needsHistory: true,
     uses: [listed.tools, definitions],
     on: {
@@ -100,7 +100,7 @@ export const toolResultRules: Rule[] = [
     summary:
       "A tool's result cannot be held against its definition, since the declared `tools/list` fails. No host could call the tool.",
     fix: 'Make tools/list work.',
-    spec: 'server/tools#listing-tools',
+    spec: '#listing-tools',
     uses: [definitions],
     on: {
       ToolResult(check) {
@@ -119,7 +119,7 @@ export const toolResultRules: Rule[] = [
     until: LATEST_LEGACY,
     summary: '`structuredContent` is not an object.',
     fix: 'Wrap the value in an object, such as { "result": … }.',
-    spec: 'server/tools#structured-content',
+    spec: '#structured-content',
   },
   {
     id: 'tools/structured-without-text',
@@ -127,7 +127,7 @@ export const toolResultRules: Rule[] = [
     since: '2025-06-18',
     summary: '`structuredContent` comes with no text block.',
     fix: 'Also return the serialized JSON in a text block. Many hosts show the model only that.',
-    spec: 'server/tools#structured-content',
+    spec: '#structured-content',
     on: {
       ToolResult(check, result) {
         if ((result.structuredContent ?? null) === null) return;
@@ -141,7 +141,7 @@ export const toolResultRules: Rule[] = [
     level: 'warning',
     summary: 'A call of a tool that is not listed gets a result that says so, instead of a JSON-RPC error.',
     fix: 'Answer an unknown tool with error -32602.',
-    spec: 'server/tools#error-handling',
+    spec: '#error-handling',
     uses: [listed.tools],
     on: {
       ToolResult(check, result) {
@@ -158,7 +158,7 @@ export const toolResultRules: Rule[] = [
     since: '2025-11-25',
     summary: 'A listed tool refuses its arguments with error -32602, instead of a result with `isError`.',
     fix: 'Return a result with "isError": true that says what to change. Hosts show those to the model.',
-    spec: 'server/tools#error-handling',
+    spec: '#error-handling',
     uses: [listed.tools],
     on: {
       'error tools/call'(check, { error }) {
@@ -177,7 +177,7 @@ export const toolResultRules: Rule[] = [
     fatal: true,
     summary: 'A content block lacks a required member, or has a type that the revision does not have.',
     fix: 'Give each block the members of its type. audio needs 2025-03-26, and resource_link 2025-06-18.',
-    spec: 'server/tools#tool-result',
+    spec: '#tool-result',
   },
   {
     id: 'content/data-not-base64',
@@ -192,7 +192,7 @@ export const toolResultRules: Rule[] = [
     since: '2025-06-18',
     summary: 'A tool result embeds a resource, though `resources` is not declared.',
     fix: 'Declare and implement the resources capability, or return a text or image block.',
-    spec: 'server/tools#embedded-resources',
+    spec: '#embedded-resources',
     on: {
       Block(check, { type }) {
         if (type !== 'resource' || check.parsed.method !== 'tools/call' || mayDeclare(check, 'resources')) return;
@@ -200,4 +200,4 @@ export const toolResultRules: Rule[] = [
       },
     },
   },
-];
+]);

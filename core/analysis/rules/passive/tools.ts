@@ -1,6 +1,6 @@
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { headerAnnotations } from '#core/protocol/tool-headers.ts';
-import type { Rule, RuleHandlers } from '../check.ts';
+import { type RuleHandlers, ruleGroup } from '../check.ts';
 import { quote } from '../wording.ts';
 import { SECRET_FIELD } from './client-input.ts';
 import { listUnimplemented } from './lifecycle.ts';
@@ -24,21 +24,19 @@ const mirroredHeaders: RuleHandlers = {
   },
 };
 
-export const toolRules: Rule[] = [
+export const toolRules = ruleGroup({ spec: 'server/tools#tool' }, [
   listUnimplemented('tools'),
   {
     id: 'tools/entry-invalid',
     level: 'error',
     summary: '`tools` is not an array, a tool has no string `name`, or an optional member has the wrong type.',
     fix: 'Give each tool a name, leave out the members that have no value, and make each property an object: {} for any value.',
-    spec: 'server/tools#tool',
   },
   {
     id: 'tools/input-schema-root',
     level: 'error',
     summary: '`inputSchema` is absent, or lacks `"type": "object"` at its root.',
     fix: 'Send { "type": "object" }, even for a tool with no arguments.',
-    spec: 'server/tools#tool',
   },
   {
     id: 'tools/output-schema-root',
@@ -47,7 +45,7 @@ export const toolRules: Rule[] = [
     until: LATEST_LEGACY,
     summary: '`outputSchema` lacks `"type": "object"` at its root.',
     fix: 'Wrap the output in an object, or leave outputSchema out.',
-    spec: 'server/tools#output-schema',
+    spec: '#output-schema',
   },
   {
     id: 'tools/schema-invalid',
@@ -55,7 +53,6 @@ export const toolRules: Rule[] = [
     earlier: { until: '2025-06-18', level: 'hint' },
     summary: 'A keyword in an input or output schema has a value that its dialect does not allow.',
     fix: 'Correct the keyword. From 2025-11-25 the dialect is 2020-12, unless $schema names another.',
-    spec: 'server/tools#tool',
     uses: [toolSchemas],
   },
   {
@@ -63,7 +60,6 @@ export const toolRules: Rule[] = [
     level: 'hint',
     summary: 'A `$ref` points at nothing, or to the network.',
     fix: 'Put the definition in $defs of the same schema, or inline it.',
-    spec: 'server/tools#tool',
     uses: [toolSchemas],
   },
   {
@@ -71,7 +67,6 @@ export const toolRules: Rule[] = [
     level: 'hint',
     summary: '`required` names a property that the schema does not describe.',
     fix: 'Describe the property, or correct its name.',
-    spec: 'server/tools#tool',
     uses: [toolSchemas],
   },
   {
@@ -80,7 +75,7 @@ export const toolRules: Rule[] = [
     since: '2025-11-25',
     summary: 'A name is not 1 to 128 letters, digits, `_`, `-` and `.`.',
     fix: 'Rename the tool, and put the readable name in "title".',
-    spec: 'server/tools#tool-names',
+    spec: '#tool-names',
     on: {
       Tool(check, { name }) {
         if (typeof name !== 'string' || /^[\w.-]{1,128}$/.test(name)) return;
@@ -94,7 +89,6 @@ export const toolRules: Rule[] = [
     earlier: { until: '2025-06-18', level: 'hint' },
     summary: 'Two tools on a page have the same name.',
     fix: 'Give each tool its own name. Only one of them can be called.',
-    spec: 'server/tools#tool',
     uses: [listed.tools],
   },
   {
@@ -102,7 +96,6 @@ export const toolRules: Rule[] = [
     level: 'hint',
     summary: 'A tool has no description.',
     fix: 'Say what the tool does and when to use it. A model chooses tools by that.',
-    spec: 'server/tools#tool',
     on: {
       Tool(check, { name, description }) {
         if (typeof name !== 'string' || (description !== undefined && description !== '')) return;
@@ -117,7 +110,7 @@ export const toolRules: Rule[] = [
     summary:
       'An `x-mcp-header` is no HTTP token, is repeated, or is not on a string, integer or boolean that `properties` alone leads to.',
     fix: 'Correct or remove the annotation. Over HTTP, clients must hide the whole tool.',
-    spec: 'server/tools#x-mcp-header',
+    spec: '#x-mcp-header',
     uses: [mirroredHeaders],
   },
   {
@@ -126,7 +119,7 @@ export const toolRules: Rule[] = [
     since: LATEST_MODERN,
     summary: 'A parameter that is named like a secret is mirrored into a header.',
     fix: 'Remove its x-mcp-header. Proxies see and log headers.',
-    spec: 'server/tools#x-mcp-header',
+    spec: '#x-mcp-header',
     uses: [mirroredHeaders],
   },
-];
+]);

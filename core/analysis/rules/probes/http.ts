@@ -1,7 +1,7 @@
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Rule } from '../check.ts';
+import { type Rule, ruleGroup } from '../check.ts';
 
-export const httpProbeRules: Rule[] = [
+export const originProbeRules: Rule[] = [
   {
     id: 'http/origin-unchecked',
     level: 'error',
@@ -21,130 +21,121 @@ export const httpProbeRules: Rule[] = [
     fix: 'Answer with 403 Forbidden.',
     spec: 'basic/transports/streamable-http#security--endpoint',
   },
+];
+
+const legacy = {
+  since: '2025-03-26',
+  until: LATEST_LEGACY,
+  over: ['http'],
+  spec: 'basic/transports',
+} satisfies Partial<Rule>;
+
+export const legacyHttpProbeRules = ruleGroup(legacy, [
   {
     id: 'http/get-status',
     level: 'error',
-    since: '2025-03-26',
-    until: LATEST_LEGACY,
-    over: ['http'],
     probe: 'always',
     summary: 'A GET gives neither an event stream nor 405.',
     fix: 'Answer GET with text/event-stream, or with 405 if the server has nothing to send unasked.',
-    spec: 'basic/transports#listening-for-messages-from-the-server',
+    spec: '#listening-for-messages-from-the-server',
   },
   {
     id: 'http/session-id-weak',
     level: 'warning',
-    since: '2025-03-26',
-    until: LATEST_LEGACY,
-    over: ['http'],
     probe: 'thorough',
     summary: 'The ids of three sessions repeat, or count upward.',
     fix: 'Use a random UUID from a secure generator.',
-    spec: 'basic/transports#session-management',
+    spec: '#session-management',
   },
   {
     id: 'http/session-missing-status',
     level: 'warning',
-    since: '2025-03-26',
-    until: LATEST_LEGACY,
-    over: ['http'],
     probe: 'thorough',
     summary: 'A request without the session id is refused with a status other than 400.',
     fix: 'Answer with 400 Bad Request.',
-    spec: 'basic/transports#session-management',
+    spec: '#session-management',
   },
   {
     id: 'http/session-ended-status',
     level: 'error',
-    since: '2025-03-26',
-    until: LATEST_LEGACY,
-    over: ['http'],
     probe: 'thorough',
     summary: 'After a successful DELETE, using that session id does not give 404.',
     fix: 'Answer an unknown session id with 404, which tells the client to begin a new session.',
-    spec: 'basic/transports#session-management',
+    spec: '#session-management',
   },
   {
     id: 'http/bad-version-header',
     level: 'error',
     since: '2025-06-18',
-    until: LATEST_LEGACY,
-    over: ['http'],
     probe: 'thorough',
     summary: 'An invented `MCP-Protocol-Version` after the handshake does not give 400.',
     fix: 'Answer a version that the server does not speak with 400 Bad Request.',
-    spec: 'basic/transports#protocol-version-header',
+    spec: '#protocol-version-header',
   },
+]);
+
+const modern = {
+  since: LATEST_MODERN,
+  over: ['http'],
+  spec: 'basic/transports/streamable-http',
+} satisfies Partial<Rule>;
+
+export const modernHttpProbeRules = ruleGroup(modern, [
   {
     id: 'http/unknown-method-status',
     level: 'error',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'always',
     summary: 'Error -32601 for an invented method comes with a status other than 404.',
     fix: 'Send error -32601 with 404 Not Found.',
-    spec: 'basic/transports/streamable-http#protocol-version-header',
+    spec: '#protocol-version-header',
   },
   {
     id: 'http/header-mismatch-accepted',
     level: 'error',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'thorough',
     summary:
       '`MCP-Protocol-Version`, `Mcp-Method` or `Mcp-Name` contradicts the body, and the reply is not 400 with -32020.',
     fix: 'Compare these headers with the body, and refuse a difference with 400 and error -32020.',
-    spec: 'basic/transports/streamable-http#server-validation',
+    spec: '#server-validation',
   },
   {
     id: 'http/header-missing-accepted',
     level: 'error',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'thorough',
     summary: '`Mcp-Method` or a needed `Mcp-Name` is left out, and the reply is not 400 with -32020.',
     fix: 'Refuse a request that lacks these headers with 400 and error -32020.',
-    spec: 'basic/transports/streamable-http#server-validation',
+    spec: '#server-validation',
   },
   {
     id: 'http/encoded-name-refused',
     level: 'error',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'always',
     summary: 'A read is refused as a mismatch when its `Mcp-Name` is wrapped as `=?base64?…?=`.',
     fix: 'Decode Mcp-Name before comparing it with the body. Clients must encode any name that is not plain ASCII.',
-    spec: 'basic/transports/streamable-http#value-encoding',
+    spec: '#value-encoding',
   },
   {
     id: 'http/header-name-case',
     level: 'error',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'always',
     summary: 'A request fails when its header names are in another letter case.',
     fix: 'Compare header names without regard to case.',
-    spec: 'basic/transports/streamable-http#case-sensitivity',
+    spec: '#case-sensitivity',
   },
   {
     id: 'http/modern-get-delete',
     level: 'warning',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'thorough',
     summary: 'A server that refuses `initialize` answers GET with something other than 405.',
     fix: 'Answer GET and DELETE with 405 Method Not Allowed.',
-    spec: 'basic/transports/streamable-http#earlier-streamable-http-revisions',
+    spec: '#earlier-streamable-http-revisions',
   },
   {
     id: 'http/modern-session-id',
     level: 'warning',
-    since: LATEST_MODERN,
-    over: ['http'],
     probe: 'thorough',
     summary: 'A server that refuses `initialize` issues or echoes `Mcp-Session-Id`.',
     fix: 'Ignore Mcp-Session-Id, and send none.',
-    spec: 'basic/transports/streamable-http#earlier-streamable-http-revisions',
+    spec: '#earlier-streamable-http-revisions',
   },
-];
+]);

@@ -1,5 +1,5 @@
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Rule } from '../check.ts';
+import { type Rule, ruleGroup } from '../check.ts';
 
 export const lifecycleProbeRules: Rule[] = [
   {
@@ -74,46 +74,45 @@ export const lifecycleProbeRules: Rule[] = [
     fix: 'Answer with error -32601 and go on reading. Clients that speak 2026-07-28 open this way.',
     spec: '2026-07-28/basic/transports/stdio#backward-compatibility',
   },
+];
+
+const negotiation = {
+  until: LATEST_LEGACY,
+  probe: 'thorough',
+  spec: 'basic/lifecycle#version-negotiation',
+} satisfies Partial<Rule>;
+
+export const versionProbeRules = ruleGroup(negotiation, [
   {
     id: 'lifecycle/version-echoed',
     level: 'error',
-    until: LATEST_LEGACY,
-    probe: 'thorough',
     summary: 'Offered an invented version, the server agrees to it.',
     fix: 'Echo the version only if the server speaks it, and otherwise answer with the newest that it does.',
-    spec: 'basic/lifecycle#version-negotiation',
   },
   {
     id: 'lifecycle/version-not-kept',
     level: 'error',
-    until: LATEST_LEGACY,
-    probe: 'thorough',
     summary: 'The server proposes a version, and answers with another when it is offered that one.',
     fix: 'When the server speaks the version that is offered, answer with that version.',
-    spec: 'basic/lifecycle#version-negotiation',
   },
   {
     id: 'lifecycle/version-refused',
     level: 'hint',
-    until: LATEST_LEGACY,
-    probe: 'thorough',
     summary: 'An offer of an unknown version gets an error instead of a counter-offer.',
     fix: 'Answer with the newest version that the server speaks, so that newer clients can still connect.',
-    spec: 'basic/lifecycle#version-negotiation',
   },
   {
     id: 'lifecycle/counter-offer-not-latest',
     level: 'warning',
-    until: LATEST_LEGACY,
-    probe: 'thorough',
     summary: 'The counter-offer is older than a version that the server has agreed to.',
     fix: 'Answer an unknown version with the newest that the server speaks.',
-    spec: 'basic/lifecycle#version-negotiation',
   },
+]);
+
+export const discoverProbeRules = ruleGroup({ since: LATEST_MODERN }, [
   {
     id: 'discover/unimplemented',
     level: 'error',
-    since: LATEST_MODERN,
     probe: 'always',
     summary:
       'The server serves requests of 2026-07-28, but answers `server/discover` with -32601. It is seen only when that keeps Sonde from connecting.',
@@ -123,7 +122,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/versions-inconsistent',
     level: 'hint',
-    since: LATEST_MODERN,
     probe: 'always',
     summary: '`supportedVersions` leaves out the version that is being served.',
     fix: 'List every version that the server accepts.',
@@ -132,7 +130,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/unsupported-version',
     level: 'error',
-    since: LATEST_MODERN,
     probe: 'always',
     summary: 'An invented version in `_meta` does not give -32022 with `data.supported` and `data.requested`.',
     fix: 'Refuse it with error -32022, and name the versions in data.supported and data.requested.',
@@ -141,7 +138,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/client-info-demanded',
     level: 'error',
-    since: LATEST_MODERN,
     probe: 'always',
     summary: 'A request is refused only because the optional `clientInfo` is absent.',
     fix: 'Serve requests without io.modelcontextprotocol/clientInfo.',
@@ -150,7 +146,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/undeclared-method-code',
     level: 'hint',
-    since: LATEST_MODERN,
     probe: 'always',
     summary: 'A method of an undeclared capability fails with a code other than -32601.',
     fix: 'Answer with error -32601.',
@@ -159,7 +154,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/missing-meta-accepted',
     level: 'error',
-    since: LATEST_MODERN,
     probe: 'thorough',
     summary: 'A request without `clientCapabilities` in `_meta` is not refused with -32602.',
     fix: 'Refuse a request that lacks a required _meta entry with error -32602.',
@@ -168,7 +162,6 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/needs-prior-request',
     level: 'error',
-    since: LATEST_MODERN,
     probe: 'thorough',
     summary: 'A list fails on a new connection, and works once `server/discover` has been called.',
     fix: "Take the version and capabilities from each request's own _meta.",
@@ -177,10 +170,9 @@ export const lifecycleProbeRules: Rule[] = [
   {
     id: 'discover/initialize-error-unhelpful',
     level: 'warning',
-    since: LATEST_MODERN,
     probe: 'thorough',
     summary: 'A server of 2026-07-28 only refuses `initialize` without naming its versions.',
     fix: 'Name the supported versions in the error. It is all that an older client can show its user.',
     spec: 'basic/versioning#backward-compatibility-with-initialization-based-versions',
   },
-];
+]);

@@ -1,5 +1,6 @@
+import { LIST_CAPABILITIES } from '#core/protocol/lists.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
-import type { Rule } from '../check.ts';
+import { type Rule, ruleGroup } from '../check.ts';
 
 const rulesOfList = (name: string): Rule[] => [
   {
@@ -30,13 +31,12 @@ const rulesOfList = (name: string): Rule[] => [
   },
 ];
 
-export const listProbeRules: Rule[] = [
-  ...['resources', 'tools', 'prompts'].flatMap(rulesOfList),
+export const listProbeRules = ruleGroup({ probe: 'always', spec: 'server/utilities/pagination' }, [
+  ...LIST_CAPABILITIES.flatMap(rulesOfList),
   {
     id: 'tools/order-unstable',
     level: 'warning',
     since: LATEST_MODERN,
-    probe: 'always',
     summary: 'Two listings of the same tools come in different orders.',
     fix: 'Sort the tools, so that hosts can cache the list and the prompts made from it.',
     spec: 'server/tools#capabilities',
@@ -44,26 +44,23 @@ export const listProbeRules: Rule[] = [
   {
     id: 'pagination/list-unfinished',
     level: 'error',
-    probe: 'always',
     summary:
       'A declared list cannot be read to its end: a page fails or never comes, or the cursors never stop. Error -32601 for the first page has rules of its own.',
     fix: 'Answer every page, and leave nextCursor out of the last. If the server is only slow, raise the timeout.',
-    spec: 'server/utilities/pagination#pagination-model',
+    spec: '#pagination-model',
   },
   {
     id: 'pagination/invalid-cursor-code',
     level: 'warning',
-    probe: 'always',
     summary: 'An invented cursor gets a page, or an error other than -32602.',
     fix: 'Refuse with -32602 any cursor that the server did not issue, even if it never issues one.',
-    spec: 'server/utilities/pagination#error-handling',
+    spec: '#error-handling',
   },
   {
     id: 'pagination/cursor-unstable',
     level: 'warning',
-    probe: 'always',
     summary: 'A cursor that was just used is refused or gives another page, while the list is unchanged.',
     fix: 'Put the position in the cursor itself, so that a client can repeat a request.',
-    spec: 'server/utilities/pagination#implementation-guidelines',
+    spec: '#implementation-guidelines',
   },
-];
+]);
