@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 
-/** Sonde's own programs that it starts, by their name in dist/node. */
+/** The programs that Sonde bundles and starts, by their name in dist/node. */
 export const BUNDLED_SOURCES = { demo: 'demo/main.ts', cli: 'cli/main.ts' } as const;
 
 /** The path of such a program: beside this code in a build, and its source when run from a checkout. */

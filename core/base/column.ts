@@ -1,10 +1,10 @@
 type Numbers = Uint8Array | Int32Array | Uint32Array | Float64Array;
 type NumbersClass = new (length: number) => Numbers;
 
-/** A growing list of numbers that costs only their bytes. */
+/** A growable list of numbers in a typed array. */
 export class Column {
   length = 0;
-  /** Longer than `length`. A hot loop reads it directly, as `get` meets several kinds of array and is slow for it. */
+  /** May be longer than `length`. Hot loops read it directly, since `get` is polymorphic and so slower. */
   values: Numbers;
   #capacity = 256;
   readonly #create: NumbersClass;
@@ -14,7 +14,7 @@ export class Column {
     this.values = new create(this.#capacity);
   }
 
-  /** Adds a place at the end, and gives its position. */
+  /** Appends an unset element, and returns its position. */
   extend(): number {
     if (this.length === this.#capacity) {
       this.#capacity = Math.ceil(this.length * 1.5);
@@ -56,7 +56,7 @@ export class Column {
 
 /** A column of strings, each distinct one stored once. */
 export class TextColumn {
-  /** Each distinct value; the first stands for none. */
+  /** The distinct values. Position 0 stands for undefined. */
   readonly values: (string | undefined)[] = [undefined];
   /** Positions in `values`. */
   readonly codes = new Column();

@@ -1,11 +1,11 @@
 const SPACE = /\s/;
-// A line continued as sh, cmd and PowerShell do it.
+// The line continuations of sh, cmd and PowerShell.
 const CONTINUATION = /[\\^`]\r?\n/y;
 const WINDOWS_PATH = /^(?:[^=]*=)?(?:[A-Za-z]:|\.{0,2}\\)/;
 
 /**
- * Splits a command line as a shell would, without expanding anything. A backslash is an ordinary
- * character, so that Windows paths survive, except before a quote or a space in other words.
+ * Splits a command line as a shell would, without expanding anything. A backslash escapes a quote or
+ * a space, except in a Windows path, and is otherwise an ordinary character.
  */
 export function splitCommandLine(text: string): string[] {
   const argv: string[] = [];

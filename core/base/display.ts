@@ -14,7 +14,7 @@ const hex = (code: number, width: number): string => code.toString(16).padStart(
 /** Spells out control characters, keeping line breaks and tabs. */
 export const visible = (text: string): string => text.replace(HIDDEN_IN_TEXT, escapeCharacter);
 
-/** The same, of at most `limit` source characters. */
+/** Like `visible`, cut to `limit` characters of the source. */
 export const excerpt = (text: string, limit: number): string =>
   visible(text.slice(0, limit)) + (text.length > limit ? '…' : '');
 

@@ -3,7 +3,7 @@ import { createContext, Script } from 'node:vm';
 const runJob = new Script('job()');
 let context: ReturnType<typeof createContext> | undefined;
 
-/** For work that cannot be paused, such as a pattern that backtracks: V8 interrupts it. Undefined when time ran out. */
+/** Has V8 interrupt work that cannot yield, such as a backtracking regex. Undefined when time ran out. */
 export function withinTime<Result>(ms: number, job: () => Result): Result | undefined {
   context ??= createContext();
   context.job = job;

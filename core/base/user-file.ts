@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { formatSize, messageOf } from './display.ts';
 
 /** `~/.claude.json` keeps its history beside its servers, and can reach tens of megabytes. */
-const LARGEST_USER_FILE = 64_000_000;
+const MAX_FILE_BYTES = 64_000_000;
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -21,7 +21,7 @@ export const isMissingFile = (error: unknown): boolean =>
 export async function readAsSaved(path: string): Promise<string> {
   try {
     const { size } = await stat(path);
-    if (size > LARGEST_USER_FILE) throw new Error(`it is larger than the limit of ${formatSize(LARGEST_USER_FILE)}`);
+    if (size > MAX_FILE_BYTES) throw new Error(`it is larger than the limit of ${formatSize(MAX_FILE_BYTES)}`);
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readFile(path));
   } catch (error) {
     const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);

@@ -35,7 +35,7 @@ interface Side {
   entries: Map<string, Uint8Array>;
 }
 
-const ENTRIES_A_STEP = 512;
+const ENTRIES_AT_ONCE = 512;
 const NOT_LISTED: Side = { coverage: 'not listed', entries: new Map() };
 
 /** From the stored bytes, which hold no credentials. */
@@ -77,13 +77,13 @@ function* entriesOf(trace: Trace, name: ListName, listed: ListPages | undefined)
         repeats.set(key, (repeats.get(key) ?? 1) + 1);
         key = `${key} (${repeats.get(key)})`;
       }
-      if (entries.set(key, source).size % ENTRIES_A_STEP === 0) yield;
+      if (entries.set(key, source).size % ENTRIES_AT_ONCE === 0) yield;
     }
   }
   return { coverage: listed.state === 'complete' ? 'complete' : 'incomplete', entries };
 }
 
-/** That a side lacks an entry counts only when its list is whole. */
+/** An entry is reported as added or removed only if the side that lacks it is complete. */
 function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> {
   const section: Section = { name, before: old.coverage, after: current.coverage, changes: [], unchanged: 0 };
   let done = 0;
@@ -93,7 +93,7 @@ function* sectionOf(name: SectionName, old: Side, current: Side): Work<Section> 
     if (values.length > 0) section.changes.push({ change: 'changed', key, before, after, values });
     else if (before) section.unchanged++;
     else if (old.coverage === 'complete') section.changes.push({ change: 'added', key, after, values });
-    if (++done % ENTRIES_A_STEP === 0) yield;
+    if (++done % ENTRIES_AT_ONCE === 0) yield;
   }
   for (const [key, before] of current.coverage === 'complete' ? old.entries : []) {
     if (!current.entries.has(key)) section.changes.push({ change: 'removed', key, before, values: [] });

@@ -20,7 +20,7 @@ interface Member {
   source: Uint8Array;
 }
 
-/** The order of their elements means nothing. */
+/** JSON Schema keywords whose arrays are unordered. */
 const SETS = new Set<unknown>(['required', 'enum', 'type']);
 
 export const compact = (source: Uint8Array): string => toText(indentJson(source, 0));
@@ -30,7 +30,7 @@ const isNumber = (source: Uint8Array): boolean => /[-\d]/.test(String.fromCharCo
 export const stringIn = (source: Uint8Array | undefined): string | undefined =>
   source?.[0] === QUOTE ? (JSON.parse(toText(source)) as string) : undefined;
 
-/** The same for two spellings of one string. */
+/** Normalizes the escapes in a string. */
 const identityOf = (source: Uint8Array): string =>
   source[0] === QUOTE ? JSON.stringify(stringIn(source)) : toText(source);
 
@@ -41,7 +41,7 @@ type Identify = (member: Member) => string | number | undefined;
 
 const byStep: Identify = ({ step }) => step;
 const byValue: Identify = ({ source }) => identityOf(source);
-/** As the arguments of a prompt, of which one may be inserted before the others. */
+/** For arrays such as a prompt's arguments, where an insertion shifts the positions. */
 const byName: Identify = ({ source }) => stringIn(sourceAt(source, ['name']));
 
 /** How to match up the elements of two arrays. Positions are used when values or names are missing or repeat. */
@@ -75,7 +75,7 @@ function collect(before: Uint8Array, after: Uint8Array, path: JsonPath, changes:
   }
 }
 
-/** The order of members does not count. A position is that in `after`, but for what was removed. */
+/** Ignores the order of members. Positions refer to `after`, except for removed elements. */
 export function jsonChanges(before: Uint8Array, after: Uint8Array): ValueChange[] {
   const changes: ValueChange[] = [];
   collect(before, after, [], changes);

@@ -13,7 +13,6 @@ export interface CompareRow {
   change?: ChangeKind;
 }
 
-/** One line of a report. */
 export type ComparisonLine = Section | EntryChange | ValueChange;
 
 type Sources = Pick<ValueChange, 'before' | 'after'>;
@@ -21,7 +20,7 @@ type Sources = Pick<ValueChange, 'before' | 'after'>;
 const KINDS: ChangeKind[] = ['added', 'removed', 'changed'];
 const SIGNS: Record<ChangeKind, string> = { added: '+', removed: '-', changed: '~' };
 const SHOWN_CHARACTERS = 100;
-/** How much of what two long values share is shown before the place where they part. */
+/** The characters shown before the first difference between two long values. */
 const LEAD_IN = 30;
 
 const TERMS: Record<SectionName, [title: string, singular: string, plural?: string]> = {

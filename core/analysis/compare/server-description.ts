@@ -11,7 +11,7 @@ export interface ServerDescription {
   lists: Partial<Record<ListName, ListPages>>;
 }
 
-/** Of the last connection with a handshake or a list, and of the last one before it that has a list. */
+/** `latest` is the last connection with a handshake or a list; `earlier`, the last before it with a list. */
 export function descriptionsIn(trace: Trace): { latest?: ServerDescription; earlier?: ServerDescription } {
   const { runs, catalogue } = trace.model;
   const described = runs.filter((run) => run.greetingFrame !== undefined || catalogue.byRun.has(run));

@@ -4,16 +4,16 @@ import { FIELDS, fieldNamed } from './fields.ts';
 import { quoteValue, tokenize } from './tokens.ts';
 
 export interface FilterCompletion {
-  /** The whole filter once it is taken. */
+  /** The whole filter text with this completion applied. */
   value: string;
   label: string;
   hint?: string;
 }
 
-const MOST_COMPLETIONS = 20;
+const MAX_COMPLETIONS = 20;
 /** Bounds the work of a keystroke on a trace with a million requests. */
-const MOST_CANDIDATES = 50_000;
-const LONGEST_VALUE = 300;
+const MAX_CANDIDATES = 50_000;
+const MAX_VALUE = 300;
 
 /** What the word that ends at `cursor` could become: a field, or one of its values in this trace. */
 export function completeFilter(text: string, cursor: number, source: FilterSource): FilterCompletion[] {
@@ -32,12 +32,12 @@ export function completeFilter(text: string, cursor: number, source: FilterSourc
   const found = new Map<string, FilterCompletion>();
   let tried = 0;
   for (const { value, hint } of fieldNamed(word.name)?.type.suggest(source) ?? []) {
-    if (++tried > MOST_CANDIDATES || found.size === MOST_COMPLETIONS) break;
+    if (++tried > MAX_CANDIDATES || found.size === MAX_COMPLETIONS) break;
     if (value === '' || found.has(value) || !value.toLowerCase().includes(typed)) continue;
-    // One that is too long or has hidden characters could not be read in the field.
-    if (oneLine(value, LONGEST_VALUE) !== value) continue;
+    // A long value, or one with control characters, would be unreadable in the input.
+    if (oneLine(value, MAX_VALUE) !== value) continue;
     found.set(value, { value: replacing(word.valueStart, quoteValue(value)), label: oneLine(value, 60), hint });
   }
-  // A value that is complete needs no list over its results.
+  // Once the value is complete, the list would only cover the results.
   return found.has(word.value) ? [] : [...found.values()];
 }

@@ -10,7 +10,6 @@ export interface Choice {
   condition: Condition;
 }
 
-/** One of a few words. */
 export const choiceType = (choices: Record<string, Choice>): FieldType => ({
   operator: ':',
   suggest: () => Object.entries(choices).map(([value, { hint }]) => ({ value, hint })),
@@ -76,8 +75,8 @@ export const textType = (
   read: (value, operator) => (compares(operator) ? NOT_A_NUMBER : condition(textTest(value, operator, loosely))),
 });
 
-export interface NumberOptions {
-  /** How many of the field's own unit each suffix stands for. */
+interface NumberOptions {
+  /** The factor for each suffix. */
   units?: Record<string, number>;
   operator?: Operator;
   suggest?: FieldType['suggest'];
@@ -111,10 +110,10 @@ export function numberType(
       const ends = compares(given) ? [value] : value.split('..');
       const [low = 0, high] = ends.map(parse);
       if (ends.length > 2 || Number.isNaN(low) || Number.isNaN(high)) {
-        const mended = (ending: string): boolean => !Number.isNaN(parse(ends.at(-1) + ending));
+        const completes = (ending: string): boolean => !Number.isNaN(parse(ends.at(-1) + ending));
         return {
           message: `Expected a number${suffixes.length > 0 ? `, with or without one of the units ${suffixes.join(', ')}` : ''}.`,
-          unfinished: ['0', ...suffixes.flatMap((unit) => [unit.slice(1), unit.slice(2)])].some(mended),
+          unfinished: ['0', ...suffixes.flatMap((unit) => [unit.slice(1), unit.slice(2)])].some(completes),
         };
       }
       const fits = high === undefined ? COMPARISONS[given](low) : (number: number) => number >= low && number <= high;

@@ -7,7 +7,7 @@ export interface FilterSource {
   isFault(frame: number): boolean;
   /** Of the exchange that the frame opens or answers. */
   latencyOf(frame: number): number | undefined;
-  /** Reads the frame, so it is for the few that the index knows too little about. */
+  /** Parses the frame, so use it only for an error that has no exchange. */
   codeOf(frame: number): number | undefined;
   statusOf(frame: number): number | undefined;
   levelOf(frame: number): Level | undefined;
@@ -20,13 +20,12 @@ export type Condition = (source: FilterSource) => Test;
 
 export type Operator = ':' | '=' | '>' | '>=' | '<' | '<=';
 
-/** A value that the field cannot take. `unfinished` says that typing on may mend it. */
+/** `unfinished`: further typing may make the value valid. */
 export interface InvalidValue {
   message: string;
   unfinished?: boolean;
 }
 
-/** How a field's values are read, and which to suggest. */
 export interface FieldType {
   read(value: string, operator: Operator): Condition | InvalidValue;
   suggest(source: FilterSource): Iterable<{ value: string; hint?: string }>;
@@ -41,7 +40,7 @@ export interface Field {
   type: FieldType;
   /** In a row of request and reply, only the request counts. */
   firstOnly?: boolean;
-  /** A frame that it matches gets a row even where frames of that sort have none. */
+  /** A matching frame gets a row even if such frames are normally hidden. */
   unfolds?: boolean;
   readsFindings?: boolean;
 }

@@ -80,7 +80,7 @@ const fromExchanges = (pick: (exchange: Exchange) => string | number | false | u
     }
   };
 
-/** The URI or name in the frames of some methods. */
+/** Matches the URI or name in frames of the given methods. */
 const subjectType = (isMethod: (method: string) => boolean): FieldType =>
   textType(
     anywhere,
@@ -98,7 +98,7 @@ function codeOf(frame: number, source: FilterSource): number | undefined {
   return source.model.frames.kind(frame) === 'error' ? source.codeOf(frame) : undefined;
 }
 
-/** The rest of the language, as the help shows it. */
+/** Help for the syntax other than fields. */
 export const FILTER_SYNTAX: readonly Pick<Field, 'example' | 'about'>[] = [
   { example: 'timeout', about: 'Frames that hold this text, in any letter case' },
   { example: '"not found"', about: 'Quotes keep spaces, colons and parentheses as text' },

@@ -77,7 +77,6 @@ export function parseFilter(text: string): Filter {
   return filter;
 }
 
-/** Why a filter cannot be read, if it cannot. */
 export function faultIn(text: string): FilterError | undefined {
   try {
     parseFilter(text);

@@ -1,10 +1,9 @@
 import type { Operator } from './field.ts';
 
-/** A fault in a filter, and where it lies. */
 export class FilterError extends Error {
   readonly start: number;
   readonly end: number;
-  /** Typing on at the end may mend it. */
+  /** Further typing at the end may make the filter valid. */
   readonly unfinished: boolean;
 
   constructor(message: string, { start, end }: TextRange, unfinished = false) {
@@ -15,7 +14,7 @@ export class FilterError extends Error {
   }
 }
 
-export interface TextRange {
+interface TextRange {
   start: number;
   end: number;
 }
@@ -98,6 +97,6 @@ export function tokenize(text: string): Token[] {
   return tokens;
 }
 
-/** A value as it has to be typed to be read back unchanged. */
+/** Quotes a value if the tokenizer would not otherwise read it back unchanged. */
 export const quoteValue = (value: string): string =>
   /^$|[\s()]|^(?:["'<>=]|!=|\/\/)/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value;

@@ -1,6 +1,6 @@
 /**
- * Whether all of `text` fits a pattern whose `*` stands for any run of characters. Taking each piece at its first
- * place is always right, so nothing is tried twice.
+ * Whether all of `text` fits a pattern whose `*` stands for any run of characters. The first match of each
+ * piece is always right, so there is no backtracking.
  */
 export function wildcard(pattern: string): (text: string) => boolean {
   const [first = '', ...middle] = pattern.split('*');

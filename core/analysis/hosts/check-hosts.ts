@@ -55,7 +55,7 @@ function receivedIn(trace: Trace, findings: Findings, frame: number): Received |
   const { model } = trace;
   const kind = model.frames.kind(frame);
   if (model.frames.direction(frame) !== 'in' || !Object.hasOwn(SDKS[0]?.envelopes ?? {}, kind)) return undefined;
-  // The SDK asks nothing of a notification that the rules do not, so a flood of sound ones need not be read again.
+  // The rules are at least as strict as the SDK on notifications, so one without a finding is skipped.
   if (kind === 'notification' && !findings.levelOfFrame(frame)) return undefined;
   const exchange = model.exchangeOf(frame);
   const run = model.runOf(frame);
@@ -91,7 +91,7 @@ export interface HostCheckOptions {
 }
 
 /**
- * Adds a hint for each message of the trace that the official TypeScript SDK would reject. A later call goes on from
+ * Adds a hint for each message of the trace that the official TypeScript SDK would reject. A later call resumes
  * where the last one ended.
  */
 export async function checkHosts(trace: Trace, findings: Findings, options: HostCheckOptions = {}): Promise<void> {

@@ -4,14 +4,14 @@ import type { core, ZodType } from 'zod';
 import { arrayAt, at, isObject, type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.ts';
 
 export interface Objection {
-  /** From the message. */
+  /** Relative to the message. */
   path: JsonPath;
   reason: string;
-  /** The message is not even taken for JSON-RPC. */
+  /** The JSON-RPC envelope itself is rejected. */
   envelope?: true;
 }
 
-export interface Sdk {
+interface Sdk {
   name: string;
   speaksModern: boolean;
   envelopes: Record<string, ZodType>;
@@ -53,7 +53,7 @@ function describe(name: string, sdk: typeof sdk1 | typeof sdk2, speaksModern: bo
 
 export const SDKS = [describe('1.x', sdk1, false), describe('2.x', sdk2, true)];
 
-/** Of the alternatives of a union, the one with the fewest issues is the one that was meant. */
+/** In a union, the alternative with the fewest issues is most likely the intended one. */
 function narrowest(issue: core.$ZodIssue, base: JsonPath): Objection {
   const path = [...base, ...(issue.path as JsonPath)];
   const closest = issue.code === 'invalid_union' && issue.errors.toSorted((a, b) => a.length - b.length)[0]?.[0];
@@ -72,7 +72,7 @@ function modernObjections(result: JsonObject, method: string): Objection[] {
   return missing ? [{ path: ['result', missing], reason: 'It is required' }] : [];
 }
 
-/** Nor does it export those that keep an older revision to an object as a tool's output. */
+/** The SDK also exports no schema for the legacy rule that `outputSchema` describes an object. */
 const legacyObjections = (result: JsonObject): Objection[] =>
   (arrayAt(result, 'tools') ?? []).flatMap((tool, position) =>
     objectAt(tool, 'outputSchema') && at(tool, 'outputSchema', 'type') !== 'object'
@@ -88,7 +88,7 @@ export interface Received {
   modern: boolean;
 }
 
-/** Why this version of the SDK would not take the message; nothing if it would. */
+/** Why this version of the SDK would reject the message; empty if it would accept it. */
 export function objectionsTo({ kind, message, method, modern }: Received, sdk: Sdk): Objection[] {
   const [envelope] = objectionsOf(sdk.envelopes[kind], message, []);
   if (envelope) return [{ ...envelope, envelope: true }];

@@ -4,9 +4,9 @@ import { describeExit } from '#core/protocol/causes.ts';
 import { type ConnectReason, readEvent, type TraceEvent } from '#core/protocol/events.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
-export interface EventWords {
+interface EventSummary {
   label: string;
-  /** As the trace has it, so not yet safe to print. */
+  /** Not escaped, so not yet safe to print. */
   text: string;
   failed?: boolean;
 }
@@ -21,7 +21,7 @@ const CONNECT_LABELS: Record<ConnectReason, string> = {
 
 const STOP_STEPS: Record<string, string> = { streams: 'Closing the streams', stdin: "Closed the server's stdin" };
 
-function inWords(event: TraceEvent): EventWords {
+function summarize(event: TraceEvent): EventSummary {
   switch (event.type) {
     case 'connect': {
       const { name, url, command, args, transport } = event.target;
@@ -61,10 +61,9 @@ function inWords(event: TraceEvent): EventWords {
   }
 }
 
-/** What the event in a frame says, in plain words. */
-export function describeEvent(trace: Trace, frame: number, value: unknown = trace.message(frame)): EventWords {
+export function describeEvent(trace: Trace, frame: number, value: unknown = trace.message(frame)): EventSummary {
   const event = readEvent(value);
   if (!event) return { label: 'Event', text: 'of a kind that this Sonde does not know' };
-  const words = inWords(event);
+  const words = summarize(event);
   return event.type === 'exit' ? { ...words, failed: trace.model.runOf(frame).failure?.frame === frame } : words;
 }

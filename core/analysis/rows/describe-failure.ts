@@ -7,7 +7,7 @@ import { type ErrorMeaning, explainError } from '#core/protocol/error-codes.ts';
 import type { Failure } from '#core/protocol/model.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
-const LONGEST_TEXT = 1000;
+const MAX_TEXT = 1000;
 
 export interface FailureSummary extends Partial<ErrorMeaning> {
   kind: 'rpc' | 'tool' | 'lost' | 'connection';
@@ -30,7 +30,7 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Fai
     const blocks = arrayAt(message, 'result', 'content') ?? [];
     const text = blocks.map((block) => stringAt(block, 'text')).find(Boolean) ?? '';
     const meaning = 'The call reached the tool, which reports with isError that it failed. This is no JSON-RPC error.';
-    return { kind: 'tool', name: 'Tool error', meaning, request, text: excerpt(text, LONGEST_TEXT) };
+    return { kind: 'tool', name: 'Tool error', meaning, request, text: excerpt(text, MAX_TEXT) };
   }
   const run = exchange?.run ?? trace.model.runOf(frame);
   const error = at(message, 'error');
@@ -41,6 +41,6 @@ export function describeFailure(trace: Trace, { frame, exchange }: Failure): Fai
     code: code && oneLine(toText(code.subarray(0, 200)), 40),
     ...explainError(numberAt(error, 'code'), exchange?.method, run.revision),
     request,
-    text: excerpt(stringAt(error, 'message') ?? JSON.stringify(error), LONGEST_TEXT),
+    text: excerpt(stringAt(error, 'message') ?? JSON.stringify(error), MAX_TEXT),
   };
 }

@@ -5,7 +5,7 @@ import { toText } from '#core/base/utf8.ts';
 import { LOG_LEVELS, type LogLevel } from '#core/protocol/revisions.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
-const LONGEST_TEXT = 500;
+const MAX_TEXT = 500;
 
 export interface NotificationSummary {
   /** The method without `notifications/`, or a log message's level. */
@@ -22,18 +22,18 @@ function toneOf(level: string): NotificationSummary['tone'] {
 }
 
 function line(...parts: (string | undefined)[]): string {
-  const present = parts.flatMap((part) => part?.slice(0, LONGEST_TEXT + 1) || []);
-  return oneLine(present.join('  '), LONGEST_TEXT);
+  const present = parts.flatMap((part) => part?.slice(0, MAX_TEXT + 1) || []);
+  return oneLine(present.join('  '), MAX_TEXT);
 }
 
 /** One line on the notification in a frame. JSON in it is quoted from the recorded bytes. */
 export function describeNotification(trace: Trace, frame: number): NotificationSummary {
   const message = trace.message(frame);
-  if (Array.isArray(message)) return { label: 'batch', text: line(toText(trace.bytes(frame, LONGEST_TEXT * 2))) };
+  if (Array.isArray(message)) return { label: 'batch', text: line(toText(trace.bytes(frame, MAX_TEXT * 2))) };
   const method = stringAt(message, 'method') ?? '';
   const params = at(message, 'params');
   const source = (...path: string[]): string =>
-    toText(sourceAt(trace.payload(frame), ['params', ...path])?.subarray(0, LONGEST_TEXT * 4) ?? new Uint8Array());
+    toText(sourceAt(trace.payload(frame), ['params', ...path])?.subarray(0, MAX_TEXT * 4) ?? new Uint8Array());
   const label = oneLine(method.replace(/^notifications\//, ''), 60);
 
   if (method === 'notifications/message') {

@@ -13,7 +13,7 @@ import { describeNotification } from './describe-notification.ts';
 import { isFault, latencyOf } from './faults.ts';
 import { type Grouping, replyOf } from './folding.ts';
 
-/** Its texts are single lines with controls spelled out, but for `method` and `uri`, which are as sent. */
+/** Its texts are single escaped lines, except `method` and `uri`, which are as sent. */
 export interface TraceRow {
   frame: number;
   /** The frame of the reply that shares the row, or -1. */
@@ -40,20 +40,19 @@ export interface TraceRow {
   level?: Level;
 }
 
-/** What rows are made from. */
 export interface RowSource {
   trace: Trace;
   findings?: Findings;
 }
 
 type RowStatus = Pick<TraceRow, 'status' | 'tone'>;
-type Words = Pick<TraceRow, 'label' | 'text'> & Partial<RowStatus>;
+type RowText = Pick<TraceRow, 'label' | 'text'> & Partial<RowStatus>;
 
-const LONGEST_TEXT = 500;
+const MAX_TEXT = 500;
 /** A larger frame is not parsed for the sake of one row. */
-const LARGEST_PARSED = 256 * 1024;
+const MAX_PARSED_BYTES = 256 * 1024;
 
-const line = (text: string | undefined): string => oneLine(text ?? '', LONGEST_TEXT);
+const line = (text: string | undefined): string => oneLine(text ?? '', MAX_TEXT);
 
 function progressOf({ progress }: Exchange): string {
   if (!progress) return 'pending';
@@ -85,22 +84,22 @@ function statusOf(trace: Trace, exchange: Exchange): RowStatus {
   }
 }
 
-function wordsOf(trace: Trace, frame: number): Words {
+function textOf(trace: Trace, frame: number): RowText {
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const method = frames.methods.get(frame);
   const subject = line(trace.redact(frames.subjects.get(frame) ?? ''));
-  const start = (): string => toText(trace.stored(frame, LONGEST_TEXT * 4));
-  const isSmall = frames.sizes.get(frame) <= LARGEST_PARSED;
+  const start = (): string => toText(trace.stored(frame, MAX_TEXT * 4));
+  const isSmall = frames.sizes.get(frame) <= MAX_PARSED_BYTES;
   switch (kind) {
     case 'request':
       return { label: line(method), text: subject };
     case 'notification': {
       const label = line(method?.replace(/^notifications\//, ''));
       if (!isSmall || frames.flags.get(frame) & FLAG.redacted) return { label, text: subject };
-      const said = describeNotification(trace, frame);
-      const status = method === 'notifications/message' ? said.label : '';
-      return { label, text: trace.redact(said.text), status, tone: said.tone };
+      const summary = describeNotification(trace, frame);
+      const status = method === 'notifications/message' ? summary.label : '';
+      return { label, text: trace.redact(summary.text), status, tone: summary.tone };
     }
     case 'result':
     case 'error':
@@ -116,7 +115,7 @@ function wordsOf(trace: Trace, frame: number): Words {
       return { label: line(first), text: line(rest.join(' ').replace(/ HTTP\/[\d.]+$/, '')) };
     }
     case 'batch': {
-      // An error in it that answers no request has no exchange to show it.
+      // An error in a batch that answers no request has no other row to appear in.
       const { cause, toolError } = trace.model.exchangeOf(frame) ?? {};
       const hasStray = isFault(trace, frame) && !cause && !toolError;
       return { label: kind, text: line(start()), ...(hasStray && { status: 'unpaired', tone: 'error' }) };
@@ -139,7 +138,7 @@ export function describeRow({ trace, findings }: RowSource, frame: number, group
   const paired = grouping === 'paired';
   const reply = paired ? replyOf(trace, frame) : -1;
   const http = trace.model.httpOf(frame);
-  const words = wordsOf(trace, frame);
+  const words = textOf(trace, frame);
   const method = frames.methods.get(frame);
 
   let outcome: RowStatus | undefined;

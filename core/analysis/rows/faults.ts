@@ -10,7 +10,7 @@ export function latencyOf({ frames }: TraceModel, { request, response, end }: Ex
   return last < 0 ? undefined : frames.times.get(last) - frames.times.get(request);
 }
 
-/** Whether a frame shows that something went wrong. A probe that is refused has only been answered. */
+/** Whether a frame shows that something went wrong. A refused probe does not count. */
 export function isFault(trace: Trace, frame: number): boolean {
   const { model } = trace;
   const kind = model.frames.kind(frame);

@@ -15,14 +15,14 @@ export function replyOf({ model }: Trace, frame: number): number {
   return responseBody >= 0 && model.frames.kind(responseBody) === 'data' ? responseBody : responseHead;
 }
 
-/** A request's own row says when its stream broke. For any other stream, the event has to. */
+/** A broken stream needs a row of its own, unless it has a request whose row shows the failure. */
 function breaksStream(trace: Trace, frame: number): boolean {
   if (trace.model.exchangeOf(frame)) return false;
   const event = trace.message(frame);
   return stringAt(event, 'type') === 'stream-end' && stringAt(event, 'cause') !== undefined;
 }
 
-/** The frame in whose row this one is shown, or -1 when only the list of all frames has it. */
+/** The frame whose row shows this one, or -1 if only the `frames` grouping shows it. */
 export function rowFrameOf(trace: Trace, frame: number, grouping: Grouping): number {
   if (grouping === 'frames') return frame;
   const { model } = trace;

@@ -28,12 +28,12 @@ export function filterSourceOf(source: RowSource): FilterSource {
 
 /** Decides which frames have a row, under a grouping and a filter. */
 export class RowMatcher {
-  /** By their text. They must have passed a frame before it is asked about. */
+  /** By search text. Each must have scanned a frame before `hasRow` is called for it. */
   readonly searches = new Map<string, TextSearch>();
   readonly readsFindings: boolean;
   readonly hasRow: Test;
 
-  /** `earlier` has searches that need not be made again. */
+  /** The searches of `earlier` are reused. */
   constructor(source: RowSource, grouping: Grouping, filter: Filter, earlier?: RowMatcher) {
     const { trace } = source;
     const facts = filterSourceOf(source);
@@ -53,7 +53,7 @@ export class RowMatcher {
       const test = term.type === 'text' ? holdsText(term.text) : term.condition(facts);
 
       if (wanted && (!field || field.unfolds)) {
-        // What is found in a reply already brings in the row of its request.
+        // A match in a reply already shows the row of its request.
         const isShown = (frame: number): boolean => {
           const row = rowFrameOf(trace, frame, 'paired');
           return paired && row >= 0 && replyOf(trace, row) === frame;

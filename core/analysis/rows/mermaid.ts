@@ -1,18 +1,18 @@
 import { formatDuration } from '#core/base/display.ts';
 import type { TraceRow } from './describe-row.ts';
 
-const LONGEST_LABEL = 80;
+const MAX_LABEL = 80;
 
-/** Mermaid takes `#59;` for a character. Whatever it could read as syntax, markup or a directive is written so. */
+/** Escapes, as entities such as `#59;`, whatever Mermaid could read as syntax, markup or a directive. */
 function asText(text: string): string {
   const cut = Array.from(text);
-  const label = cut.length > LONGEST_LABEL ? `${cut.slice(0, LONGEST_LABEL).join('')}...` : text;
+  const label = cut.length > MAX_LABEL ? `${cut.slice(0, MAX_LABEL).join('')}...` : text;
   // After these words and a colon, Mermaid takes an entity for a colour and drops its semicolon.
   const unsafe = /style|classDef/.test(label) ? /[^\p{L}\p{N} _./(),-]/gu : /[^\p{L}\p{N} _./(),:-]/gu;
   return label.replace(unsafe, (character) => `#${character.codePointAt(0)};`);
 }
 
-/** A sequence diagram of rows in which requests and replies are apart. */
+/** A sequence diagram. Requests and replies must be in separate rows. */
 export function toMermaid(rows: readonly TraceRow[]): string {
   const lines = rows.map(({ frame, direction, kind, label, text, status, tone, ms }) => {
     const isReply = kind === 'result' || kind === 'error';
@@ -20,11 +20,11 @@ export function toMermaid(rows: readonly TraceRow[]): string {
       ? [status, label, ms !== undefined && `(${formatDuration(ms)})`]
       : [label, text, status && `(${status})`];
     // The number also keeps a server's text from the start, where Mermaid reads `wrap:`.
-    const said = asText([frame, ...words.filter(Boolean)].join(' '));
-    if (direction === 'local') return `Note over Client,Server: ${said}`;
+    const summary = asText([frame, ...words.filter(Boolean)].join(' '));
+    if (direction === 'local') return `Note over Client,Server: ${summary}`;
     const head = kind === 'notification' ? ')' : tone === 'error' ? 'x' : '>>';
     const arrow = `${isReply ? '--' : '-'}${head}`;
-    return direction === 'out' ? `Client${arrow}Server: ${said}` : `Server${arrow}Client: ${said}`;
+    return direction === 'out' ? `Client${arrow}Server: ${summary}` : `Server${arrow}Client: ${summary}`;
   });
   return `${['sequenceDiagram', 'participant Client', 'participant Server', ...lines].join('\n    ')}\n`;
 }

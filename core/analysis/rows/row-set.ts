@@ -15,9 +15,9 @@ export class RowSet {
   readonly matcher: RowMatcher;
   readonly #source: RowSource;
   /** The requests that were pending when they were looked at. */
-  readonly #unsettled = new Set<Exchange>();
-  /** Rows that later frames may have brought in or out. */
-  readonly #doubtful = new Set<number>();
+  readonly #pending = new Set<Exchange>();
+  /** Frames that may have gained or lost their row because of later frames. */
+  readonly #toRecheck = new Set<number>();
   #findingsVersion: number | undefined;
   #wasComplete = false;
 
@@ -27,13 +27,13 @@ export class RowSet {
     this.#findingsVersion = source.findings?.version;
   }
 
-  /** Works in slices for about `ms` at most. Says whether it has taken in the frames that there were when it began. */
+  /** Scans for about `ms` at most. Returns whether it reached the end that the trace had at the start. */
   async catchUp(ms = Number.POSITIVE_INFINITY): Promise<boolean> {
     const end = this.#source.trace.length;
     const deadline = performance.now() + ms;
     this.#noteChanges();
     await inSlices(this.#scan(end, deadline));
-    this.#reconsider();
+    this.#recheck();
     this.#wasComplete = this.scanned >= end;
     return this.#wasComplete;
   }
@@ -44,16 +44,16 @@ export class RowSet {
   }
 
   #noteChanges(): void {
-    for (const exchange of this.#unsettled) {
+    for (const exchange of this.#pending) {
       if (exchange.state === 'pending') continue;
-      this.#unsettled.delete(exchange);
-      this.#doubtful.add(exchange.request);
+      this.#pending.delete(exchange);
+      this.#toRecheck.add(exchange.request);
     }
     // A finding may be about any earlier frame.
     const version = this.#source.findings?.version;
     if (this.matcher.readsFindings && this.#wasComplete && version !== this.#findingsVersion) {
       this.#findingsVersion = version;
-      this.#doubtful.clear();
+      this.#toRecheck.clear();
       this.rows.length = 0;
       this.scanned = 0;
     }
@@ -81,21 +81,21 @@ export class RowSet {
     for (let frame = from; frame < to; frame++) {
       if (this.matcher.hasRow(frame)) this.rows.push(frame);
       const exchange = model.exchangeOf(frame);
-      if (exchange?.state === 'pending') this.#unsettled.add(exchange);
-      else if (exchange && exchange.request < from) this.#doubtful.add(exchange.request);
+      if (exchange?.state === 'pending') this.#pending.add(exchange);
+      else if (exchange && exchange.request < from) this.#toRecheck.add(exchange.request);
       const http = model.httpOf(frame);
       if (!http || http.head >= from) continue;
-      for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#doubtful.add(part);
+      for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#toRecheck.add(part);
     }
     this.scanned = to;
   }
 
-  #reconsider(): void {
+  #recheck(): void {
     const { rows } = this;
-    const changed = [...this.#doubtful]
+    const changed = [...this.#toRecheck]
       .filter((frame) => frame < this.scanned && this.matcher.hasRow(frame) !== this.has(frame))
       .sort((a, b) => a - b);
-    this.#doubtful.clear();
+    this.#toRecheck.clear();
     if (changed.length === 0) return;
 
     // Each changed frame is dropped if it is there, and put in if it is not.

@@ -2,20 +2,20 @@ import { inSlices, runNow, type Work } from '#core/base/slices.ts';
 
 export type Job = Work<void>;
 
-/** Time for a reply to reach the window, and for the window to fetch what it shows. */
+/** Checks wait this long, so that the window can fetch and show a reply first. */
 const HEAD_START_MS = 60;
 const SLICE_MS = 3;
 /** Past this, the oldest frames are checked at once, so that a stream of large replies cannot pile up. */
-const MOST_BYTES_HELD = 64 * 2 ** 20;
+const MAX_BYTES_HELD = 64 * 2 ** 20;
 
-/** Characters that are read between two chances to pause; a multiple of four, for the sake of base64. */
-const STRETCH = 2 ** 19;
+/** A multiple of four, so that each chunk of base64 is valid by itself. */
+const CHUNK_LENGTH = 2 ** 19;
 
 /** A long text in pieces, none of which ends within a surrogate pair. */
-export function* stretchesOf(text: string): Generator<string> {
+export function* chunksOf(text: string): Generator<string> {
   for (let start = 0; start < text.length; ) {
-    const splitsPair = (text.codePointAt(start + STRETCH - 1) ?? 0) > 0xffff;
-    const end = start + STRETCH + Number(splitsPair);
+    const splitsPair = (text.codePointAt(start + CHUNK_LENGTH - 1) ?? 0) > 0xffff;
+    const end = start + CHUNK_LENGTH + Number(splitsPair);
     yield text.slice(start, end);
     start = end;
   }
@@ -26,7 +26,7 @@ export function* runJobs(jobs: Job[]): Work<void> {
   for (; jobs[0]; yield) if (jobs[0].next().done) jobs.shift();
 }
 
-/** The checks that wait for a quiet moment, in the order of their frames. */
+/** The deferred checks, in the order of their frames. */
 export class Backlog {
   readonly #frames = new Set<{ jobs: Job[]; bytes: number }>();
   #bytes = 0;
@@ -38,7 +38,7 @@ export class Backlog {
   }
 
   add(jobs: Job[], bytes: number): void {
-    runNow(this.#work(MOST_BYTES_HELD));
+    runNow(this.#work(MAX_BYTES_HELD));
     this.#frames.add({ jobs, bytes });
     this.#bytes += bytes;
     this.#timer ??= setTimeout(() => this.drain(), HEAD_START_MS);

@@ -6,12 +6,14 @@ import { methodOf } from '#core/protocol/methods.ts';
 import type { HttpStream, ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { type Conversation, revisionNamedBy } from './conversation.ts';
-import { keptPer } from './state.ts';
+import { statePer } from './state.ts';
 
-/** Statuses that come before any look at the message, so they say the same whatever was asked. */
-const TURNED_AWAY = new Set<number | undefined>([301, 302, 303, 307, 308, 401, 403]);
+/** Redirects and refused credentials, which a server sends without reading the message. */
+const UNREAD_STATUSES = new Set<number | undefined>([301, 302, 303, 307, 308, 401, 403]);
 
-/** Whether the client broke the rules with this frame. */
+const awaitsHandshake = ({ hasHistory, revision }: Conversation): boolean => hasHistory && revision === undefined;
+
+/** Whether this frame from the client breaks the protocol, or is flagged as composed by hand. */
 function isIrregular({ frame, kind, message, exchange, method }: ParsedFrame, conversation: Conversation): boolean {
   if (frame.flags & FLAG.irregular || kind === 'junk' || kind === 'invalid' || kind === 'blank') return true;
   if (kind === 'batch') return conversation.revision !== '2025-03-26';
@@ -22,7 +24,7 @@ function isIrregular({ frame, kind, message, exchange, method }: ParsedFrame, co
   if (method?.startsWith('notifications/')) return true;
   if (revisionNamedBy(exchange?.params)) return conversation.revision !== undefined && !isModern(conversation.revision);
   if (isModern(conversation.revision)) return true;
-  return conversation.whole && conversation.revision === undefined && method !== 'ping' && !methodOf(method).handshake;
+  return awaitsHandshake(conversation) && method !== 'ping' && !methodOf(method).handshake;
 }
 
 /** A server may turn down a handshake with any code or HTTP status, but must still frame its message properly. */
@@ -42,29 +44,29 @@ function topicAfterProbe(parsed: ParsedFrame, { method, state }: Exchange, moder
   return refused && kind !== 'error' ? undefined : kind;
 }
 
-/** Decides which frames the server is to answer for: not those that irregular traffic or a probe drew from it. */
+/** Decides which frames to check. Replies to irregular messages, and some to probes, are not the server's fault. */
 export class Blame {
   readonly #irregular = new WeakSet<Exchange | HttpStream>();
-  readonly #requestsById = keptPer(() => new Map<unknown, Exchange>());
+  readonly #requestsById = statePer(() => new Map<unknown, Exchange>());
   #irregularBatch = -1;
 
-  /** What the rules are to take a frame for; nothing, if they are to pass over it. */
+  /** The topic whose handlers get the frame; undefined to skip it. */
   topicOf(parsed: ParsedFrame, conversation: Conversation): string | undefined {
     const { frame, stream, kind, pairing } = parsed;
     if (frame.direction === 'out') {
       this.#noteSent(parsed, conversation);
       return 'sent';
     }
-    if (kind === 'result' || kind === 'error') conversation.hasRepliedSince = true;
+    if (kind === 'result' || kind === 'error') conversation.hasSurvived = true;
     if (frame.flags & FLAG.irregular || (stream && this.#irregular.has(stream))) return undefined;
-    if (kind !== 'event' && (frame.flags & FLAG.aside || TURNED_AWAY.has(parsed.head?.status))) return 'aside';
+    if (kind !== 'event' && (frame.flags & FLAG.aside || UNREAD_STATUSES.has(parsed.head?.status))) return 'aside';
     if (stream?.aside) return undefined;
-    if (pairing !== undefined && pairing !== 'answer' && pairing !== 'late' && conversation.disturbed) return undefined;
+    if (pairing !== undefined && pairing !== 'answer' && pairing !== 'late' && conversation.sawIrregular)
+      return undefined;
 
     const exchange = parsed.exchange ?? stream?.exchanges[0];
     // An error without an id, while the revision is unknown, is how some servers refuse the detection probe.
-    if (!exchange)
-      return kind === 'error' && conversation.whole && conversation.revision === undefined ? envelopeOf(parsed) : kind;
+    if (!exchange) return kind === 'error' && awaitsHandshake(conversation) ? envelopeOf(parsed) : kind;
     if (this.#irregular.has(exchange) || exchange.flags & FLAG.irregular) return undefined;
     return exchange.flags & FLAG.probe ? topicAfterProbe(parsed, exchange, isModern(conversation.revision)) : kind;
   }
@@ -74,14 +76,14 @@ export class Blame {
     if (parsed.frame.flags & FLAG.aside) return;
     const clashes = kind === 'request' && exchange !== undefined && this.#reusesId(exchange, conversation);
     if (!clashes && parsed.index !== this.#irregularBatch && !isIrregular(parsed, conversation)) return;
-    conversation.disturbed = true;
-    conversation.hasRepliedSince = false;
+    conversation.sawIrregular = true;
+    conversation.hasSurvived = false;
     if (kind === 'batch') this.#irregularBatch = parsed.index;
     if (kind === 'request' && exchange) this.#irregular.add(exchange);
     if (stream) this.#irregular.add(stream);
   }
 
-  /** Two requests under way with one id make either reply look wrong. */
+  /** When two pending requests share an id, the reply to either would look wrong. */
   #reusesId(exchange: Exchange, conversation: Conversation): boolean {
     const byId = this.#requestsById(conversation);
     const other = byId.get(exchange.id);

@@ -15,10 +15,9 @@ const MESSAGE_KINDS = ['request', 'notification', 'result', 'error'] as const;
 type MessageKind = (typeof MESSAGE_KINDS)[number];
 
 /**
- * What a handler is called for. A bare kind is a frame that the server is to answer for, and `message` any of the
- * four message kinds; a method narrows it. `sent` is whatever the client sent, irregular or not; `aside` sign-in
- * traffic, redirects and refused credentials. These handlers run as the frame arrives, so they leave to `check.later`
- * any work that grows with it.
+ * A bare kind is a frame from the server, `message` any of the four message kinds, and a method narrows either.
+ * `sent` is anything from the client; `aside` is sign-in traffic, redirects and refused credentials. Handlers run as
+ * the frame arrives, so work that grows with its size belongs in `check.later`.
  */
 type FrameTopic =
   | MessageKind
@@ -32,9 +31,9 @@ export type Handler = (check: Check, node: JsonObject) => void;
 export type RuleHandlers = { [Topic in FrameTopic | NodeName]?: Handler };
 
 export interface Rule extends RuleInfo {
-  /** None when the audit, a shape or another pass reports it. */
+  /** Absent when the audit, a shape or a shared handler reports the rule. */
   on?: RuleHandlers;
-  /** Handlers that keep state or find faults for several rules. They run once, after those of the rules. */
+  /** Handlers that several rules share. Each runs once, after the rules' own. */
   uses?: RuleHandlers[];
 }
 
@@ -96,7 +95,6 @@ export class RuleSet {
   }
 }
 
-/** What all the checks of one trace share. */
 export interface CheckContext {
   model: TraceModel;
   store: FindingStore;
@@ -104,7 +102,7 @@ export interface CheckContext {
   withValidator(job: (validate: Validate) => Job, bytes: number): void;
 }
 
-/** `path` goes on from the node being visited, and `frame` is by default the one under examination. */
+/** `path` is relative to the node being visited. `frame` defaults to the one being checked. */
 export type Details = Partial<Pick<Occurrence, 'path' | 'frame' | 'cause' | 'level' | 'fix'>>;
 
 const HERE: JsonPath = [];
@@ -113,37 +111,37 @@ const NO_DETAILS: Details = {};
 /** A secret that an excerpt cuts short could no longer be found and masked. */
 const withoutCutWords = (message: Lazy<string>): string => evaluate(message).replace(/[^\s"=:]*…/g, '…');
 
-/** A frame under examination, with the place in it that has been reached. */
+/** The frame being checked, and the position reached in its message. */
 export class Check {
   readonly context: CheckContext;
   readonly parsed: ParsedFrame;
   readonly conversation: Conversation;
-  readonly dispatch: RuleSet;
-  /** Those of the request that the frame answers or belongs to. */
-  readonly asked: JsonObject | undefined;
+  readonly ruleSet: RuleSet;
+  /** The params of the request that the frame answers or belongs to. */
+  readonly requestParams: JsonObject | undefined;
   /** From the message to the node being visited. */
   path: (string | number)[] = [];
   /** The rule whose handler is running. */
   rule: Rule | undefined = undefined;
-  /** What is left to do for this frame. */
+  /** The deferred work for this frame. */
   jobs: Job[] | undefined = undefined;
 
   constructor(
     context: CheckContext,
     parsed: ParsedFrame,
     conversation: Conversation,
-    dispatch: RuleSet,
-    asked: JsonObject | undefined,
+    ruleSet: RuleSet,
+    requestParams: JsonObject | undefined,
   ) {
     this.context = context;
     this.parsed = parsed;
     this.conversation = conversation;
-    this.dispatch = dispatch;
-    this.asked = asked;
+    this.ruleSet = ruleSet;
+    this.requestParams = requestParams;
   }
 
   get revision(): Revision {
-    return this.dispatch.revision;
+    return this.ruleSet.revision;
   }
 
   get model(): TraceModel {
@@ -177,15 +175,15 @@ export class Check {
     this.report(message, { path, cause });
   }
 
-  /** Does nothing when that rule is off, or does not hold in this revision. */
+  /** Does nothing when that rule is off, or does not apply in this revision. */
   reportAs(id: string, message: Lazy<string>, details: Details = NO_DETAILS): void {
-    const rule = this.dispatch.rules.get(id);
-    if (!rule || (rule.needsHistory && !this.conversation.whole)) return;
+    const rule = this.ruleSet.rules.get(id);
+    if (!rule || (rule.needsHistory && !this.conversation.hasHistory)) return;
     const { parsed, path: base } = this;
     const { path = HERE, frame = parsed.index, cause, level, fix } = details;
     this.context.store.add(rule, {
       frame,
-      revision: this.dispatch.assumed ? undefined : this.revision,
+      revision: this.ruleSet.assumed ? undefined : this.revision,
       cause,
       level,
       fix,
@@ -195,14 +193,14 @@ export class Check {
     });
   }
 
-  /** How long ago an earlier frame came, in milliseconds. */
+  /** Milliseconds since an earlier frame. */
   since(frame: number): number {
     return this.parsed.frame.time - this.model.frames.times.get(frame);
   }
 
   visit(name: NodeName, node: JsonObject): void {
     const outer = this.rule;
-    for (const { rule, handler } of this.dispatch.of(name)) {
+    for (const { rule, handler } of this.ruleSet.of(name)) {
       this.rule = rule;
       handler(this, node);
     }
@@ -211,7 +209,7 @@ export class Check {
 
   /** Defers work that grows with the input. It should yield about every millisecond, so that it can be paused. */
   later<Args extends unknown[]>(work: (check: Check, ...args: Args) => Job, ...args: Args): void {
-    const fork = new Check(this.context, this.parsed, this.conversation, this.dispatch, this.asked);
+    const fork = new Check(this.context, this.parsed, this.conversation, this.ruleSet, this.requestParams);
     fork.path = [...this.path];
     fork.rule = this.rule;
     this.jobs ??= [];

@@ -9,11 +9,11 @@ import { getOrCreate } from './state.ts';
 /** One MCP session. A run has one, but a tapped run may have several. */
 export class Conversation {
   /** The trace has it from its start, and its frames cannot be confused with those of another session. */
-  whole: boolean;
+  hasHistory: boolean;
   /** The client has sent an irregular message, so a reply that matches no request may be its fault. */
-  disturbed = false;
+  sawIrregular = false;
   /** The server has replied since the last irregular message, so that message did not crash it. */
-  hasRepliedSince = true;
+  hasSurvived = true;
   /** The client has sent `notifications/initialized`. */
   initialized = false;
   revision: Revision | undefined;
@@ -21,12 +21,12 @@ export class Conversation {
   /** As declared in `initialize`. */
   clientCapabilities: JsonObject | undefined;
 
-  constructor(whole: boolean) {
-    this.whole = whole;
+  constructor(hasHistory: boolean) {
+    this.hasHistory = hasHistory;
   }
 }
 
-/** The revision that a modern request names for itself. */
+/** The revision in the `_meta` of a modern request. */
 export function revisionNamedBy(params: JsonObject | undefined): Revision | undefined {
   const version = params?._meta === undefined ? undefined : at(params._meta, META.protocolVersion);
   return isRevision(version) ? version : undefined;
@@ -46,7 +46,7 @@ export class Conversations {
       this.#run = run;
       this.#opened = false;
       this.#byId.clear();
-      // A host may have begun before an HTTP tap did, and bare lines may start anywhere.
+      // A session may predate an HTTP tap, and an imported log may start anywhere.
       const seesStart = !run.tap || run.target.transport === 'stdio';
       this.#current = new Conversation(parsed.event?.type === 'connect' && seesStart);
     }
@@ -57,22 +57,22 @@ export class Conversations {
       if (conversation.revision === undefined && run.state === 'ready' && revisionNamedBy(parsed.exchange?.params)) {
         conversation.revision = run.revision;
       }
-    } else if (parsed.kind === 'result') this.#greet(parsed, conversation);
+    } else if (parsed.kind === 'result') this.#readHandshake(parsed, conversation);
     return conversation;
   }
 
   #open({ run, stream, exchange, frame }: ParsedFrame): void {
     if (this.#current.revision !== undefined && frame.flags & (FLAG.irregular | FLAG.probe)) return;
     const shared = run.tap && run.target.transport !== 'stdio' && !stream?.client;
-    if (run.tap || !this.#current.whole) this.#current = new Conversation(!(shared && this.#opened));
+    if (run.tap || !this.#current.hasHistory) this.#current = new Conversation(!(shared && this.#opened));
     this.#opened = true;
     this.#current.clientCapabilities = objectAt(exchange?.params, 'capabilities');
     if (stream) this.#byStream.set(stream, this.#current);
     if (stream?.client) this.#byId.set(stream.client, this.#current);
   }
 
-  #greet({ index, run, method, stream, message }: ParsedFrame, conversation: Conversation): void {
-    // A tapped host's later `server/discover` leaves the run as it is, but still tells the capabilities.
+  #readHandshake({ index, run, method, stream, message }: ParsedFrame, conversation: Conversation): void {
+    // A later `server/discover` from a tapped host is no handshake, but still gives the capabilities.
     if (run.greetingFrame !== index && method !== 'server/discover') return;
     const version = method === 'initialize' ? stringAt(message, 'result', 'protocolVersion') : run.revision;
     if (run.greetingFrame === index) conversation.revision = isRevision(version) ? version : undefined;
@@ -80,8 +80,8 @@ export class Conversations {
     conversation.capabilities = objectAt(message, 'result', 'capabilities');
     const id = headerOf(stream?.response, 'mcp-session-id');
     if (id === undefined || !run.tap) return;
-    // A trace holds one placeholder for all ids, if they were taken for secrets.
-    conversation.whole = !this.#byId.has(id);
+    // Redacted session ids all look the same, so their sessions cannot be told apart.
+    conversation.hasHistory = !this.#byId.has(id);
     this.#byId.set(id, conversation);
   }
 

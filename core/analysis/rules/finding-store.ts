@@ -6,10 +6,10 @@ import { specLink } from './spec-link.ts';
 import { getOrCreate } from './state.ts';
 
 export interface Finding {
-  /** Tells it from the trace's other findings, and stays as the count rises. */
+  /** Unique in the trace, and stable as the count rises. */
   id: number;
   rule: string;
-  /** Tells it from the rule's other findings, in any trace of the same server. It may be empty. */
+  /** Distinguishes the findings of one rule, and is stable across traces of a server. May be empty. */
   cause: string;
   level: Level;
   /** A hint on what hosts will do, not a breach of the specification. */
@@ -19,12 +19,12 @@ export interface Finding {
   path: JsonPath;
   message: string;
   fix: string;
-  /** The address of the section, in the revision in use. */
+  /** The URL of the specification's section, in the revision in use. */
   spec: string;
   count: number;
 }
 
-/** Only the first report of a cause is put into words. */
+/** Only the first report of a cause is evaluated. */
 export type Lazy<Value> = Value | (() => Value);
 
 export interface Occurrence {
@@ -35,9 +35,9 @@ export interface Occurrence {
   cause?: string;
   /** By default, the one in force for the frame. */
   revision?: Revision;
-  /** For a case that deserves less than the rule's level. */
+  /** Lowers the rule's level for this case. */
   level?: Level;
-  /** For a cause with a remedy of its own. */
+  /** Replaces the rule's fix for this cause. */
   fix?: string;
   /** A path that runs through a list entry, to mark that entry. By default, `path`. */
   entry?: JsonPath;
@@ -53,10 +53,10 @@ interface StoredFinding {
   entries: Map<number, Set<number>>;
 }
 
-/** Further causes are counted with the last, so that a server cannot make the list endless. */
-const MOST_CAUSES = 25;
+/** Per rule. Further causes share one finding, so that a server cannot make the list endless. */
+const MAX_CAUSES = 25;
 
-function reaching(bytes: Uint8Array, position: number): Uint8Array {
+function grownTo(bytes: Uint8Array, position: number): Uint8Array {
   if (position < bytes.length) return bytes;
   const grown = new Uint8Array(position * 2 + 64);
   grown.set(bytes);
@@ -73,7 +73,7 @@ function entryPosition(path: JsonPath): number | undefined {
 export const evaluate = <Value extends string | JsonPath>(lazy: Lazy<Value>): Value =>
   typeof lazy === 'function' ? lazy() : lazy;
 
-/** A message tells of the first place, so at any other it must not pass for that one's own. */
+/** A message describes the first occurrence, so at a later one it says where that was. */
 const asElsewhere = (finding: Finding, where: string): Finding => ({
   ...finding,
   message: `As ${where}: ${finding.message}`,
@@ -93,7 +93,7 @@ export class FindingStore {
   readonly #least: Level;
   readonly #byRule = new Map<RuleInfo, Map<string, StoredFinding>>();
   readonly #findings: StoredFinding[] = [];
-  /** For each frame, 1 more than the position of its level. */
+  /** For each frame, its level's index in LEVELS plus 1; 0 for no finding. */
   #levels: Uint8Array = new Uint8Array();
 
   constructor(model: TraceModel, least: Level) {
@@ -104,7 +104,7 @@ export class FindingStore {
   add(rule: RuleInfo, report: Occurrence): void {
     if (report.level && !isAtLeast(report.level, this.#least)) return;
     const stored = this.#storedFor(rule, report);
-    if (stored.finding.count++ === 0 || !rule.habit) this.#mark(stored, report);
+    if (stored.finding.count++ === 0 || !rule.markOnce) this.#mark(stored, report);
     this.version++;
     this.onChange?.();
   }
@@ -140,9 +140,9 @@ export class FindingStore {
   }
 
   #mark(stored: StoredFinding, { frame, entry, path = [] }: Occurrence): void {
-    stored.frames = reaching(stored.frames, frame >> 3);
+    stored.frames = grownTo(stored.frames, frame >> 3);
     (stored.frames[frame >> 3] as number) |= 1 << (frame & 7);
-    this.#levels = reaching(this.#levels, frame);
+    this.#levels = grownTo(this.#levels, frame);
     this.#levels[frame] = Math.max(this.#levels[frame] as number, LEVELS.indexOf(stored.finding.level) + 1);
     const position = entryPosition(entry ?? evaluate(path));
     if (position !== undefined) getOrCreate(stored.entries, frame, () => new Set()).add(position);
@@ -152,7 +152,7 @@ export class FindingStore {
     return this.#findings
       .filter(wanted)
       .map(({ finding, rule, revision }) => {
-        // A banner comes before the handshake, so its link waits for the revision.
+        // A finding may precede the handshake, so the revision for its link is looked up late.
         const inUse = revision ?? this.#model.runOf(finding.frame).revision ?? this.#model.run.revision;
         return { ...finding, spec: specLink(rule, inUse) };
       })
@@ -164,7 +164,7 @@ export class FindingStore {
     const { frame, revision, cause = '' } = report;
     const level = report.level ?? levelIn(rule, revision ?? LATEST_LEGACY);
     const named = level === rule.level ? cause : `${level} ${cause}`;
-    const key = causes.size < MOST_CAUSES || causes.has(named) ? named : level;
+    const key = causes.size < MAX_CAUSES || causes.has(named) ? named : level;
     let stored = causes.get(key);
     if (!stored) {
       const finding = {

@@ -35,7 +35,7 @@ const NO_MESSAGE: JsonObject = {};
 const covers = (pattern: string, id: string): boolean =>
   pattern.endsWith('/*') ? id.startsWith(pattern.slice(0, -1)) : pattern === id;
 
-/** Those of `patterns` that name no rule, so that a typing error can be refused. */
+/** The patterns that match no rule. */
 export const unknownRules = (patterns: readonly string[]): string[] =>
   patterns.filter((pattern) => !RULES.some(({ id }) => covers(pattern, id)));
 
@@ -44,15 +44,15 @@ function* runPasses(check: Check): Job {
   yield checkSourceText(check);
 }
 
-/** Runs the rules on a trace as it grows. Make it before the first frame is added. */
+/** Runs the rules on a trace as it grows. Create it before the first frame is added. */
 export class Findings extends FindingStore {
   readonly #options: FindingsOptions;
   readonly #context: CheckContext;
   readonly #conversations = new Conversations();
   readonly #blame = new Blame();
   readonly #backlog = new Backlog();
-  readonly #dispatches = new Map<string, RuleSet>();
-  #lastDispatch: { agreed: Revision | undefined; transport: string; dispatch: RuleSet } | undefined;
+  readonly #ruleSets = new Map<string, RuleSet>();
+  #lastRuleSet: { agreed: Revision | undefined; transport: string; ruleSet: RuleSet } | undefined;
   #validating: Promise<unknown> | undefined;
   #closed = false;
   readonly #stopObserving: () => void;
@@ -64,31 +64,31 @@ export class Findings extends FindingStore {
     this.#stopObserving = model.observe((parsed) => this.#observe(parsed));
   }
 
-  /** Whether a rule is switched on, and holds in that revision. */
+  /** Whether a rule is switched on, and applies in that revision. */
   runs(id: string, revision: Revision | undefined): boolean {
     const rule = ruleOf(id);
-    return (!revision || appliesIn(rule, revision)) && this.#wants(rule, revision);
+    return (!revision || appliesIn(rule, revision)) && this.#isEnabled(rule, revision);
   }
 
-  /** For checks that run apart from the rules. Does nothing unless the rule `runs`. */
+  /** For findings made outside the rules' handlers. Does nothing unless the rule `runs`. */
   report(id: string, report: Occurrence): void {
     const revision = report.revision ?? this.#context.model.runOf(report.frame).revision;
     if (this.runs(id, revision)) this.add(ruleOf(id), { ...report, revision });
   }
 
-  /** Finishes now the checks that were put off, but for those that wait for the validator to load. */
+  /** Runs the deferred checks now, except those that wait for the validator to load. */
   settle(): void {
     this.#backlog.drainNow();
   }
 
-  /** Waits for all the checks that were put off, without holding up other work. */
+  /** Waits for all deferred checks, without blocking other work. */
   async finish(): Promise<void> {
     await this.#backlog.drain();
     await this.#validating;
     await this.#backlog.drain();
   }
 
-  /** Stops checking, and drops the checks that were put off. */
+  /** Stops checking, and drops the deferred checks. */
   close(): void {
     this.#closed = true;
     this.#stopObserving();
@@ -102,30 +102,31 @@ export class Findings extends FindingStore {
     this.#validating = Promise.all([this.#validating, loading]).then(() => {});
   }
 
-  #wants(rule: Rule, revision: Revision | undefined): boolean {
+  #isEnabled(rule: Rule, revision: Revision | undefined): boolean {
     const { off = [], least = 'hint' } = this.#options;
     return isAtLeast(levelIn(rule, revision ?? LATEST_LEGACY), least) && !off.some((each) => covers(each, rule.id));
   }
 
   #passiveRules(transport: TransportKind, revision: Revision): Rule[] {
     return RULES.filter(
-      (rule) => !rule.probe && rule.over?.includes(transport) !== false && this.#wants(rule, revision),
+      (rule) => !rule.probe && rule.over?.includes(transport) !== false && this.#isEnabled(rule, revision),
     );
   }
 
-  #dispatchFor({ run }: ParsedFrame, conversation: Conversation, asked: JsonObject | undefined): RuleSet {
-    const agreed = (conversation.whole && conversation.revision) || (revisionNamedBy(asked) ?? conversation.revision);
+  #ruleSetFor({ run }: ParsedFrame, conversation: Conversation, requestParams: JsonObject | undefined): RuleSet {
+    const agreed =
+      (conversation.hasHistory && conversation.revision) || (revisionNamedBy(requestParams) ?? conversation.revision);
     const { transport } = run.target;
-    const last = this.#lastDispatch;
-    if (last && last.agreed === agreed && last.transport === transport) return last.dispatch;
+    const last = this.#lastRuleSet;
+    if (last && last.agreed === agreed && last.transport === transport) return last.ruleSet;
     const revision = agreed ?? (transport === 'stdio' ? '2024-11-05' : '2025-03-26');
-    const dispatch = getOrCreate(
-      this.#dispatches,
+    const ruleSet = getOrCreate(
+      this.#ruleSets,
       `${agreed} ${transport}`,
       () => new RuleSet(this.#passiveRules(transport, revision), revision, agreed === undefined),
     );
-    this.#lastDispatch = { agreed, transport, dispatch };
-    return dispatch;
+    this.#lastRuleSet = { agreed, transport, ruleSet };
+    return ruleSet;
   }
 
   #envelopeRules({ run }: ParsedFrame): RuleSet {
@@ -136,34 +137,34 @@ export class Findings extends FindingStore {
   #observe(parsed: ParsedFrame): void {
     const { frame, kind } = parsed;
     if (kind === 'stderr') return;
-    const noted = kind === 'event' ? findingIn(parsed) : undefined;
-    if (noted) this.report(noted.rule, noted);
+    const recorded = kind === 'event' ? findingIn(parsed) : undefined;
+    if (recorded) this.report(recorded.rule, recorded);
     const conversation = this.#conversations.follow(parsed);
-    const blamed = this.#blame.topicOf(parsed, conversation);
-    if (!blamed) return;
-    const topic = blamed === ENVELOPE_ONLY ? kind : blamed;
+    const chosen = this.#blame.topicOf(parsed, conversation);
+    if (!chosen) return;
+    const topic = chosen === ENVELOPE_ONLY ? kind : chosen;
 
-    const asked = ((kind !== 'result' && parsed.stream?.exchanges[0]) || parsed.exchange)?.params;
-    const dispatch =
-      blamed === ENVELOPE_ONLY ? this.#envelopeRules(parsed) : this.#dispatchFor(parsed, conversation, asked);
-    const check = new Check(this.#context, parsed, conversation, dispatch, asked);
-    for (const { rule, handler } of dispatch.of(topic, parsed.method ?? parsed.event?.type)) {
+    const requestParams = ((kind !== 'result' && parsed.stream?.exchanges[0]) || parsed.exchange)?.params;
+    const ruleSet =
+      chosen === ENVELOPE_ONLY ? this.#envelopeRules(parsed) : this.#ruleSetFor(parsed, conversation, requestParams);
+    const check = new Check(this.#context, parsed, conversation, ruleSet, requestParams);
+    for (const { rule, handler } of ruleSet.of(topic, parsed.method ?? parsed.event?.type)) {
       check.rule = rule;
       handler(check, parsed.message ?? NO_MESSAGE);
     }
     check.rule = undefined;
 
-    // Results keep their order, as a read is compared with the list before it.
-    const waits = parsed.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
+    // Results are checked in order, since a read is compared with the list before it.
+    const defer = parsed.payload.length > SMALL_MESSAGE || (kind === 'result' && !this.#backlog.isEmpty);
     if ((parsed.message || kind === 'batch') && topic === kind) {
-      if (waits) check.later(runPasses);
+      if (defer) check.later(runPasses);
       else {
         checkShape(check);
         checkSourceText(check);
       }
     }
     if (!check.jobs) return;
-    if (waits) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));
+    if (defer) this.#backlog.add(check.jobs, Math.max(frame.bytes.length, SMALL_MESSAGE));
     else runNow(runJobs(check.jobs));
   }
 }

@@ -1,4 +1,4 @@
-// JSON.parse would hold the engine for a second on a large text, and build values that nobody wants.
+// JSON.parse would block for a second on a large text, and build values that are not needed.
 
 const SPACE = /[ \t\n\r]*/y;
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
@@ -8,7 +8,7 @@ const STEPS_AT_ONCE = 8192;
 
 type Expected = 'value' | 'first value' | 'name' | 'first name' | 'colon' | 'separator';
 
-/** Pauses now and then, and returns the offset at which `text` stops being JSON, if it does. */
+/** The offset of the first syntax error, if there is one. */
 export function* findSyntaxError(text: string): Generator<void, number | undefined> {
   const closers: string[] = [];
   let expected = 'value' as Expected;

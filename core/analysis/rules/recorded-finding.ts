@@ -8,14 +8,14 @@ import { RULES } from './index.ts';
 import { LEVELS } from './rule.ts';
 
 const TOPIC = 'finding';
-const LONGEST_MESSAGE = 2000;
+const MAX_MESSAGE = 2000;
 
 export type RecordedFinding = Pick<Occurrence, 'frame' | 'cause' | 'level' | 'revision'> & {
   rule: string;
   message: string;
 };
 
-/** What a probe found cannot be told from the frames alone, so it goes into the trace, where it lasts. */
+/** A probe's finding cannot be derived from the frames, so it is recorded in the trace as a note. */
 export const findingEvent = ({ message, ...data }: RecordedFinding): TraceEvent => ({
   type: 'note',
   topic: TOPIC,
@@ -34,7 +34,7 @@ export function findingIn({ event, index }: ParsedFrame): RecordedFinding | unde
   return {
     rule,
     frame,
-    message: oneLine(text, LONGEST_MESSAGE),
+    message: oneLine(text, MAX_MESSAGE),
     cause: stringAt(data, 'cause'),
     level: LEVELS.find((level) => level === stringAt(data, 'level')),
     revision: isRevision(revision) ? revision : undefined,

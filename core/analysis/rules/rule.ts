@@ -27,31 +27,30 @@ export type NodeName =
   | 'Tool'
   | 'ToolResult';
 
-/** What is known of a rule without running it. */
 export interface RuleInfo {
   id: string;
   level: Level;
-  /** The first and last revision that it holds in; by default, all. */
+  /** The first and last revision that it applies in; by default, all. */
   since?: Revision;
   until?: Revision;
-  /** Its level up to and including a revision, where the duty was weaker. */
+  /** A lower level, up to and including the last revision in which the requirement was weaker. */
   earlier?: { until: Revision; level: Level };
   /** The transports that it is about; by default, all. */
   over?: TransportKind[];
   /** When it fires, as one sentence for the rule reference. */
   summary: string;
   fix: string;
-  /** Page and anchor in the newest revision that it holds in, such as `server/resources#capabilities`. */
+  /** Page and anchor in the newest revision that it applies in, such as `server/resources#capabilities`. */
   spec: string;
   /** About what hosts do with legal or illegal traffic, not about the specification. */
   host?: true;
-  /** As an error it leaves a host with nothing to use, so it fails every command, and not just `check` and `test`. */
+  /** The reply is unusable to a host, so as an error it fails every command, not just `check` and `test`. */
   fatal?: true;
   /** Only the audit can find it: always, or with `--thorough`. */
   probe?: 'always' | 'thorough';
-  /** A server that breaks it does so in every reply, so only the first frame is marked and the rest are counted. */
-  habit?: true;
-  /** It is sound only when the trace holds the whole of one session. */
+  /** For a fault that recurs in every reply: only the first frame is marked, and the rest are counted. */
+  markOnce?: true;
+  /** It is skipped unless the trace has the session from its start. */
   needsHistory?: true;
 }
 

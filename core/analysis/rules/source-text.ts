@@ -3,44 +3,44 @@ import { isUtf8 } from 'node:buffer';
 import { CLOSE_OBJECT, COLON, OPEN_OBJECT, QUOTE, skipSpace, stringEnd } from '#core/base/json/scan.ts';
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { type Job, stretchesOf } from './backlog.ts';
+import { chunksOf, type Job } from './backlog.ts';
 import type { Check } from './check.ts';
 import { quote } from './wording.ts';
 
-// Finds what parsing hides. The parsed value is looked at first, which is cheap, and tells whether the bytes need be.
+// Finds faults that JSON.parse hides. A cheap pass over the parsed value decides whether the bytes must be read.
 
-/** Values, and bytes, that are read between two chances to pause. */
+/** How much is read between two yields. */
 const VALUES_AT_ONCE = 2048;
 const BYTES_AT_ONCE = 2 ** 18;
 /** `"":0,` */
 const SHORTEST_MEMBER = 5;
 
-/** V8 fails this at once on a string that it holds in one byte a character. */
+/** Surrogates and U+FFFD. V8 rejects a one-byte string without scanning it. */
 const SUSPECT = /[\ud800-\udfff\ufffd]/;
 
 const isUnsafe = (value: unknown): boolean => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 const isIllFormed = (value: unknown): boolean => typeof value === 'string' && !value.isWellFormed();
 const hasReplacement = (value: unknown): boolean => typeof value === 'string' && value.includes('\ufffd');
 
-const soundNames = new Array<string>(64).fill('');
+const goodNames = new Array<string>(64).fill('');
 
-/** The same few names come again and again, and comparing one costs less than testing it. */
-function isSoundName(name: string): boolean {
+/** Caches good names: the same few recur, and comparing one is cheaper than the regex. */
+function isGoodName(name: string): boolean {
   const slot = (name.length * 7 + name.charCodeAt(0)) & 63;
-  if (soundNames[slot] === name) return true;
+  if (goodNames[slot] === name) return true;
   if (SUSPECT.test(name)) return false;
-  soundNames[slot] = name;
+  goodNames[slot] = name;
   return true;
 }
 
-class Census {
+class Summary {
   /** The fewest bytes that the values so far could be written in. */
   least = 0;
   members = 0;
   replaced = false;
   illFormed = false;
   unsafe = false;
-  /** For a large message: the objects, arrays and long strings that are still to be gone through. */
+  /** For a large message: the objects, arrays and long strings still to be visited. */
   pending: (object | string)[] | undefined;
 
   /** Counts the value, and the comma or bracket that follows it. */
@@ -67,7 +67,7 @@ class Census {
     for (const name in parent) {
       this.members++;
       this.least += name.length + 3;
-      if (!isSoundName(name)) this.read(name);
+      if (!isGoodName(name)) this.read(name);
       this.take((parent as JsonObject)[name]);
     }
   }
@@ -94,7 +94,7 @@ function reportFirst(check: Check, test: (value: unknown) => boolean, rule: stri
   check.reportAs(rule, message, { path: () => findPath(check.parsed.value, test) ?? [] });
 }
 
-/** Each member has one colon outside strings. Goes on from `count.at`, and says whether it is done. */
+/** Counts the colons outside strings, one per member. Resumes at `count.at`, and returns whether it is done. */
 function countMembers(bytes: Uint8Array, count: { at: number; members: number }): boolean {
   let { at, members } = count;
   for (const stop = Math.min(bytes.length, at + BYTES_AT_ONCE); at < stop; ) {
@@ -107,7 +107,6 @@ function countMembers(bytes: Uint8Array, count: { at: number; members: number })
   return at >= bytes.length;
 }
 
-/** Reads names in the order sent, up to the first that its object already has. */
 function* reportRepeatedName(check: Check): Job {
   const { payload } = check.parsed;
   const open: { names: Set<string>; last?: string }[] = [];
@@ -124,8 +123,7 @@ function* reportRepeatedName(check: Check): Job {
     parent.last = name;
     if (parent.names.size < parent.names.add(name).size) continue;
     const holder = open.at(-2)?.last;
-    const isInputKey =
-      holder === 'inputRequests' && open.length === 3 && check.dispatch.rules.has('mrtr/duplicate-key');
+    const isInputKey = holder === 'inputRequests' && open.length === 3 && check.ruleSet.rules.has('mrtr/duplicate-key');
     const place = holder === undefined ? 'The message' : `An object in ${quote(holder)}`;
     const message = `${place} has the member ${quote(name)} twice, the second time at byte ${start}.`;
     check.reportAs(isInputKey ? 'mrtr/duplicate-key' : 'framing/duplicate-key', message, { cause: name });
@@ -162,43 +160,43 @@ function* reportUnsafeInteger(check: Check): Job {
 const isNumeric = (byte: number | undefined): boolean =>
   byte !== undefined && '0123456789+-.eE'.includes(String.fromCharCode(byte));
 
-function conclude(check: Check, census: Census): void {
+function reportFaults(check: Check, summary: Summary): void {
   const { payload } = check.parsed;
-  if (census.replaced) check.later(reportInvalidUtf8);
-  if (census.unsafe && check.dispatch.rules.has('framing/unsafe-number')) check.later(reportUnsafeInteger);
-  if (census.illFormed)
+  if (summary.replaced) check.later(reportInvalidUtf8);
+  if (summary.unsafe && check.ruleSet.rules.has('framing/unsafe-number')) check.later(reportUnsafeInteger);
+  if (summary.illFormed)
     reportFirst(check, isIllFormed, 'framing/lone-surrogate', 'A string has half of a surrogate pair.');
-  // A member that parsing dropped took up bytes, so with none to spare there is no need to count.
-  if (payload.length + 1 - census.least < SHORTEST_MEMBER) return;
+  // A repeated member takes up bytes, so a payload with none to spare cannot have one.
+  if (payload.length + 1 - summary.least < SHORTEST_MEMBER) return;
   const count = { at: 0, members: 0 };
-  if (countMembers(payload, count) && count.members === census.members) return;
+  if (countMembers(payload, count) && count.members === summary.members) return;
   check.later(function* (later) {
     while (!countMembers(payload, count)) yield;
-    if (count.members !== census.members) later.later(reportRepeatedName);
+    if (count.members !== summary.members) later.later(reportRepeatedName);
   });
 }
 
-function* takeCensusInSlices(check: Check): Job {
-  const census = new Census();
-  census.pending = [];
-  census.take(check.parsed.value);
-  for (let steps = 1, next = census.pending.pop(); next !== undefined; next = census.pending.pop()) {
+function* summarizeInSlices(check: Check): Job {
+  const summary = new Summary();
+  summary.pending = [];
+  summary.take(check.parsed.value);
+  for (let steps = 1, next = summary.pending.pop(); next !== undefined; next = summary.pending.pop()) {
     if (steps++ % VALUES_AT_ONCE === 0) yield;
-    if (typeof next !== 'string') census.enter(next);
-    else for (const stretch of stretchesOf(next)) yield census.read(stretch);
+    if (typeof next !== 'string') summary.enter(next);
+    else for (const chunk of chunksOf(next)) yield summary.read(chunk);
   }
-  conclude(check, census);
+  reportFaults(check, summary);
 }
 
 /** Reports bytes that are not UTF-8, repeated names, integers that a double alters and broken surrogate pairs. */
 export function checkSourceText(check: Check): void {
-  // A batch is read whole.
+  // A batch is checked once as a whole, so its parts are skipped.
   if (check.parsed.path.length > 0) return;
   if (check.parsed.payload.length > BYTES_AT_ONCE) {
-    check.later(takeCensusInSlices);
+    check.later(summarizeInSlices);
     return;
   }
-  const census = new Census();
-  census.take(check.parsed.value);
-  conclude(check, census);
+  const summary = new Summary();
+  summary.take(check.parsed.value);
+  reportFaults(check, summary);
 }

@@ -27,11 +27,11 @@ const MOVED: [until: Revision, from: RegExp, to: string][] = [
   ['2024-11-05', /#sending-messages.*/, '#http-with-sse'],
 ];
 
-/** The address of a rule's section in `inUse`, or else in the newest revision that the rule holds in. */
+/** The URL of a rule's section in `inUse`, or else in the newest revision that the rule applies in. */
 export function specLink(rule: RuleInfo, inUse: Revision | undefined): string {
   const newest = rule.until ?? LATEST_MODERN;
   const revision = inUse && appliesIn(rule, inUse) ? inUse : newest;
-  // A rule may name its revision, when the others have no such page.
+  // A `spec` starts with a revision when only that one has the page.
   const path = /^\d/.test(rule.spec)
     ? rule.spec
     : `${revision}/${MOVED.reduce((spec, [until, from, to]) => (revision <= until ? spec.replace(from, to) : spec), rule.spec)}`;

@@ -10,7 +10,7 @@ export function getOrCreate<Key, Value>(map: AnyMap<Key, Value>, key: Key, creat
 }
 
 /** State that a rule keeps for each conversation, stream or exchange, and that is freed with it. */
-export function keptPer<State>(create: () => State): (key: object) => State {
+export function statePer<State>(create: () => State): (key: object) => State {
   const states = new WeakMap<object, State>();
   return (key) => getOrCreate(states, key, create);
 }

@@ -4,7 +4,7 @@ import { toText } from '#core/base/utf8.ts';
 import { keyOf, listOfMethod } from '#core/protocol/lists.ts';
 import type { Check } from './check.ts';
 
-/** A value from the server, short and inert, as a message shows it. */
+/** A value from the server, shortened and escaped for use in a message. */
 export function quote(value: unknown, limit = 100): string {
   if (typeof value === 'string') return `"${oneLine(value, limit)}"`;
   if (Array.isArray(value)) return 'an array';
@@ -12,7 +12,6 @@ export function quote(value: unknown, limit = 100): string {
   return isObject(value) ? 'an object' : String(value);
 }
 
-/** The start of a line or body. */
 export const excerptOfBytes = (bytes: Uint8Array): string => oneLine(toText(bytes.subarray(0, 800)).trimEnd(), 200);
 
 /** Names the place that a check has reached, and the list entry or message that it lies in. */
@@ -29,7 +28,7 @@ export function describePosition(check: Check, ...further: JsonPath): string {
   return `${place} in ${kind === 'result' || kind === 'error' ? `the ${oneLine(method, 80)} ${kind}` : oneLine(method, 80)}`;
 }
 
-/** A saved trace holds a placeholder for each secret, which is no fault of the server's. */
+/** Redaction puts a placeholder for each secret, which the server must not be blamed for. */
 export const hasPlaceholder = (text: string): boolean => text.includes('[redacted:');
 
 /** Reports the value of a member of the node that is being visited. `fault` completes "which …". */

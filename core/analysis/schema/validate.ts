@@ -7,7 +7,7 @@ import type { SchemaProblem, SchemaVerdict, Validate } from './verdict.ts';
 // Import this file on demand. It fetches nothing: a `$ref` that leaves the schema makes the value unchecked.
 
 export const SCHEMA_TIME_LIMIT_MS = 300;
-const MOST_PROBLEMS = 50;
+const MAX_PROBLEMS = 50;
 const TOO_SLOW = `Applying the schema took more than ${SCHEMA_TIME_LIMIT_MS} ms: a pattern backtracks, or the value is very large.`;
 
 const DRAFTS: [pattern: RegExp, draft: SchemaDraft][] = [
@@ -46,7 +46,7 @@ function reword(error: string): string {
   return oneLine(`has a fault: ${error}`, 200);
 }
 
-/** These only say that the errors after them occurred. */
+/** The errors of these keywords only introduce the errors that follow them. */
 const WRAPPERS = new Set(
   `$ref $recursiveRef $dynamicRef allOf if properties patternProperties additionalProperties unevaluatedProperties
    prefixItems items additionalItems unevaluatedItems dependentSchemas`.split(/\s+/),
@@ -58,7 +58,7 @@ function problemOf({ keyword, instanceLocation, error }: OutputUnit, value: unkn
   return missing === undefined ? { path, message: reword(error) } : { path: [...path, missing], message: 'is missing' };
 }
 
-/** Of `anyOf` or `oneOf`: the errors of the only choice that has the value's type, where there is just one. */
+/** For `anyOf` or `oneOf`: the errors of the choice that has the value's type, if exactly one does. */
 function likeliestChoice(choice: OutputUnit, causes: OutputUnit[]): OutputUnit[] | undefined {
   const branchOf = ({ keywordLocation }: OutputUnit): number =>
     Number.parseInt(keywordLocation.slice(choice.keywordLocation.length + 1), 10);
@@ -104,14 +104,14 @@ export const validate: Validate = (schema, value, { formats = false } = {}): Sch
   const validators = compiled[formats ? 1 : 0];
   try {
     const verdict = withinTime(SCHEMA_TIME_LIMIT_MS, () => {
-      // The library marks the objects of a schema, which are the trace's own.
+      // The library mutates the schema, which belongs to the trace, so it gets a copy.
       const validator =
         validators.get(schema) ??
         new Validator(structuredClone(schema) as Schema, { draft, shortCircuit: false, formatAssertions: formats });
       validators.set(schema, validator);
       const problems: SchemaProblem[] = [];
       for (const problem of problemsIn(validator.validate(value).errors, value)) {
-        if (problems.push(problem) === MOST_PROBLEMS) break;
+        if (problems.push(problem) === MAX_PROBLEMS) break;
       }
       return { problems };
     });

@@ -3,7 +3,7 @@ import type { JsonPath } from '#core/base/json/value.ts';
 export interface SchemaProblem {
   /** Where in the value. For a missing property, where it should be. */
   path: JsonPath;
-  /** Reads on from the path, such as "is missing". */
+  /** Follows the path in a sentence, such as "is missing". */
   message: string;
 }
 
@@ -13,5 +13,5 @@ export interface SchemaVerdict {
   unchecked?: string;
 }
 
-/** `formats` makes `format` a condition; in JSON Schema 2020-12 it only annotates. */
+/** `formats` enforces `format`, which JSON Schema 2020-12 treats as an annotation. */
 export type Validate = (schema: unknown, value: unknown, options?: { formats?: boolean }) => SchemaVerdict;

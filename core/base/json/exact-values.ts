@@ -2,7 +2,7 @@ import { compareNumber, isSafeNumber, LosslessNumber } from 'lossless-json';
 import { parseAsSent, stringifyExact } from './exact.ts';
 import { isObject, type JsonObject } from './value.ts';
 
-// The values of a test are JSON, with a LosslessNumber wherever a double would alter the digits.
+// For JSON values that hold a LosslessNumber wherever a double would alter the digits.
 
 export const isNumeric = (value: unknown): value is number | LosslessNumber =>
   typeof value === 'number' || value instanceof LosslessNumber;
@@ -20,7 +20,7 @@ export function parseValue(text: string, parsed?: unknown): unknown {
   return parseAsSent(text, (digits) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits)));
 }
 
-/** As JSON.parse would have given it. */
+/** A copy with ordinary numbers, as JSON.parse would give. */
 export const plain = (value: unknown): unknown => JSON.parse(stringifyExact(value));
 
 /** A copy in which each string value is changed. `key` names the member that holds it. */

@@ -9,7 +9,7 @@ const exactNumber = (digits: string): number | LosslessNumber =>
 /** Throws a SyntaxError that gives the position. */
 export const parseExact = (text: string): unknown => parse(text, undefined, exactNumber);
 
-/** The same for a recorded message, in which the last of two equal keys counts. */
+/** Like `parseExact`, but the last of two equal keys wins, as in JSON.parse. */
 export const parseAsSent = (text: string, parseNumber = exactNumber): unknown =>
   parse(text, undefined, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 

@@ -13,7 +13,7 @@ import {
 const SPACE = 0x20;
 const NEWLINE = 0x0a;
 /** Deeper levels indent no further, which keeps the output linear in the input. */
-const DEEPEST_INDENT = 40;
+const MAX_INDENT = 40;
 
 /** Lays out valid JSON with `width` spaces a level, or on one line for 0. Only white space changes. */
 export function indentJson(bytes: Uint8Array, width = 2): Uint8Array {
@@ -30,13 +30,13 @@ export function indentJson(bytes: Uint8Array, width = 2): Uint8Array {
   const breakLine = (): void => {
     if (width === 0) return;
     out[size++] = NEWLINE;
-    for (let spaces = Math.min(depth, DEEPEST_INDENT) * width; spaces > 0; spaces--) out[size++] = SPACE;
+    for (let spaces = Math.min(depth, MAX_INDENT) * width; spaces > 0; spaces--) out[size++] = SPACE;
   };
 
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at] as number;
     if (byte <= SPACE) continue;
-    reserve(DEEPEST_INDENT * width + 3);
+    reserve(MAX_INDENT * width + 3);
     if (byte === QUOTE) {
       const end = stringEnd(bytes, at);
       reserve(end - at);

@@ -4,7 +4,7 @@ import type { JsonPath } from './value.ts';
 // Finds values in the bytes of valid JSON without building them, so that digits, key order and repeated
 // keys stay as sent. Nothing recurses, so depth costs no stack.
 
-export interface Child {
+interface Child {
   /** A member's name, or an element's position. */
   key: string | number;
   start: number;

@@ -3,7 +3,7 @@ import { parseExact } from './exact.ts';
 
 export interface JsonFault {
   offset: number;
-  /** With the line and column. */
+  /** Includes the line and column. */
   message: string;
 }
 

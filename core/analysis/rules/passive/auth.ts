@@ -2,7 +2,7 @@ import { arrayAt, isObject, type JsonObject, stringAt } from '#core/base/json/va
 import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Check, type Handler, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 
@@ -21,9 +21,9 @@ interface SignIn {
   judged?: true;
 }
 
-const signInOf = keptPer((): SignIn => ({ missing: new Set() }));
+const signInOf = statePer((): SignIn => ({ missing: new Set() }));
 
-/** The challenges of a response from the MCP endpoint; nothing for any other frame. */
+/** The WWW-Authenticate headers of a response from the MCP endpoint; undefined for any other frame. */
 function challengeOf({ parsed: { head, stream } }: Check): string | undefined {
   if (!head || !stream?.exchanges[0]) return undefined;
   return head.headers
@@ -62,7 +62,7 @@ const onDocument = (kind: 'resource' | 'server', handler: Handler): RuleHandlers
   },
 });
 
-/** A server with a scheme of its own publishes no metadata, so the rules wait for a document. */
+/** A server that does not use OAuth publishes no metadata, so nothing is reported until a document is seen. */
 const signIns: RuleHandlers = {
   aside(check) {
     const signIn = signInOf(check.conversation);
@@ -82,7 +82,7 @@ const signIns: RuleHandlers = {
   },
   result(check) {
     const signIn = signInOf(check.conversation);
-    if (check.dispatch.assumed || signIn.judged || !(signIn.resource || signIn.server)) return;
+    if (check.ruleSet.assumed || signIn.judged || !(signIn.resource || signIn.server)) return;
     signIn.judged = true;
     judgeByRevision(check, signIn);
   },
@@ -121,15 +121,15 @@ function judgeByRevision(check: Check, { challenge, resource, server }: SignIn):
 }
 
 /** Host and path; a recorded request does not show its scheme. */
-function placeIn(url: unknown): string | undefined {
+function hostAndPath(url: unknown): string | undefined {
   if (typeof url !== 'string' || !URL.canParse(url)) return undefined;
   const { host, pathname } = new URL(url);
   return host + pathname.replace(/\/$/, '');
 }
 
-/** Where clients look for an issuer's metadata. Without a path in the issuer, the last two are one. */
+/** Where clients look for an issuer's metadata. The last two are equal when the issuer has no path. */
 function metadataPlaces(issuer: unknown): string[] {
-  const [, host, path] = /^([^/]+)(.*)/.exec(placeIn(issuer) ?? '') ?? [];
+  const [, host, path] = /^([^/]+)(.*)/.exec(hostAndPath(issuer) ?? '') ?? [];
   if (!host) return [];
   const inserted = ['oauth-authorization-server', 'openid-configuration'].map(
     (name) => `${host}/.well-known/${name}${path}`,
@@ -137,7 +137,7 @@ function metadataPlaces(issuer: unknown): string[] {
   return [...inserted, `${host}${path}/.well-known/openid-configuration`];
 }
 
-/** `handler` is told the host and path of a GET that got 404. */
+/** `handler` gets the host and path of a GET that got 404. */
 const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => void): RuleHandlers => ({
   aside(check) {
     const { head, stream } = check.parsed;
@@ -146,9 +146,9 @@ const onMissing = (handler: (check: Check, place: string, signIn: SignIn) => voi
   },
 });
 
-const shared = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns], spec: AUTH } satisfies Partial<Rule>;
+const withOAuth = { since: '2025-03-26', over: ['http', 'sse'], uses: [signIns], spec: AUTH } satisfies Partial<Rule>;
 
-export const authRules = ruleGroup(shared, [
+export const authRules = ruleGroup(withOAuth, [
   {
     id: 'auth/wrong-status',
     level: 'error',
@@ -181,7 +181,7 @@ export const authRules = ruleGroup(shared, [
     spec: `${DISCOVERY}#protected-resource-metadata-discovery-requirements`,
     on: onMissing((check, place, { challenge }) => {
       const named = parameterOf(challenge?.text ?? '', 'resource_metadata');
-      if (placeIn(named) === place) check.report(`The challenge names ${quote(named)}, which gives 404.`);
+      if (hostAndPath(named) === place) check.report(`The challenge names ${quote(named)}, which gives 404.`);
     }),
   },
   {
@@ -218,8 +218,8 @@ export const authRules = ruleGroup(shared, [
     spec: `${LATEST_MODERN}/${AUTH}#canonical-server-uri`,
     on: onDocument('resource', (check, { resource }) => {
       const { url } = check.parsed.run.target;
-      const actual = placeIn(url);
-      if (actual === undefined || `${actual}/`.startsWith(`${placeIn(resource)}/`)) return;
+      const actual = hostAndPath(url);
+      if (actual === undefined || `${actual}/`.startsWith(`${hostAndPath(resource)}/`)) return;
       check.reportAt(
         ['resource'],
         `The resource in the metadata is ${quote(resource)}, but the server is ${quote(url?.split('?')[0])}.`,
@@ -236,7 +236,8 @@ export const authRules = ruleGroup(shared, [
       const host = headerOf(check.parsed.stream?.request, 'host');
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
       const listed = arrayAt(signInOf(check.conversation).resource?.document, 'authorization_servers');
-      if (placeIn(issuer) === fetchedFor || listed?.some((each) => placeIn(each) === placeIn(issuer))) return;
+      if (hostAndPath(issuer) === fetchedFor || listed?.some((each) => hostAndPath(each) === hostAndPath(issuer)))
+        return;
       check.reportAt(
         ['issuer'],
         `The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`,

@@ -2,24 +2,23 @@ import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import { isModern, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import { type Check, type Rule, ruleGroup } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { isLoopback } from './http.ts';
 
-/** The other methods of the core protocol. An extension may let its own methods ask. */
+/** Core methods that may not return `input_required`. An extension decides for its own methods. */
 const MAY_NOT_ASK =
   /^(server\/discover|(resources|resources\/templates|tools|prompts)\/list|completion\/complete|subscriptions\/listen)$/;
 const ROUNDS = 5;
 export const SECRET_FIELD =
   /(password|passwd|passphrase|secret|(api|private|access)[_-]?key|(api|access|auth|refresh)[_-]?token|^token|cvv|cvc|card[_-]?number)$/i;
 
-/** Nothing when they are not known. */
-function clientCapabilities({ revision, asked, conversation }: Check): JsonObject | undefined {
-  if (isModern(revision)) return objectAt(asked, '_meta', META.clientCapabilities);
-  return conversation.whole ? conversation.clientCapabilities : undefined;
+function clientCapabilities({ revision, requestParams, conversation }: Check): JsonObject | undefined {
+  if (isModern(revision)) return objectAt(requestParams, '_meta', META.clientCapabilities);
+  return conversation.hasHistory ? conversation.clientCapabilities : undefined;
 }
 
-const askedIn = keptPer(() => ({ questions: '', rounds: 0 }));
+const questionsOf = statePer(() => ({ questions: '', rounds: 0 }));
 
 const mrtr = {
   since: LATEST_MODERN,
@@ -98,9 +97,10 @@ export const mrtrRules = ruleGroup(mrtr, [
         const { exchange } = check.parsed;
         if (!exchange?.interim) return;
         const questions = Object.keys(objectAt(check.result, 'inputRequests') ?? {}).join();
-        const before = exchange.continues && check.asked?.inputResponses ? askedIn(exchange.continues) : undefined;
+        const before =
+          exchange.continues && check.requestParams?.inputResponses ? questionsOf(exchange.continues) : undefined;
         const rounds = questions && before?.questions === questions ? before.rounds + 1 : 1;
-        Object.assign(askedIn(exchange), { questions, rounds });
+        Object.assign(questionsOf(exchange), { questions, rounds });
         if (rounds === ROUNDS)
           check.report(`The server has asked for ${quote(questions)} in ${ROUNDS} rounds in a row.`);
       },

@@ -5,11 +5,11 @@ import { isBase64 } from '#core/content/base64.ts';
 import { binaryFormatOf } from '#core/content/format.ts';
 import { isJsonType, parseMediaType } from '#core/content/media-type.ts';
 import { resultBefore } from '#core/protocol/exchange.ts';
-import { type Job, stretchesOf } from '../backlog.ts';
+import { chunksOf, type Job } from '../backlog.ts';
 import { type Check, ruleGroup } from '../check.ts';
 import { findSyntaxError } from '../json-syntax.ts';
 import { describePosition, quote } from '../wording.ts';
-import { listed, walksOf } from './listings.ts';
+import { listed, seenLists } from './listings.ts';
 import { isMediaType } from './resources.ts';
 
 /** How the signature of each type begins in base64. */
@@ -19,25 +19,25 @@ const SIGNATURES = new Map([
   ['image/gif', 'R0lGOD'],
   ['application/pdf', 'JVBERi'],
 ]);
-/** So many in one stretch of text are no accident of one bad character. */
+/** Eight U+FFFD close together suggest binary data, not one bad character. */
 const MANY_REPLACEMENTS = /(?:\ufffd[^\ufffd]{0,20}){8}/;
 
-/** In base64. */
+/** U+FFFD in base64. */
 const REPLACEMENT_CHARACTER = '77+9';
 
 const essenceOf = ({ mimeType }: JsonObject): string =>
   typeof mimeType === 'string' && isMediaType(mimeType) ? parseMediaType(mimeType).essence : '';
 
 const listedEntry = ({ parsed, conversation }: Check, { uri }: JsonObject): JsonObject | undefined =>
-  parsed.method === 'resources/read' ? walksOf(conversation).resources?.entries.get(uri as string) : undefined;
+  parsed.method === 'resources/read' ? seenLists(conversation).resources?.entries.get(uri as string) : undefined;
 
-/** Whether `uri` is `parent`, or goes on from it after a delimiter. */
+/** Whether `uri` is `parent`, or extends it after a delimiter. */
 const isWithin = (uri: string, parent: string): boolean =>
   uri.startsWith(parent) &&
   (uri.length === parent.length || /[/?#:]/.test(uri.slice(parent.length - 1, parent.length + 1)));
 
-/** The same for any spelling of a URI, and whatever its query. */
-function plainUri(uri: string): string {
+/** Normalizes a URI for comparison: decoded, in lower case, and without query, fragment or trailing slash. */
+function normalizeUri(uri: string): string {
   const decoded = uri.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
   return (decoded.split(/[?#]/, 1)[0] as string).replace(/\/$/, '').toLowerCase();
 }
@@ -48,11 +48,11 @@ function* reportBinaryText(check: Check, text: string, item: JsonObject): Job {
     binaryFormatOf(essence) === 'binary' && !/^application\/g?zip$/.test(essence)
       ? undefined
       : `its type is ${essence}`;
-  for (const stretch of stretchesOf(text)) {
+  for (const chunk of chunksOf(text)) {
     if (sign) break;
     yield;
-    if (stretch.includes('\0')) sign = 'it has NUL characters';
-    else if (stretch.includes('\ufffd') && MANY_REPLACEMENTS.test(stretch)) sign = 'it has many replacement characters';
+    if (chunk.includes('\0')) sign = 'it has NUL characters';
+    else if (chunk.includes('\ufffd') && MANY_REPLACEMENTS.test(chunk)) sign = 'it has many replacement characters';
   }
   if (sign) check.reportAt(['text'], `${quote(item.uri)} comes as text, but looks binary: ${sign}.`);
 }
@@ -79,8 +79,8 @@ function checkSignature(check: Check, uri: unknown, blob: string, essence: strin
 function* reportWrongSize(check: Check, { text, blob, uri }: JsonObject, size: number): Job {
   let actual = 0;
   if (typeof text === 'string') {
-    for (const stretch of stretchesOf(text)) {
-      actual += toBytes(stretch).length;
+    for (const chunk of chunksOf(text)) {
+      actual += toBytes(chunk).length;
       yield;
     }
   } else if (typeof blob === 'string' && blob.length % 4 === 0 && isBase64(blob.slice(0, 4096))) {
@@ -149,7 +149,7 @@ export const contentsRules = ruleGroup({ spec: 'server/resources#resource-conten
         if (wanted === undefined || items.length === 0) return;
         const isRelated = (item: unknown): boolean => {
           const uri = stringAt(item, 'uri');
-          return uri === undefined || uri === wanted || isWithin(plainUri(uri), plainUri(wanted));
+          return uri === undefined || uri === wanted || isWithin(normalizeUri(uri), normalizeUri(wanted));
         };
         if (items.some(isRelated)) return;
         check.reportAt(

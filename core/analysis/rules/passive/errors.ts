@@ -9,18 +9,18 @@ import { isHttpError } from './exchanges.ts';
 const DEFINED: number[] = Object.values(CODE);
 const RETIRED: number[] = [CODE.resourceNotFound, CODE.urlElicitationRequired];
 
-const undefinedIn = (low: number, high: number) => (code: number) =>
+const unassignedIn = (low: number, high: number) => (code: number) =>
   code >= low && code <= high && !DEFINED.includes(code);
 
-const onCode = (fires: (code: number) => boolean, says: string): RuleHandlers => ({
+const onCode = (fires: (code: number) => boolean, fault: string): RuleHandlers => ({
   error(check, { error }) {
     const code = numberAt(error, 'code');
     // The audit's read of a missing resource has a narrower rule for its code.
     const { method, flags = 0 } = check.parsed.exchange ?? {};
     if (method === 'resources/read' && flags & FLAG.probe) return;
-    // Some SDKs end the open requests with a code of their own once their input closes, when no client listens.
+    // Some SDKs fail pending requests with their own code when stdin closes, which no client sees.
     if (code !== undefined && check.parsed.run.state !== 'stopping' && fires(code))
-      check.reportAt(['error', 'code'], `The error code ${code} ${says}.`, String(code));
+      check.reportAt(['error', 'code'], `The error code ${code} ${fault}.`, String(code));
   },
 });
 
@@ -31,14 +31,14 @@ const INTERNALS: [what: string, pattern: RegExp][] = [
   ],
   ['a class name', /\b([a-z]\w{1,40}\.){2,12}[A-Z]\w{1,80}|\bSystem\.[\w.]{1,80}Exception\b/],
 ];
-/** A trace or class name that comes later than this is one that nobody reads. */
-const OPENING = 4000;
+/** Only this many characters of an error are searched. */
+const SEARCH_LENGTH = 4000;
 
 function reportInternals(check: Check, text: string | undefined, path: string[]): boolean {
-  const opening = text?.slice(0, OPENING) ?? '';
+  const start = text?.slice(0, SEARCH_LENGTH) ?? '';
   const echoed = check.parsed.exchange?.subject ?? '';
   for (const [what, pattern] of INTERNALS) {
-    const found = pattern.exec(opening)?.[0];
+    const found = pattern.exec(start)?.[0];
     if (found === undefined || echoed.includes(found)) continue;
     check.report(`An error shows ${what}: ${quote(found.trim())}.`, { path, cause: what });
     return true;
@@ -64,21 +64,21 @@ export const errorCodeRules = ruleGroup({ since: LATEST_MODERN, spec: 'basic#err
     level: 'error',
     summary: 'An error code lies from -32099 to -32023, a range kept for the specification.',
     fix: 'Choose a code outside -32768 to -32000.',
-    on: onCode(undefinedIn(-32099, -32023), 'is reserved for the specification'),
+    on: onCode(unassignedIn(-32099, -32023), 'is reserved for the specification'),
   },
   {
     id: 'jsonrpc/legacy-error-code',
     level: 'warning',
     summary: 'An error code lies from -32019 to -32000, and is not -32002.',
     fix: 'Use a standard code, or one outside -32768 to -32000.',
-    on: onCode(undefinedIn(-32019, -32000), 'is in a range that new servers should not use'),
+    on: onCode(unassignedIn(-32019, -32000), 'is in a range that new servers should not use'),
   },
   {
     id: 'jsonrpc/custom-code-in-reserved-range',
     level: 'warning',
     summary: 'A code that JSON-RPC does not define lies from -32768 to -32100.',
     fix: 'Choose a code outside -32768 to -32000.',
-    on: onCode(undefinedIn(-32768, -32100), 'is in the range that JSON-RPC reserves'),
+    on: onCode(unassignedIn(-32768, -32100), 'is in the range that JSON-RPC reserves'),
   },
 ]);
 

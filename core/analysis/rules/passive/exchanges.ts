@@ -5,15 +5,15 @@ import { headerOf, isSuccess } from '#core/protocol/http-head.ts';
 import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 
-/** How long a message may be under way, or be the cause of what follows it. */
+/** Allows for a message in transit, and bounds how long after a message a reaction to it is expected. */
 export const GRACE_MS = 2000;
 
 export const onReply = (handler: Handler): RuleHandlers => ({ result: handler, error: handler });
 
-/** A request in earnest, not a notification that was given an id. */
+/** Skips notifications that were wrongly given an id. */
 export const onRequest = (handler: Handler): RuleHandlers => ({
   request: (check, message) => check.parsed.method?.startsWith('notifications/') || handler(check, message),
 });
@@ -25,7 +25,7 @@ export const isResumption = ({ parsed }: Check): boolean =>
 export const isHttpError = ({ parsed, status }: Check): boolean =>
   parsed.frame.channel === 'body' && !isSuccess(status);
 
-const lastNotified = keptPer((): { frame?: number; method?: string } => ({}));
+const lastNotified = statePer((): { frame?: number; method?: string } => ({}));
 export const notificationsSent: RuleHandlers = {
   sent({ parsed, conversation }) {
     if (parsed.kind === 'notification')
@@ -40,9 +40,9 @@ export function answersNotification(check: Check, message: JsonObject): boolean 
   return Object.keys(check.result ?? {}).length === 0;
 }
 
-const serverRequests = keptPer(() => new Map<unknown, { frame: number; method: unknown }>());
+const serverRequests = statePer(() => new Map<unknown, { frame: number; method: unknown }>());
 
-/** Reports an id that the server has used before, as one message on two streams or else as a reuse. */
+/** Reports a request id that the server has used before: as a broadcast if it is on another stream, else as reuse. */
 const serverRequestIds = onRequest((check, { id: used, method }) => {
   const { parsed, model, conversation } = check;
   const first = serverRequests(conversation).get(used);
@@ -58,7 +58,6 @@ const serverRequestIds = onRequest((check, { id: used, method }) => {
   }
 });
 
-/** The rules about ids, and about which reply belongs to which request. */
 export const exchangeRules = ruleGroup({ spec: 'basic#responses' }, [
   {
     id: 'jsonrpc/unknown-response-id',
@@ -83,7 +82,7 @@ export const exchangeRules = ruleGroup({ spec: 'basic#responses' }, [
     on: onReply((check, message) => {
       const { pairing, exchange, frame } = check.parsed;
       if (pairing !== 'altered-id' || isHttpError(check)) return;
-      if (frame.channel !== 'body' && (!check.conversation.whole || answersNotification(check, message))) return;
+      if (frame.channel !== 'body' && (!check.conversation.hasHistory || answersNotification(check, message))) return;
       const text = `The id of a response is ${quote(message.id)}, but that of its request was ${quote(exchange?.id)}.`;
       check.reportAt(['id'], text);
     }),
@@ -110,7 +109,7 @@ export const exchangeRules = ruleGroup({ spec: 'basic#responses' }, [
     on: {
       'event give-up'(check) {
         const { method, request, status = 0, response = -1, flags = 0 } = check.parsed.exchange ?? {};
-        // The client also gives up after a failed sign-in, and on input that it cannot give. A probe's check tells of it.
+        // Not a missing response: a failed sign-in, or input that the client cannot give. The audit reports probes.
         if (status >= 400 || response >= 0 || flags & FLAG.probe) return;
         if (!method || method === 'subscriptions/listen' || method === 'tasks/result') return;
         check.report(`The ${method} request got no response in time.`, { frame: request, cause: method });
@@ -120,7 +119,7 @@ export const exchangeRules = ruleGroup({ spec: 'basic#responses' }, [
   {
     id: 'jsonrpc/response-to-notification',
     level: 'error',
-    summary: 'A notification draws a response.',
+    summary: 'A notification gets a response.',
     fix: 'Never answer a message that has no id, not even with "method not found".',
     spec: '#notifications',
     needsHistory: true,

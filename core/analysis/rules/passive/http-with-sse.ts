@@ -2,18 +2,18 @@ import { at } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Check, ruleGroup } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
-import { endedInOrder, isGoodEventStream, STREAMABLE } from './http.ts';
-import { OLD_TRANSPORT, pastOf, streamEvents } from './sse.ts';
+import { endedCleanly, isEventStreamReply, STREAMABLE } from './http.ts';
+import { HTTP_WITH_SSE, historyOf, streamEvents } from './sse.ts';
 
 const endpointOf = ({ parsed }: Check): string | undefined =>
   parsed.sse?.event === 'endpoint' ? toText(parsed.payload).trim() : undefined;
-const fellBack = keptPer(() => ({ toSse: false }));
+const fellBack = statePer(() => ({ toSse: false }));
 
 /** The rules of the transport of 2024-11-05, whichever revision runs over it. */
-export const httpWithSseRules = ruleGroup({ over: ['sse'], spec: OLD_TRANSPORT }, [
+export const httpWithSseRules = ruleGroup({ over: ['sse'], spec: HTTP_WITH_SSE }, [
   {
     id: 'sse/endpoint-event-missing',
     level: 'error',
@@ -24,8 +24,8 @@ export const httpWithSseRules = ruleGroup({ over: ['sse'], spec: OLD_TRANSPORT }
       data: (check) => endpointOf(check) === '' && check.report('The endpoint event holds no address.'),
       'event stream-end'(check) {
         const { stream } = check.parsed;
-        if (stream?.request.method !== 'GET' || !isGoodEventStream(check)) return;
-        if (pastOf(stream).endpoint || !(endedInOrder(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
+        if (stream?.request.method !== 'GET' || !isEventStreamReply(check)) return;
+        if (historyOf(stream).endpoint || !(endedCleanly(check) || check.since(stream.requestFrame) > 2 * GRACE_MS))
           return;
         check.report('The event stream gave no endpoint event.');
       },

@@ -6,7 +6,7 @@ import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Check, type Handler, type Rule, ruleGroup } from '../check.ts';
 import { hasPlaceholder, quote } from '../wording.ts';
 import { isResumption, onReply } from './exchanges.ts';
-import { passedLimit } from './stdout-lines.ts';
+import { exceedsLimit } from './stdout-lines.ts';
 
 export const STREAMABLE = 'basic/transports/streamable-http';
 export const streamable = { since: '2025-03-26', over: ['http'] } satisfies Partial<Rule>;
@@ -14,16 +14,16 @@ export const streamable = { since: '2025-03-26', over: ['http'] } satisfies Part
 export const isLoopback = (url: string): boolean =>
   URL.canParse(url) && /^(127(\.\d+){3}|\[::1\]|(.*\.)?localhost)$/.test(new URL(url).hostname);
 
-/** The server ended the stream, and nothing broke it. */
-export const endedInOrder = ({ parsed }: Check): boolean => !at(parsed.event, 'cause') && !at(parsed.event, 'byClient');
+/** The server ended the stream, without an error. */
+export const endedCleanly = ({ parsed }: Check): boolean => !at(parsed.event, 'cause') && !at(parsed.event, 'byClient');
 
-export const isGoodEventStream = ({ parsed, status }: Check): boolean =>
+export const isEventStreamReply = ({ parsed, status }: Check): boolean =>
   isSuccess(status) && isEventStream(parsed.stream?.response);
 
 const isJsonReply = ({ parsed, status }: Check): boolean =>
   isSuccess(status) && mediaTypeOf(parsed.stream?.response) === 'application/json';
 
-/** What the client posted, when it is to be accepted and not answered. */
+/** Names the notification or response that the client posted, if the server accepted it with a 2xx. */
 function acceptedKind({ parsed, status }: Check): string | undefined {
   const sent = isSuccess(status) ? parsed.stream?.sent : undefined;
   if (sent?.kind === 'notification') return `The notification ${quote(sent.method)}`;
@@ -35,7 +35,7 @@ const reportBodyAfter202: Handler = (check) => {
   if (sent) check.report(`${sent} is accepted with a body.`, { cause: 'body' });
 };
 
-const MODERN_REFUSALS: unknown[] = [CODE.headerMismatch, CODE.missingCapability, CODE.unsupportedVersion];
+const BAD_REQUEST_CODES: unknown[] = [CODE.headerMismatch, CODE.missingCapability, CODE.unsupportedVersion];
 
 export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending-messages` }, [
   {
@@ -64,12 +64,12 @@ export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending
     on: {
       junk(check) {
         const { settled, problem, method } = check.parsed;
-        if (settled[0] && isJsonReply(check) && !passedLimit(check))
+        if (settled[0] && isJsonReply(check) && !exceedsLimit(check))
           check.report(`The body for ${method ?? settled[0].method} cannot be read, as ${problem}.`);
       },
       'event stream-end'(check) {
         const { settled, stream } = check.parsed;
-        if (!settled[0] || !isJsonReply(check) || !endedInOrder(check)) return;
+        if (!settled[0] || !isJsonReply(check) || !endedCleanly(check)) return;
         check.report(
           `The body for ${settled[0].method} ${stream?.bodyStart ? `is no response: ${oneLine(stream.bodyStart, 200)}` : 'is empty.'}`,
         );
@@ -147,7 +147,7 @@ export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending
       error(check, { error }) {
         const { parsed, status } = check;
         const code = numberAt(error, 'code');
-        if (parsed.frame.channel === 'body' && status !== 400 && MODERN_REFUSALS.includes(code))
+        if (parsed.frame.channel === 'body' && status !== 400 && BAD_REQUEST_CODES.includes(code))
           check.report(`Error ${code} comes with HTTP ${status}, but must come with 400.`);
       },
     },
@@ -155,6 +155,7 @@ export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending
   {
     id: 'http/redirect',
     level: 'hint',
+    // Applies in every revision, and to HTTP+SSE too.
     since: undefined,
     over: undefined,
     summary: 'The endpoint redirects, often over a trailing slash.',

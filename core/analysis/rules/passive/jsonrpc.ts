@@ -115,7 +115,7 @@ export const jsonrpcRules = ruleGroup({ spec: 'basic#messages' }, [
     fix: 'Send each message by itself.',
     on: {
       batch(check) {
-        if (!check.dispatch.assumed && check.revision !== '2025-03-26')
+        if (!check.ruleSet.assumed && check.revision !== '2025-03-26')
           check.report(`The server sends a batch, which ${check.revision} does not have.`);
       },
     },

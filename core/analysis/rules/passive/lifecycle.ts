@@ -7,15 +7,14 @@ import { methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import { STOP_SIGNALS } from '#core/protocol/run.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { onRequest } from './exchanges.ts';
 
-/** False only when the capabilities are known, and lack it. */
+/** True unless the server's capabilities are known and lack this one. */
 export const mayDeclare = ({ conversation }: Check, ...path: string[]): boolean =>
   !conversation.capabilities || Boolean(at(conversation.capabilities, ...path));
 
-/** The rule that a declared list has a handler. */
 export function listUnimplemented(list: ListName): Rule {
   const { method, capability } = LISTS[list];
   const handler: Handler = (check, { error }) => {
@@ -44,7 +43,7 @@ const onListChanged = (capability: string): RuleHandlers => ({
 
 /** A shorter wait, as on a hurried quit, says nothing about the server. */
 const TIME_TO_EXIT_MS = 900;
-const stopOf = keptPer((): { stdinClosed?: number } => ({}));
+const stopOf = statePer((): { stdinClosed?: number } => ({}));
 
 /** From the connection's first frame to the server's first reply. */
 function startUpMs({ model, parsed: { run } }: Check): number {
@@ -94,8 +93,8 @@ export const lifecycleRules: Rule[] = [
     on: {
       request(check, { method }) {
         const needed = methodOf(method).capability;
-        const { clientCapabilities, whole } = check.conversation;
-        if (!needed || !whole || !clientCapabilities || clientCapabilities[needed]) return;
+        const { clientCapabilities, hasHistory } = check.conversation;
+        if (!needed || !hasHistory || !clientCapabilities || clientCapabilities[needed]) return;
         check.report(`The server sends ${method}, but the client did not declare ${needed}.`, { cause: needed });
       },
       ...onListChanged('resources'),
@@ -127,7 +126,7 @@ export const lifecycleRules: Rule[] = [
         const waited = stop.stdinClosed === undefined ? 0 : check.since(stop.stdinClosed);
         stop.stdinClosed = at(event, 'step') === 'stdin' ? index : undefined;
         // A server that never got as far as a handshake may not have been reading yet.
-        if (waited < TIME_TO_EXIT_MS || stop.stdinClosed !== undefined || check.dispatch.assumed) return;
+        if (waited < TIME_TO_EXIT_MS || stop.stdinClosed !== undefined || check.ruleSet.assumed) return;
         // After a failure such as a full disk, Sonde may have stopped reading and left the server blocked.
         if (run.state === 'failed') return;
         const message = `The server was still running ${formatDuration(waited)} after its stdin was closed.`;
@@ -150,12 +149,12 @@ export const lifecycleRules: Rule[] = [
     on: {
       'event exit'(check) {
         const { event, run, settled, index } = check.parsed;
-        if (event?.type !== 'exit' || event.code === 0 || check.dispatch.assumed || !check.conversation.hasRepliedSince)
+        if (event?.type !== 'exit' || event.code === 0 || check.ruleSet.assumed || !check.conversation.hasSurvived)
           return;
         const wasSignalled = (run.stoppedBy ?? 'stdin') !== 'stdin' || (run.tap && STOP_SIGNALS.includes(event.signal));
-        // A request that it cut short has failed already, and so has a connection that Sonde had to give up.
-        const isTold = settled.some(({ state, method }) => state === 'lost' && !methodOf(method).staysOpen);
-        if (wasSignalled || isTold || (run.failure?.frame ?? index) < index) return;
+        // The exit is already reported if it cut a request short, or if the connection had failed before.
+        const isReported = settled.some(({ state, method }) => state === 'lost' && !methodOf(method).staysOpen);
+        if (wasSignalled || isReported || (run.failure?.frame ?? index) < index) return;
         check.report(
           `${describeExit(event)} after its last reply${run.stoppedBy ? ', when its stdin had been closed' : ''}.`,
         );
@@ -172,7 +171,7 @@ export const lifecycleRules: Rule[] = [
   },
   {
     id: 'discover/server-info-missing',
-    habit: true,
+    markOnce: true,
     level: 'warning',
     since: LATEST_MODERN,
     summary: "A result's `_meta` has no `io.modelcontextprotocol/serverInfo`.",

@@ -3,14 +3,13 @@ import { LIMITS } from '#core/protocol/limits.ts';
 import { changeNoticeOf, forEachList, LISTS, type ListName, listOfMethod } from '#core/protocol/lists.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, RuleHandlers } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 
-/** The pages so far of the newest walk through a list, as far as the checks have come. */
-export interface Walk {
+/** The latest pass through a paged list, up to the last page checked. */
+export interface SeenList {
   /** By URI, template or name. */
   entries: Map<string, JsonObject>;
-  /** It began at the first page. */
   fromStart: boolean;
   /** It began at the first page and reached the last. */
   complete: boolean;
@@ -26,9 +25,9 @@ const DUPLICATE_RULES: Partial<Record<ListName, string>> = {
   prompts: 'prompts/name-duplicate',
 };
 
-export const walksOf = keptPer((): Partial<Record<ListName, Walk>> => ({}));
+export const seenLists = statePer((): Partial<Record<ListName, SeenList>> => ({}));
 
-/** The catalogue's reason, when this page is the one that shows the walk to be endless. */
+/** The catalogue's explanation, if this page is the one that shows the cursors to loop. */
 export function loopShownBy({ parsed, model }: Check): string | undefined {
   const list = listOfMethod(parsed.method);
   const listing = list && model.catalogue.lists[list].latest;
@@ -38,16 +37,16 @@ export function loopShownBy({ parsed, model }: Check): string | undefined {
 }
 
 function* addPage(check: Check, list: ListName, page: JsonObject): Job {
-  const walks = walksOf(check.conversation);
-  const cursor = check.asked?.cursor;
-  const last = walks[list];
-  const goesOn = last && cursor !== undefined && cursor === last.nextCursor;
-  const { entries, fromStart } = goesOn
+  const lists = seenLists(check.conversation);
+  const cursor = check.requestParams?.cursor;
+  const last = lists[list];
+  const continues = last && cursor !== undefined && cursor === last.nextCursor;
+  const { entries, fromStart } = continues
     ? last
     : { entries: new Map<string, JsonObject>(), fromStart: cursor === undefined };
   const sent = arrayAt(page, list);
   const complete = fromStart && sent !== undefined && (page.nextCursor ?? null) === null;
-  walks[list] = { entries, fromStart, complete, frame: check.parsed.index, nextCursor: page.nextCursor };
+  lists[list] = { entries, fromStart, complete, frame: check.parsed.index, nextCursor: page.nextCursor };
   if (!sent || loopShownBy(check)) return;
 
   let onThisPage: Set<unknown> | undefined;
@@ -73,14 +72,14 @@ function* addPage(check: Check, list: ListName, page: JsonObject): Job {
   if (complete) check.visit('Listing', page);
 }
 
-const indexOf = (list: ListName): RuleHandlers => ({
+const trackerOf = (list: ListName): RuleHandlers => ({
   Page(check, page) {
     if (check.parsed.method === LISTS[list].method) check.later(addPage, list, page);
   },
   [`notification ${changeNoticeOf(list)}`]: (check: Check) => {
-    walksOf(check.conversation)[list] = undefined;
+    seenLists(check.conversation)[list] = undefined;
   },
 });
 
-/** Each keeps the entries of one list by their key, reports those that repeat, and visits `Listing` at its end. */
-export const listed = forEachList(indexOf);
+/** For each list, handlers that index its entries, report duplicates, and visit `Listing` after the last page. */
+export const listed = forEachList(trackerOf);

@@ -3,7 +3,7 @@ import { at } from '#core/base/json/value.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { isModern, LATEST_MODERN, LOG_LEVELS, type LogLevel, META } from '#core/protocol/revisions.ts';
 import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { GRACE_MS } from './exchanges.ts';
 
 const LOG = 'notification notifications/message';
@@ -11,7 +11,7 @@ export const FLOOD_PER_SECOND = 1000;
 
 /** Fires once for each second that holds more than FLOOD_PER_SECOND of the messages. */
 export function onFlood(what: string): Handler {
-  const seconds = keptPer(() => ({ start: 0, count: 0 }));
+  const seconds = statePer(() => ({ start: 0, count: 0 }));
   return (check) => {
     const second = seconds(check.conversation);
     const { time } = check.parsed.frame;
@@ -23,8 +23,8 @@ export function onFlood(what: string): Handler {
 
 const rankOf = (level: unknown): number => LOG_LEVELS.indexOf(level as LogLevel);
 
-/** The level of a legacy session, from when it is sure to hold; and the modern requests that ask for logs. */
-const levels = keptPer(() => ({ rank: 0, from: 0, asking: new Map<Exchange, number>() }));
+/** Legacy: the level that was set, and the time `from` which it applies. Modern: each request's own level. */
+const levels = statePer(() => ({ rank: 0, from: 0, asking: new Map<Exchange, number>() }));
 
 const levelRequests: RuleHandlers = {
   sent(check) {
@@ -35,22 +35,22 @@ const levelRequests: RuleHandlers = {
     const level = at(check.params, '_meta', META.logLevel);
     if (level !== undefined) state.asking.set(exchange, rankOf(level));
   },
-  'result logging/setLevel'({ parsed, conversation, asked, model }) {
+  'result logging/setLevel'({ parsed, conversation, requestParams, model }) {
     if (model.pairing.latest('logging/setLevel', undefined) !== parsed.exchange) return;
     Object.assign(levels(conversation), {
-      rank: rankOf(asked?.level),
+      rank: rankOf(requestParams?.level),
       from: parsed.frame.time + (parsed.stream ? GRACE_MS : 0),
     });
   },
 };
 
-/** The least severe level that may be sent now, or nothing when no log message may be. */
+/** The rank of the lowest level that may be sent now; undefined when no log message may be. */
 function rankAllowed(check: Check): number | undefined {
   const { stream, frame } = check.parsed;
   const { rank, from, asking } = levels(check.conversation);
-  if (!isModern(check.revision)) return frame.time >= from && check.conversation.whole ? rank : 0;
+  if (!isModern(check.revision)) return frame.time >= from && check.conversation.hasHistory ? rank : 0;
   if (stream) return stream.exchanges[0] ? asking.get(stream.exchanges[0]) : 0;
-  let least = check.conversation.whole ? undefined : 0;
+  let least = check.conversation.hasHistory ? undefined : 0;
   for (const [exchange, asked] of asking) {
     if (exchange.state !== 'pending' && check.since(exchange.end) > GRACE_MS) asking.delete(exchange);
     else least = Math.min(least ?? asked, asked);

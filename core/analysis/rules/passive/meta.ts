@@ -7,7 +7,7 @@ const LABEL = /^[a-z]([a-z\d-]*[a-z\d])?$/i;
 const NAME = /^([a-z\d]([\w.-]*[a-z\d])?)?$/i;
 const RESERVED_LABELS = ['modelcontextprotocol', 'mcp'];
 const DEFINED = new Set<string>(Object.values(META));
-/** Extensions define further keys under this prefix, more than any list here could keep up with. */
+/** Extensions add keys under this prefix, so unknown ones are allowed. */
 const OFFICIAL_PREFIX = 'io.modelcontextprotocol/';
 
 const labelsOf = (key: string): string[] => (key.includes('/') ? key.slice(0, key.indexOf('/')).split('.') : []);

@@ -3,25 +3,26 @@ import { headerOf } from '#core/protocol/http-head.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Check, ruleGroup } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { listed, loopShownBy } from './listings.ts';
 
 const EMPTY_PAGES = 3;
 
-/** Keeps a value from each page for the next of the same walk, and gives that of the page before. */
-function carriedAlong<Value>(): (check: Check, next: (before: Value | undefined) => Value) => Value | undefined {
-  const lastPages = keptPer(() => new Map<unknown, { nextCursor: unknown; value: Value }>());
-  return ({ conversation, parsed, asked, result }, next) => {
+/** Makes a function that stores a value for this page, and returns the one stored for the previous page. */
+function carriedAcrossPages<Value>(): (check: Check, next: (before: Value | undefined) => Value) => Value | undefined {
+  const lastPages = statePer(() => new Map<unknown, { nextCursor: unknown; value: Value }>());
+  return ({ conversation, parsed, requestParams, result }, next) => {
     const last = lastPages(conversation).get(parsed.method);
-    const before = asked?.cursor !== undefined && asked.cursor === last?.nextCursor ? last?.value : undefined;
+    const before =
+      requestParams?.cursor !== undefined && requestParams.cursor === last?.nextCursor ? last?.value : undefined;
     lastPages(conversation).set(parsed.method, { nextCursor: result?.nextCursor, value: next(before) });
     return before;
   };
 }
 
-const emptyPages = carriedAlong<number>();
-const firstScope = carriedAlong<unknown>();
+const emptyPages = carriedAcrossPages<number>();
+const firstScope = carriedAcrossPages<unknown>();
 
 export const paginationRules = ruleGroup({ spec: 'server/utilities/pagination#pagination-model' }, [
   {

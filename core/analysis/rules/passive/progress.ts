@@ -4,26 +4,26 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { LATEST_LEGACY, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Check, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
 import { FLOOD_PER_SECOND, onFlood } from './logging.ts';
 
 const PROGRESS = 'notification notifications/progress';
 
-/** `lasts`: the request began a task, whose token outlives the response. */
-const tokens = keptPer(() => new Map<unknown, { exchange: Exchange; last: number; lasts: boolean }>());
+/** `isTask`: the request began a task, so its token outlives the response. */
+const tokens = statePer(() => new Map<unknown, { exchange: Exchange; last: number; isTask: boolean }>());
 
 const progressTokens: RuleHandlers = {
   sent({ parsed: { kind, exchange }, conversation, params }) {
     const token = kind === 'request' ? at(params, '_meta', 'progressToken') : undefined;
     if (token !== undefined && exchange)
-      tokens(conversation).set(token, { exchange, last: Number.NEGATIVE_INFINITY, lasts: false });
+      tokens(conversation).set(token, { exchange, last: Number.NEGATIVE_INFINITY, isTask: false });
   },
-  result({ conversation, asked, result }) {
+  result({ conversation, requestParams, result }) {
     if (result?.resultType !== 'task' && !objectAt(result, 'task')) return;
-    const state = tokens(conversation).get(at(asked, '_meta', 'progressToken'));
-    if (state) state.lasts = true;
+    const state = tokens(conversation).get(at(requestParams, '_meta', 'progressToken'));
+    if (state) state.isTask = true;
   },
   [PROGRESS](check) {
     const { progressToken, progress } = check.params ?? {};
@@ -40,7 +40,7 @@ const progressTokens: RuleHandlers = {
     // Two HTTP streams may overtake each other.
     const inOrder =
       exchange.response >= 0 && check.model.frames.streams.get(exchange.response) === check.parsed.frame.stream;
-    if (exchange.response >= 0 && !state.lasts && (inOrder || check.since(exchange.response) > GRACE_MS)) {
+    if (exchange.response >= 0 && !state.isTask && (inOrder || check.since(exchange.response) > GRACE_MS)) {
       check.reportAs(
         'progress/after-completion',
         () => `Progress for ${exchange.method} comes after its response in frame ${exchange.response}.`,

@@ -6,7 +6,7 @@ import { listUnimplemented } from './lifecycle.ts';
 import { listed } from './listings.ts';
 import { isMediaType } from './resources.ts';
 
-const MOST_VALUES = 100;
+const MAX_VALUES = 100;
 
 export const promptRules = ruleGroup({ spec: 'server/prompts' }, [
   listUnimplemented('prompts'),
@@ -67,7 +67,7 @@ export const promptRules = ruleGroup({ spec: 'server/prompts' }, [
     level: 'error',
     fatal: true,
     summary:
-      'A resource that is embedded in a prompt has no MIME type, which the text demands though the schema does not.',
+      'A resource that is embedded in a prompt has no MIME type, which the specification requires though its schema does not.',
     fix: 'Add mimeType to the embedded resource.',
     spec: '#embedded-resources',
     on: {
@@ -91,15 +91,15 @@ export const completionRules = ruleGroup({ spec: 'server/utilities/completion#co
   {
     id: 'completion/too-many-values',
     level: 'error',
-    summary: `More than ${MOST_VALUES} values are returned.`,
-    fix: `Return the best ${MOST_VALUES}, with "hasMore": true.`,
+    summary: `More than ${MAX_VALUES} values are returned.`,
+    fix: `Return the best ${MAX_VALUES}, with "hasMore": true.`,
     on: {
       'result completion/complete'(check) {
         const length = arrayAt(check.result, 'completion', 'values')?.length ?? 0;
-        if (length > MOST_VALUES)
+        if (length > MAX_VALUES)
           check.reportAt(
             ['result', 'completion', 'values'],
-            `A completion has ${formatCount(length)} values, but may have ${MOST_VALUES}.`,
+            `A completion has ${formatCount(length)} values, but may have ${MAX_VALUES}.`,
           );
       },
     },

@@ -4,7 +4,7 @@ import type { Job } from '../backlog.ts';
 import { type Check, type Handler, type RuleHandlers, ruleGroup } from '../check.ts';
 import { quote, reportMember } from '../wording.ts';
 import { listUnimplemented } from './lifecycle.ts';
-import { listed, type Walk, walksOf } from './listings.ts';
+import { listed, type SeenList, seenLists } from './listings.ts';
 
 /** RFC 6838, section 4.2. The parameters are not looked into. */
 export const isMediaType = (text: string): boolean => /^[a-z\d][\w!#$&^.+-]*\/[a-z\d][\w!#$&^.+-]*\s*(;|$)/i.test(text);
@@ -21,22 +21,22 @@ const reportMalformedType: Handler = (check, { mimeType }) => {
 };
 
 /** Calls `handler` when the resources and the templates have both been listed to their end. */
-const onBothListed = (handler: (check: Check, resources: Walk, templates: Walk) => void): RuleHandlers => ({
+const onBothListed = (handler: (check: Check, resources: SeenList, templates: SeenList) => void): RuleHandlers => ({
   Listing(check) {
-    const { resources, resourceTemplates } = walksOf(check.conversation);
+    const { resources, resourceTemplates } = seenLists(check.conversation);
     if (check.parsed.method?.startsWith('resources/') && resources?.complete && resourceTemplates?.complete)
       handler(check, resources, resourceTemplates);
   },
 });
 
 /** More matches than this are taken for the template's own resources. */
-const MOST_SHADOWS = 3;
+const MAX_SHADOWS = 3;
 
 /**
- * Servers often list the resources of a template, and that is no fault. A fixed resource stands out from those by
- * ending in a plain word, and by being the only match or having a type of its own.
+ * Listing a template's own resources is fine. A URI is taken for a separate resource only if it ends in a plain
+ * word, and is the template's only match or has a different MIME type.
  */
-function* reportShadows(check: Check, resources: Walk, templates: Walk): Job {
+function* reportShadows(check: Check, resources: SeenList, templates: SeenList): Job {
   const byPrefix = new Map<string, { template: JsonObject; matches: JsonObject[] }>();
   for (const [text, template] of templates.entries) {
     const prefix = /^([^{]*\/)\{\w+\}$/.exec(text)?.[1];
@@ -46,11 +46,11 @@ function* reportShadows(check: Check, resources: Walk, templates: Walk): Job {
   let done = 0;
   for (const [uri, resource] of resources.entries) {
     const matches = byPrefix.get(uri.slice(0, uri.lastIndexOf('/') + 1))?.matches;
-    if (matches && matches.length <= MOST_SHADOWS) matches.push(resource);
+    if (matches && matches.length <= MAX_SHADOWS) matches.push(resource);
     if (++done % 2048 === 0) yield;
   }
   for (const [prefix, { template, matches }] of byPrefix) {
-    for (const { uri, mimeType, description } of matches.length > MOST_SHADOWS ? [] : matches) {
+    for (const { uri, mimeType, description } of matches.length > MAX_SHADOWS ? [] : matches) {
       const value = (uri as string).slice(prefix.length);
       const ownType = mimeType !== undefined && template.mimeType !== undefined && mimeType !== template.mimeType;
       const alone = matches.length === 1 && (description === undefined || description !== template.description);

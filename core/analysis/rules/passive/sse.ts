@@ -5,16 +5,16 @@ import { headerOf, isEventStream } from '#core/protocol/http-head.ts';
 import type { HttpStream } from '#core/protocol/parsed-frame.ts';
 import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts';
 import type { Check, Handler, Rule, RuleHandlers } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { excerptOfBytes, quote } from '../wording.ts';
 import { GRACE_MS, isResumption, onReply } from './exchanges.ts';
-import { endedInOrder, isGoodEventStream, STREAMABLE, streamable } from './http.ts';
-import { passedLimit } from './stdout-lines.ts';
+import { endedCleanly, isEventStreamReply, STREAMABLE, streamable } from './http.ts';
+import { exceedsLimit } from './stdout-lines.ts';
 
-export const OLD_TRANSPORT = '2024-11-05/basic/transports#http-with-sse';
+export const HTTP_WITH_SSE = '2024-11-05/basic/transports#http-with-sse';
 const QUIET_MS = 120_000;
 /** A set holds 2^24 values at most. */
-const MOST_EVENT_IDS = 2 ** 23;
+const MAX_EVENT_IDS = 2 ** 23;
 
 const onEvent = (handler: Handler): RuleHandlers => ({
   message: handler,
@@ -24,8 +24,8 @@ const onEvent = (handler: Handler): RuleHandlers => ({
   batch: handler,
 });
 
-/** What a stream has had before the frame under examination. */
-export const pastOf = keptPer(() => ({
+/** What a stream carried before the frame being checked. */
+export const historyOf = statePer(() => ({
   last: -1,
   data: false,
   id: false,
@@ -37,16 +37,16 @@ export const pastOf = keptPer(() => ({
 export const streamEvents: RuleHandlers = {
   head(check) {
     const { stream, index } = check.parsed;
-    if (stream) Object.assign(pastOf(stream), { last: index, resumed: isResumption(check) });
+    if (stream) Object.assign(historyOf(stream), { last: index, resumed: isResumption(check) });
   },
   ...onEvent(({ parsed: { sse, stream, index } }) => {
     if (!sse || !stream) return;
-    const past = pastOf(stream);
-    past.last = index;
-    past.data ||= sse.data !== undefined;
-    past.id ||= Boolean(sse.id);
-    past.retry ||= sse.retry !== undefined;
-    past.endpoint ||= sse.event === 'endpoint';
+    const history = historyOf(stream);
+    history.last = index;
+    history.data ||= sse.data !== undefined;
+    history.id ||= Boolean(sse.id);
+    history.retry ||= sse.retry !== undefined;
+    history.endpoint ||= sse.event === 'endpoint';
   }),
 };
 
@@ -54,7 +54,7 @@ export const streamEvents: RuleHandlers = {
 const onUnanswered = (handler: (check: Check, method: string, stream: HttpStream) => void): RuleHandlers => ({
   'event stream-end'(check) {
     const { stream, index } = check.parsed;
-    if (stream?.request.method !== 'POST' || !isGoodEventStream(check) || !endedInOrder(check)) return;
+    if (stream?.request.method !== 'POST' || !isEventStreamReply(check) || !endedCleanly(check)) return;
     const open = stream.exchanges.find(
       ({ response, state, end }) => response < 0 && (state === 'pending' || (state === 'lost' && end === index)),
     );
@@ -62,22 +62,22 @@ const onUnanswered = (handler: (check: Check, method: string, stream: HttpStream
   },
 });
 
-const mayPoll = ({ revision }: Check, stream: HttpStream): boolean => revision === '2025-11-25' && pastOf(stream).id;
+const mayPoll = ({ revision }: Check, stream: HttpStream): boolean => revision === '2025-11-25' && historyOf(stream).id;
 
 const reportData: Handler = (check) => {
   const { sse, payload } = check.parsed;
-  if (!sse || (sse.event && sse.event !== 'message') || passedLimit(check)) return;
+  if (!sse || (sse.event && sse.event !== 'message') || exceedsLimit(check)) return;
   check.report(() => `The data of an event is no JSON-RPC message: ${excerptOfBytes(payload)}`);
 };
 
 const reportQuiet: Handler = (check) => {
   const { stream } = check.parsed;
-  if (stream?.exchanges[0]?.method !== 'subscriptions/listen' || pastOf(stream).last < 0) return;
-  const ms = check.since(pastOf(stream).last);
+  if (stream?.exchanges[0]?.method !== 'subscriptions/listen' || historyOf(stream).last < 0) return;
+  const ms = check.since(historyOf(stream).last);
   if (ms > QUIET_MS) check.report(`A subscription was silent for ${formatDuration(ms)}.`);
 };
 
-const eventIds = keptPer(() => new Set<string>());
+const eventIds = statePer(() => new Set<string>());
 const overHttp = { over: ['http', 'sse'] } satisfies Partial<Rule>;
 const legacy = { ...streamable, until: LATEST_LEGACY, uses: [streamEvents] } satisfies Partial<Rule>;
 const modern = {
@@ -104,7 +104,7 @@ export const sseRules: Rule[] = [
     level: 'hint',
     summary: 'A message is sent under an event name other than `message`.',
     fix: 'Name the event "message", or leave the name out.',
-    spec: OLD_TRANSPORT,
+    spec: HTTP_WITH_SSE,
     on: {
       message(check) {
         const name = check.parsed.sse?.event;
@@ -148,7 +148,7 @@ export const sseRules: Rule[] = [
     fix: 'Send a retry field before closing, so that the client knows when to come back.',
     spec: SENDING,
     on: onUnanswered((check, method, stream) => {
-      if (mayPoll(check, stream) && !pastOf(stream).retry)
+      if (mayPoll(check, stream) && !historyOf(stream).retry)
         check.report(`The stream of ${method} is closed for polling with no retry field.`);
     }),
   },
@@ -185,7 +185,7 @@ export const sseRules: Rule[] = [
     ...legacy,
     since: '2025-11-25',
     id: 'sse/no-priming-event',
-    habit: true,
+    markOnce: true,
     level: 'warning',
     summary:
       'The stream of a POST does not begin with an event that has an id and empty data. It is a hint when events have no ids, as resumption is optional.',
@@ -195,7 +195,7 @@ export const sseRules: Rule[] = [
       message(check) {
         const { stream, sse, method, path } = check.parsed;
         if (!sse || stream?.request.method !== 'POST' || method === 'initialize' || path[0]) return;
-        if (pastOf(stream).data || pastOf(stream).id) return;
+        if (historyOf(stream).data || historyOf(stream).id) return;
         check.report('A response stream begins with a message, not with a priming event.', {
           level: sse.id ? undefined : 'hint',
         });
@@ -205,7 +205,7 @@ export const sseRules: Rule[] = [
   {
     ...legacy,
     id: 'sse/event-id-reused',
-    habit: true,
+    markOnce: true,
     level: 'error',
     summary: 'Two events of one session have the same id, other than by replay.',
     fix: 'Make each id unique in the session, for example from the stream and a counter.',
@@ -213,9 +213,9 @@ export const sseRules: Rule[] = [
     needsHistory: true,
     on: onEvent((check) => {
       const { sse, stream, path } = check.parsed;
-      if (!sse?.id || !sse.data?.length || !stream || pastOf(stream).resumed || path.length > 0) return;
+      if (!sse?.id || !sse.data?.length || !stream || historyOf(stream).resumed || path.length > 0) return;
       const ids = eventIds(check.conversation);
-      if (ids.size === MOST_EVENT_IDS) ids.clear();
+      if (ids.size === MAX_EVENT_IDS) ids.clear();
       if (ids.size === ids.add(sse.id).size) check.report(() => `The event id ${quote(sse.id)} is used again.`);
     }),
   },
@@ -247,7 +247,7 @@ export const sseRules: Rule[] = [
         const isForeign =
           method === 'notifications/progress'
             ? check.parsed.exchange !== undefined &&
-              check.params?.progressToken !== at(check.asked, '_meta', 'progressToken')
+              check.params?.progressToken !== at(check.requestParams, '_meta', 'progressToken')
             : own.method !== 'subscriptions/listen' && at(check.params, '_meta', META.subscriptionId) !== undefined;
         if (isForeign) check.report(() => `The stream of ${own.method} carries ${quote(method)} of another request.`);
       },
@@ -256,7 +256,7 @@ export const sseRules: Rule[] = [
   {
     ...modern,
     id: 'sse/no-accel-header',
-    habit: true,
+    markOnce: true,
     level: 'warning',
     summary: 'An event stream lacks `X-Accel-Buffering: no`. It is a hint behind nginx, which takes the header out.',
     fix: 'Add the header, so that a reverse proxy does not hold events back.',

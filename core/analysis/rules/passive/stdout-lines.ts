@@ -5,7 +5,7 @@ import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Job } from '../backlog.ts';
 import type { Check, RuleHandlers } from '../check.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { excerptOfBytes, holdsPlaceholder } from '../wording.ts';
 
 const NOT_JSON = 'framing/stdout-not-json';
@@ -36,8 +36,8 @@ const LAUNCHERS: Launcher[] = [
   ],
   ['a batch file', /^[A-Z]:\\[^>]*>\S/, 'Begin the batch file with @echo off.'],
 ];
-/** The lines that follow a launcher's first, and are its own. */
-const BANNER_GOES_ON = /^([>$] |\[(INFO|WARNING)\]|[ \\/_|'()=,.`-]+$)/;
+/** The later lines of a launcher's banner. */
+const BANNER_REST = /^([>$] |\[(INFO|WARNING)\]|[ \\/_|'()=,.`-]+$)/;
 const ENVELOPE_MEMBER = /^\s*"(jsonrpc|id|result|error|method|params)"\s*:/;
 
 class Stdout {
@@ -53,9 +53,9 @@ class Stdout {
   spread = false;
 }
 
-const stdoutOf = keptPer(() => new Stdout());
+const stdoutOf = statePer(() => new Stdout());
 
-function releaseBrace(check: Check, stdout: Stdout): void {
+function reportLoneBrace(check: Check, stdout: Stdout): void {
   if (stdout.brace !== undefined) check.reportAs(NOT_JSON, 'A line on stdout is not JSON: {', { frame: stdout.brace });
   stdout.brace = undefined;
 }
@@ -75,7 +75,7 @@ function isSpread(check: Check, stdout: Stdout): boolean {
     Object.assign(stdout, { brace: undefined, spread: true });
     return true;
   }
-  releaseBrace(check, stdout);
+  reportLoneBrace(check, stdout);
   if (line === '{') stdout.brace = index;
   return line === '{';
 }
@@ -83,7 +83,7 @@ function isSpread(check: Check, stdout: Stdout): boolean {
 function isBanner(check: Check, stdout: Stdout): boolean {
   const line = excerptOfBytes(check.parsed.payload);
   const opened = LAUNCHERS.find(([, banner]) => banner.test(line));
-  if (!opened && !(stdout.launcher && BANNER_GOES_ON.test(line))) return false;
+  if (!opened && !(stdout.launcher && BANNER_REST.test(line))) return false;
   stdout.launcher = opened ?? stdout.launcher;
   const [name, , fix] = stdout.launcher as Launcher;
   check.reportAs(NOT_JSON, `A banner from ${name} is on stdout, where only messages may go: ${line}`, {
@@ -110,17 +110,16 @@ function* reportBrokenMessage(check: Check): Job {
   });
 }
 
-/** Sonde's own limits are no fault of the server's. */
-export const passedLimit = ({ parsed }: Check): boolean =>
+/** A frame over Sonde's limit of size or nesting is not the server's fault. */
+export const exceedsLimit = ({ parsed }: Check): boolean =>
   (parsed.frame.flags & FLAG.truncated) !== 0 || parsed.problem?.startsWith('it nests') === true;
 
-/** Tells apart the ways in which a line of stdout can fail to be a message. */
 export const stdoutLines: RuleHandlers = {
   junk(check) {
     const { payload } = check.parsed;
     const stdout = stdoutOf(check.parsed.run);
     stdout.hadText = true;
-    if (passedLimit(check) || isSpread(check, stdout) || (!stdout.started && isBanner(check, stdout))) return;
+    if (exceedsLimit(check) || isSpread(check, stdout) || (!stdout.started && isBanner(check, stdout))) return;
     if (payload[0] === OPEN_OBJECT && /^\{\s*"(jsonrpc|id|result)"/.test(excerptOfBytes(payload))) {
       check.later(reportBrokenMessage);
     } else if (payload[0] === 0x43 && /^Content-Length:/.test(excerptOfBytes(payload))) {
@@ -151,7 +150,7 @@ export const stdoutLines: RuleHandlers = {
     }
     const stdout = stdoutOf(run);
     stdout.spread = false;
-    releaseBrace(check, stdout);
+    reportLoneBrace(check, stdout);
     if (stdout.started) return;
     stdout.started = true;
     if (stdout.hadText) return;

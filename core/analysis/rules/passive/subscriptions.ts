@@ -4,10 +4,10 @@ import { LATEST_LEGACY, LATEST_MODERN, META } from '#core/protocol/revisions.ts'
 import type { Job } from '../backlog.ts';
 import { type Check, type Handler, type Rule, type RuleHandlers, ruleGroup } from '../check.ts';
 import { id } from '../shapes/shape.ts';
-import { keptPer } from '../state.ts';
+import { statePer } from '../state.ts';
 import { quote } from '../wording.ts';
 import { GRACE_MS } from './exchanges.ts';
-import { isGoodEventStream } from './http.ts';
+import { isEventStreamReply } from './http.ts';
 
 const LISTEN = 'subscriptions/listen';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
@@ -33,8 +33,8 @@ function isCovered(uri: string, has: (uri: string) => boolean): boolean {
   return false;
 }
 
-/** By URI, the time until which updates are in order. */
-const subscribed = keptPer(() => new Map<string, number>());
+/** By URI, the time until which updates are allowed. */
+const subscribed = statePer(() => new Map<string, number>());
 
 const subscribeRequests: RuleHandlers = {
   'sent resources/subscribe'({ parsed, conversation }) {
@@ -56,7 +56,7 @@ interface Listen {
   acknowledged: boolean;
 }
 
-const listens = keptPer(() => new Map<Exchange | undefined, Listen>());
+const listens = statePer(() => new Map<Exchange | undefined, Listen>());
 
 /** The subscription that a frame belongs to: by its stream over HTTP, and else by its id. */
 const listenOf = ({ parsed, conversation }: Check): Listen | undefined =>
@@ -86,7 +86,7 @@ const checkDelivery: Handler = (check) => {
   const { method, stream } = check.parsed;
   const given = objectAt(check.params?._meta)?.[META.subscriptionId];
   const listen = listenOf(check);
-  if (!listen && !check.conversation.whole) return;
+  if (!listen && !check.conversation.hasHistory) return;
   if (!listen && (given === undefined || stream) && method !== ACKNOWLEDGED && !isWantedBySome(check)) {
     reportUnrequested(check, ', which no subscription asks for');
   } else if (stream && !listen) return;
@@ -96,7 +96,7 @@ const checkDelivery: Handler = (check) => {
     });
   } else checkId(check, 'params', given, listen);
   if (listen) checkAgainstFilter(check, listen);
-  // An acknowledgement that cannot be placed is one fault, so no subscription is then blamed for lacking its own.
+  // An acknowledgement with a bad id is reported once, and not again as missing from each subscription.
   else if (method === ACKNOWLEDGED) for (const each of listens(check.conversation).values()) each.acknowledged = true;
 };
 
@@ -274,12 +274,12 @@ export const listenRules = ruleGroup(withListen, [
     id: 'subscriptions/abrupt-end',
     level: 'warning',
     summary:
-      'The server closes a subscription in order, or exits with code 0, and neither answers nor cancels the request.',
+      'The server closes a subscription cleanly, or exits with code 0, and neither answers nor cancels the request.',
     fix: 'Answer the listen request with a result before closing.',
     spec: '#graceful-closure',
     on: {
       'event stream-end'(check) {
-        if (isGoodEventStream(check) && at(check.parsed.event, 'cause') === undefined)
+        if (isEventStreamReply(check) && at(check.parsed.event, 'cause') === undefined)
           reportAbruptEnd(check, 'closes the stream');
       },
       'event exit': (check) => at(check.parsed.event, 'code') === 0 && reportAbruptEnd(check, 'exits'),

@@ -8,24 +8,24 @@ import { keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
 import { type Check, type RuleHandlers, ruleGroup } from '../check.ts';
-import { getOrCreate, keptPer } from '../state.ts';
+import { getOrCreate, statePer } from '../state.ts';
 import { holdsPlaceholder, quote } from '../wording.ts';
 import { mayDeclare } from './lifecycle.ts';
-import { listed, walksOf } from './listings.ts';
+import { listed, seenLists } from './listings.ts';
 
-/** The call that a result is for, also when it is fetched as that of a task. */
+/** The `tools/call` that a result belongs to, even when it is fetched through a task. */
 const callOf = ({ parsed, model }: Check): Exchange | undefined =>
   model.tasks.of(parsed.exchange)?.call ?? parsed.exchange;
 const calledName = (check: Check): string => callOf(check)?.subject ?? '';
 
-/** The list as it was at each call. A call may change it, and its result still answers to the old definition. */
+/** The tool list at the time of each call. A call may change the list, but the old definition applies to it. */
 const listAtCall = new WeakMap<Exchange, Listing>();
-const byName = keptPer(() => new Map<string, unknown>());
+const byName = statePer(() => new Map<string, unknown>());
 
 const definitions: RuleHandlers = {
   'sent tools/call'({ parsed: { exchange, run }, model }) {
     const { latest, stale } = model.catalogue.lists.tools;
-    // Sonde lists again after a change, and a tapped host may not.
+    // A tapped host may not list again after a change, so its stale list is not used.
     if (exchange && latest?.last.run === run && latest.last.client === exchange.client && !(run.tap && stale))
       listAtCall.set(exchange, latest);
   },
@@ -34,7 +34,7 @@ const definitions: RuleHandlers = {
 function calledTool(check: Check): JsonObject | undefined {
   const listing = listAtCall.get(callOf(check) as Exchange);
   const name = calledName(check);
-  if (!listing) return walksOf(check.conversation).tools?.entries.get(name);
+  if (!listing) return seenLists(check.conversation).tools?.entries.get(name);
   const find = (): unknown => listing.entries.find((entry) => keyOf('tools', entry) === name);
   return objectAt(getOrCreate(byName(listing), name, find));
 }
@@ -98,7 +98,7 @@ export const toolResultRules = ruleGroup({ spec: 'server/tools' }, [
     fatal: true,
     since: '2025-06-18',
     summary:
-      "A tool's result cannot be held against its definition, since the declared `tools/list` fails. No host could call the tool.",
+      "A tool's result cannot be checked against its definition, since the declared `tools/list` fails. No host could call the tool.",
     fix: 'Make tools/list work.',
     spec: '#listing-tools',
     uses: [definitions],
@@ -145,7 +145,7 @@ export const toolResultRules = ruleGroup({ spec: 'server/tools' }, [
     uses: [listed.tools],
     on: {
       ToolResult(check, result) {
-        if (result.isError !== true || !walksOf(check.conversation).tools?.complete || calledTool(check)) return;
+        if (result.isError !== true || !seenLists(check.conversation).tools?.complete || calledTool(check)) return;
         const text = stringAt(result, 'content', 0, 'text')?.slice(0, 1000) ?? '';
         if (!/\btool\b.{0,200}not found|(unknown|no such) tool/i.test(text)) return;
         check.report(`The unknown tool ${quote(calledName(check))} gets a result with isError, not a JSON-RPC error.`);
@@ -162,7 +162,7 @@ export const toolResultRules = ruleGroup({ spec: 'server/tools' }, [
     uses: [listed.tools],
     on: {
       'error tools/call'(check, { error }) {
-        const { arguments: given, requestState, inputResponses, task } = check.asked ?? {};
+        const { arguments: given, requestState, inputResponses, task } = check.requestParams ?? {};
         const isPlainCall = objectAt(given) && (requestState ?? inputResponses ?? task) === undefined;
         if (at(error, 'code') !== CODE.invalidParams || !isPlainCall || !calledTool(check)) return;
         check.report(

@@ -50,7 +50,7 @@ const NEWER_KEYWORDS = new Map<string, Keyword>([
 
 interface Document {
   root: JsonObject;
-  /** The keywords of that draft are judged: `any` where no dialect is named or implied, `other` for an unknown one. */
+  /** Whose keywords apply. `any`: no dialect is named or implied. `other`: an unknown one is named. */
   dialect: '2020-12' | 'earlier' | 'any' | 'other';
   nodes: number;
 }
@@ -65,7 +65,7 @@ function isLegal(name: string, value: unknown, keyword: Keyword, { dialect }: Do
   if (keyword.fits(value) || dialect === 'other') return true;
   if (NEWER_KEYWORDS.has(name) || name === 'items')
     return dialect !== '2020-12' && (name !== 'items' || Array.isArray(value));
-  // As in draft-04.
+  // In draft-04, exclusiveMinimum and exclusiveMaximum are booleans.
   return dialect === 'any' && name.startsWith('exclusive') && typeof value === 'boolean';
 }
 

@@ -5,7 +5,6 @@ import {
   anyObject,
   anything,
   arrayOf,
-  blamed,
   boolean,
   depending,
   either,
@@ -21,11 +20,11 @@ import {
   string,
   tagged,
   text,
+  withRule,
 } from './shape.ts';
 
 const strings = arrayOf(string);
 
-/** The fields that a form may have. */
 function formField(revision: Revision): Shape {
   const hasDefaults = revision >= '2025-11-25';
   const field = (initial: Shape | false, members: Members = {}): Shape =>
@@ -57,7 +56,7 @@ export function elicitationOf(revision: Revision, common: Members): Shape {
   const requestedSchema = object({
     $schema: hasModes && text,
     type: oneOf('object'),
-    properties: mapOf(blamed('elicitation/schema-not-flat', formField(revision))),
+    properties: mapOf(withRule('elicitation/schema-not-flat', formField(revision))),
     required: optional(strings),
   });
   const mode = hasModes && optional(oneOf('form', 'url'));

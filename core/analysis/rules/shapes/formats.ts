@@ -1,17 +1,17 @@
 import { oneLine } from '#core/base/display.ts';
 import { dialectOf, isBase64 } from '#core/content/base64.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
-import { type Job, stretchesOf } from '../backlog.ts';
+import { chunksOf, type Job } from '../backlog.ts';
 import type { Check } from '../check.ts';
 import { describePosition, hasPlaceholder, quote } from '../wording.ts';
 import { type Shape, shape, string } from './shape.ts';
 
-/** Nearly every URI is of this kind, and then needs no closer look. */
+/** A fast path, which nearly every URI takes. */
 const PLAIN_URI = /^[a-z][a-z\d+.-]*:\/\/[\w.~-]*(?:\/[\w.~!$&'()*+,;=:@/?-]*)?$/i;
 const URI_PARTS = /^[a-z][a-z\d+.-]*:(?:\/\/([^/?#]*))?/i;
 const AUTHORITY = /^(?:[^@[\]]*@)?(?:\[(?:[\da-f:.]+|v[\da-f]+\.[^@[\]%]+)\]|[^@:[\]]*)(?::\d*)?$/i;
 
-/** Why a text is no URI by the grammar of RFC 3986. */
+/** Why a text is not a URI by RFC 3986. */
 function uriFault(text: string): string | undefined {
   if (PLAIN_URI.test(text)) return undefined;
   const [start, authority] = URI_PARTS.exec(text) ?? [];
@@ -46,12 +46,12 @@ export const uriTemplate = formatted('a valid URI template', (text) => {
 
 function* checkBase64(check: Check, text: string, rule: string): Job {
   let left = text.length;
-  for (const stretch of stretchesOf(text)) {
+  for (const chunk of chunksOf(text)) {
     yield;
-    left -= stretch.length;
-    if (isBase64(stretch) && !(stretch.endsWith('=') && left > 0)) continue;
+    left -= chunk.length;
+    if (isBase64(chunk) && !(chunk.endsWith('=') && left > 0)) continue;
     if (hasPlaceholder(text)) return;
-    const fault = dialectOf(stretch) ?? `starts with ${quote(text, 30)}`;
+    const fault = dialectOf(chunk) ?? `starts with ${quote(text, 30)}`;
     check.reportAs(rule, `${describePosition(check)} is not standard base64: it ${fault}.`, {
       cause: fault.split('"')[0],
     });

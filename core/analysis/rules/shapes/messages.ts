@@ -8,15 +8,14 @@ import { getOrCreate } from '../state.ts';
 import { elicitationOf, samplingOf } from './client-input.ts';
 import { meta, type Parts, partsOf } from './parts.ts';
 import {
-  absentAs,
   anyObject,
   anything,
   apply,
   arrayOf,
-  blamed,
   count,
   flag,
   id,
+  ifAbsent,
   integer,
   type Members,
   mapOf,
@@ -29,6 +28,7 @@ import {
   string,
   tagged,
   text,
+  withRule,
 } from './shape.ts';
 
 const ANY_OTHER = '*';
@@ -60,36 +60,36 @@ function resultsOf(revision: Revision, parts: Parts): Members {
   const hasTasks = revision === '2025-11-25';
   const identity = { [META.serverInfo]: modern && optional(parts.implementation) };
   const common = {
-    resultType: modern && absentAs('jsonrpc/result-type-missing', blamed('jsonrpc/result-type-missing', string)),
-    _meta: optional(blamed(FALLBACK_RULE, object(identity, 'Meta'))),
+    resultType: modern && ifAbsent('jsonrpc/result-type-missing', withRule('jsonrpc/result-type-missing', string)),
+    _meta: optional(withRule(FALLBACK_RULE, object(identity, 'Meta'))),
   };
   const cacheable = {
-    ttlMs: modern && absentAs('caching/hints-missing', blamed('caching/ttl-invalid', count)),
+    ttlMs: modern && ifAbsent('caching/hints-missing', withRule('caching/ttl-invalid', count)),
     cacheScope:
-      modern && absentAs('caching/hints-missing', blamed('caching/scope-invalid', oneOf('public', 'private'))),
+      modern && ifAbsent('caching/hints-missing', withRule('caching/scope-invalid', oneOf('public', 'private'))),
   };
   const result = (rule: string, members: Members, node?: NodeName): Shape =>
-    blamed(rule, object({ ...common, ...members }, node));
-  const nextCursor = optional(blamed('pagination/cursor-type', string));
+    withRule(rule, object({ ...common, ...members }, node));
+  const nextCursor = optional(withRule('pagination/cursor-type', string));
   const page = (list: ListName, rule: string, entry: Shape): Members => ({
     [LISTS[list].method]: result(rule, { ...cacheable, nextCursor, [list]: arrayOf(entry) }, 'Page'),
   });
-  const greeting = { capabilities: parts.capabilities, instructions: text };
-  const structuredContent = !modern && since('2025-06-18', blamed('tools/structured-not-object', anyObject));
-  const subscriptionId = absentAs('subscriptions/id-missing', blamed('subscriptions/id-wrong', id));
+  const handshake = { capabilities: parts.capabilities, instructions: text };
+  const structuredContent = !modern && since('2025-06-18', withRule('tools/structured-not-object', anyObject));
+  const subscriptionId = ifAbsent('subscriptions/id-missing', withRule('subscriptions/id-wrong', id));
 
   return {
     [ANY_OTHER]: result(FALLBACK_RULE, {}),
     [INPUT_REQUIRED]: object({
       ...common,
-      requestState: optional(blamed('mrtr/state-not-string', string)),
-      inputRequests: optional(blamed('mrtr/request-kind', mapOf(inputRequestOf(revision, parts)))),
+      requestState: optional(withRule('mrtr/state-not-string', string)),
+      inputRequests: optional(withRule('mrtr/request-kind', mapOf(inputRequestOf(revision, parts)))),
     }),
     initialize:
       !modern &&
-      result('lifecycle/initialize-shape', { ...greeting, protocolVersion: string, serverInfo: parts.implementation }),
+      result('lifecycle/initialize-shape', { ...handshake, protocolVersion: string, serverInfo: parts.implementation }),
     'server/discover':
-      modern && result('discover/shape', { ...greeting, ...cacheable, supportedVersions: arrayOf(string) }),
+      modern && result('discover/shape', { ...handshake, ...cacheable, supportedVersions: arrayOf(string) }),
     ...page('resources', 'resources/list-shape', parts.resource),
     ...page('resourceTemplates', 'resources/list-shape', parts.template),
     ...page('tools', 'tools/entry-invalid', parts.tool),
@@ -114,7 +114,7 @@ function resultsOf(revision: Revision, parts: Parts): Members {
     'subscriptions/listen':
       modern &&
       result(FALLBACK_RULE, {
-        _meta: absentAs(
+        _meta: ifAbsent(
           'subscriptions/id-missing',
           object({ ...identity, [META.subscriptionId]: subscriptionId }, 'Meta'),
         ),
@@ -128,9 +128,9 @@ function resultsOf(revision: Revision, parts: Parts): Members {
 
 function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Members {
   const modern = isModern(revision);
-  const subscriptionId = modern && optional(blamed('subscriptions/id-wrong', id));
-  const _meta = optional(blamed(FALLBACK_RULE, object({ [META.subscriptionId]: subscriptionId }, 'Meta')));
-  const params = (rule: string, members: Members): Shape => blamed(rule, object({ _meta, ...members }));
+  const subscriptionId = modern && optional(withRule('subscriptions/id-wrong', id));
+  const _meta = optional(withRule(FALLBACK_RULE, object({ [META.subscriptionId]: subscriptionId }, 'Meta')));
+  const params = (rule: string, members: Members): Shape => withRule(rule, object({ _meta, ...members }));
   const filter = {
     toolsListChanged: flag,
     promptsListChanged: flag,
@@ -159,7 +159,7 @@ function notificationsOf(revision: Revision, { since, resourceUri }: Parts): Mem
 }
 
 function requestsOf(revision: Revision, parts: Parts): Members {
-  // Any request is a fault there, whatever its shape.
+  // Modern revisions forbid server requests, so their shape does not matter.
   if (isModern(revision)) return { [ANY_OTHER]: optional(anything) };
   const hasTasks = revision === '2025-11-25';
   const _meta = optional(object({ progressToken: optional(id) }, 'Meta'));
@@ -194,19 +194,19 @@ function shapesOf(revision: Revision): Record<'result' | 'notification' | 'reque
 
 const shapesByRevision = new Map<Revision, ReturnType<typeof shapesOf>>();
 
-/** What a result claims to be, which is not always what its request asked for. */
-function resultKindOf({ result, asked, parsed, revision }: Check): string | undefined {
-  // Without an id it may answer anything, whichever request it was paired with.
+/** The key of the shape for a result, which is not always the method of its request. */
+function resultKindOf({ result, requestParams, parsed, revision }: Check): string | undefined {
+  // A result without an id may belong to any request, whichever it was paired with.
   if ((parsed.message?.id ?? null) === null) return ANY_OTHER;
   if (!isModern(revision)) {
-    if (asked?.task !== undefined && result?.task !== undefined) return 'tasks/create';
+    if (requestParams?.task !== undefined && result?.task !== undefined) return 'tasks/create';
     return methodOf(parsed.method).toolResult ? 'tools/call' : parsed.method;
   }
   if (result?.resultType === 'input_required') return INPUT_REQUIRED;
   return typeof result?.resultType === 'string' && result.resultType !== 'complete' ? ANY_OTHER : parsed.method;
 }
 
-const ERROR = blamed('jsonrpc/error-shape', object({ code: integer, message: string }));
+const ERROR = withRule('jsonrpc/error-shape', object({ code: integer, message: string }));
 
 function checkMember(check: Check, path: string[], expected: Shape, value: unknown): void {
   const outer = check.path;
@@ -215,12 +215,12 @@ function checkMember(check: Check, path: string[], expected: Shape, value: unkno
   check.path = outer;
 }
 
-/** Checks a message against its shape, and shows the rules the objects in it. */
+/** Checks a message against its shape, and calls the rules' handlers on the objects in it. */
 export function checkShape(check: Check): void {
   const { kind, message, method } = check.parsed;
   if (!message) return;
-  const shapes = getOrCreate(shapesByRevision, check.dispatch.assumed ? LATEST_LEGACY : check.revision, shapesOf);
-  // Rules of their own cover a result or parameters that are no object.
+  const shapes = getOrCreate(shapesByRevision, check.ruleSet.assumed ? LATEST_LEGACY : check.revision, shapesOf);
+  // Other rules report a result or params that are not an object.
   if (kind === 'notification' || kind === 'request') {
     const expected = shapes[kind](method);
     const { params } = message;
@@ -230,7 +230,7 @@ export function checkShape(check: Check): void {
     checkMember(check, ['result'], shapes.result(resultKindOf(check)), check.result);
     const outcome = check.model.tasks.of(check.parsed.exchange)?.outcome;
 
-    // Of the extension, a finished task holds the tool's result, which need not repeat `resultType`.
+    // In the tasks extension, a finished task embeds the tool's result, which may omit `resultType`.
     if (method === 'tasks/get' && outcome?.response === check.parsed.index && outcome.state === 'ok')
       checkMember(check, ['result', 'result'], shapes.result('tools/call'), {
         resultType: 'complete',

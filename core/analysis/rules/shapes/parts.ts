@@ -3,8 +3,6 @@ import { base64, uri, uriTemplate } from './formats.ts';
 import {
   anyObject,
   arrayOf,
-  blamed,
-  blamedInside,
   depending,
   flag,
   fraction,
@@ -20,6 +18,8 @@ import {
   string,
   tagged,
   text,
+  withInnerRule,
+  withRule,
 } from './shape.ts';
 
 export interface Parts {
@@ -42,16 +42,16 @@ export interface Parts {
 export const meta = object({}, 'Meta');
 const present = optional(anyObject);
 
-/** The objects that several messages hold, as one revision has them. */
+/** The shapes that several messages share, in one revision. */
 export function partsOf(revision: Revision): Parts {
   const modern = isModern(revision);
   const since: Parts['since'] = (first, member) => (revision >= first ? optional(member) : fromLaterRevision);
   const role = oneOf('user', 'assistant');
-  const resourceUri = blamedInside('resources/uri-invalid', uri);
+  const resourceUri = withInnerRule('resources/uri-invalid', uri);
   const _meta = since('2025-06-18', meta);
 
   const icon = { src: uri, mimeType: text, sizes: optional(arrayOf(string)), theme: optional(oneOf('light', 'dark')) };
-  const icons = since('2025-11-25', blamed('icons/shape', arrayOf(object(icon, 'Icon'))));
+  const icons = since('2025-11-25', withRule('icons/shape', arrayOf(object(icon, 'Icon'))));
   const named = { name: string, title: since('2025-06-18', string) };
   const entry = { ...named, description: text, icons, _meta };
   const annotation = {
@@ -59,21 +59,21 @@ export function partsOf(revision: Revision): Parts {
     priority: optional(fraction),
     lastModified: since('2025-06-18', string),
   };
-  const annotations = optional(blamed('resources/annotations-invalid', object(annotation, 'Annotations')));
+  const annotations = optional(withRule('resources/annotations-invalid', object(annotation, 'Annotations')));
   const described = { ...entry, mimeType: text, annotations };
-  const resource = { ...described, uri: resourceUri, size: optional(blamed('resources/size-not-integer', integer)) };
+  const resource = { ...described, uri: resourceUri, size: optional(withRule('resources/size-not-integer', integer)) };
 
   const item = { uri: resourceUri, mimeType: text, _meta };
   const withText = object(item, 'Contents');
-  const withBlob = object({ ...item, blob: blamedInside('resources/blob-not-base64', base64) }, 'Contents');
+  const withBlob = object({ ...item, blob: withInnerRule('resources/blob-not-base64', base64) }, 'Contents');
   const bodiless = shape({ expected: 'one with a string in "text" or "blob"', fits: () => false });
   const contents = depending(anyObject, (value) => {
     if (typeof value.text === 'string') return withText;
-    return typeof value.blob === 'string' ? withBlob : blamed('resources/contents-no-body', bodiless);
+    return typeof value.blob === 'string' ? withBlob : withRule('resources/contents-no-body', bodiless);
   });
 
   const blockOf = (members: Members): Shape => object({ ...members, annotations, _meta }, 'Block');
-  const binary = blockOf({ data: blamedInside('content/data-not-base64', base64), mimeType: string });
+  const binary = blockOf({ data: withInnerRule('content/data-not-base64', base64), mimeType: string });
   const media = { text: blockOf({ text: string }), image: binary, audio: revision >= '2025-03-26' && binary };
   const links = {
     resource: blockOf({ resource: contents }),
@@ -84,8 +84,8 @@ export function partsOf(revision: Revision): Parts {
   const objectSchema = object({
     $schema: dialect,
     type: oneOf('object'),
-    properties: !modern && optional(blamed('tools/entry-invalid', mapOf(anyObject))),
-    required: !modern && optional(blamed('tools/entry-invalid', arrayOf(string))),
+    properties: !modern && optional(withRule('tools/entry-invalid', mapOf(anyObject))),
+    required: !modern && optional(withRule('tools/entry-invalid', arrayOf(string))),
   });
   const toolHints = {
     title: text,
@@ -96,10 +96,10 @@ export function partsOf(revision: Revision): Parts {
   };
   const tool = {
     ...entry,
-    inputSchema: blamed('tools/input-schema-root', objectSchema),
+    inputSchema: withRule('tools/input-schema-root', objectSchema),
     outputSchema: since(
       '2025-06-18',
-      modern ? object({ $schema: dialect }) : blamed('tools/output-schema-root', objectSchema),
+      modern ? object({ $schema: dialect }) : withRule('tools/output-schema-root', objectSchema),
     ),
     annotations: since('2025-03-26', object(toolHints)),
     execution:
@@ -116,7 +116,7 @@ export function partsOf(revision: Revision): Parts {
     completions: since('2025-03-26', anyObject),
     tasks: !modern && since('2025-11-25', object({ list: present, cancel: present, requests: taskRequests })),
     experimental: optional(mapOf(anyObject)),
-    // Extensions were announced this way before a revision said so.
+    // Legacy servers declare extensions too, so this is not reported as from a later revision.
     extensions: modern && optional(mapOf(anyObject)),
   };
 
@@ -131,16 +131,16 @@ export function partsOf(revision: Revision): Parts {
       websiteUrl: since('2025-11-25', uri),
       icons,
     }),
-    capabilities: blamedInside('lifecycle/capability-shape', object(capabilities, 'Capabilities')),
-    resource: blamed('resources/entry-invalid', object(resource, 'Resource')),
-    template: blamed(
+    capabilities: withInnerRule('lifecycle/capability-shape', object(capabilities, 'Capabilities')),
+    resource: withRule('resources/entry-invalid', object(resource, 'Resource')),
+    template: withRule(
       'resources/template-entry-invalid',
-      object({ ...described, uriTemplate: blamedInside('resources/template-syntax', uriTemplate) }, 'Template'),
+      object({ ...described, uriTemplate: withInnerRule('resources/template-syntax', uriTemplate) }, 'Template'),
     ),
     contents,
     tool: object(tool, 'Tool'),
     prompt: object({ ...entry, arguments: promptArguments }, 'Prompt'),
     media,
-    block: blamedInside('content/block-invalid', tagged('type', { ...media, ...links })),
+    block: withInnerRule('content/block-invalid', tagged('type', { ...media, ...links })),
   };
 }

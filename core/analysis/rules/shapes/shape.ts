@@ -5,27 +5,27 @@ import type { Check } from '../check.ts';
 import type { NodeName } from '../rule.ts';
 import { describePosition, quote } from '../wording.ts';
 
-/** What a value must look like. A fault goes to the rule of the nearest shape around it that names one. */
+/** What a value must look like. A fault is reported under the `rule` of the nearest enclosing shape with one. */
 export interface Shape {
   /** Completes "must be …". */
   expected: string;
   fits: (value: unknown) => boolean;
-  /** Goes on into a value that fits. */
+  /** Checks the contents of a value that fits. */
   inside?: (value: never, check: Check, rule: string) => void;
   rule?: string;
   /** For a member. `later`: only a later revision defines it. */
   presence?: 'optional' | 'later';
-  /** The rule for its absence, when that is a fault of its own, whichever members it is found in. */
+  /** The rule for a missing member. Missing members that share it are reported together. */
   absence?: string;
 }
 
 /** `false` stands for a member or kind that the revision does not have. */
 export type Members = Record<string, Shape | false>;
 
-/** Elements that are checked between two chances to pause. */
+/** Elements checked between two yields. */
 const STRIDE = 128;
 
-/** The same member of any list entry is the same cause. */
+/** Leaves out positions, so that one fault in many list entries is one finding. */
 function causeAt({ path }: Check, last: string): string {
   let cause = last;
   for (const step of path) if (typeof step === 'string') cause += ` ${step}`;
@@ -58,7 +58,7 @@ function* applyToEach(check: Check, steps: Iterable<string | number>, shape: Sha
   }
 }
 
-/** One layout for all shapes keeps the walk fast. */
+/** Gives every shape the same V8 hidden class, which keeps the walk fast. */
 export const shape = ({ expected, fits, inside, rule, presence, absence }: Shape): Shape => ({
   expected,
   fits,
@@ -96,11 +96,11 @@ export const oneOf = (...values: string[]): Shape =>
 export const optional = (inner: Shape): Shape => shape({ ...inner, presence: 'optional' });
 export const text = optional(string);
 export const flag = optional(boolean);
-export const blamed = (rule: string, inner: Shape): Shape => shape({ ...inner, rule });
-/** Blames the rule for what is inside a value, but not for its absence or type. */
-export const blamedInside = (rule: string, inner: Shape): Shape =>
+export const withRule = (rule: string, inner: Shape): Shape => shape({ ...inner, rule });
+/** Uses the rule for faults inside a value, but not for its absence or type. */
+export const withInnerRule = (rule: string, inner: Shape): Shape =>
   shape({ ...inner, inside: (value, check) => inner.inside?.(value, check, rule) });
-export const absentAs = (absence: string, inner: Shape): Shape => shape({ ...inner, absence });
+export const ifAbsent = (absence: string, inner: Shape): Shape => shape({ ...inner, absence });
 export const fromLaterRevision = shape({ ...anything, presence: 'later' });
 
 export const arrayOf = (element: Shape): Shape =>
@@ -131,14 +131,14 @@ function reportAbsent(required: [string, Shape][], value: JsonObject, check: Che
   }
 }
 
-/** Other members are allowed, as in the specification's schemas. Rules that watch `node` then see the object. */
+/** Allows other members, as the specification's schemas do. The handlers for `node` then get the object. */
 export function object(shapes: Members, node?: NodeName): Shape {
   let members: Map<string, Shape> | undefined;
   let required: [string, Shape][] = [];
   return shape({
     ...anyObject,
     inside(value: JsonObject, check, rule) {
-      // Filed at first use, as a short run meets few of the shapes.
+      // Indexed on first use, since a short run needs few shapes.
       if (!members) {
         members = new Map(Object.entries(shapes).filter((entry): entry is [string, Shape] => entry[1] !== false));
         required = [...members].filter(([, { presence }]) => !presence);
@@ -151,7 +151,7 @@ export function object(shapes: Members, node?: NodeName): Shape {
         if (member.presence === 'later') {
           const message = (): string =>
             `${describePosition(check, name)} belongs to a revision later than ${check.revision}.`;
-          if (!check.dispatch.assumed) check.reportAs('lifecycle/field-from-later-revision', message, { path: [name] });
+          if (!check.ruleSet.assumed) check.reportAs('lifecycle/field-from-later-revision', message, { path: [name] });
         } else if (member.inside || !member.fits(value[name])) applyAt(name, member, value[name], check, rule);
       }
       if (found < required.length) reportAbsent(required, value, check, rule);
@@ -160,7 +160,6 @@ export function object(shapes: Members, node?: NodeName): Shape {
   });
 }
 
-/** A value whose shape depends on what it holds. */
 export const depending = (outer: Shape, choose: (value: JsonObject) => Shape): Shape =>
   shape({ ...outer, inside: (value: JsonObject, check, rule) => apply(choose(value), value, check, rule) });
 
@@ -175,7 +174,7 @@ function conforms(candidate: Shape, value: unknown): boolean {
   let faults = 0;
   const trial = {
     path: [],
-    dispatch: { assumed: true },
+    ruleSet: { assumed: true },
     reportAs: () => faults++,
     visit() {},
     later: (work: (...args: unknown[]) => Job, ...args: unknown[]) => runNow(work(trial, ...args)),
@@ -184,6 +183,6 @@ function conforms(candidate: Shape, value: unknown): boolean {
   return faults === 0;
 }
 
-/** Any of several shapes that no member tells apart. The faults of a value that has none are those against the first. */
+/** Any of several untagged shapes. A value that fits none is reported against the first. */
 export const either = (first: Shape, ...others: Shape[]): Shape =>
   depending(first, (value) => (others.some((other) => conforms(other, value)) ? anything : first));
