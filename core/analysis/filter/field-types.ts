@@ -93,7 +93,7 @@ const COMPARISONS: Record<Operator, (limit: number) => (value: number) => boolea
 
 /** A number to compare with, or a range `low..high`. A frame that has no such number fits neither. */
 export function numberType(
-  numberOf: (frame: number, source: FilterSource) => number | undefined,
+  numberOf: (source: FilterSource) => (frame: number) => number | undefined,
   { units = {}, operator = ':', suggest = () => [] }: NumberOptions = {},
 ): FieldType {
   const suffixes = Object.keys(units);
@@ -117,9 +117,12 @@ export function numberType(
         };
       }
       const fits = high === undefined ? COMPARISONS[given](low) : (number: number) => number >= low && number <= high;
-      return (source) => (frame) => {
-        const number = numberOf(frame, source);
-        return number !== undefined && fits(number);
+      return (source) => {
+        const numberAt = numberOf(source);
+        return (frame) => {
+          const number = numberAt(frame);
+          return number !== undefined && fits(number);
+        };
       };
     },
   };

@@ -21,6 +21,7 @@ const SIZE_UNITS = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20
 
 /** The exchange that a frame opens or answers, as opposed to one that it only belongs to. */
 export function ownExchange(model: TraceModel, frame: number): Exchange | undefined {
+  if (model.frames.exchanges.get(frame) < 0) return undefined;
   const exchange = model.exchangeOf(frame);
   return exchange?.request === frame || exchange?.response === frame ? exchange : undefined;
 }
@@ -139,13 +140,13 @@ export const FIELDS: readonly Field[] = [
     name: 'code',
     about: 'The code of a JSON-RPC error',
     example: 'code:-32002',
-    type: numberType(codeOf, { suggest: fromExchanges(({ code }) => code) }),
+    type: numberType((source) => (frame) => codeOf(frame, source), { suggest: fromExchanges(({ code }) => code) }),
   },
   {
     name: 'status',
     about: 'The HTTP status',
     example: 'status>=400',
-    type: numberType((frame, source) => source.statusOf(frame), { suggest: fromExchanges(({ status }) => status) }),
+    type: numberType((source) => source.statusOf, { suggest: fromExchanges(({ status }) => status) }),
   },
   {
     name: 'id',
@@ -154,7 +155,7 @@ export const FIELDS: readonly Field[] = [
     type: textType(
       wildcard,
       (fits) => (source) => (frame) => {
-        const id = source.model.exchangeOf(frame)?.id;
+        const id = source.model.frames.exchanges.get(frame) < 0 ? undefined : source.model.exchangeOf(frame)?.id;
         return (typeof id === 'string' || typeof id === 'number') && fits(String(id));
       },
       () => [],
@@ -164,21 +165,21 @@ export const FIELDS: readonly Field[] = [
     name: 'ms',
     about: 'The time from a request to its end',
     example: 'ms>100',
-    type: numberType((frame, source) => source.latencyOf(frame), { units: TIME_UNITS, operator: '>' }),
+    type: numberType((source) => source.latencyOf, { units: TIME_UNITS, operator: '>' }),
   },
   {
     name: 'size',
     about: 'The bytes in a frame',
     example: 'size>1mb',
-    type: numberType((frame, { model }) => model.frames.sizes.get(frame), { units: SIZE_UNITS, operator: '>' }),
+    type: numberType((source) => (frame) => source.model.frames.sizes.get(frame), { units: SIZE_UNITS, operator: '>' }),
   },
   {
     name: 'time',
     about: 'The time since the trace began',
     example: 'time:2s..5s',
-    type: numberType((frame, { model }) => model.frames.times.get(frame), { units: TIME_UNITS, operator: '>' }),
+    type: numberType((source) => (frame) => source.model.frames.times.get(frame), { units: TIME_UNITS, operator: '>' }),
   },
-  { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType((frame) => frame) },
+  { name: 'frame', about: 'The number of a frame', example: 'frame:10..20', type: numberType(() => (frame) => frame) },
   {
     name: 'dir',
     about: 'To the server (out), from it (in), or an event (local)',
@@ -206,7 +207,7 @@ export const FIELDS: readonly Field[] = [
     name: 'stream',
     about: 'The number of an HTTP request and its response',
     example: 'stream:3',
-    type: numberType((frame, { model }) => model.frames.streams.get(frame) || undefined),
+    type: numberType((source) => (frame) => source.model.frames.streams.get(frame) || undefined),
     unfolds: true,
   },
   {

@@ -67,7 +67,7 @@ export class RowSet {
   }
 
   #step(end: number): void {
-    const { model } = this.#source.trace;
+    const { trace } = this.#source;
     const from = this.scanned;
     let to = Math.min(end, from + BLOCK_FRAMES);
     for (const search of this.matcher.searches.values()) {
@@ -80,10 +80,12 @@ export class RowSet {
 
     for (let frame = from; frame < to; frame++) {
       if (this.matcher.hasRow(frame)) this.rows.push(frame);
-      const exchange = model.exchangeOf(frame);
-      if (exchange?.state === 'pending') this.#pending.add(exchange);
-      else if (exchange && exchange.request < from) this.#toRecheck.add(exchange.request);
-      const http = model.httpOf(frame);
+      if (trace.model.frames.exchanges.get(frame) >= 0) {
+        const exchange = trace.model.exchangeOf(frame) as Exchange;
+        if (exchange.state === 'pending') this.#pending.add(exchange);
+        else if (exchange.request < from) this.#toRecheck.add(exchange.request);
+      }
+      const http = trace.model.httpOf(frame);
       if (!http || http.head >= from) continue;
       for (const part of [http.head, http.body, http.responseHead]) if (part >= 0) this.#toRecheck.add(part);
     }
