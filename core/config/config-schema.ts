@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { nested, type ServerConfig, settingsFor } from './server-config.ts';
 import type { Setting, SettingType } from './setting.ts';
 
-export type SettingSchemas = Record<Exclude<SettingType, 'choice'>, z.ZodType>;
+type SettingSchemas = Record<Exclude<SettingType, 'choice'>, z.ZodType>;
 
 const text = z.string();
 const STORED: SettingSchemas = {

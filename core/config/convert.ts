@@ -31,19 +31,13 @@ export interface Origin extends ConfigLocation {
 
 type Warn = (message: string) => void;
 
-const TRANSPORTS = new Map<string, 'stdio' | 'http' | 'sse'>([
-  ['stdio', 'stdio'],
-  ['http', 'http'],
-  ['streamablehttp', 'http'],
-  ['sse', 'sse'],
-]);
-
 function transportOf({ type, command, url, httpUrl }: Entry): StdioConfig['transport'] | HttpConfig['transport'] {
   if (httpUrl) return 'http';
   if (type) {
-    const transport = TRANSPORTS.get(type.toLowerCase().replace(/[^a-z]/g, ''));
-    if (!transport) throw new Error(`Sonde has no "${type}" transport. It speaks stdio, http and sse.`);
-    return transport;
+    const name = type.toLowerCase().replace(/[^a-z]/g, '');
+    if (name === 'stdio' || name === 'http' || name === 'sse') return name;
+    if (name === 'streamablehttp') return 'http';
+    throw new Error(`Sonde has no "${type}" transport. It speaks stdio, http and sse.`);
   }
   if (command && url) throw new Error('The entry has both "command" and "url". Remove one, or add "type".');
   if (command === '') throw new Error('"command" is empty.');
@@ -82,11 +76,11 @@ function httpConfig(transport: HttpConfig['transport'], entry: Entry, warn: Warn
 
 /** Rewrites the host's variables as Sonde's references, and protects all other text from expansion. */
 function translate(text: string, origin: Origin): string {
-  const { variables } = origin.host;
+  const { variablePattern = /\$\{([^{}]+)\}/g, readVariable } = origin.host;
   let translated = '';
   let done = 0;
-  for (const match of variables ? text.matchAll(variables.pattern) : []) {
-    const replacement = variables?.translate(match, origin);
+  for (const match of text.matchAll(variablePattern)) {
+    const replacement = readVariable?.(match, origin);
     if (replacement === undefined) continue;
     translated += literal(text.slice(done, match.index)) + replacement;
     done = match.index + match[0].length;
@@ -102,7 +96,7 @@ export function pruned<Value extends object>(value: Value): Value {
 }
 
 function toConfig(name: string, entry: Entry, origin: Origin, warn: Warn): ServerConfig {
-  const { transport: preferred, headers, ...particulars } = origin.host.read?.(entry, warn, origin) ?? {};
+  const { transport: preferred, headers, ...hostSettings } = origin.host.read?.(entry, warn, origin) ?? {};
   const transport = transportOf(entry);
   const written = transport === 'stdio' ? stdioConfig(entry, warn) : httpConfig(preferred ?? transport, entry, warn);
   const config = mapSettings(written, (text) => translate(text, origin));
@@ -110,7 +104,7 @@ function toConfig(name: string, entry: Entry, origin: Origin, warn: Warn): Serve
     config.transport === 'stdio'
       ? anchored(config, origin.folder, origin.runsInFolder(config))
       : { ...config, headers: { ...config.headers, ...headers } };
-  return pruned({ name, ...placed, ...particulars });
+  return pruned({ name, ...placed, ...hostSettings });
 }
 
 /** Never throws, so that one bad entry hides no other. */

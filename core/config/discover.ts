@@ -8,12 +8,10 @@ import { type ConfigFile, importFile } from './import.ts';
 export function thisMachine(environment: NodeJS.ProcessEnv = process.env): Machine {
   const { platform } = process;
   const home = homedir();
-  const appData: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: join(home, 'Library', 'Application Support'),
-    win32: environment.APPDATA || join(home, 'AppData', 'Roaming'),
-  };
-  const otherwise = environment.XDG_CONFIG_HOME || join(home, '.config');
-  return { platform, environment, home, appData: appData[platform] ?? otherwise, cwd: process.cwd() };
+  let appData = environment.XDG_CONFIG_HOME || join(home, '.config');
+  if (platform === 'darwin') appData = join(home, 'Library', 'Application Support');
+  if (platform === 'win32') appData = environment.APPDATA || join(home, 'AppData', 'Roaming');
+  return { platform, environment, home, appData, cwd: process.cwd() };
 }
 
 /** The current folder and, inside a Git repository, those above it as far as the repository's root. */

@@ -28,10 +28,10 @@ export const describeFileError = ({ path, error }: ConfigFile): string =>
 
 function unknownServer(name: string, files: ConfigFile[]): Error {
   const listed = [...new Set(files.flatMap((file) => file.servers.map((server) => server.name)))];
-  const troubles = files.filter((file) => file.error).map(describeFileError);
+  const errors = files.filter((file) => file.error).map(describeFileError);
   const known =
     listed.length > 0 ? `The known ones are ${listed.slice(0, 30).join(', ')}.` : 'None is saved or configured.';
-  return new Error([`No server is named "${name}". ${known}`, ...troubles].join('\n'));
+  return new Error([`No server is named "${name}". ${known}`, ...errors].join('\n'));
 }
 
 /** In one file, this project's entry hides the user's, which hides those of other projects. */
@@ -57,17 +57,13 @@ async function savedServers(): Promise<ConfigFile> {
   return { path: settingsPath(), host: 'Saved in Sonde', error: trouble?.message, warnings: [], inputs: [], servers };
 }
 
-async function chosenFile(path: string, machine: Machine): Promise<ConfigFile> {
-  const file = expectServers(await importFile(path, { machine }));
-  if (file.error) throw new Error(describeFileError(file));
-  return file;
-}
-
 /** The servers of `configFile`, which must be readable; without one, the saved servers and then each host's. */
-export const listServers = async (configFile: string | undefined, machine: Machine): Promise<ConfigFile[]> =>
-  configFile === undefined
-    ? [await savedServers(), ...(await discoverServers(machine))]
-    : [await chosenFile(configFile, machine)];
+export async function listServers(configFile: string | undefined, machine: Machine): Promise<ConfigFile[]> {
+  if (configFile === undefined) return [await savedServers(), ...(await discoverServers(machine))];
+  const file = expectServers(await importFile(configFile, { machine }));
+  if (file.error) throw new Error(describeFileError(file));
+  return [file];
+}
 
 /** A server as its file has it, with nothing expanded. A saved server hides a host's of the same name. */
 export async function lookUpServer(
@@ -87,12 +83,12 @@ export async function lookUpServer(
 export async function findServer(name: string, configFile?: string, options: FindOptions = {}): Promise<ServerConfig> {
   const { inputs = {}, ask, machine = thisMachine() } = options;
   const { config, prompts } = await lookUpServer(name, configFile, machine);
-  const questions = await missingReferences(config, machine.environment);
-  const missing = questions
+  const references = await missingReferences(config, machine.environment);
+  const missing = references
     .filter(({ kind }) => kind !== 'input')
     .map(({ places: [place = ''], ...reference }) => describeMissing({ ...reference, place }));
   const answers: ReferenceValue[] = [];
-  for (const { name: id } of questions.filter(({ kind }) => kind === 'input')) {
+  for (const { name: id } of references.filter(({ kind }) => kind === 'input')) {
     const prompt = prompts.find((input) => input.id === id) ?? { id, password: true };
     const canAsk = ask && missing.length === 0;
     const value = Object.hasOwn(inputs, id) ? inputs[id] : canAsk ? await ask(prompt) : prompt.default;

@@ -57,13 +57,9 @@ function parse(saved: string, host: Reader | undefined): ParsedConfig & { text: 
   const isToml = host ? host.format === 'toml' : /^[ \t]*\[?[ \t]*mcp_servers[ \t]*[.\]=]/m.test(text);
   // Members copied from the middle of a file.
   if (!isToml && /^\s*"/.test(text)) text = `{${text.trimEnd().replace(/,$/, '')}\n}`;
-  const { value, leniencies } = isToml ? readToml(text) : readJsonc(text);
-  return {
-    value,
-    text,
-    isToml,
-    leniencies: saved.startsWith('\ufeff') ? [...leniencies, 'a byte-order mark'] : leniencies,
-  };
+  const parsed = isToml ? readToml(text) : readJsonc(text);
+  if (saved.startsWith('\ufeff')) parsed.leniencies.push('a byte-order mark');
+  return { ...parsed, text, isToml };
 }
 
 function hostByContents(document: JsonObject): Reader {
@@ -137,15 +133,11 @@ export function importText(saved: string, source: Source): ConfigFile {
     const origin = originOf(source, host);
     // A host's general settings hold other things with a "command" or a "url".
     const isFragment = !named || /mcp[^/]*$/.test(slashed(path ?? 'mcp'));
-    const servers = [
-      ...importTable(serverTable(document, host, isFragment, warnings), origin),
-      ...(host.projectServers?.(document) ?? []).flatMap(([folder, table]) =>
-        importTable(table, { ...origin, folder, runsInFolder: () => true }).map((server) => ({
-          ...server,
-          project: folder,
-        })),
-      ),
-    ];
+    let servers = importTable(serverTable(document, host, isFragment, warnings), origin);
+    for (const [project, table] of host.projectServers?.(document) ?? []) {
+      const imported = importTable(table, { ...origin, folder: project, runsInFolder: () => true });
+      servers = servers.concat(imported.map((server) => ({ ...server, project })));
+    }
     return { path, host: host.label, warnings, inputs: inputsOf(document), servers };
   } catch (error) {
     return { path, host: named?.label, error: messageOf(error), warnings, inputs: [], servers: [] };
@@ -162,10 +154,8 @@ export async function importFile(file: string, source: Omit<Source, 'path'>): Pr
 }
 
 /** For a file or text that the user chose, where finding nothing is a failure. */
-export const expectServers = (file: ConfigFile): ConfigFile =>
-  file.error || file.servers.length > 0
-    ? file
-    : {
-        ...file,
-        error: `There are no servers in it. Sonde looks under ${ROOTS.map((root) => `"${root}"`).join(', ')}.`,
-      };
+export function expectServers(file: ConfigFile): ConfigFile {
+  if (file.error || file.servers.length > 0) return file;
+  const keys = ROOTS.map((root) => `"${root}"`).join(', ');
+  return { ...file, error: `There are no servers in it. Sonde looks under ${keys}.` };
+}

@@ -1,5 +1,5 @@
 import { unresolved } from './prepare.ts';
-import { literal, mapSettings, substitute } from './references.ts';
+import { literal, substituteSettings } from './references.ts';
 import { referTo, revealSecrets } from './sealing.ts';
 import { nameSuggestsSecret } from './secrets/names.ts';
 import { setSecret } from './secrets/store.ts';
@@ -15,9 +15,7 @@ export interface MissingReference {
   secret: boolean;
 }
 
-export interface ReferenceValue {
-  kind: MissingReference['kind'];
-  name: string;
+export interface ReferenceValue extends Pick<MissingReference, 'kind' | 'name'> {
   value: string;
   /** Keep the value out of traces and settings, whatever its name. */
   secret: boolean;
@@ -28,18 +26,14 @@ export async function missingReferences(
   config: ServerConfig,
   environment: NodeJS.ProcessEnv,
 ): Promise<MissingReference[]> {
-  const questions = new Map<string, MissingReference>();
+  const missing = new Map<string, MissingReference>();
   for (const { kind, name, place } of unresolved((await revealSecrets(config)).config, environment)) {
     if (kind === 'file' || kind === 'saved') continue;
-    const question = questions.get(`${kind}:${name}`) ?? {
-      kind,
-      name,
-      places: [],
-      secret: kind !== 'env' || nameSuggestsSecret(name),
-    };
-    questions.set(`${kind}:${name}`, { ...question, places: [...new Set([...question.places, place])] });
+    const key = `${kind}:${name}`;
+    const places = [...new Set(missing.get(key)?.places).add(place)];
+    missing.set(key, { kind, name, places, secret: kind !== 'env' || nameSuggestsSecret(name) });
   }
-  return [...questions.values()];
+  return [...missing.values()];
 }
 
 export async function withReferenceValues(config: ServerConfig, answers: ReferenceValue[]): Promise<ServerConfig> {
@@ -48,5 +42,5 @@ export async function withReferenceValues(config: ServerConfig, answers: Referen
     if (kind === 'secret') await setSecret(name, literal(value));
     else texts.set(`${kind}:${name}`, secret && value ? referTo({ name, value: literal(value) }) : literal(value));
   }
-  return mapSettings(config, (text) => substitute(text, ({ kind, name }) => texts.get(`${kind}:${name}`)));
+  return substituteSettings(config, ({ kind, name }) => texts.get(`${kind}:${name}`));
 }

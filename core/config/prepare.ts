@@ -13,7 +13,7 @@ import { revealSecrets } from './sealing.ts';
 import { looksSecret, type Secret, SHORTEST_SECRET, secretsOf } from './secrets/names.ts';
 import type { ServerConfig, StdioConfig } from './server-config.ts';
 
-export interface Prepared {
+interface PreparedConfig {
   config: ServerConfig;
   /** What must be kept out of the trace. */
   secrets: Secret[];
@@ -43,7 +43,7 @@ export const unresolved = (config: ServerConfig, environment: NodeJS.ProcessEnv)
  * The settings to connect with: references expanded and `envFile` merged under `env`.
  * Throws one error that names everything missing.
  */
-export async function prepareConfig(sealed: ServerConfig, environment: NodeJS.ProcessEnv): Promise<Prepared> {
+export async function prepareConfig(sealed: ServerConfig, environment: NodeJS.ProcessEnv): Promise<PreparedConfig> {
   const { config, secrets: referred } = await revealSecrets(sealed);
   const missing = unresolved(config, environment).map(describeMissing);
   if (missing.length > 0) throw new Error([...new Set(missing)].join('\n'));

@@ -68,6 +68,12 @@ export function mapSettings<Config extends ServerConfig>(
   ) as Config;
 }
 
+/** `substitute`, in every setting. */
+export const substituteSettings = <Config extends ServerConfig>(
+  config: Config,
+  replacement: (reference: Reference) => string | undefined,
+): Config => mapSettings(config, (text) => substitute(text, replacement));
+
 export function referencesOf(config: ServerConfig): PlacedReference[] {
   const found: PlacedReference[] = [];
   mapSettings(config, (text, place) => {

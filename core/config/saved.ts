@@ -7,19 +7,15 @@ import { deleteSecret, getSecret, holdSecret, setSecret } from './secrets/store.
 import type { ServerConfig } from './server-config.ts';
 import { changeSettings, readSettings, type Settings, type SettingsTrouble } from './settings-file.ts';
 
-export interface RecentServer extends KnownServer {
-  /** Milliseconds since 1970. */
-  usedAt: number;
-}
-
 export interface KnownServers {
   saved: KnownServer[];
-  recent: RecentServer[];
+  /** `usedAt` is in epoch milliseconds. */
+  recent: (KnownServer & { usedAt: number })[];
   /** While set, the settings file is left as it is and nothing is saved. */
   trouble?: SettingsTrouble;
 }
 
-const MOST_RECENT = 12;
+const MAX_RECENT = 12;
 
 export async function knownServers(): Promise<KnownServers> {
   const { settings, trouble } = await readSettings();
@@ -32,14 +28,14 @@ export async function knownServers(): Promise<KnownServers> {
 }
 
 /** As it would be stored: known fields only, none undefined, and no path that depends on where Sonde started. */
-function stored(config: ServerConfig): ServerConfig {
+function normalized(config: ServerConfig): ServerConfig {
   const here = process.cwd();
   const placed = config.transport === 'stdio' ? anchored(config, here, hasScriptIn(here, config)) : config;
   return JSON.parse(JSON.stringify(serverConfig.parse(placed)));
 }
 
 const isSameServer = (a: ServerConfig, b: ServerConfig): boolean =>
-  isDeepStrictEqual(maskSecrets(stored(a)), maskSecrets(stored(b)));
+  isDeepStrictEqual(maskSecrets(normalized(a)), maskSecrets(normalized(b)));
 
 const secretIdsIn = ({ saved, recent }: Settings): Set<string> =>
   new Set([...saved, ...recent.map(({ config }) => config)].flatMap(secretIdsOf));
@@ -62,7 +58,7 @@ async function update(change: (settings: Settings) => Settings): Promise<string[
   return inMemory;
 }
 
-const sealed = (config: ServerConfig): ServerConfig => replaceSecrets(stored(config), referTo);
+const sealed = (config: ServerConfig): ServerConfig => replaceSecrets(normalized(config), referTo);
 
 /** Saves under `config.name`. Only the server that `replaces` names is ever overwritten. */
 export async function saveServer(config: ServerConfig, replaces?: string): Promise<{ inMemory: string[] }> {
@@ -88,7 +84,7 @@ export async function deleteServer(name: string): Promise<void> {
   });
 }
 
-const without = ({ recent }: Settings, config: ServerConfig): Settings['recent'] =>
+const recentWithout = ({ recent }: Settings, config: ServerConfig): Settings['recent'] =>
   recent.filter((entry) => !isSameServer(entry.config, config));
 
 /** Puts a server first among the recent ones. Never throws: a connection does not depend on its history. */
@@ -96,10 +92,10 @@ export async function rememberServer(config: ServerConfig): Promise<void> {
   if (config.transport === 'demo') return;
   await update((settings) => ({
     ...settings,
-    recent: [{ config: sealed(config), usedAt: Date.now() }, ...without(settings, config)].slice(0, MOST_RECENT),
+    recent: [{ config: sealed(config), usedAt: Date.now() }, ...recentWithout(settings, config)].slice(0, MAX_RECENT),
   })).catch(() => {});
 }
 
 export async function forgetServer(config: ServerConfig): Promise<void> {
-  await update((settings) => ({ ...settings, recent: without(settings, config) }));
+  await update((settings) => ({ ...settings, recent: recentWithout(settings, config) }));
 }

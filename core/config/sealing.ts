@@ -1,5 +1,5 @@
 import { joinCommandLine } from '#core/base/command-line.ts';
-import { formatReference, mapSettings, referencesOf, substitute } from './references.ts';
+import { formatReference, mapSettings, type Reference, referencesOf, substituteSettings } from './references.ts';
 import { locateSecrets, type Secret, SHORTEST_SECRET } from './secrets/names.ts';
 import { getSecret, holdSecret } from './secrets/store.ts';
 import type { ServerConfig } from './server-config.ts';
@@ -7,13 +7,11 @@ import type { ServerConfig } from './server-config.ts';
 const MASK = '***';
 const BLANK = '\ue000';
 
-/** Blanks out each reference, keeping offsets. A long fallback may itself be a credential, so it counts as text. */
-const blankReferences = (text: string): string =>
-  substitute(text, (reference) =>
-    ((reference.fallback ?? '').length < SHORTEST_SECRET ? BLANK : 'x').repeat(formatReference(reference).length),
-  );
+/** Blanks out a reference, keeping offsets. A long fallback may itself be a credential, so it counts as text. */
+const blankOut = (reference: Reference): string =>
+  ((reference.fallback ?? '').length < SHORTEST_SECRET ? BLANK : 'x').repeat(formatReference(reference).length);
 
-const onlyRefers = (blanked: string): boolean =>
+const isOnlyReferences = (blanked: string): boolean =>
   blanked.includes(BLANK) && blanked.replaceAll(BLANK, '').length < SHORTEST_SECRET;
 
 /** Replaces each credential that the settings spell out. */
@@ -21,8 +19,8 @@ export function replaceSecrets<Config extends ServerConfig>(
   config: Config,
   replacement: (secret: Secret) => string,
 ): Config {
-  const located = locateSecrets(mapSettings(config, blankReferences))
-    .filter(({ value }) => !onlyRefers(value))
+  const located = locateSecrets(substituteSettings(config, blankOut))
+    .filter(({ value }) => !isOnlyReferences(value))
     .sort((a, b) => a.start - b.start || b.value.length - a.value.length);
   return mapSettings(config, (text, place) => {
     let replaced = '';
@@ -56,9 +54,7 @@ export async function revealSecrets(sealed: ServerConfig): Promise<{ config: Ser
     if (value !== undefined) values.set(id, value);
   }
   return {
-    config: mapSettings(sealed, (text) =>
-      substitute(text, ({ kind, name }) => (kind === 'secret' ? values.get(name) : undefined)),
-    ),
+    config: substituteSettings(sealed, ({ kind, name }) => (kind === 'secret' ? values.get(name) : undefined)),
     secrets: [...values].map(([id, value]) => ({ name: secretLabel(id), value })),
   };
 }
@@ -66,11 +62,10 @@ export async function revealSecrets(sealed: ServerConfig): Promise<{ config: Ser
 export const secretLabel = (id: string): string => id.replace(/\.[0-9a-f]+$/, '');
 
 /** The settings as they may be shown or printed. */
-export const maskSecrets = <Config extends ServerConfig>(config: Config): Config =>
-  mapSettings(
-    replaceSecrets(config, () => MASK),
-    (text) => substitute(text, ({ kind }) => (kind === 'secret' ? MASK : undefined)),
-  );
+export function maskSecrets<Config extends ServerConfig>(config: Config): Config {
+  const masked = replaceSecrets(config, () => MASK);
+  return substituteSettings(masked, ({ kind }) => (kind === 'secret' ? MASK : undefined));
+}
 
 /** The command line or address, without credentials. */
 export function summaryOf(config: ServerConfig): string {

@@ -67,8 +67,6 @@ export const optionWords = (config: ServerConfig, settings = settingsFor(config.
     if (type === 'roots') return (value as Root[]).flatMap(({ uri }) => [option, uri]);
     if (type === 'table')
       return Object.entries(value as object).flatMap((row) => [option, row.join(separator === ':' ? ': ' : '=')]);
-    return [
-      option,
-      type === 'json' ? stringifyExact(value) : String(type === 'duration' ? Number(value) / 1000 : value),
-    ];
+    if (type === 'json') return [option, stringifyExact(value)];
+    return [option, String(type === 'duration' ? Number(value) / 1000 : value)];
   });

@@ -29,15 +29,12 @@ export const settingsPath = (): string => join(sondeHome(), 'servers.json');
 export async function readSettings(): Promise<{ settings: Settings; trouble?: SettingsTrouble }> {
   const path = settingsPath();
   const empty: Settings = { version: VERSION, saved: [], recent: [] };
-  const troubled = (kind: SettingsTrouble['kind'], message: string) => ({
-    settings: empty,
-    trouble: { kind, message },
-  });
   try {
     const { value } = readJsonc(await readUserFile(path));
     const version = numberAt(value, 'version') ?? VERSION;
     if (version > VERSION) {
-      return troubled('newer', `${path} was written by a later Sonde (format ${version}). Upgrade Sonde to use it.`);
+      const message = `${path} was written by a later Sonde (format ${version}). Upgrade Sonde to use it.`;
+      return { settings: empty, trouble: { kind: 'newer', message } };
     }
     const { data, error } = settingsSchema.safeParse(value);
     if (data) return { settings: data };
@@ -45,7 +42,8 @@ export async function readSettings(): Promise<{ settings: Settings; trouble?: Se
     throw new Error(`${formatPath(issue?.path as JsonPath) || 'Its top level'}: ${issue?.message}.`);
   } catch (error) {
     if (isMissingFile(error)) return { settings: empty };
-    return troubled('damaged', `${path} is damaged, and has been left as it is. ${messageOf(error)}`);
+    const message = `${path} is damaged, and has been left as it is. ${messageOf(error)}`;
+    return { settings: empty, trouble: { kind: 'damaged', message } };
   }
 }
 

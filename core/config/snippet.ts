@@ -4,9 +4,9 @@ import { pruned } from './convert.ts';
 import { thisMachine } from './discover.ts';
 import type { Host } from './hosts/host.ts';
 import { hostById } from './hosts/index.ts';
-import { expand, formatReference, mapSettings, type Reference, substitute } from './references.ts';
+import { expand, formatReference, type Reference, substituteSettings } from './references.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from './sealing.ts';
-import type { ServerConfig } from './server-config.ts';
+import type { HttpConfig, ServerConfig, StdioConfig } from './server-config.ts';
 
 export interface Snippet {
   host: string;
@@ -17,32 +17,24 @@ export interface Snippet {
   notes: string[];
 }
 
-const variable = (name: string): string => formatReference({ kind: 'env', name: variableNameFor(name) });
-
 /** Credentials and inputs become variables, so that a snippet is safe to commit. */
 function withVariables<Config extends ServerConfig>(config: Config, introduced: Set<string>): Config {
   const introduce = (name: string): string => {
     introduced.add(variableNameFor(name));
-    return variable(name);
+    return formatReference({ kind: 'env', name: variableNameFor(name) });
   };
-  return mapSettings(
-    replaceSecrets(config, ({ name }) => introduce(name)),
-    (text) =>
-      substitute(text, ({ kind, name }) =>
-        kind === 'secret' || kind === 'input' ? introduce(secretLabel(name)) : undefined,
-      ),
+  const replaced = replaceSecrets(config, ({ name }) => introduce(name));
+  return substituteSettings(replaced, ({ kind, name }) =>
+    kind === 'secret' || kind === 'input' ? introduce(secretLabel(name)) : undefined,
   );
 }
 
 /** The settings that change how a server is reached, and that the entry could not carry. */
-function leftOut(config: ServerConfig, entry: JsonObject): string[] {
+function leftOut(config: StdioConfig | HttpConfig, entry: JsonObject): string[] {
   const settings =
     config.transport === 'stdio'
       ? { 'the working folder': config.cwd && !entry.cwd, 'the environment file': config.envFile && !entry.envFile }
-      : {
-          'the TLS settings': 'tls' in config && config.tls,
-          'the OAuth settings': 'oauth' in config && config.oauth && !entry.oauth && !entry.auth,
-        };
+      : { 'the TLS settings': config.tls, 'the OAuth settings': config.oauth && !entry.oauth && !entry.auth };
   return Object.entries(settings).flatMap(([setting, isLost]) => (isLost ? [setting] : []));
 }
 

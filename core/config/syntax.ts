@@ -36,13 +36,12 @@ function errorAt(text: string, { error, offset }: ParseError): Error {
 }
 
 function parseLeniently(text: string): ParsedConfig {
-  const errorsWith = (options: object): { value: unknown; errors: ParseError[] } => {
-    const errors: ParseError[] = [];
-    return { value: parseJsonc(text, errors, { allowEmptyContent: true, ...options }), errors };
-  };
-  const { value, errors } = errorsWith({ allowTrailingComma: true });
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(text, errors, { allowEmptyContent: true, allowTrailingComma: true });
   if (errors[0]) throw errorAt(text, errors[0]);
-  const leniencies = errorsWith({ disallowComments: true }).errors.map(
+  // The errors of a strict parse are then exactly the leniencies.
+  parseJsonc(text, errors, { allowEmptyContent: true, disallowComments: true });
+  const leniencies = errors.map(
     ({ error }): Leniency => (printParseErrorCode(error) === 'InvalidCommentToken' ? 'comments' : 'trailing commas'),
   );
   return { value, leniencies: [...new Set(leniencies)] };

@@ -1,15 +1,7 @@
 import { objectAt, stringAt } from '#core/base/json/value.ts';
 import { toBytes } from '#core/base/utf8.ts';
-import { dialectOf, fromBase64, fromStandardBase64, isBase64 } from './base64.ts';
+import { dialectOf, fromBase64, fromStandardBase64 } from './base64.ts';
 import { isTextType, looksLikeText, parseMediaType } from './media-type.ts';
-
-export { isBase64 };
-
-export interface ItemProblem {
-  kind: 'no-body' | 'text-and-blob' | 'not-base64';
-  /** A full sentence. */
-  message: string;
-}
 
 /** At most one of `text` and `bytes` is set; neither when the item has no body. */
 export interface DecodedItem {
@@ -20,7 +12,7 @@ export interface DecodedItem {
   field?: 'text' | 'blob' | 'data';
   text?: string;
   bytes?: Uint8Array;
-  problem?: ItemProblem;
+  problem?: { kind: 'no-body' | 'text-and-blob' | 'not-base64'; message: string };
 }
 
 type Body = Pick<DecodedItem, 'text' | 'bytes' | 'problem'>;

@@ -1,10 +1,5 @@
-export interface MediaType {
-  /** `type/subtype` in lower case; empty when none was declared. */
-  essence: string;
-  charset?: string;
-}
-
-export function parseMediaType(declared = ''): MediaType {
+/** `essence` is `type/subtype` in lower case, or empty when no type was declared. */
+export function parseMediaType(declared = ''): { essence: string; charset?: string } {
   return {
     essence: (declared.split(';', 1)[0] as string).trim().toLowerCase(),
     charset: /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(declared.slice(0, 1000))?.[1]?.toLowerCase(),

@@ -27,6 +27,8 @@ export interface Listing {
   last: Exchange;
   /** The cursor that the next request should carry. */
   nextCursor?: string;
+  /** One for each page so far, to detect a loop. */
+  signatures: Set<string>;
 }
 
 /** Where a list lies in the trace, without its entries. */
@@ -49,13 +51,37 @@ export function locateEntry(listing: Listing, position: number): { frame: number
   return { frame: page.frame, path: [...page.path, position - page.first] };
 }
 
+/** Returns the reason if the listing cannot continue. */
+function addPage({ message, index, path }: ParsedFrame, name: ListName, listing: Listing): string | undefined {
+  const entries = arrayAt(message, 'result', name);
+  if (!entries) return `The result has no "${name}" array.`;
+  listing.pages.push({ frame: index, path: [...path, 'result', name], first: listing.entries.length });
+  for (const entry of entries) listing.entries.push(entry);
+
+  const cursor = at(message, 'result', 'nextCursor') ?? undefined;
+  listing.nextCursor = typeof cursor === 'string' ? cursor : undefined;
+  if (cursor === undefined) return undefined;
+  const quoted = oneLine(JSON.stringify(cursor), 80);
+  if (typeof cursor !== 'string') return `nextCursor is ${quoted}, and must be a string.`;
+
+  // A cursor may repeat while the server pages by its own state, so a loop needs the same page too.
+  const signature = JSON.stringify([cursor, entries.length, keyOf(name, entries[0]), keyOf(name, entries.at(-1))]);
+  if (listing.signatures.has(signature))
+    return `The cursor ${quoted} came back with the same page, so the list never ends.`;
+  listing.signatures.add(signature);
+  if (listing.pages.length >= LIMITS.pages) return pastLimit(LIMITS.pages, 'pages');
+  return listing.entries.length >= LIMITS.listEntries ? pastLimit(LIMITS.listEntries, 'entries') : undefined;
+}
+
+const pastLimit = (limit: number, unit: string): string =>
+  `The list goes on past the limit of ${formatCount(limit)} ${unit}.`;
+
 /** The lists, put together from the requests in the trace, whoever sent them. */
 export class Catalogue {
   readonly lists = forEachList((): CatalogueList => ({}));
   /** The last complete walk of each list on each connection, or else the last that was tried. */
   readonly byRun = new Map<Run, Partial<Record<ListName, ListPages>>>();
-  readonly #walks = new WeakMap<Exchange, Listing>();
-  readonly #pagesSeen = new WeakMap<Listing, Set<string>>();
+  readonly #listings = new WeakMap<Exchange, Listing>();
 
   /** The first entry with that URI, template or name. */
   find(list: ListName, key: string): unknown {
@@ -64,7 +90,7 @@ export class Catalogue {
 
   observe(parsed: ParsedFrame): void {
     for (const exchange of parsed.settled) {
-      const listing = this.#walks.get(exchange);
+      const listing = this.#listings.get(exchange);
       if (listing && exchange.state !== 'resent') this.#onPage(parsed, exchange, listing);
     }
     if (parsed.kind === 'request' && parsed.exchange?.direction === 'out') this.#onRequest(parsed.exchange);
@@ -78,24 +104,23 @@ export class Catalogue {
     if (!name) return;
     const list = this.lists[name];
     const cursor = at(exchange.params, 'cursor');
-    const resent = exchange.continues && this.#walks.get(exchange.continues);
+    const resent = exchange.continues && this.#listings.get(exchange.continues);
     if (cursor === undefined && !resent) {
-      list.latest = { entries: [], pages: [], state: 'loading', last: exchange };
+      list.latest = { entries: [], pages: [], state: 'loading', last: exchange, signatures: new Set() };
       list.stale = false;
-      this.#pagesSeen.set(list.latest, new Set());
       if (!list.shown?.pages.length) list.shown = list.latest;
     } else if (list.latest?.state !== 'loading' || cursor !== list.latest.nextCursor) return;
     // Two clients of a tap may walk the same list at once.
     else if (list.latest.last.state === 'pending' || list.latest.last.client !== exchange.client) return;
     list.latest.last = exchange;
-    this.#walks.set(exchange, list.latest);
+    this.#listings.set(exchange, list.latest);
   }
 
   #onPage(parsed: ParsedFrame, exchange: Exchange, listing: Listing): void {
-    this.#walks.delete(exchange);
+    this.#listings.delete(exchange);
     if (listing.state !== 'loading') return;
     const name = listOfMethod(exchange.method) as ListName;
-    const cause = exchange.state === 'ok' ? this.#addPage(parsed, name, listing) : describeEnd(exchange);
+    const cause = exchange.state === 'ok' ? addPage(parsed, name, listing) : describeEnd(exchange);
     if (cause) listing.problem = { cause, frame: parsed.index, code: exchange.code };
     if (cause || listing.nextCursor === undefined) listing.state = cause ? 'incomplete' : 'complete';
     const { pages, state, problem } = listing;
@@ -108,33 +133,5 @@ export class Catalogue {
     if (cause && listing.pages.length === 0) return;
     list.before = list.shown;
     list.shown = listing;
-  }
-
-  /** Gives the reason, when the walk cannot go on. */
-  #addPage(parsed: ParsedFrame, name: ListName, listing: Listing): string | undefined {
-    const entries = arrayAt(parsed.message, 'result', name);
-    if (!entries) return `The result has no "${name}" array.`;
-    listing.pages.push({ frame: parsed.index, path: [...parsed.path, 'result', name], first: listing.entries.length });
-    for (const entry of entries) listing.entries.push(entry);
-
-    const cursor = at(parsed.message, 'result', 'nextCursor') ?? undefined;
-    listing.nextCursor = typeof cursor === 'string' ? cursor : undefined;
-    if (cursor === undefined) return undefined;
-    if (typeof cursor !== 'string')
-      return `nextCursor is ${oneLine(JSON.stringify(cursor), 80)}, and must be a string.`;
-
-    // A cursor may repeat while the server pages by its own state, so a loop needs the same page too.
-    const signature = JSON.stringify([cursor, entries.length, keyOf(name, entries[0]), keyOf(name, entries.at(-1))]);
-    const pagesSeen = this.#pagesSeen.get(listing) as Set<string>;
-    if (pagesSeen.has(signature)) {
-      return `The cursor ${oneLine(JSON.stringify(cursor), 80)} came back with the same page, so the list never ends.`;
-    }
-    pagesSeen.add(signature);
-    if (listing.pages.length >= LIMITS.pages)
-      return `The list goes on past the limit of ${formatCount(LIMITS.pages)} pages.`;
-    if (listing.entries.length >= LIMITS.listEntries) {
-      return `The list goes on past the limit of ${formatCount(LIMITS.listEntries)} entries.`;
-    }
-    return undefined;
   }
 }

@@ -1,17 +1,15 @@
 import { formatSize, oneLine } from '#core/base/display.ts';
 import { toText } from '#core/base/utf8.ts';
-import type { TraceEvent } from './events.ts';
+import type { EventOf } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
-import { headerOf, isEventStream, isSuccess } from './http-head.ts';
+import { type HttpHead, headerOf, isEventStream, isSuccess } from './http-head.ts';
 import { methodOf } from './methods.ts';
 import type { HttpStream } from './parsed-frame.ts';
 import { isModern } from './revisions.ts';
 import type { Run } from './run.ts';
 
 // The sentences that say why something failed or is still waiting.
-
-type EventOf<Type> = Extract<TraceEvent, { type: Type }>;
 
 export const describeExit = ({ code, signal }: EventOf<'exit'>): string =>
   signal ? `The server was ended by ${signal}` : `The server exited with code ${code}`;
@@ -43,9 +41,12 @@ function statusAdvice({ request, response }: HttpStream): string {
   return status === 406 ? `The request had Accept: ${headerOf(request, 'accept')}.` : '';
 }
 
+/** As in `HTTP 404 Not Found`. */
+export const describeStatus = ({ startLine }: HttpHead): string => oneLine(startLine.replace(/^\S+/, 'HTTP').trim());
+
 /** The status line, the start of the body, and what to try. */
 export function statusCause(stream: HttpStream): string {
-  const status = oneLine(stream.response?.startLine.replace(/^\S+/, 'HTTP').trim() ?? '');
+  const status = stream.response ? describeStatus(stream.response) : '';
   return `${status}${stream.bodyStart ? `: ${stream.bodyStart}` : ''}\n${statusAdvice(stream)}`.trim();
 }
 

@@ -17,6 +17,8 @@ export interface TraceTarget {
 /** `fallback` goes on with the same handshake after a probe; the others begin a new one. */
 export type ConnectReason = 'open' | 'restart' | 'reconnect' | 'expired' | 'fallback';
 
+export type NetworkStage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
+
 export type StepState = 'waiting' | 'ok' | 'neutral' | 'failed';
 
 /** What happened besides messages. These are stored in traces: add members, and change none. */
@@ -42,7 +44,7 @@ export type TraceEvent =
       /** Why it broke, when it did not end in order. */
       cause?: string;
       /** The stage that failed, when no response head came. */
-      stage?: 'DNS' | 'TCP' | 'TLS' | 'HTTP';
+      stage?: NetworkStage;
       byClient?: boolean;
       /** Its request stays open, to be resumed or sent again. */
       continues?: boolean;
@@ -58,7 +60,9 @@ export type TraceEvent =
   /** A remark for a reader of the trace, such as which check the next request belongs to. */
   | { type: 'note'; topic: string; text: string; data?: JsonObject };
 
-/** The text members that each event is read by. */
+export type EventOf<Type> = Extract<TraceEvent, { type: Type }>;
+
+/** The paths at which each type of event must have a string. */
 const REQUIRED_TEXT: Record<TraceEvent['type'], string[][]> = {
   connect: [['target', 'name'], ['target', 'transport'], ['reason']],
   spawn: [['file']],
@@ -74,23 +78,18 @@ const REQUIRED_TEXT: Record<TraceEvent['type'], string[][]> = {
   close: [],
   note: [['topic'], ['text']],
 };
+const OPTIONAL_TEXT = [['cause'], ['detail'], ['target', 'url'], ['target', 'command']];
 
-/** These are put into sentences, which an object may refuse. */
+/** These members are interpolated into messages, where an object could throw. */
 const SCALARS = ['code', 'signal', 'pid', 'size', 'stream', 'request', 'stage', 'pinned'];
 const isScalar = (value: unknown): boolean => value === null || typeof value !== 'object';
 
 /** A trace may come from anywhere, so an event of an unknown type or shape is shown and not acted on. */
 export function readEvent(value: unknown): TraceEvent | undefined {
   const required = arrayAt(REQUIRED_TEXT, stringAt(value, 'type') ?? '') as string[][] | undefined;
-  const optionalText = [
-    at(value, 'cause'),
-    at(value, 'detail'),
-    at(value, 'target', 'url'),
-    at(value, 'target', 'command'),
-  ];
   const wellFormed =
     required?.every((path) => stringAt(value, ...path) !== undefined) &&
     SCALARS.every((name) => isScalar(at(value, name))) &&
-    optionalText.every((text) => text === undefined || typeof text === 'string');
+    OPTIONAL_TEXT.every((path) => at(value, ...path) === stringAt(value, ...path));
   return wellFormed ? (value as TraceEvent) : undefined;
 }

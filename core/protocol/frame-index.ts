@@ -19,16 +19,7 @@ export class FrameIndex {
   readonly subjects = new TextColumn();
   /** The ordinal of the exchange that the frame belongs to, or -1. */
   readonly exchanges = new Column(Int32Array);
-  readonly #numeric = [
-    this.times,
-    this.sizes,
-    this.streams,
-    this.directions,
-    this.channels,
-    this.kinds,
-    this.flags,
-    this.exchanges,
-  ];
+  readonly #numeric: Column[] = Object.values(this).filter((column) => column instanceof Column);
 
   get length(): number {
     return this.times.length;

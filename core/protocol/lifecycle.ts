@@ -2,7 +2,7 @@ import { oneLine } from '#core/base/display.ts';
 import { arrayAt, at, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import { exitCause } from './causes.ts';
-import type { StepState, TraceEvent } from './events.ts';
+import type { EventOf, StepState, TraceEvent } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { FLAG } from './frame.ts';
 import { headerOf, isEventStream, isSuccess } from './http-head.ts';
@@ -13,24 +13,24 @@ import { type HandshakeStep, isLive, newRun, type Run, wasAskedToStop } from './
 
 const STDERR_TAIL_LINES = 12;
 
-function begin(parsed: ParsedFrame, name: string): HandshakeStep {
+function beginStep(parsed: ParsedFrame, name: string): HandshakeStep {
   const step: HandshakeStep = { name, state: 'waiting', frame: parsed.index, start: parsed.frame.time };
   parsed.run.steps.push(step);
   return step;
 }
 
-function finish(parsed: ParsedFrame, step: HandshakeStep | undefined, state: StepState, detail?: string): void {
+function finishStep(parsed: ParsedFrame, step: HandshakeStep | undefined, state: StepState, detail?: string): void {
   if (step) Object.assign(step, { state, detail, ms: parsed.frame.time - step.start });
 }
 
 const waitingStep = (run: Run, name: string): HandshakeStep | undefined =>
   run.steps.find((step) => step.state === 'waiting' && step.name === name);
 
-function fail(parsed: ParsedFrame, cause: string, state: 'failed' | 'reconnecting' = 'failed'): void {
+function failRun(parsed: ParsedFrame, cause: string, state: 'failed' | 'reconnecting' = 'failed'): void {
   const { run } = parsed;
   run.state = state;
   run.failure = { cause, frame: parsed.index };
-  for (const step of run.steps) if (step.state === 'waiting') finish(parsed, step, 'failed', cause);
+  for (const step of run.steps) if (step.state === 'waiting') finishStep(parsed, step, 'failed', cause);
 }
 
 export const noCommonRevision = (offered: unknown): string =>
@@ -48,7 +48,7 @@ export function describeHandshakeEnd(exchange: Exchange, reply: unknown): string
 }
 
 /** The run that a `connect` event begins. */
-export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: number, last: Run | undefined): Run {
+export function runFrom(event: EventOf<'connect'>, index: number, last: Run | undefined): Run {
   const run = newRun(index, event.target, event.reason);
   Object.assign(run, { pinned: event.pinned, manual: event.manual === true, tap: event.tap === true });
   if (last && event.reason === 'fallback') {
@@ -58,7 +58,7 @@ export function runFrom(event: Extract<TraceEvent, { type: 'connect' }>, index: 
   return run;
 }
 
-function greet(parsed: ParsedFrame, version: string | undefined, serverInfo: unknown): void {
+function recordServerInfo(parsed: ParsedFrame, version: string | undefined, serverInfo: unknown): void {
   const { run } = parsed;
   const result = parsed.message?.result;
   run.agreed = version;
@@ -69,7 +69,7 @@ function greet(parsed: ParsedFrame, version: string | undefined, serverInfo: unk
   run.instructions = stringAt(result, 'instructions');
 }
 
-function onOpeningSettled(parsed: ParsedFrame, exchange: Exchange): void {
+function onHandshakeSettled(parsed: ParsedFrame, exchange: Exchange): void {
   const { run } = parsed;
   const step = run.steps.find((each) => each.frame === exchange.request);
   if (!step) return;
@@ -80,27 +80,23 @@ function onOpeningSettled(parsed: ParsedFrame, exchange: Exchange): void {
   if (exchange.state !== 'ok') {
     const neutral = exchange.flags & FLAG.probe || exchange.state === 'resent' || exchange.state === 'cancelled';
     const detail = exchange.state === 'resent' ? 'Sent again.' : describeHandshakeEnd(exchange, parsed.message);
-    finish(parsed, step, neutral ? 'neutral' : 'failed', detail);
-    if (!neutral && !run.manual && !run.tap && isLive(run)) fail(parsed, detail);
+    finishStep(parsed, step, neutral ? 'neutral' : 'failed', detail);
+    if (!neutral && !run.manual && !run.tap && isLive(run)) failRun(parsed, detail);
   } else if (exchange.method === 'initialize') {
     const version = stringAt(result, 'protocolVersion');
-    finish(
-      parsed,
-      step,
-      isRevision(version) ? 'ok' : 'failed',
-      isRevision(version) ? undefined : noCommonRevision(version),
-    );
+    if (isRevision(version)) finishStep(parsed, step, 'ok');
+    else finishStep(parsed, step, 'failed', noCommonRevision(version));
     if (isModern(run.revision) && exchange.flags & FLAG.probe) return;
     run.asked = stringAt(exchange.params, 'protocolVersion');
     run.clientCapabilities = objectAt(exchange.params, 'capabilities');
-    greet(parsed, version, at(result, 'serverInfo'));
+    recordServerInfo(parsed, version, at(result, 'serverInfo'));
   } else {
     const asked = stringAt(exchange.params, '_meta', META.protocolVersion);
     const accepted = run.pinned !== undefined || arrayAt(result, 'supportedVersions')?.includes(asked);
-    finish(parsed, step, accepted ? 'ok' : 'neutral', accepted ? undefined : `The result does not offer ${asked}.`);
+    finishStep(parsed, step, accepted ? 'ok' : 'neutral', accepted ? undefined : `The result does not offer ${asked}.`);
     if (!accepted) return;
     run.asked = asked;
-    greet(parsed, asked, at(result, '_meta', META.serverInfo));
+    recordServerInfo(parsed, asked, at(result, '_meta', META.serverInfo));
     run.state = 'ready';
   }
 }
@@ -109,7 +105,7 @@ function onClientMessage(parsed: ParsedFrame): void {
   const { run, method, exchange } = parsed;
   if (method === 'notifications/initialized' && !run.initializedSent) {
     run.initializedSent = true;
-    finish(parsed, begin(parsed, method), 'ok');
+    finishStep(parsed, beginStep(parsed, method), 'ok');
     if (run.state === 'connecting') run.state = 'ready';
   }
   if (parsed.kind !== 'request' || !exchange) return;
@@ -125,7 +121,7 @@ function onClientMessage(parsed: ParsedFrame): void {
       Object.assign(run, { state: 'connecting', initializedSent: false });
     if (run.state !== 'connecting') return;
     run.asked = version ?? stringAt(exchange.params, 'protocolVersion');
-    begin(parsed, exchange.method);
+    beginStep(parsed, exchange.method);
   } else if (run.state === 'connecting' && isRevision(version)) {
     // A modern client need not ask for discovery first.
     Object.assign(run, { state: 'ready', asked: version, agreed: version, revision: version });
@@ -136,19 +132,19 @@ function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
   const { run } = parsed;
   switch (event.type) {
     case 'connect':
-      begin(parsed, event.target.transport === 'stdio' ? 'spawn' : 'connect');
+      beginStep(parsed, event.target.transport === 'stdio' ? 'spawn' : 'connect');
       break;
     case 'spawn':
       run.process = { pid: event.pid, file: event.file, envNames: event.envNames };
-      finish(parsed, waitingStep(run, 'spawn'), 'ok', event.file);
+      finishStep(parsed, waitingStep(run, 'spawn'), 'ok', event.file);
       break;
     case 'socket':
-      finish(parsed, waitingStep(run, 'connect'), 'ok', [event.address, event.detail].filter(Boolean).join(', '));
+      finishStep(parsed, waitingStep(run, 'connect'), 'ok', [event.address, event.detail].filter(Boolean).join(', '));
       break;
     case 'step': {
-      const step = waitingStep(run, event.name) ?? begin(parsed, event.name);
+      const step = waitingStep(run, event.name) ?? beginStep(parsed, event.name);
       if (event.state === 'waiting') step.detail = event.detail;
-      else finish(parsed, step, event.state, event.detail);
+      else finishStep(parsed, step, event.state, event.detail);
       break;
     }
     case 'partial-line':
@@ -162,7 +158,7 @@ function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
       if (run.state !== 'failed' && wasAskedToStop(run, event.signal)) run.state = 'closed';
       // Dying on the probe is the client's to judge: it starts the server again.
       else if (isLive(run) && !(run.state === 'connecting' && parsed.settled.some(({ flags }) => flags & FLAG.probe))) {
-        fail(parsed, exitCause(event, run));
+        failRun(parsed, exitCause(event, run));
       }
       run.exited = true;
       break;
@@ -170,11 +166,11 @@ function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
       if (isStandaloneGet(parsed) && run.getStream === 'open') run.getStream = 'closed';
       break;
     case 'failure':
-      fail(parsed, event.cause, event.reconnecting ? 'reconnecting' : 'failed');
+      failRun(parsed, event.cause, event.reconnecting ? 'reconnecting' : 'failed');
       break;
     case 'close':
       if (run.state !== 'failed') run.state = 'closed';
-      for (const step of run.steps) if (step.state === 'waiting') finish(parsed, step, 'neutral', 'Stopped.');
+      for (const step of run.steps) if (step.state === 'waiting') finishStep(parsed, step, 'neutral', 'Stopped.');
       break;
   }
 }
@@ -186,7 +182,7 @@ function onHead(parsed: ParsedFrame): void {
   const { run, head, stream } = parsed;
   if (!stream || stream.aside) return;
   if (parsed.frame.direction === 'in') {
-    finish(parsed, waitingStep(run, 'connect'), 'ok');
+    finishStep(parsed, waitingStep(run, 'connect'), 'ok');
     if (stream.sent?.method === 'initialize') run.sessionId = headerOf(head, 'mcp-session-id');
   }
   // Some servers send no head before their first event, so the stream counts as open until one says otherwise.
@@ -205,7 +201,7 @@ export function followLifecycle(parsed: ParsedFrame): void {
   }
   for (const exchange of parsed.settled) {
     if (exchange.direction !== 'out') continue;
-    if (methodOf(exchange.method).handshake) onOpeningSettled(parsed, exchange);
+    if (methodOf(exchange.method).handshake) onHandshakeSettled(parsed, exchange);
     else if (exchange.method === 'logging/setLevel' && exchange.state === 'ok') {
       run.logLevel = stringAt(exchange.params, 'level');
     }

@@ -9,13 +9,13 @@ export interface ManualStep {
   choices: { method: string; revision: Revision }[];
 }
 
-const openingOf = (revision: Revision): ManualStep['choices'][number] => ({
+const handshakeOf = (revision: Revision): ManualStep['choices'][number] => ({
   method: isModern(revision) ? 'server/discover' : 'initialize',
   revision,
 });
 
-function begin(run: Run): ManualStep {
-  const choices = (run.pinned ? [run.pinned] : [LATEST_LEGACY, LATEST_MODERN]).map(openingOf);
+function firstStep(run: Run): ManualStep {
+  const choices = (run.pinned ? [run.pinned] : [LATEST_LEGACY, LATEST_MODERN]).map(handshakeOf);
   const last = run.steps.findLast(({ name }) => methodOf(name).handshake);
   if (last?.state === 'waiting') return { text: `Waiting for the reply to ${last.name}.`, choices: [] };
   if (last) return { text: `${last.name} agreed on no revision. ${last.detail ?? ''}`.trim(), choices };
@@ -28,7 +28,7 @@ function begin(run: Run): ManualStep {
 /** What the user sends next on a connection that was opened without a handshake. */
 export function nextManualStep(run: Run): ManualStep {
   const { revision, asked, sessionId, target } = run;
-  if (!revision) return begin(run);
+  if (!revision) return firstStep(run);
   if (!isModern(revision) && !run.initializedSent) {
     const agreed = asked === revision ? `The server agreed to ${revision}` : `Asked for ${asked}, it chose ${revision}`;
     const session = sessionId === undefined ? '' : ' Its Mcp-Session-Id is sent from now on.';

@@ -19,6 +19,10 @@ export interface Failure {
   exchange?: Exchange;
 }
 
+/** Python servers end each open subscription with an error when their stdin is closed, which is no failure. */
+const isFailure = (exchange: Exchange, { state }: Run): boolean =>
+  exchange.direction === 'out' && hasFailed(exchange) && !(state === 'stopping' && methodOf(exchange.method).staysOpen);
+
 /** Everything that is derived from frames. It is the same for a live connection, a tap and an opened file. */
 export class TraceModel {
   readonly frames = new FrameIndex();
@@ -122,12 +126,7 @@ export class TraceModel {
     } else if (kind === 'request' && parsed.stream && parsed.exchange) {
       this.frames.exchanges.set(parsed.stream.requestFrame, parsed.exchange.ordinal);
     }
-    // Python servers end each open subscription with an error when their stdin is closed.
-    const counts = (exchange: Exchange): boolean =>
-      exchange.direction === 'out' &&
-      hasFailed(exchange) &&
-      !(run.state === 'stopping' && methodOf(exchange.method).staysOpen);
-    const failed = parsed.settled.length === 0 ? parsed.settled : parsed.settled.filter(counts);
+    const failed = parsed.settled.length === 0 ? parsed.settled : parsed.settled.filter((each) => isFailure(each, run));
     for (const exchange of failed) this.failures.push({ frame: parsed.index, exchange });
     if (failed.length === 0 && run.failure !== failure) this.failures.push({ frame: parsed.index });
   }

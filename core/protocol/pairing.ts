@@ -16,7 +16,7 @@ import { wasAskedToStop } from './run.ts';
 const WHOLE_FRAME = [] as const;
 /** Stands in for the method of a line that was no message, once an error has answered it. */
 const MALFORMED = '(malformed)';
-const MOST_MALFORMED = 1000;
+const MAX_MALFORMED = 1000;
 
 const topicOf = (method: string, subject: string | undefined): string => `${method} ${subject ?? ''}`;
 
@@ -50,7 +50,7 @@ export class Pairing {
     else if (!message) {
       if (frame.direction === 'in' && kind === 'junk') this.#onJunk(parsed);
       else if (frame.direction === 'out' && (kind === 'junk' || kind === 'invalid' || kind === 'blank'))
-        this.#malformed = [...this.#malformed.slice(-MOST_MALFORMED), { index, kind, stream: frame.stream }];
+        this.#malformed = [...this.#malformed.slice(-MAX_MALFORMED), { index, kind, stream: frame.stream }];
     } else if (kind === 'notification') this.#onNotification(parsed, message);
     else if (kind === 'request') this.#onRequest(parsed, message);
     else this.#onReply(parsed, message);
@@ -86,7 +86,7 @@ export class Pairing {
   }
 
   #begin({ frame, run, stream, index }: ParsedFrame, id: unknown, method: string, params?: JsonObject): Exchange {
-    const detects = method === 'server/discover' && run.state === 'connecting' && !run.pinned && !run.manual;
+    const isProbe = method === 'server/discover' && run.state === 'connecting' && !run.pinned && !run.manual;
     const exchange: Exchange = {
       ordinal: this.exchanges.length,
       run,
@@ -101,7 +101,7 @@ export class Pairing {
       end: -1,
       responsePath: WHOLE_FRAME,
       stream: frame.stream,
-      flags: frame.flags | (detects ? FLAG.probe : 0),
+      flags: frame.flags | (isProbe ? FLAG.probe : 0),
       state: 'pending',
       status: undefined,
       loss: undefined,
@@ -143,12 +143,12 @@ export class Pairing {
   #malformedFor(parsed: ParsedFrame, code: unknown): Exchange | undefined {
     const { frame, run, stream } = parsed;
     const kinds = code === CODE.parseError ? ['junk', 'blank', 'invalid'] : ['invalid', 'junk'];
-    const near = this.#malformed.filter((each) => each.stream === frame.stream || run.target.transport === 'sse');
-    const sent = kinds.map((kind) => near.find((each) => each.kind === kind)).find(Boolean);
+    const candidates = this.#malformed.filter((each) => each.stream === frame.stream || run.target.transport === 'sse');
+    const sent = kinds.map((kind) => candidates.find((each) => each.kind === kind)).find(Boolean);
     if (!sent) return undefined;
     this.#malformed = this.#malformed.filter((each) => each !== sent);
-    const facts = { direction: 'out', request: sent.index, stream: sent.stream, status: stream?.response?.status };
-    return Object.assign(this.#begin(parsed, null, MALFORMED), facts, { flags: FLAG.irregular });
+    const request = { direction: 'out', request: sent.index, stream: sent.stream, status: stream?.response?.status };
+    return Object.assign(this.#begin(parsed, null, MALFORMED), request, { flags: FLAG.irregular });
   }
 
   /** The request that a reply is for, and whether its id says so exactly. */

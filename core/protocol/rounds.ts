@@ -2,12 +2,12 @@ import { at } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 
 /** Of requests that were never sent again, only this many are remembered. */
-const MOST_OPEN = 1000;
+const MAX_OPEN = 1000;
 
 /** What stays the same from one round of a request to the next, with the state that the server handed out. */
 function signatureOf({ client, method, params }: Exchange, state: unknown): string {
-  const { _meta, inputResponses, requestState, ...own } = params ?? {};
-  return JSON.stringify([client, method, own, state ?? null]);
+  const { _meta, inputResponses, requestState, ...rest } = params ?? {};
+  return JSON.stringify([client, method, rest, state ?? null]);
 }
 
 /** Finds the earlier round that a request carries on, also when several calls of one tool overlap. */
@@ -18,7 +18,7 @@ export class OpenRounds {
   /** For a request whose reply asked for input, or for a URL to be visited. */
   add(exchange: Exchange, result: unknown): void {
     this.#signatures.set(exchange, signatureOf(exchange, at(result, 'requestState')));
-    if (this.#signatures.size > MOST_OPEN) this.#signatures.delete(this.#signatures.keys().next().value as Exchange);
+    if (this.#signatures.size > MAX_OPEN) this.#signatures.delete(this.#signatures.keys().next().value as Exchange);
   }
 
   takeFor(request: Exchange): Exchange | undefined {
@@ -31,7 +31,7 @@ export class OpenRounds {
     );
     const signature = open.length > 0 && signatureOf(request, params?.requestState);
     // A round that was written by hand may have other arguments or another state.
-    const [round] = open.find(([, its]) => its === signature) ?? ((givesInput && open.at(-1)) || []);
+    const [round] = open.find(([, other]) => other === signature) ?? ((givesInput && open.at(-1)) || []);
     if (round) this.#signatures.delete(round);
     return round;
   }

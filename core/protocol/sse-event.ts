@@ -1,3 +1,4 @@
+import { COLON } from '#core/base/json/scan.ts';
 import { toText, withoutBom } from '#core/base/utf8.ts';
 
 export interface SseEvent {
@@ -7,11 +8,15 @@ export interface SseEvent {
   data?: Uint8Array;
 }
 
-const LF = 0x0a;
-const CR = 0x0d;
-const COLON = 0x3a;
+export const LF = 0x0a;
+export const CR = 0x0d;
 const SPACE = 0x20;
 const LONGEST_FIELD_NAME = 5;
+
+export function indexOrEnd(bytes: Uint8Array, byte: number, from: number): number {
+  const found = bytes.indexOf(byte, from);
+  return found < 0 ? bytes.length : found;
+}
 
 function joinLines(lines: Uint8Array[]): Uint8Array | undefined {
   if (lines.length < 2) return lines[0];
@@ -29,15 +34,11 @@ export function parseSseEvent(recorded: Uint8Array): SseEvent {
   const bytes = withoutBom(recorded);
   const parsed: SseEvent = {};
   const data: Uint8Array[] = [];
-  const next = (byte: number, from: number): number => {
-    const found = bytes.indexOf(byte, from);
-    return found < 0 ? bytes.length : found;
-  };
   let cr = -1;
   let lf = -1;
   for (let start = 0; start < bytes.length; ) {
-    if (cr < start) cr = next(CR, start);
-    if (lf < start) lf = next(LF, start);
+    if (cr < start) cr = indexOrEnd(bytes, CR, start);
+    if (lf < start) lf = indexOrEnd(bytes, LF, start);
     const end = Math.min(cr, lf);
     let name = '';
     let at = start;

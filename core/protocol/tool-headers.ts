@@ -1,5 +1,5 @@
 import { oneLine } from '#core/base/display.ts';
-import { stringifyExact } from '#core/base/json/exact.ts';
+import { asText } from '#core/base/json/exact-values.ts';
 import { at, formatPath, isObject, type JsonObject, type JsonPath } from '#core/base/json/value.ts';
 import { encodeHeaderValue } from './mcp-headers.ts';
 
@@ -34,12 +34,8 @@ export function headerAnnotations(inputSchema: unknown): HeaderAnnotations {
   const found: HeaderAnnotations = { mirrored: [], problems: [] };
   const taken = new Set<string>();
   const path: (string | number)[] = [];
-  const descend = (step: string | number, node: unknown, isReachable: boolean): void => {
-    path.push(step);
-    visit(node, isReachable);
-    path.pop();
-  };
-  const judge = (node: JsonObject, isReachable: boolean): void => {
+
+  function check(node: JsonObject, isReachable: boolean): void {
     const argument = isReachable ? path.filter((_, position) => position % 2 === 1) : undefined;
     const fault = faultOf(node, argument, taken);
     const name = node[ANNOTATION] as string;
@@ -51,21 +47,23 @@ export function headerAnnotations(inputSchema: unknown): HeaderAnnotations {
       taken.add(name.toLowerCase());
       found.mirrored.push({ name, argument: argument as JsonPath });
     }
-  };
-  function visit(node: unknown, isReachable: boolean): void {
-    if (Array.isArray(node)) for (const [position, child] of node.entries()) descend(position, child, false);
-    if (!isObject(node)) return;
-    if (Object.hasOwn(node, ANNOTATION)) judge(node, isReachable);
-    for (const [keyword, value] of Object.entries(node)) {
-      if (typeof value !== 'object' || DATA.includes(keyword)) continue;
-      if (SCHEMA_MAPS.includes(keyword) && isObject(value)) {
-        path.push(keyword);
-        for (const [name, child] of Object.entries(value))
-          descend(name, child, isReachable && keyword === 'properties');
-        path.pop();
-      } else descend(keyword, value, false);
-    }
   }
+
+  /** `isReachable`: only `properties` leads from the root to this node. */
+  function visit(node: unknown, isReachable: boolean, ...steps: JsonPath): void {
+    path.push(...steps);
+    if (Array.isArray(node)) for (const [position, child] of node.entries()) visit(child, false, position);
+    else if (isObject(node)) {
+      if (Object.hasOwn(node, ANNOTATION)) check(node, isReachable);
+      for (const [keyword, value] of Object.entries(node)) {
+        if (typeof value !== 'object' || DATA.includes(keyword)) continue;
+        if (!SCHEMA_MAPS.includes(keyword) || !isObject(value)) visit(value, false, keyword);
+        else for (const name in value) visit(value[name], isReachable && keyword === 'properties', keyword, name);
+      }
+    }
+    path.length -= steps.length;
+  }
+
   visit(inputSchema, true);
   return found;
 }
@@ -75,7 +73,8 @@ export function paramHeaders({ mirrored }: HeaderAnnotations, args: unknown): Re
   const headers: Record<string, string> = {};
   for (const { name, argument } of mirrored) {
     const value = at(args, ...argument) ?? null;
-    const text = typeof value === 'string' ? value : stringifyExact(value);
+    const text = asText(value);
+    // Null, arrays and objects get no header.
     if (typeof value === 'string' || !/^[n[{]/.test(text)) headers[`Mcp-Param-${name}`] = encodeHeaderValue(text);
   }
   return headers;

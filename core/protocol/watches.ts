@@ -26,6 +26,10 @@ function watchedBy(exchange: Exchange, filter: unknown = exchange.params?.notifi
   return lists ? [...uris, LIST_CHANGES] : uris;
 }
 
+function setState(parsed: ParsedFrame, watch: Watch, state: Watch['state'], cause?: string): void {
+  Object.assign(watch, { state, cause, frame: parsed.index });
+}
+
 /** The state of each subscription, by URI. */
 export class Watches {
   readonly byUri = new Map<string, Watch>();
@@ -35,7 +39,7 @@ export class Watches {
     for (const settled of parsed.settled) this.#onSettled(parsed, settled);
     if (event?.type === 'exit' || event?.type === 'failure' || event?.type === 'close' || event?.type === 'connect') {
       for (const watch of this.byUri.values()) {
-        if (watch.state === 'active') this.#set(parsed, watch, 'dropped', 'The connection ended.');
+        if (watch.state === 'active') setState(parsed, watch, 'dropped', 'The connection ended.');
       }
     } else if (parsed.kind === 'request' && exchange && !(exchange.flags & FLAG.probe)) {
       for (const uri of watchedBy(exchange)) {
@@ -48,36 +52,32 @@ export class Watches {
       const listen = exchange ?? parsed.stream?.exchanges[0];
       if (!listen) return;
       const granted = new Set(watchedBy(listen, at(parsed.message, 'params', 'notifications') ?? null));
-      for (const [uri, watch] of this.#of(listen)) {
-        if (granted.has(uri)) this.#set(parsed, watch, 'active');
-        else this.#set(parsed, watch, 'refused', 'The acknowledgement leaves it out.');
+      for (const [uri, watch] of this.#openedBy(listen)) {
+        if (granted.has(uri)) setState(parsed, watch, 'active');
+        else setState(parsed, watch, 'refused', 'The acknowledgement leaves it out.');
       }
     }
   }
 
-  #of(exchange: Exchange): [string, Watch][] {
+  #openedBy(exchange: Exchange): [string, Watch][] {
     return watchedBy(exchange).flatMap((uri): [string, Watch][] => {
       const watch = this.byUri.get(uri);
       return watch?.request === exchange.request ? [[uri, watch]] : [];
     });
   }
 
-  #set(parsed: ParsedFrame, watch: Watch, state: Watch['state'], cause?: string): void {
-    Object.assign(watch, { state, cause, frame: parsed.index });
-  }
-
   #onSettled(parsed: ParsedFrame, exchange: Exchange): void {
     if (exchange.method === 'resources/unsubscribe' && exchange.state === 'ok')
       this.byUri.delete(exchange.subject ?? '');
-    for (const [uri, watch] of this.#of(exchange)) {
+    for (const [uri, watch] of this.#openedBy(exchange)) {
       const byUser = parsed.frame.direction === 'out' || (parsed.event?.type === 'stream-end' && parsed.event.byClient);
       if (exchange.state === 'cancelled' && byUser) this.byUri.delete(uri);
       else if (exchange.state === 'error') {
-        this.#set(parsed, watch, watch.state === 'asked' ? 'refused' : 'dropped', describeEnd(exchange));
+        setState(parsed, watch, watch.state === 'asked' ? 'refused' : 'dropped', describeEnd(exchange));
       } else if (exchange.state === 'ok' && exchange.method === 'resources/subscribe')
-        this.#set(parsed, watch, 'active');
+        setState(parsed, watch, 'active');
       else if (watch.state !== 'refused') {
-        this.#set(parsed, watch, 'dropped', exchange.cause ?? 'The server ended the subscription.');
+        setState(parsed, watch, 'dropped', exchange.cause ?? 'The server ended the subscription.');
       }
     }
   }

@@ -2,6 +2,7 @@ import { numberAt, stringAt } from '#core/base/json/value.ts';
 import { CHANNELS, DIRECTIONS, type Frame } from '#core/protocol/frame.ts';
 import { LIMITS } from '#core/protocol/limits.ts';
 import { parsePayload } from '#core/protocol/message.ts';
+import { LF } from '#core/protocol/sse-event.ts';
 
 // docs/trace-format.md describes the file. After the first line, each record is
 //   <microseconds> <direction><channel> <stream> <flags> <length>\n<bytes>\n
@@ -13,7 +14,6 @@ const FORMAT = 'sonde-trace';
 const DIRECTION_MARKS = Buffer.from('><*');
 const CHANNEL_MARKS = Buffer.from('leHBSv');
 
-const LF = 0x0a;
 const SPACE = 0x20;
 const ZERO = 0x30;
 export const LONGEST_RECORD_HEAD = 64;

@@ -41,20 +41,18 @@ export function lockTrace(path: string, use: LockKind): () => void {
 
 /** The traces in use, by absolute path. Clears away the holds of processes that have died. */
 export function lockedTraces(): Map<string, LockKind> {
-  const held = new Map<string, LockKind>();
-  const take = (name: string): void => {
+  const locked = new Map<string, LockKind>();
+  const readLock = (name: string): void => {
     const marker = join(locksFolder(), name);
-    if (!isRunning(Number.parseInt(name, 10)) || !isSinceBoot(statSync(marker).mtimeMs)) {
-      rmSync(marker);
-      return;
-    }
-    const path = readFileSync(marker, 'utf8');
-    if (path && held.get(path) !== 'writing') held.set(path, name.endsWith('.writing') ? 'writing' : 'reading');
+    if (isRunning(Number.parseInt(name, 10)) && isSinceBoot(statSync(marker).mtimeMs)) {
+      const path = readFileSync(marker, 'utf8');
+      if (path && locked.get(path) !== 'writing') locked.set(path, name.endsWith('.writing') ? 'writing' : 'reading');
+    } else rmSync(marker);
   };
   quietly(() => {
-    for (const name of readdirSync(locksFolder())) quietly(() => take(name));
+    for (const name of readdirSync(locksFolder())) quietly(() => readLock(name));
   });
-  return held;
+  return locked;
 }
 
 export const isBeingWritten = (path: string): boolean => lockedTraces().get(resolve(path)) === 'writing';

@@ -5,7 +5,7 @@ import { looksLikeTrace, parseFirstLine, RecordCursor, TraceFileError } from './
 import { Trace } from './trace.ts';
 import { TraceFile } from './trace-file.ts';
 
-const STRETCH_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
 const LONGEST_FIRST_LINE = 4096;
 
 /** A trace file opened for reading. It may be cut short, or still be growing. */
@@ -13,7 +13,7 @@ export class OpenedTrace extends Trace {
   /** The file goes on with something that is no record. The frames before it stand. */
   #damaged = false;
   /** The file ends within a record. */
-  #torn = false;
+  #truncated = false;
   /** How far the file has been read. */
   #position = 0;
   #closed = false;
@@ -45,7 +45,7 @@ export class OpenedTrace extends Trace {
   get caveat(): string | undefined {
     const shown = `It is shown up to there: ${counted(this.length, 'frame')}.`;
     if (this.#damaged) return `The trace is damaged at byte ${this.#position}. ${shown}`;
-    return this.#torn ? `The trace is cut short at byte ${this.#fileSize}. ${shown}` : undefined;
+    return this.#truncated ? `The trace is cut short at byte ${this.#fileSize}. ${shown}` : undefined;
   }
 
   #readFirstLine(): void {
@@ -54,18 +54,18 @@ export class OpenedTrace extends Trace {
     if (!looksLikeTrace(start) || (end < 0 && start.length === LONGEST_FIRST_LINE)) {
       throw new TraceFileError('This is not a Sonde trace.');
     }
-    this.#torn = end < 0;
+    this.#truncated = end < 0;
     if (end < 0) return;
     this.startedAt = parseFirstLine(start.subarray(0, end));
     this.#position = end + 1;
   }
 
-  /** Takes in the whole frames that the file holds by now, letting other work run between stretches. */
+  /** Takes in the whole frames that the file holds by now, letting other work run between chunks. */
   async readOn(): Promise<void> {
     if (this.#position === 0 && !this.#closed) this.#readFirstLine();
     // Fixed here, so that the call ends even while a writer outruns it.
     const size = this.#fileSize;
-    for (let length = STRETCH_BYTES; this.#position > 0 && !this.#damaged && !this.#closed; await nextTurn()) {
+    for (let length = CHUNK_BYTES; this.#position > 0 && !this.#damaged && !this.#closed; await nextTurn()) {
       const start = this.#position;
       const cursor = new RecordCursor(this.file.read(start, Math.max(0, Math.min(length, size - start))));
       for (let frame = cursor.next(); frame; frame = cursor.next()) {
@@ -74,10 +74,10 @@ export class OpenedTrace extends Trace {
       this.#position += cursor.position;
       this.#damaged = cursor.damaged;
       if (start + length >= size || this.#position + cursor.needed > size) {
-        this.#torn = this.#position < size;
+        this.#truncated = this.#position < size;
         return;
       }
-      length = Math.max(STRETCH_BYTES, cursor.needed);
+      length = Math.max(CHUNK_BYTES, cursor.needed);
     }
   }
 

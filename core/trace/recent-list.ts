@@ -5,16 +5,12 @@ import { readEvent } from '#core/protocol/events.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import { RecordCursor } from './format.ts';
 import { lockedTraces } from './locks.ts';
-import { traceOnDisk, tracesOnDisk } from './recent.ts';
+import { type TraceOnDisk, traceOnDisk, tracesOnDisk } from './recent.ts';
 
-export interface RecentTrace {
-  path: string;
+export interface RecentTrace extends TraceOnDisk {
   name: string;
   /** The command line or URL, without credentials. */
   address: string;
-  size: number;
-  /** Epoch milliseconds. */
-  changedAt: number;
   tap: boolean;
   /** A tap or a window is writing it now. */
   running: boolean;

@@ -4,13 +4,8 @@ import { basename, join } from 'node:path';
 import { sondeHome } from '#core/base/home.ts';
 import { isRunning, isSinceBoot, lockedTraces } from './locks.ts';
 
-export interface Budget {
-  bytes: number;
-  files: number;
-}
-
 /** For the traces that Sonde named itself. docs/trace-format.md states it. */
-const TRACE_BUDGET: Budget = { bytes: 2_000_000_000, files: 500 };
+const TRACE_BUDGET = { bytes: 2_000_000_000, files: 500 };
 
 const OWN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(\d+)-[a-z\d]*\.sonde$/;
 const KEPT = '.kept';
@@ -59,7 +54,7 @@ function hasOtherWriter({ path, changedAt }: TraceOnDisk): boolean {
 }
 
 /** Deletes the oldest traces past the budget, but never the newest, a saved one or one in use. It never rejects. */
-export async function pruneTraces(budget: Budget = TRACE_BUDGET): Promise<void> {
+export async function pruneTraces(budget = TRACE_BUDGET): Promise<void> {
   const unsaved = (await tracesOnDisk()).filter(({ saved }) => !saved);
   let bytes = unsaved.reduce((sum, { size }) => sum + size, 0);
   let files = unsaved.length;

@@ -2,8 +2,9 @@ import { toText } from '#core/base/utf8.ts';
 import { looksSecret, SHORTEST_SECRET } from '#core/config/secrets/names.ts';
 import type { Frame } from '#core/protocol/frame.ts';
 import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts';
+import { escapeJson, unicodeEscapes } from './text-search.ts';
 
-const MOST_COOKIES = 32;
+const MAX_COOKIES = 32;
 
 /** Safe inside a JSON string, a header or a URL's query. */
 const placeholderFor = (name: string): string => `[redacted:${name.replace(/[^\w.-]/g, '_').slice(0, 60)}]`;
@@ -13,19 +14,15 @@ const asBuffer = (bytes: Uint8Array): Buffer =>
 
 /** The ways in which a server or a URL is likely to spell a value back. */
 function spellingsOf(value: string): string[] {
-  const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   const inJson = escapeJson(value);
-  const inAscii = inJson.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const inForm = new URLSearchParams({ value }).toString().slice('value='.length);
-  return [
-    value,
+  const escaped = [
     inJson,
     escapeJson(inJson),
-    inAscii,
+    inJson.replace(/[^ -~]/g, unicodeEscapes),
     inJson.replaceAll('/', '\\/'),
-    inForm,
-    inForm.replaceAll('+', '%20'),
   ];
+  const inForm = new URLSearchParams({ value }).toString().slice('value='.length);
+  return [value, ...escaped, inForm, inForm.replaceAll('+', '%20')];
 }
 
 /** Stderr is recorded line by line, so no frame holds the whole of a value such as a PEM key. */
@@ -48,12 +45,8 @@ export class Redactor {
     if (value.length < SHORTEST_SECRET || this.#known.has(value)) return;
     this.#known.add(value);
     const placeholder = Buffer.from(placeholderFor(name));
-    const added = [...new Set([value, ...linesOf(value)].flatMap(spellingsOf))].map((spelling) => ({
-      value,
-      spelling,
-      bytes: Buffer.from(spelling),
-      placeholder,
-    }));
+    const spellings = new Set([value, ...linesOf(value)].flatMap(spellingsOf));
+    const added = Array.from(spellings, (spelling) => ({ value, spelling, bytes: Buffer.from(spelling), placeholder }));
     this.#needles = [...this.#needles, ...added].sort((a, b) => b.bytes.length - a.bytes.length);
   }
 
@@ -62,7 +55,7 @@ export class Redactor {
     const isNew = !this.#known.has(value);
     this.add(name, value);
     if (isNew || this.#cookies.delete(value)) this.#cookies.add(value);
-    if (this.#cookies.size <= MOST_COOKIES) return;
+    if (this.#cookies.size <= MAX_COOKIES) return;
     const [oldest = ''] = this.#cookies;
     this.#cookies.delete(oldest);
     this.#known.delete(oldest);
@@ -93,14 +86,13 @@ export class Redactor {
 
   /** The bytes to store, when they differ from the frame's. */
   redactFrame({ channel, bytes }: Pick<Frame, 'channel' | 'bytes'>): Uint8Array | undefined {
-    if (channel === 'event' && this.#needles.length > 0) return this.#redactEvent(toText(bytes));
+    if (channel === 'event' && this.#needles.length > 0) {
+      const text = toText(bytes);
+      const redacted = this.redactText(text);
+      return redacted === text ? undefined : Buffer.from(redacted);
+    }
     const head = channel === 'head' ? this.#redactHead(bytes) : undefined;
     return this.#needles.length === 0 ? head : (this.#replaceValues(head ?? asBuffer(bytes)) ?? head);
-  }
-
-  #redactEvent(text: string): Buffer | undefined {
-    const redacted = this.redactText(text);
-    return redacted === text ? undefined : Buffer.from(redacted);
   }
 
   /** Also learns the credentials in a head, since a tap is told none beforehand. */

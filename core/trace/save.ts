@@ -55,7 +55,7 @@ export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSig
   }
 }
 
-function* storedBytes({ file, offsets, storedSizes, length, startedAt }: Trace): Generator<string | Uint8Array> {
+function* storedBytes({ file, offsets, storedSizes, length, startedAt }: Trace): Pieces {
   yield formatFirstLine(startedAt);
   if (length === 0) return;
   const end = offsets.get(length - 1) + storedSizes.get(length - 1) + 1;

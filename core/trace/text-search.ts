@@ -1,7 +1,7 @@
 import { Column } from '#core/base/column.ts';
 import type { Trace } from './trace.ts';
 
-const STRETCH_BYTES = 96 * 1024;
+const CHUNK_BYTES = 96 * 1024;
 /** The most bytes that one UTF-16 unit takes in any spelling: `\u00e9`. */
 const LONGEST_UNIT = 6;
 let scratch: Buffer | undefined;
@@ -15,14 +15,15 @@ const bytesPattern = (text: string): string =>
     return /[a-z]/i.test(character) ? `[${character.toLowerCase()}${character.toUpperCase()}]` : `\\x${hex(byte, 2)}`;
   }).join('');
 
-const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-const asEscapes = (text: string): string => text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
+export const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+export const unicodeEscapes = (text: string): string =>
+  text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
 
 /** The ways in which JSON writers spell a character: as it is, in a string, and as escapes where some prefer them. */
 function spellingsOf(character: string, inString: boolean): string[] {
   if (!inString) return [character];
   if (character === '/') return ['/', '\\/'];
-  return [inJson(character), ...(/[^ -~]|[<>&'=]/.test(character) ? [asEscapes(character)] : [])];
+  return [escapeJson(character), ...(/[^ -~]|[<>&'=]/.test(character) ? [unicodeEscapes(character)] : [])];
 }
 
 /**
@@ -38,18 +39,18 @@ function patternFor(text: string): RegExp {
       const ways = new Set(cases.flatMap((each) => spellingsOf(each, inString)).map(bytesPattern));
       return ways.size === 1 ? [...ways].join('') : `(?:${[...ways].join('|')})`;
     }).join('');
-  const needsBoth = inJson(text) !== text && !text.includes('\n');
+  const needsBoth = escapeJson(text) !== text && !text.includes('\n');
   return new RegExp(needsBoth ? `${spelt(true)}|${spelt(false)}` : spelt(true), 'g');
 }
 
-/** Which frames hold a text, in any letter case, as the file stores them. It reads the file once, in stretches. */
+/** Which frames hold a text, in any letter case, as the file stores them. It reads the file once, in chunks. */
 export class TextSearch {
   /** 1 or 0 for each frame that has been searched. */
   readonly hits = new Column(Uint8Array);
   readonly #trace: Trace;
   readonly #pattern: RegExp;
   readonly #overlap: number;
-  /** How far the search has come within a frame that is longer than a stretch. */
+  /** How far the search has come within a frame that is longer than a chunk. */
   #position = 0;
 
   constructor(trace: Trace, text: string) {
@@ -58,28 +59,28 @@ export class TextSearch {
     this.#overlap = text.length * LONGEST_UNIT;
   }
 
-  /** Searches one more stretch. There must be a frame left to search. */
+  /** Searches one more chunk. There must be a frame left to search. */
   step(): void {
     const { hits } = this;
     const { offsets, storedSizes, file, length } = this.#trace;
     const pattern = this.#pattern;
     const start = Math.max(this.#position, offsets.get(hits.length));
-    scratch ??= Buffer.alloc(STRETCH_BYTES);
-    const stretch = file.read(start, STRETCH_BYTES, scratch).toString('latin1');
-    const isLast = stretch.length < STRETCH_BYTES;
-    // Where the next match ends, from the start of the stretch.
+    scratch ??= Buffer.alloc(CHUNK_BYTES);
+    const chunk = file.read(start, CHUNK_BYTES, scratch).toString('latin1');
+    const isLast = chunk.length < CHUNK_BYTES;
+    // Where the next match ends, from the start of the chunk.
     let matchEnd = 0;
     while (hits.length < length) {
       const from = (offsets.values[hits.length] as number) - start;
       const to = from + (storedSizes.values[hits.length] as number);
       if (matchEnd <= Math.max(0, from)) {
         pattern.lastIndex = Math.max(0, from);
-        matchEnd = pattern.test(stretch) ? pattern.lastIndex : Number.POSITIVE_INFINITY;
+        matchEnd = pattern.test(chunk) ? pattern.lastIndex : Number.POSITIVE_INFINITY;
       }
-      if (matchEnd > to && to > stretch.length && !isLast) break;
+      if (matchEnd > to && to > chunk.length && !isLast) break;
       const frame = hits.extend();
       hits.values[frame] = matchEnd <= to ? 1 : 0;
     }
-    this.#position = start + stretch.length - this.#overlap;
+    this.#position = start + chunk.length - this.#overlap;
   }
 }

@@ -11,7 +11,7 @@ import { Redactor } from './redactor.ts';
 import { TraceFile } from './trace-file.ts';
 
 /** A file with no name, which the system removes however the process ends. */
-function openNameless(): number {
+function openAnonymous(): number {
   const folder = mkdtempSync(join(tmpdir(), 'sonde-'));
   const descriptor = openSync(join(folder, 'trace'), 'w+', 0o600);
   rmSync(folder, { recursive: true, force: true });
@@ -63,7 +63,7 @@ export class TraceWriter {
 
   /** Without a path, the trace lasts only as long as this object. */
   constructor(path?: string, limits: Record<'traceBytes' | 'traceFrames', number> = LIMITS) {
-    this.file = new TraceFile(path === undefined ? openNameless() : openNamed(path));
+    this.file = new TraceFile(path === undefined ? openAnonymous() : openNamed(path));
     this.file.appendBytes(Buffer.from(formatFirstLine(this.startedAt)));
     this.#unlock = path === undefined ? undefined : lockTrace(path, 'writing');
     this.#limits = limits;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { at, objectAt } from '#core/base/json/value.ts';
 import { formatReference, literal } from '../references.ts';
 import type { Host } from './host.ts';
-import { BRACED, commandEntry, shellVariable, writeShellVariable } from './notation.ts';
+import { shellVariable, typedEntry, writeShellVariable } from './notation.ts';
 
 const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
@@ -20,13 +20,10 @@ export const claudeCode: Host = {
   projectFile: '.mcp.json',
   path: /\/(?:\.claude|\.mcp|managed-mcp)\.json$/i,
   refuses: ['a byte-order mark', 'comments', 'trailing commas'],
-  variables: {
-    pattern: BRACED,
-    translate([, body = ''], { folder }) {
-      // A plugin's .mcp.json lies in the plugin's root.
-      if (/^CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT)(?::-|$)/.test(body)) return literal(folder);
-      return body.startsWith('user_config.') ? formatReference({ kind: 'input', name: body }) : shellVariable(body);
-    },
+  readVariable([, body = ''], { folder }) {
+    // A plugin's .mcp.json lies in the plugin's root.
+    if (/^CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT)(?::-|$)/.test(body)) return literal(folder);
+    return body.startsWith('user_config.') ? formatReference({ kind: 'input', name: body }) : shellVariable(body);
   },
   projectServers: (document) =>
     Object.entries(objectAt(document, 'projects') ?? {}).map(([folder, project]) => [
@@ -39,15 +36,11 @@ export const claudeCode: Host = {
   },
   writeReference: writeShellVariable,
   write(config) {
-    const timeout = config.totalTimeoutMs || undefined;
-    if (config.transport === 'stdio') return { type: 'stdio', ...commandEntry(config), timeout };
-    const { transport, url, headers, oauth } = config;
+    const { clientId, callbackPort, scope: scopes } = (config.transport !== 'stdio' && config.oauth) || {};
     return {
-      type: transport === 'sse' ? 'sse' : 'http',
-      url,
-      headers,
-      oauth: oauth && { clientId: oauth.clientId, callbackPort: oauth.callbackPort, scopes: oauth.scope },
-      timeout,
+      ...typedEntry(config),
+      oauth: { clientId, callbackPort, scopes },
+      timeout: config.totalTimeoutMs || undefined,
     };
   },
 };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Host } from './host.ts';
-import { BRACED, commandEntry, editorVariable, writeEditorVariable } from './notation.ts';
+import { editorVariable, typedEntry, writeEditorVariable } from './notation.ts';
 
 export const cursor: Host = {
   id: 'cursor',
@@ -9,16 +9,12 @@ export const cursor: Host = {
   userFiles: ({ home }) => [join(home, '.cursor', 'mcp.json')],
   projectFile: '.cursor/mcp.json',
   path: /\/\.cursor\/[^/]+$/i,
-  variables: { pattern: BRACED, translate: ([, body = ''], place) => editorVariable(body, place) },
+  readVariable: ([, body = ''], place) => editorVariable(body, place),
   writeReference: writeEditorVariable,
   write(config) {
-    if (config.transport === 'stdio') return { type: 'stdio', ...commandEntry(config), envFile: config.envFile };
-    const { url, headers, oauth } = config;
-    const auth = oauth && {
-      CLIENT_ID: oauth.clientId,
-      CLIENT_SECRET: oauth.clientSecret,
-      scopes: oauth.scope?.split(' '),
-    };
-    return { url, headers, auth };
+    if (config.transport === 'stdio') return { ...typedEntry(config), envFile: config.envFile };
+    const { clientId, clientSecret, scope } = config.oauth ?? {};
+    const auth = { CLIENT_ID: clientId, CLIENT_SECRET: clientSecret, scopes: scope?.split(' ') };
+    return { url: config.url, headers: config.headers, auth };
   },
 };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Host } from './host.ts';
-import { commandEntry, shellVariable, writeShellVariable } from './notation.ts';
+import { commandEntry, shellVariable, typedEntry, writeShellVariable } from './notation.ts';
 
 const SYSTEM: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/GeminiCli',
@@ -18,16 +18,14 @@ export const gemini: Host = {
   projectFile: '.gemini/settings.json',
   path: /\/(?:\.gemini|gemini-?cli)\/[^/]+$/i,
   refuses: ['trailing commas'],
-  variables: {
-    pattern: /\$\{([^{}]+)\}|\$(\w+)|%([A-Za-z_]\w{2,})%/g,
-    translate: ([, braced, bare, windows], { machine }) =>
-      windows && machine.platform !== 'win32' ? undefined : shellVariable(braced ?? bare ?? windows ?? ''),
-  },
+  variablePattern: /\$\{([^{}]+)\}|\$(\w+)|%([A-Za-z_]\w{2,})%/g,
+  readVariable: ([, braced, bare, windows], { machine }) =>
+    windows && machine.platform !== 'win32' ? undefined : shellVariable(braced ?? bare ?? windows ?? ''),
   read: (entry) => ({ timeoutMs: entry.timeout }),
   writeReference: writeShellVariable,
   write(config) {
     const timeout = config.timeoutMs || undefined;
     if (config.transport === 'stdio') return { ...commandEntry(config), cwd: config.cwd, timeout };
-    return { type: config.transport === 'sse' ? 'sse' : 'http', url: config.url, headers: config.headers, timeout };
+    return { ...typedEntry(config), timeout };
   },
 };

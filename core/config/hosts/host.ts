@@ -1,7 +1,7 @@
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { Entry } from '../entry.ts';
 import type { Reference } from '../references.ts';
-import type { HttpConfig, ServerConfig, StdioConfig } from '../server-config.ts';
+import type { HttpConfig, StdioConfig } from '../server-config.ts';
 import type { Leniency } from '../syntax.ts';
 
 /** The folders in which hosts keep their files. */
@@ -20,14 +20,8 @@ export interface ConfigLocation {
   folder: string;
 }
 
-/** How a host writes variables: `translate` gives the text in Sonde's notation, or undefined to keep the match. */
-export interface VariableSyntax {
-  pattern: RegExp;
-  translate(match: RegExpMatchArray, place: ConfigLocation): string | undefined;
-}
-
 /** Settings that only this host has, to lay over those that all hosts share. */
-export type Particulars = Partial<Omit<StdioConfig, 'transport'> & HttpConfig>;
+export type HostSettings = Partial<Omit<StdioConfig, 'transport'> & HttpConfig>;
 
 export interface Reader {
   label?: string;
@@ -37,11 +31,14 @@ export interface Reader {
   /** Relative to a project's folder. */
   projectFile?: string;
   refuses?: Leniency[];
-  variables?: VariableSyntax;
+  /** How the host writes a variable, if not as `${...}`. */
+  variablePattern?: RegExp;
+  /** A variable in Sonde's notation, or undefined to keep it as plain text. */
+  readVariable?(match: RegExpMatchArray, place: ConfigLocation): string | undefined;
   /** Servers kept outside `root`, by the project that they belong to. */
   projectServers?(document: JsonObject): [folder: string, servers: unknown][];
   /** Throws when the entry cannot be used. */
-  read?(entry: Entry, warn: (message: string) => void, place: ConfigLocation): Particulars;
+  read?(entry: Entry, warn: (message: string) => void, place: ConfigLocation): HostSettings;
 }
 
 export interface Host extends Reader {
@@ -54,5 +51,5 @@ export interface Host extends Reader {
   /** This host's notation for a reference, if it has one. */
   writeReference?(reference: Reference): string | undefined;
   /** The entry for a server. References are still in Sonde's notation, and empty values are dropped later. */
-  write(config: Exclude<ServerConfig, { transport: 'demo' }>, note: (message: string) => void): JsonObject;
+  write(config: StdioConfig | HttpConfig, note: (message: string) => void): JsonObject;
 }

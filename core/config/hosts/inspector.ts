@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { LATEST_LEGACY, LATEST_MODERN, type Revision } from '#core/protocol/revisions.ts';
 import type { Host } from './host.ts';
-import { commandEntry } from './notation.ts';
+import { typedEntry } from './notation.ts';
 
 const ERAS = new Map<unknown, Revision>([
   ['legacy', LATEST_LEGACY],
@@ -25,14 +25,11 @@ export const inspector: Host = {
       client: entry.roots && { roots: entry.roots },
     };
   },
-  write(config) {
-    const shared = {
-      protocolEra: config.revision === LATEST_MODERN ? 'modern' : undefined,
-      requestTimeout: config.timeoutMs || undefined,
-      roots: config.client?.roots,
-    };
-    return config.transport === 'stdio'
-      ? { type: 'stdio', ...commandEntry(config), cwd: config.cwd, ...shared }
-      : { type: config.transport === 'sse' ? 'sse' : 'http', url: config.url, headers: config.headers, ...shared };
-  },
+  write: (config) => ({
+    ...typedEntry(config),
+    cwd: config.transport === 'stdio' ? config.cwd : undefined,
+    protocolEra: config.revision === LATEST_MODERN ? 'modern' : undefined,
+    requestTimeout: config.timeoutMs || undefined,
+    roots: config.client?.roots,
+  }),
 };

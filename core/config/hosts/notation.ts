@@ -1,10 +1,8 @@
 import { basename, sep } from 'node:path';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { formatReference, literal, type Reference } from '../references.ts';
-import type { StdioConfig } from '../server-config.ts';
+import type { HttpConfig, StdioConfig } from '../server-config.ts';
 import type { ConfigLocation } from './host.ts';
-
-export const BRACED = /\$\{([^{}]+)\}/g;
 
 /** `NAME` or `NAME:-fallback`, as in a shell. */
 export const shellVariable = (body: string): string | undefined =>
@@ -32,3 +30,8 @@ export const writeEditorVariable = ({ kind, name }: Reference): string | undefin
   kind === 'env' ? formatReference({ kind, name }) : undefined;
 
 export const commandEntry = ({ command, args, env }: StdioConfig): JsonObject => ({ command, args, env });
+
+export function typedEntry(config: StdioConfig | HttpConfig): JsonObject {
+  if (config.transport === 'stdio') return { type: 'stdio', ...commandEntry(config) };
+  return { type: config.transport === 'sse' ? 'sse' : 'http', url: config.url, headers: config.headers };
+}

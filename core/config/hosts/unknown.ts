@@ -1,14 +1,11 @@
 import type { Reader } from './host.ts';
-import { BRACED, editorVariable, shellVariable } from './notation.ts';
+import { editorVariable, shellVariable } from './notation.ts';
 
 /** For text that does not tell its host: every braced variable that some host has, and never a bare `$NAME`. */
 export const unknownHost: Reader = {
   root: 'mcpServers',
-  variables: {
-    pattern: BRACED,
-    translate: ([match, body = ''], place) =>
-      /^(?:input|file):./.test(body) ? match : (editorVariable(body, place) ?? shellVariable(body)),
-  },
+  readVariable: ([match, body = ''], place) =>
+    /^(?:input|file):./.test(body) ? match : (editorVariable(body, place) ?? shellVariable(body)),
   read(entry, warn) {
     if (entry.timeout) warn('"timeout" is ignored: it is in seconds for some hosts and in milliseconds for others.');
     return { timeoutMs: entry.requestTimeout };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { formatReference } from '../references.ts';
 import type { Host } from './host.ts';
-import { BRACED, commandEntry, writeEditorVariable } from './notation.ts';
+import { commandEntry, writeEditorVariable } from './notation.ts';
 
 export const windsurf: Host = {
   id: 'windsurf',
@@ -9,7 +9,7 @@ export const windsurf: Host = {
   root: 'mcpServers',
   userFiles: ({ home }) => [join(home, '.codeium', 'windsurf', 'mcp_config.json')],
   path: /\/mcp_config\.json$/i,
-  variables: { pattern: BRACED, translate: ([match, body = '']) => (/^(?:env|file):./.test(body) ? match : undefined) },
+  readVariable: ([match, body = '']) => (/^(?:env|file):./.test(body) ? match : undefined),
   writeReference: (reference) =>
     reference.kind === 'file' ? formatReference(reference) : writeEditorVariable(reference),
   write: (config) =>

@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from 'node:querystring';
 import type { ServerConfig } from '../server-config.ts';
 
 export interface Secret {
@@ -88,19 +89,12 @@ export function locateSecrets(config: ServerConfig): LocatedSecret[] {
   ];
 }
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Every credential in a server's settings, in each form that may be echoed. One may contain another. */
 export function secretsOf(config: ServerConfig): Secret[] {
   const byValue = new Map<string, Secret>();
   for (const { name, value, withScheme } of locateSecrets(config)) {
-    const forms = withScheme && value.length < SHORTEST_SECRET ? [withScheme] : [withScheme, value, decoded(value)];
+    const forms =
+      withScheme && value.length < SHORTEST_SECRET ? [withScheme] : [withScheme, value, decodePercents(value)];
     for (const form of forms) if (form && !byValue.has(form)) byValue.set(form, { name, value: form });
   }
   return [...byValue.values()];

@@ -1,8 +1,7 @@
 import { FLAG } from '../frame.ts';
 import { LIMITS } from '../limits.ts';
+import { LF } from '../sse-event.ts';
 import { type Emit, Pieces, type Splitter } from './pieces.ts';
-
-const LF = 0x0a;
 
 /** Emits lines without their line feed. Of a line past `limit` it emits the start, as truncated, and skips the rest. */
 export class LineSplitter implements Splitter {

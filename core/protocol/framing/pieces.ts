@@ -12,16 +12,12 @@ export class Pieces {
     this.size += piece.length;
   }
 
-  /** All of it, copied once. */
-  take(): Buffer {
-    return this.#take(this.size);
-  }
-
   takeStart(): Buffer {
-    return this.#take(Math.min(this.size, KEPT_OF_OVERSIZED));
+    return this.take(Math.min(this.size, KEPT_OF_OVERSIZED));
   }
 
-  #take(length: number): Buffer {
+  /** Empties the pieces, and returns their first `length` bytes. */
+  take(length = this.size): Buffer {
     const whole = Buffer.concat(this.#pieces, length);
     this.#pieces = [];
     this.size = 0;

@@ -1,10 +1,8 @@
+import { COLON } from '#core/base/json/scan.ts';
 import { FLAG } from '../frame.ts';
 import { LIMITS } from '../limits.ts';
+import { CR, indexOrEnd, LF } from '../sse-event.ts';
 import { type Emit, Pieces, type Splitter } from './pieces.ts';
-
-const LF = 0x0a;
-const CR = 0x0d;
-const COLON = 0x3a;
 
 /** Emits each event of an event stream with every byte of it, so that the frames add up to the stream. */
 export class SseSplitter implements Splitter {
@@ -25,16 +23,12 @@ export class SseSplitter implements Splitter {
 
   push(chunk: Buffer): void {
     if (this.#oversized || chunk.length === 0) return;
-    const next = (byte: number, from: number): number => {
-      const found = chunk.indexOf(byte, from);
-      return found < 0 ? chunk.length : found;
-    };
     let eventStart = 0;
     let cr = -1;
     let lf = -1;
     for (let at = this.#afterCr && chunk[0] === LF ? 1 : 0; at < chunk.length; ) {
-      if (cr < at) cr = next(CR, at);
-      if (lf < at) lf = next(LF, at);
+      if (cr < at) cr = indexOrEnd(chunk, CR, at);
+      if (lf < at) lf = indexOrEnd(chunk, LF, at);
       const lineEnd = Math.min(cr, lf);
       const isBlank = this.#atLineStart && lineEnd === at;
       if (this.#atLineStart && !isBlank && chunk[at] !== COLON) this.#hasField = true;

@@ -1,18 +1,18 @@
 import { at, isObject, type JsonObject } from '#core/base/json/value.ts';
 import { isNotification, methodOf } from '#core/protocol/methods.ts';
 
-type Way = 'out' | 'in';
+type Direction = 'out' | 'in';
 
-const opposite = (way: Way): Way => (way === 'in' ? 'out' : 'in');
+const opposite = (direction: Direction): Direction => (direction === 'in' ? 'out' : 'in');
 
 /** Prefixes that name a side. Arrows and words like "sent" do not: they depend on who kept the log. */
-const NAMED_SIDES: [RegExp, Way][] = [
+const NAMED_SIDES: [RegExp, Direction][] = [
   [/from (?:the )?(?:client|host)|to (?:the )?server|\b(?:client|host|editor|c) ?(?:-+>|→) ?(?:server|s)\b/i, 'out'],
   [/from (?:the )?server|to (?:the )?(?:client|host)|\b(?:server|s) ?(?:-+>|→) ?(?:client|host|editor|c)\b/i, 'in'],
 ];
 
 /** The side that the specification lets send this method, if only one may. */
-function sideOf(method: string): Way | undefined {
+function sideOf(method: string): Direction | undefined {
   const { from = isNotification(method) ? 'server' : 'client' } = methodOf(method);
   return from === 'both' ? undefined : from === 'server' ? 'in' : 'out';
 }
@@ -21,53 +21,53 @@ function sideOf(method: string): Way | undefined {
 const isClientResult = (result: unknown): boolean =>
   isObject(result) && ('roots' in result || 'action' in result || ('model' in result && 'role' in result));
 
-/** Works out which way each message of a log went, from its prefix, its method and the requests before it. */
+/** Works out which direction each message of a log went, from its prefix, its method and the requests before it. */
 export class Directions {
   /** The methods of the requests that await a reply, by id. */
   readonly #pending = { out: new Map<unknown, string>(), in: new Map<unknown, string>() };
   /** What each prefix has stood before, such as `<--` or `recv:`; null once it has stood before both. */
-  readonly #marks = new Map<string, Way | null>();
-  #lastRequest: Way = 'out';
+  readonly #byPrefix = new Map<string, Direction | null>();
+  #lastRequest: Direction = 'out';
 
-  of(message: JsonObject, prefix: string): Way {
+  of(message: JsonObject, prefix: string): Direction {
     const mark = prefix.replace(/\d+/g, '');
     const named = mark ? NAMED_SIDES.find(([pattern]) => pattern.test(mark))?.[1] : undefined;
     const certain = named ?? this.#certain(message);
-    const marked = this.#marks.get(mark);
-    if (certain && mark) this.#marks.set(mark, marked === undefined || marked === certain ? certain : null);
-    const way = certain ?? this.#byMark(mark) ?? this.#likely(message);
+    const marked = this.#byPrefix.get(mark);
+    if (certain && mark) this.#byPrefix.set(mark, marked === undefined || marked === certain ? certain : null);
+    const direction = certain ?? this.#fromPrefix(mark) ?? this.#likely(message);
 
-    if (typeof message.method !== 'string') this.#pending[opposite(way)].delete(message.id);
+    if (typeof message.method !== 'string') this.#pending[opposite(direction)].delete(message.id);
     else if (message.id !== undefined) {
-      this.#pending[way].set(message.id, message.method);
-      this.#lastRequest = way;
+      this.#pending[direction].set(message.id, message.method);
+      this.#lastRequest = direction;
     }
-    return way;
+    return direction;
   }
 
-  #byMark(mark: string): Way | undefined {
-    const marked = this.#marks.get(mark);
+  #fromPrefix(mark: string): Direction | undefined {
+    const marked = this.#byPrefix.get(mark);
     // A log with two prefixes has one for each side.
-    if (marked !== undefined || !mark || this.#marks.size !== 1) return marked ?? undefined;
-    const [other] = this.#marks.values();
+    if (marked !== undefined || !mark || this.#byPrefix.size !== 1) return marked ?? undefined;
+    const [other] = this.#byPrefix.values();
     return other ? opposite(other) : undefined;
   }
 
   /** The side whose request has this id, when only one has. */
-  #asker(id: unknown): Way | undefined {
+  #requester(id: unknown): Direction | undefined {
     const byClient = this.#pending.out.has(id);
     if (byClient === this.#pending.in.has(id)) return undefined;
     return byClient ? 'out' : 'in';
   }
 
-  #certain({ method, id, params }: JsonObject): Way | undefined {
-    if (method === 'notifications/cancelled') return this.#asker(at(params, 'requestId'));
+  #certain({ method, id, params }: JsonObject): Direction | undefined {
+    if (method === 'notifications/cancelled') return this.#requester(at(params, 'requestId'));
     if (typeof method === 'string') return sideOf(method);
-    const asker = this.#asker(id);
-    return asker && opposite(asker);
+    const requester = this.#requester(id);
+    return requester && opposite(requester);
   }
 
-  #likely({ method, id, result }: JsonObject): Way {
+  #likely({ method, id, result }: JsonObject): Direction {
     if (method === 'notifications/progress' || method === 'notifications/tasks/status') return 'in';
     if (typeof method === 'string') return this.#pending.out.has(id) ? 'in' : 'out';
     const askedByServer = this.#pending.in.get(id);

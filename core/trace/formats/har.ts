@@ -23,7 +23,7 @@ const namedValues = (pairs: Iterable<[string, string]>): JsonObject[] =>
   Array.from(pairs, ([name, value]) => ({ name, value }));
 
 /** An object's JSON, left open for further members. */
-const opened = (members: JsonObject): string => JSON.stringify(members).slice(0, -1);
+const unclosed = (members: JsonObject): string => JSON.stringify(members).slice(0, -1);
 
 /** Frame by frame, since an event stream can be longer than a string. */
 function* textMembers(trace: Trace, body: number[], mayEncode: boolean): Generator<string> {
@@ -56,7 +56,7 @@ function* entryOf(trace: Trace, transfer: HttpFrames): Generator<string> {
   const timings = { send: 0, wait: between(transfer.head, answered), receive: between(answered, transfer.last) };
   const ending = frames.kind(transfer.last) === 'event' && parsePayload(trace.stored(transfer.last)).value;
 
-  yield opened({
+  yield unclosed({
     startedDateTime: new Date(trace.startedAt + times.get(transfer.head)).toISOString(),
     time: timings.wait + timings.receive,
     timings,
@@ -64,14 +64,14 @@ function* entryOf(trace: Trace, transfer: HttpFrames): Generator<string> {
     comment: stringAt(ending, 'cause'),
   });
   const line = { method: request.method ?? '', url: url.href, queryString: namedValues(url.searchParams) };
-  yield `,"request":${opened({ ...line, ...common(request), bodySize: sizeOf(requestBody) })}`;
+  yield `,"request":${unclosed({ ...line, ...common(request), bodySize: sizeOf(requestBody) })}`;
   if (requestBody.length > 0) {
-    yield `,"postData":${opened({ mimeType: headerOf(request, 'content-type') ?? '' })}`;
+    yield `,"postData":${unclosed({ mimeType: headerOf(request, 'content-type') ?? '' })}`;
     yield* textMembers(trace, requestBody, false);
     yield '}';
   }
   const size = sizeOf(responseBody);
-  yield `},"response":${opened({
+  yield `},"response":${unclosed({
     // Browsers, too, write 0 for a request that got no response.
     status: response?.status || 0,
     statusText: response?.startLine.split(' ').slice(2).join(' ') ?? '',
@@ -79,13 +79,13 @@ function* entryOf(trace: Trace, transfer: HttpFrames): Generator<string> {
     redirectURL: headerOf(response, 'location') ?? '',
     // The trace holds bodies decompressed.
     bodySize: !response || headerOf(response, 'content-encoding') ? -1 : size,
-  })},"content":${opened({ size, mimeType: headerOf(response, 'content-type') ?? '' })}`;
+  })},"content":${unclosed({ size, mimeType: headerOf(response, 'content-type') ?? '' })}`;
   yield* textMembers(trace, responseBody, true);
   yield '}}}';
 }
 
 function* logOf(trace: Trace, transfers: HttpFrames[]): Generator<string> {
-  yield `{"log":${opened({ version: '1.2', creator: { name: 'Sonde', version: SONDE_VERSION } })},"entries":[\n`;
+  yield `{"log":${unclosed({ version: '1.2', creator: { name: 'Sonde', version: SONDE_VERSION } })},"entries":[\n`;
   for (const [position, transfer] of transfers.entries()) {
     if (position > 0) yield ',\n';
     yield* entryOf(trace, transfer);

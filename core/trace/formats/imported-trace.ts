@@ -7,16 +7,16 @@ import { withoutBom } from '#core/base/utf8.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { LineSplitter } from '#core/protocol/framing/line-splitter.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
+import { CR } from '#core/protocol/sse-event.ts';
 import { Recording } from '../recording.ts';
 import { Directions } from './directions.ts';
 import { readExportedFrame } from './json-lines.ts';
 import { findMessage, isJsonStart, type LogLine, startOf, timeIn } from './log-line.ts';
 
-const CR = 0x0d;
 /** The first line of a message that was laid out over several. */
-const OPENS_LAYOUT = /^[{[]\s*$/;
-const CONTINUES_LAYOUT = /^(?:\s|["}\]]|\{\s*$)/;
-const ENDS_LAYOUT = /^[}\]]\s*$/;
+const MULTILINE_START = /^[{[]\s*$/;
+const MULTILINE_MIDDLE = /^(?:\s|["}\]]|\{\s*$)/;
+const MULTILINE_END = /^[}\]]\s*$/;
 
 /** A trace made of JSON-RPC lines: bare, in a host's log, or as Sonde exports them. */
 export class ImportedTrace extends Recording {
@@ -25,10 +25,10 @@ export class ImportedTrace extends Recording {
   readonly #directions = new Directions();
   #read = 0;
   #stopped = false;
-  #layout: Buffer[] = [];
+  #multiline: Buffer[] = [];
   #firstTime: number | undefined;
   #time = 0;
-  #guessed = 0;
+  #inferred = 0;
   #otherLines = 0;
 
   constructor(source: AsyncIterable<Buffer>, size: number) {
@@ -44,8 +44,8 @@ export class ImportedTrace extends Recording {
   get caveat(): string | undefined {
     const remarks = [
       this.full && 'It is too large to be shown whole.',
-      this.#guessed > 0 && 'Read from plain lines, so directions are inferred.',
-      this.#guessed > 0 && this.#firstTime === undefined && 'The lines have no times.',
+      this.#inferred > 0 && 'Read from plain lines, so directions are inferred.',
+      this.#inferred > 0 && this.#firstTime === undefined && 'The lines have no times.',
       this.#otherLines > 0 && `Server output has the ${counted(this.#otherLines, 'line')} with no whole message.`,
     ];
     return remarks.filter(Boolean).join(' ') || undefined;
@@ -54,7 +54,7 @@ export class ImportedTrace extends Recording {
   async readOn(): Promise<void> {
     const lines = new LineSplitter((bytes, flags) => {
       const line = withoutBom(bytes.at(-1) === CR ? bytes.subarray(0, -1) : bytes) as Buffer;
-      if (!this.#addToLayout(line)) this.#addLine(line, flags & FLAG.truncated);
+      if (!this.#addToMultiline(line)) this.#addLine(line, flags & FLAG.truncated);
     });
     for await (const chunk of this.#source) {
       if (this.#stopped || this.full) return;
@@ -64,26 +64,26 @@ export class ImportedTrace extends Recording {
     }
     if (this.#stopped) return;
     lines.end();
-    this.#endLayout();
+    this.#endMultiline();
   }
 
   /** Whether the line was taken as part of a message that spans lines. */
-  #addToLayout(line: Buffer): boolean {
-    if (this.#layout.length === 0 && (line.length > 8 || !OPENS_LAYOUT.test(startOf(line)))) return false;
+  #addToMultiline(line: Buffer): boolean {
+    if (this.#multiline.length === 0 && (line.length > 8 || !MULTILINE_START.test(startOf(line)))) return false;
     const start = startOf(line);
-    if (this.#layout.length > 0 && !CONTINUES_LAYOUT.test(start)) {
-      this.#endLayout();
+    if (this.#multiline.length > 0 && !MULTILINE_MIDDLE.test(start)) {
+      this.#endMultiline();
       return false;
     }
-    this.#layout.push(line);
-    if (ENDS_LAYOUT.test(start)) this.#endLayout();
+    this.#multiline.push(line);
+    if (MULTILINE_END.test(start)) this.#endMultiline();
     return true;
   }
 
-  #endLayout(): void {
-    const lines = this.#layout;
+  #endMultiline(): void {
+    const lines = this.#multiline;
     if (lines.length === 0) return;
-    this.#layout = [];
+    this.#multiline = [];
     const whole = Buffer.concat(lines);
     if (kindOf(parsePayload(whole).value) === 'invalid') {
       for (const line of lines) this.#addOther(line, 0);
@@ -119,7 +119,7 @@ export class ImportedTrace extends Recording {
       ];
       for (const event of events) this.append('local', 'event', Buffer.from(JSON.stringify(event)), { time });
     }
-    this.#guessed++;
+    this.#inferred++;
     this.append(direction, 'stdio', bytes, { time });
   }
 

@@ -12,7 +12,7 @@ export interface LogLine {
 
 const LONGEST_PREFIX = 500;
 /** Keeps a line of many brackets from being scanned as many times. */
-const MOST_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 const JSON_OPENING = /\{\s*"|\[\s*\{/g;
 const DATE_AND_TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?/;
 
@@ -22,7 +22,7 @@ export const startOf = (line: Buffer): string => line.toString('latin1', 0, LONG
 
 /** The message that a logger has put text before or after. */
 export function findMessage(line: Buffer): LogLine | undefined {
-  for (const { index } of [...startOf(line).matchAll(JSON_OPENING)].slice(0, MOST_ATTEMPTS)) {
+  for (const { index } of [...startOf(line).matchAll(JSON_OPENING)].slice(0, MAX_ATTEMPTS)) {
     const bytes = line.subarray(index, valueEnd(line, index));
     const { value } = parsePayload(bytes);
     // What lies within a message that was cut short is no message.

@@ -4,38 +4,31 @@ import { startAuthorization, validateAuthorizationResponseIssuer } from '@modelc
 import { oneLine } from '#core/base/display.ts';
 import { browsableUrl } from '#core/base/url.ts';
 import type { Callback } from './callback.ts';
-import { AuthFailure, type Flow } from './context.ts';
-import type { Authority } from './discovery.ts';
+import { AuthFailure } from './context.ts';
+import type { Authority, SignIn } from './discovery.ts';
 import type { Client } from './grants.ts';
 import { learnSecrets } from './learn-secrets.ts';
 import { describeScopes, joinScopes } from './scopes.ts';
 import { step } from './step.ts';
-import type { SignInRequest, Visit } from './visit.ts';
+import type { Scope, SignInRequest, Visit } from './visit.ts';
 
-export interface Authorization {
+interface Authorization {
   authorizationCode: string;
   codeVerifier: string;
   iss?: string;
 }
 
-export interface Trip extends Pick<SignInRequest, 'scopes' | 'stepUp'> {
-  client: Client;
-  callback: Callback;
-  visit: Visit;
-}
+type BrowserSignIn = SignIn & { visit: Visit; callback: Callback };
 
-async function awaitBrowser(
-  { signal }: Flow,
-  { visit, callback }: Trip,
-  request: SignInRequest,
-): Promise<URLSearchParams> {
+async function awaitBrowser(signIn: BrowserSignIn, request: SignInRequest): Promise<URLSearchParams> {
+  const { signal, visit, callback } = signIn;
   signal.throwIfAborted();
-  const over = new AbortController();
-  const stopped = once(signal, 'abort', { signal: over.signal }).then(() => Promise.reject(signal.reason));
+  const finished = new AbortController();
+  const stopped = once(signal, 'abort', { signal: finished.signal }).then(() => Promise.reject(signal.reason));
   try {
-    return await Promise.race([callback.answer, visit(request, over.signal).then(() => callback.answer), stopped]);
+    return await Promise.race([callback.answer, visit(request, finished.signal).then(() => callback.answer), stopped]);
   } finally {
-    over.abort();
+    finished.abort();
   }
 }
 
@@ -58,11 +51,10 @@ function checkOrigin(answer: URLSearchParams, state: string, { issuer, metadata 
 }
 
 /** Sends the user to the authorization page, with PKCE, and checks what comes back. */
-export const authorize = (flow: Flow, authority: Authority, trip: Trip): Promise<Authorization> =>
-  step(flow, 'authorize', async ({ conclude }) => {
-    const { recording } = flow;
+export const authorize = (signIn: BrowserSignIn, client: Client, scopes: Scope[]): Promise<Authorization> =>
+  step(signIn, 'authorize', async ({ conclude }) => {
+    const { recording, authority, refusal, callback } = signIn;
     const { issuer, metadata, resource } = authority;
-    const { client, callback, scopes, stepUp } = trip;
     if (metadata && !metadata.code_challenge_methods_supported?.includes('S256')) {
       const offered = oneLine(JSON.stringify(metadata.code_challenge_methods_supported) ?? 'absent');
       throw new AuthFailure(`PKCE with S256 is required, but "code_challenge_methods_supported" is ${offered}.`);
@@ -82,7 +74,7 @@ export const authorize = (flow: Flow, authority: Authority, trip: Trip): Promise
       throw new AuthFailure(`Only https:// and loopback http:// pages are opened, and this one is ${endpoint}`);
     }
     recording.note({ type: 'note', topic: 'authorization request', text: url });
-    const answer = await awaitBrowser(flow, trip, { url, issuer, scopes, stepUp });
+    const answer = await awaitBrowser(signIn, { url, issuer, scopes, stepUp: refusal.head.status === 403 });
 
     learnSecrets(recording.redactor, answer.toString());
     checkOrigin(answer, state, authority);

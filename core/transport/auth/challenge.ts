@@ -1,4 +1,5 @@
 import { oneLine } from '#core/base/display.ts';
+import { describeStatus } from '#core/protocol/causes.ts';
 import type { HttpHead } from '#core/protocol/http-head.ts';
 
 /** A response of the MCP server that signing in may cure. */
@@ -36,5 +37,5 @@ export const mayStartSignIn = (head: HttpHead): boolean =>
 
 export function describeAuthRefusal({ head, bodyStart }: AuthRefusal): string {
   const said = bodyStart || bearerChallenge(head)?.get('error_description');
-  return `${oneLine(head.startLine.replace(/^\S+/, 'HTTP').trim())}${said ? `: ${oneLine(said, 600)}` : ''}`;
+  return `${describeStatus(head)}${said ? `: ${oneLine(said, 600)}` : ''}`;
 }

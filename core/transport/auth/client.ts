@@ -8,9 +8,8 @@ import {
 import { oneLine } from '#core/base/display.ts';
 import { SONDE_VERSION } from '#core/base/version.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
-import type { AuthRefusal } from './challenge.ts';
-import { AuthFailure, type Flow } from './context.ts';
-import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
+import { AuthFailure } from './context.ts';
+import { GIVE_A_TOKEN, type SignIn, withoutOAuth } from './discovery.ts';
 import type { Client } from './grants.ts';
 import { readPem } from './pem-file.ts';
 import { describeScopes, joinScopes } from './scopes.ts';
@@ -42,19 +41,9 @@ export async function authenticationOf({ oauth = {} }: HttpConfig, client: Clien
   return { clientInformation, addClientAuthentication };
 }
 
-interface Wish {
-  refusal: AuthRefusal;
-  scopes: Scope[];
-  /** Absent for the client credentials grant. */
-  redirectUri?: string;
-}
-
 /** Anew for each sign-in: a server under development forgets its clients, and would say so only in the browser. */
-async function register(
-  authority: Authority,
-  { refusal, scopes, redirectUri }: Wish,
-  { fetchFn, tried }: SignInStep,
-): Promise<Client> {
+async function register(signIn: SignIn, current: SignInStep, scopes: Scope[], redirectUri?: string): Promise<Client> {
+  const { authority, refusal } = signIn;
   const { issuer, metadata } = authority;
   if (!redirectUri) throw new AuthFailure('The client credentials grant needs a client ID (--client-id).');
   if (metadata && !metadata.registration_endpoint) {
@@ -78,21 +67,18 @@ async function register(
       (method) => metadata?.token_endpoint_auth_methods_supported?.includes(method) ?? true,
     ),
   };
-  const { client_id, client_secret, token_endpoint_auth_method } = await registerClient(issuer, {
-    metadata,
-    clientMetadata,
-    scope: joinScopes(scopes),
-    fetchFn,
-  }).catch((error: unknown) => {
-    throw metadata ? error : withoutOAuth(refusal, [...authority.tried, ...tried]);
+  const options = { metadata, clientMetadata, scope: joinScopes(scopes), fetchFn: current.fetchFn };
+  const registered = await registerClient(issuer, options).catch((error: unknown) => {
+    throw metadata ? error : withoutOAuth(refusal, [...authority.tried, ...current.tried]);
   });
+  const { client_id, client_secret, token_endpoint_auth_method } = registered;
   return { client_id, client_secret, token_endpoint_auth_method };
 }
 
 /** In the order of the specification: pre-registered, a client ID metadata document, dynamic registration. */
-export const identifyClient = (flow: Flow, authority: Authority, wish: Wish): Promise<Client> =>
-  step(flow, 'client', async (current) => {
-    const { clientId, clientMetadataUrl } = flow.config.oauth ?? {};
+export const identifyClient = (signIn: SignIn, scopes: Scope[], redirectUri?: string): Promise<Client> =>
+  step(signIn, 'client', async (current) => {
+    const { clientId, clientMetadataUrl } = signIn.config.oauth ?? {};
     if (clientId) {
       current.conclude(`Pre-registered as ${oneLine(clientId)}`);
       return { client_id: clientId };
@@ -100,12 +86,12 @@ export const identifyClient = (flow: Flow, authority: Authority, wish: Wish): Pr
     if (clientMetadataUrl && !isHttpsUrl(clientMetadataUrl)) {
       throw new AuthFailure(`A client metadata URL must start with https:// and have a path: ${clientMetadataUrl}`);
     }
-    if (clientMetadataUrl && authority.metadata?.client_id_metadata_document_supported) {
+    if (clientMetadataUrl && signIn.authority.metadata?.client_id_metadata_document_supported) {
       current.conclude(`Described at ${oneLine(clientMetadataUrl)}`);
       return { client_id: clientMetadataUrl };
     }
-    const client = await register(authority, wish, current);
+    const client = await register(signIn, current, scopes, redirectUri);
     const unused = clientMetadataUrl ? ', as metadata documents are not supported' : '';
-    current.conclude(`Registered as ${oneLine(client.client_id)}${unused}\n${describeScopes(wish.scopes)}`);
+    current.conclude(`Registered as ${oneLine(client.client_id)}${unused}\n${describeScopes(scopes)}`);
     return client;
   });

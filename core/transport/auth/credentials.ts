@@ -8,24 +8,16 @@ import { type Authority, discover } from './discovery.ts';
 import { type Grant, learnGrant, sameKey, settingsOf, storedGrants, storeGrant } from './grants.ts';
 import { challengedScopes, chooseScopes, joinScopes } from './scopes.ts';
 import { grantByBrowser, grantToClient, refreshGrant } from './tokens.ts';
-import type { Scope } from './visit.ts';
 
 /** The data of a trace's `signed in` note. */
-export type SignedIn = {
-  issuer: string;
-  resource: string;
+export type SignedIn = Pick<Grant, 'issuer' | 'resource' | 'scopes' | 'granted' | 'expiresAt'> & {
   clientId: string;
-  scopes: Scope[];
-  /** When the authorization server named them. */
-  granted?: string[];
-  /** Epoch milliseconds. */
-  expiresAt?: number;
   refreshable: boolean;
   kept: 'keychain' | 'memory';
 };
 
 /** How often one request may be sent again with another token. */
-const MOST_RENEWALS = 4;
+const MAX_RENEWALS = 4;
 
 /** How a refused request came by its next token. */
 export interface Renewal {
@@ -33,7 +25,7 @@ export interface Renewal {
   how: 'found' | 'refreshed' | 'issued';
 }
 
-interface Shared {
+interface SharedRenewal {
   renewal: Promise<Renewal>;
   controller: AbortController;
   waiting: number;
@@ -77,7 +69,7 @@ function stillRefused({ recording }: AuthContext, refusal: AuthRefusal, grant: G
 export class Credentials {
   readonly #context: AuthContext;
   #grant: Grant | undefined;
-  #shared: Shared | undefined;
+  #shared: SharedRenewal | undefined;
 
   constructor(context: AuthContext) {
     this.#context = context;
@@ -94,19 +86,19 @@ export class Credentials {
   async renew(refusal: AuthRefusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
     signal.throwIfAborted();
     const grant = this.#grant;
-    if (grant && earlier.length >= MOST_RENEWALS) throw stillRefused(this.#context, refusal, grant);
+    if (grant && earlier.length >= MAX_RENEWALS) throw stillRefused(this.#context, refusal, grant);
     if (grant && grant.accessToken !== refusal.token && !this.#shared) return { grant, how: 'found' };
 
     this.#shared ??= this.#start(refusal, earlier);
     const shared = this.#shared;
-    const over = new AbortController();
+    const finished = new AbortController();
     shared.waiting++;
     try {
-      await Promise.race([shared.renewal, once(signal, 'abort', { signal: over.signal })]);
+      await Promise.race([shared.renewal, once(signal, 'abort', { signal: finished.signal })]);
       signal.throwIfAborted();
       return await shared.renewal;
     } finally {
-      over.abort();
+      finished.abort();
       if (--shared.waiting === 0) {
         this.#shared = undefined;
         shared.controller.abort();
@@ -116,14 +108,10 @@ export class Credentials {
     }
   }
 
-  #start(refusal: AuthRefusal, earlier: Renewal[]): Shared {
+  #start(refusal: AuthRefusal, earlier: Renewal[]): SharedRenewal {
     const controller = new AbortController();
-    const renewal = this.#obtain({ ...this.#context, signal: controller.signal }, refusal, earlier).then(
-      async (got) => {
-        await this.#adopt(got.grant);
-        return got;
-      },
-    );
+    const flow = { ...this.#context, signal: controller.signal };
+    const renewal = this.#obtain(flow, refusal, earlier).then((obtained) => this.#adopt(obtained));
     return { renewal, controller, waiting: 0 };
   }
 
@@ -137,30 +125,31 @@ export class Credentials {
     const justIssued = !wanted && tried('issued').findLast((grant) => sameKey(grant, authority));
     if (justIssued) throw stillRefused(flow, refusal, justIssued);
 
-    const known = await this.#known(authority);
+    const signIn = { ...flow, authority, refusal };
+    const known = await this.#storedGrant(authority);
     if (known && known.accessToken !== refusal.token && !isExpired(known) && askedFor(known, wanted ?? [])) {
       flow.recording.note({ type: 'step', name: 'token', state: 'ok', detail: 'From an earlier sign-in.' });
       return { grant: known, how: 'found' };
     }
     if (known?.refreshToken && !wanted && tried('refreshed').length === 0) {
-      const grant = await refreshGrant(flow, authority, known, known.refreshToken);
+      const grant = await refreshGrant(signIn, known, known.refreshToken);
       if (grant) return { grant, how: 'refreshed' };
     }
-    const scopes = chooseScopes(flow.config, authority, refusal, wanted && known?.scopes);
-    const issue = this.#actsForItself ? grantToClient : grantByBrowser;
-    return { grant: await issue(flow, authority, refusal, scopes), how: 'issued' };
+    const scopes = chooseScopes(signIn, wanted && known?.scopes);
+    const issue = this.#usesClientCredentials ? grantToClient : grantByBrowser;
+    return { grant: await issue(signIn, scopes), how: 'issued' };
   }
 
   /** Such a token is one request away, and a stored one would hide a wrong secret. */
-  get #actsForItself(): boolean {
+  get #usesClientCredentials(): boolean {
     return this.#context.config.oauth?.grant === 'client_credentials';
   }
 
   /** The store comes first: another tab or process may have refreshed, which can use up a refresh token. */
-  async #known(authority: Authority): Promise<Grant | undefined> {
+  async #storedGrant(authority: Authority): Promise<Grant | undefined> {
     const { config, recording } = this.#context;
     const settings = JSON.stringify(settingsOf(config));
-    const grants = this.#actsForItself ? [this.#grant] : await storedGrants(config);
+    const grants = this.#usesClientCredentials ? [this.#grant] : await storedGrants(config);
     const known = grants.find(
       (grant) => grant && sameKey(grant, authority) && JSON.stringify(grant.settings) === settings,
     );
@@ -168,13 +157,15 @@ export class Credentials {
     return known;
   }
 
-  async #adopt(grant: Grant): Promise<void> {
+  async #adopt(renewal: Renewal): Promise<Renewal> {
+    const { grant } = renewal;
     const { config, recording } = this.#context;
     const { issuer, resource, scopes, granted, expiresAt } = grant;
-    const kept = this.#actsForItself ? 'memory' : await storeGrant(config, grant);
+    const kept = this.#usesClientCredentials ? 'memory' : await storeGrant(config, grant);
     this.#grant = grant;
     const facts = { clientId: grant.client.client_id, refreshable: grant.refreshToken !== undefined };
     const data = { issuer, resource, scopes, granted, expiresAt, kept, ...facts } satisfies SignedIn;
     recording.note({ type: 'note', topic: 'signed in', text: `Signed in at ${oneLine(issuer)}`, data });
+    return renewal;
   }
 }

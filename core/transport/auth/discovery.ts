@@ -4,7 +4,7 @@ import {
   discoverAuthorizationServerMetadata,
   discoverOAuthProtectedResourceMetadata,
   IssuerMismatchError,
-  type OAuthProtectedResourceMetadata,
+  type OAuthProtectedResourceMetadata as ResourceMetadata,
 } from '@modelcontextprotocol/client';
 import { oneLine } from '#core/base/display.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
@@ -26,6 +26,12 @@ export interface Authority {
   tried: Tried[];
 }
 
+/** A sign-in after discovery. */
+export interface SignIn extends Flow {
+  authority: Authority;
+  refusal: AuthRefusal;
+}
+
 export const GIVE_A_TOKEN = 'give a token in an Authorization header (--header)';
 
 export const withoutOAuth = (refusal: AuthRefusal, tried: Tried[]): AuthFailure =>
@@ -33,7 +39,7 @@ export const withoutOAuth = (refusal: AuthRefusal, tried: Tried[]): AuthFailure 
     `${describeAuthRefusal(refusal)}\nThe server wants credentials and publishes no OAuth metadata, so ${GIVE_A_TOKEN}. Tried:\n${listTried(tried)}`,
   );
 
-function checkResource(document: OAuthProtectedResourceMetadata, requestedResource: string): void {
+function checkResource(document: ResourceMetadata, requestedResource: string): void {
   if (!checkResourceAllowed({ requestedResource, configuredResource: document.resource })) {
     const values = `Connected to: ${requestedResource}\nIts "resource": ${oneLine(document.resource)}`;
     throw new AuthFailure(`The metadata is for another resource.\n${values}`);
@@ -41,11 +47,7 @@ function checkResource(document: OAuthProtectedResourceMetadata, requestedResour
   if (!document.authorization_servers?.length) throw new AuthFailure('The metadata has no "authorization_servers".');
 }
 
-const findResource = (
-  flow: Flow,
-  refusal: AuthRefusal,
-  all: Tried[],
-): Promise<OAuthProtectedResourceMetadata | undefined> =>
+const findResource = (flow: Flow, refusal: AuthRefusal, all: Tried[]): Promise<ResourceMetadata | undefined> =>
   step(flow, 'resource metadata', async ({ fetchFn, tried, conclude }) => {
     const resource = resourceOf(flow.config);
     const named = bearerChallenge(refusal.head)?.get('resource_metadata');
@@ -68,13 +70,13 @@ const findResource = (
 
 /** A pre-registered client belongs to one issuer: the one that the settings name, or else the first it was used with. */
 async function checkIssuer(config: HttpConfig, issuer: string): Promise<void> {
-  const { clientId, issuer: set } = config.oauth ?? {};
+  const { clientId, issuer: configured } = config.oauth ?? {};
   const earlier = clientId
     ? (await storedGrants(config)).find(({ settings }) => settings.clientId === clientId)
     : undefined;
-  const expected = set || earlier?.issuer || issuer;
+  const expected = configured || earlier?.issuer || issuer;
   if (expected === issuer) return;
-  const advice = set ? 'If that is right, change the issuer in the settings.' : 'If that is right, sign out first.';
+  const advice = `If that is right, ${configured ? 'change the issuer in the settings' : 'sign out first'}.`;
   const values = `Expected: ${oneLine(expected)}\nNow named: ${oneLine(issuer)}`;
   throw new AuthFailure(
     `The server names another authorization server, so no credentials were sent. ${advice}\n${values}`,

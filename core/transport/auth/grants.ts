@@ -24,6 +24,7 @@ const grant = z.object({
   }),
   client,
   scopes: z.array(z.object({ name: z.string(), origin: z.string() })),
+  /** Absent if the authorization server named no scopes. */
   granted: z.array(z.string()).optional(),
   accessToken: z.string(),
   refreshToken: z.string().optional(),

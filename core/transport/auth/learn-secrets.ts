@@ -7,13 +7,13 @@ const IN_FORM = new RegExp(`^(?:${OAUTH_SECRET_NAMES})$`);
 const IN_JSON = /"(client_secret|(?:access|refresh|id|registration_access)_token)"\s*:\s*("(?:[^"\\]|\\.)*"?)/g;
 
 /** Of one text. The redactor searches every later frame for each, so a server must not be able to add thousands. */
-const MOST_SECRETS = 16;
+const MAX_SECRETS = 16;
 
 /** Tells the redactor of the credentials in a form, a query or a JSON document. */
 export function learnSecrets(redactor: Redactor, text: string): void {
   const inForm = [...new URLSearchParams(text)].filter(([name]) => IN_FORM.test(name));
-  for (const [name, value] of inForm.slice(0, MOST_SECRETS)) redactor.add(name, value);
-  for (const [, name = '', source = ''] of [...text.matchAll(IN_JSON)].slice(0, MOST_SECRETS)) {
+  for (const [name, value] of inForm.slice(0, MAX_SECRETS)) redactor.add(name, value);
+  for (const [, name = '', source = ''] of [...text.matchAll(IN_JSON)].slice(0, MAX_SECRETS)) {
     const { value } = parsePayload(Buffer.from(source));
     if (typeof value === 'string') redactor.add(name, value);
     redactor.add(name, source.replace(/^"|"$/g, ''));

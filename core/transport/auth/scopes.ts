@@ -1,7 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
-import type { HttpConfig } from '#core/config/server-config.ts';
 import { type AuthRefusal, bearerChallenge } from './challenge.ts';
-import type { Authority } from './discovery.ts';
+import type { SignIn } from './discovery.ts';
 import type { Scope } from './visit.ts';
 
 export const splitScope = (scope: string | undefined): string[] => scope?.match(/\S+/g) ?? [];
@@ -17,22 +16,17 @@ export const describeScopes = (scopes: Scope[]): string =>
 const from = (origin: string, names: string[]): Scope[] => names.map((name) => ({ name, origin }));
 
 /** The scopes to ask for. After a 403 they are those asked for before, and the ones that the server now wants. */
-export function chooseScopes(
-  config: HttpConfig,
-  authority: Authority,
-  refusal: AuthRefusal,
-  before: Scope[] = [],
-): Scope[] {
-  const { scope: set, grant } = config.oauth ?? {};
+export function chooseScopes({ config, authority, refusal }: SignIn, before: Scope[] = []): Scope[] {
+  const { scope: configured, grant } = config.oauth ?? {};
   const challenged = challengedScopes(refusal);
   const needed =
     challenged.length > 0
       ? from(`from the ${refusal.head.status} challenge`, challenged)
       : from('from the resource metadata', authority.resourceScopes ?? []);
-  const chosen = [...before, ...from('from your settings', splitScope(set))];
-  if (set === undefined || refusal.head.status === 403) chosen.push(...needed);
+  const chosen = [...before, ...from('from your settings', splitScope(configured))];
+  if (configured === undefined || refusal.head.status === 403) chosen.push(...needed);
   // Alone it would replace the authorization server's default scopes.
-  const wantsRefresh = set === undefined && grant !== 'client_credentials' && chosen.length > 0;
+  const wantsRefresh = configured === undefined && grant !== 'client_credentials' && chosen.length > 0;
   if (wantsRefresh && authority.metadata?.scopes_supported?.includes('offline_access')) {
     chosen.push({ name: 'offline_access', origin: 'offered by the authorization server' });
   }

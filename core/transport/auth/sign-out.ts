@@ -30,10 +30,8 @@ async function revoke(flow: Flow, grant: Grant): Promise<SignedOut> {
     const { clientInformation, addClientAuthentication } = await authenticationOf(flow.config, grant.client);
     const { client_id, client_secret } = clientInformation;
     const method = selectClientAuthMethod(clientInformation, revocation.methods);
-    for (const [hint, token] of Object.entries({
-      refresh_token: grant.refreshToken,
-      access_token: grant.accessToken,
-    })) {
+    const tokens = { refresh_token: grant.refreshToken, access_token: grant.accessToken };
+    for (const [hint, token] of Object.entries(tokens)) {
       if (!token) continue;
       const headers = new Headers({ 'Content-Type': 'application/x-www-form-urlencoded' });
       const body = new URLSearchParams({ token, token_type_hint: hint, client_id });
@@ -46,10 +44,8 @@ async function revoke(flow: Flow, grant: Grant): Promise<SignedOut> {
     }
     return { revoked: true, text: `${issuer} has revoked its tokens.` };
   } catch (error) {
-    return {
-      revoked: false,
-      text: `The tokens of ${issuer} may stay valid until they expire. ${explain(error, tried)}`,
-    };
+    const text = `The tokens of ${issuer} may stay valid until they expire. ${explain(error, tried)}`;
+    return { revoked: false, text };
   }
 }
 

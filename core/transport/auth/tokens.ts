@@ -10,32 +10,32 @@ import { oneLine } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import { authorize } from './authorize.ts';
 import { listenForCallback } from './callback.ts';
-import { type AuthRefusal, describeAuthRefusal } from './challenge.ts';
-import { authenticationOf, identifyClient } from './client.ts';
-import { AuthFailure, type Flow } from './context.ts';
-import { type Authority, GIVE_A_TOKEN, withoutOAuth } from './discovery.ts';
-import { type Client, type Grant, settingsOf } from './grants.ts';
+import { describeAuthRefusal } from './challenge.ts';
+import { type Authentication, authenticationOf, identifyClient } from './client.ts';
+import { AuthFailure } from './context.ts';
+import { type Authority, GIVE_A_TOKEN, type SignIn, withoutOAuth } from './discovery.ts';
+import { type Grant, settingsOf } from './grants.ts';
 import { describeScopes, joinScopes, splitScope } from './scopes.ts';
 import { explain, type SignInStep, step } from './step.ts';
 import type { Scope } from './visit.ts';
 
 // The three ways to a token: the user's browser, the client's own credentials, and a refresh.
 
-interface Asked {
-  client: Client;
-  scopes: Scope[];
-  /** What a response that names no scope has granted, when not what was asked for. */
-  granted?: string[];
-}
+/** `granted` applies if the response names no scope. */
+type Asked = Pick<Grant, 'client' | 'scopes' | 'granted'>;
 
-function grantOf(
-  { config }: Flow,
-  authority: Authority,
+type TokenOptions = Authentication & Pick<Authority, 'metadata' | 'resource'> & Pick<SignInStep, 'fetchFn'>;
+type TokenRequest = (issuer: string, options: TokenOptions) => Promise<OAuthTokens>;
+
+async function requestGrant(
+  { config, authority }: SignIn,
+  { fetchFn, conclude }: SignInStep,
   asked: Asked,
-  tokens: OAuthTokens,
-  { conclude }: SignInStep,
-): Grant {
+  request: TokenRequest,
+): Promise<Grant> {
   const { issuer, resource, metadata } = authority;
+  const authentication = await authenticationOf(config, asked.client);
+  const tokens = await request(issuer, { ...authentication, metadata, resource, fetchFn });
   const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds, token_type: type } = tokens;
   if (type.toLowerCase() !== 'bearer') throw new AuthFailure(`The token's type is ${oneLine(type)}, not Bearer.`);
   if (!/^[!-~]+$/.test(accessToken)) throw new AuthFailure('The access token is empty, or cannot stand in a header.');
@@ -58,7 +58,7 @@ function grantOf(
   };
 }
 
-function nobodyToAsk(authority: Authority, refusal: AuthRefusal, scopes: Scope[]): AuthFailure {
+function noBrowser({ authority, refusal }: SignIn, scopes: Scope[]): AuthFailure {
   if (!authority.metadata) return withoutOAuth(refusal, authority.tried);
   const lines = [
     describeAuthRefusal(refusal),
@@ -69,57 +69,28 @@ function nobodyToAsk(authority: Authority, refusal: AuthRefusal, scopes: Scope[]
   return new AuthFailure(lines.join('\n'));
 }
 
-export async function grantByBrowser(
-  flow: Flow,
-  authority: Authority,
-  refusal: AuthRefusal,
-  scopes: Scope[],
-): Promise<Grant> {
-  const { config, visit } = flow;
-  const { issuer, metadata, resource } = authority;
-  if (!visit) throw nobodyToAsk(authority, refusal, scopes);
+export async function grantByBrowser(signIn: SignIn, scopes: Scope[]): Promise<Grant> {
+  const { config, visit } = signIn;
+  if (!visit) throw noBrowser(signIn, scopes);
   const callback = await listenForCallback(config.oauth?.callbackPort);
   try {
-    const redirectUri = callback.uri;
-    const client = await identifyClient(flow, authority, { refusal, scopes, redirectUri });
-    const code = await authorize(flow, authority, {
-      client,
-      callback,
-      visit,
-      scopes,
-      stepUp: refusal.head.status === 403,
-    });
-    return await step(flow, 'token', async (current) => {
-      const { fetchFn } = current;
-      const options = {
-        ...code,
-        ...(await authenticationOf(config, client)),
-        metadata,
-        resource,
-        redirectUri,
-        fetchFn,
-      };
-      return grantOf(flow, authority, { client, scopes }, await exchangeAuthorization(issuer, options), current);
-    });
+    const client = await identifyClient(signIn, scopes, callback.uri);
+    const code = await authorize({ ...signIn, visit, callback }, client, scopes);
+    const exchange: TokenRequest = (issuer, options) =>
+      exchangeAuthorization(issuer, { ...options, ...code, redirectUri: callback.uri });
+    return await step(signIn, 'token', (current) => requestGrant(signIn, current, { client, scopes }, exchange));
   } finally {
     callback.close();
   }
 }
 
-export async function grantToClient(
-  flow: Flow,
-  authority: Authority,
-  refusal: AuthRefusal,
-  scopes: Scope[],
-): Promise<Grant> {
-  const { issuer, metadata, resource } = authority;
-  const client = await identifyClient(flow, authority, { refusal, scopes });
-  return step(flow, 'token', async (current) => {
-    const { clientInformation, addClientAuthentication } = await authenticationOf(flow.config, client);
+export async function grantToClient(signIn: SignIn, scopes: Scope[]): Promise<Grant> {
+  const client = await identifyClient(signIn, scopes);
+  const scope = joinScopes(scopes);
+  const request: TokenRequest = (issuer, { clientInformation, addClientAuthentication, ...options }) => {
     if (!clientInformation.client_secret && !addClientAuthentication) {
       throw new AuthFailure('The client credentials grant needs a secret (--client-secret) or a key (--client-key).');
     }
-    const scope = joinScopes(scopes);
     // fetchToken uses no more of a provider than this.
     const provider: Partial<OAuthClientProvider> = {
       clientMetadata: { redirect_uris: [] },
@@ -127,37 +98,20 @@ export async function grantToClient(
       addClientAuthentication,
       prepareTokenRequest: () => new URLSearchParams({ grant_type: 'client_credentials', ...(scope && { scope }) }),
     };
-    const tokens = await fetchToken(provider as OAuthClientProvider, issuer, {
-      metadata,
-      resource,
-      fetchFn: current.fetchFn,
-    });
-    return grantOf(flow, authority, { client, scopes }, tokens, current);
-  });
+    return fetchToken(provider as OAuthClientProvider, issuer, options);
+  };
+  return step(signIn, 'token', (current) => requestGrant(signIn, current, { client, scopes }, request));
 }
 
-/** Nothing when the authorization server refuses, so that the user can sign in again. */
-export const refreshGrant = (
-  flow: Flow,
-  authority: Authority,
-  grant: Grant,
-  refreshToken: string,
-): Promise<Grant | undefined> =>
-  step(flow, 'refresh', async (current) => {
-    const { issuer, metadata, resource } = authority;
-    const { fetchFn, tried } = current;
-    const options = {
-      ...(await authenticationOf(flow.config, grant.client)),
-      metadata,
-      resource,
-      refreshToken,
-      fetchFn,
-    };
+/** Undefined when the authorization server refuses, so that the user can sign in again. */
+export const refreshGrant = (signIn: SignIn, grant: Grant, refreshToken: string): Promise<Grant | undefined> =>
+  step(signIn, 'refresh', async (current) => {
+    const refresh: TokenRequest = (issuer, options) => refreshAuthorization(issuer, { ...options, refreshToken });
     try {
-      return grantOf(flow, authority, grant, await refreshAuthorization(issuer, options), current);
+      return await requestGrant(signIn, current, grant, refresh);
     } catch (error) {
       if (!(error instanceof OAuthError)) throw error;
-      current.conclude(explain(error, tried), 'neutral');
+      current.conclude(explain(error, current.tried), 'neutral');
       return undefined;
     }
   });

@@ -3,7 +3,7 @@ import { formatDuration, formatSize } from '#core/base/display.ts';
 import { browsableUrl } from '#core/base/url.ts';
 import { toText, withoutBom } from '#core/base/utf8.ts';
 import type { HttpConfig } from '#core/config/server-config.ts';
-import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import { DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS } from '#core/protocol/limits.ts';
 import { AuthFailure, type Flow } from './context.ts';
 import { learnSecrets } from './learn-secrets.ts';
 
@@ -44,16 +44,15 @@ export const tracedFetch =
 
     const controller = new AbortController();
     const stop = (why: string): void => controller.abort(new AuthFailure(`${url} ${why}`));
-    const onAbort = (): void => controller.abort(signal.reason);
-    const limitMs = Math.min(config.timeoutMs ?? DEFAULT_TIMEOUT_MS, 2 ** 31 - 1);
+    const stopped = AbortSignal.any([signal, controller.signal]);
+    const limitMs = Math.min(config.timeoutMs ?? DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS);
     const timer = limitMs ? setTimeout(stop, limitMs, `gave no answer in ${formatDuration(limitMs)}.`) : undefined;
-    signal.addEventListener('abort', onAbort);
     let text = '';
     const { head, cause } = await send(
       { method: init.method === 'POST' ? 'POST' : 'GET', url, headers: [...new Headers(init.headers)], body },
       {
-        signal: controller.signal,
-        preview: (bytes) => controller.signal.aborted || learn(bytes),
+        signal: stopped,
+        preview: (bytes) => stopped.aborted || learn(bytes),
         onFrame({ frame: { bytes, channel } }) {
           if (channel === 'sse') stop('answered with an event stream.');
           else if (text.length + bytes.length <= LARGEST_DOCUMENT) text += toText(withoutBom(bytes));
@@ -62,8 +61,7 @@ export const tracedFetch =
       },
     ).done;
     clearTimeout(timer);
-    signal.removeEventListener('abort', onAbort);
-    controller.signal.throwIfAborted();
+    stopped.throwIfAborted();
     if (!head?.status || cause)
       throw new AuthFailure(head ? `The response of ${url} broke off: ${cause}` : `${url}\n${cause}`);
 

@@ -1,4 +1,5 @@
 import { messageOf } from '#core/base/display.ts';
+import type { NetworkStage } from '#core/protocol/events.ts';
 
 /** The data of a trace's `certificate` note: one that was shown and not trusted. */
 export type Certificate = {
@@ -9,8 +10,6 @@ export type Certificate = {
   /** SHA-256. */
   fingerprint: string;
 };
-
-export type NetworkStage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
 
 /** Its message starts with the stage that failed. */
 export class NetworkFailure extends Error {
@@ -33,12 +32,9 @@ export function connectFailure(thrown: unknown, url: URL): NetworkFailure {
   if (error.syscall === 'getaddrinfo') {
     return new NetworkFailure('DNS', `${url.hostname} could not be resolved (${error.code}). Check the host name.`);
   }
-  return new NetworkFailure(
-    'TCP',
-    error.code === 'ECONNREFUSED'
-      ? `${url.host} refused the connection. Is the server running, and on this port?`
-      : `no connection to ${url.host} (${messageOf(error)}).`,
-  );
+  return error.code === 'ECONNREFUSED'
+    ? new NetworkFailure('TCP', `${url.host} refused the connection. Is the server running, and on this port?`)
+    : new NetworkFailure('TCP', `no connection to ${url.host} (${messageOf(error)}).`);
 }
 
 export function handshakeFailure(thrown: unknown, url: URL): NetworkFailure {
@@ -64,12 +60,7 @@ export function requestFailure(thrown: unknown, url: URL): NetworkFailure {
   if (code?.startsWith('ERR_SSL_')) return handshakeFailure(thrown, url);
   if (code?.startsWith('HPE_'))
     return new NetworkFailure('HTTP', `${url.host} did not answer in HTTP/1.1 (${message}).`);
-  const hint =
-    url.protocol === 'http:'
-      ? 'If it never answers, it may speak TLS: try https://.'
-      : 'If it never answers, it may not trust the client certificate.';
-  return new NetworkFailure(
-    'HTTP',
-    `${url.host} closed the connection before any response (${code ?? message}). It may have crashed. ${hint}`,
-  );
+  const cause = `${url.host} closed the connection before any response (${code ?? message}). It may have crashed.`;
+  const hint = url.protocol === 'http:' ? 'speak TLS: try https://' : 'not trust the client certificate';
+  return new NetworkFailure('HTTP', `${cause} If it never answers, it may ${hint}.`);
 }

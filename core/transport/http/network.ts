@@ -5,12 +5,12 @@ import type { Header } from '#core/protocol/http-head.ts';
 import { type DialLimits, dial } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { hostOf, portOf, type Route, routeTo } from './route.ts';
-import type { Peer, Trust } from './tls.ts';
+import type { OpenSocket, Peer, Trust } from './tls.ts';
 
 const STAGE_MS = 10_000;
 const IDLE_SOCKET_MS = 5000;
 
-export interface NetworkSettings extends Partial<Pick<HttpConfig, 'url' | 'tls' | 'timeoutMs'>> {
+export interface NetworkSettings extends Pick<HttpConfig, 'url' | 'tls' | 'timeoutMs'> {
   /** Where the proxy variables are read. By default, this process's. */
   environment?: NodeJS.ProcessEnv;
 }
@@ -27,12 +27,6 @@ export interface DialOptions {
   signal?: AbortSignal;
   /** Told of a new socket: where it leads, and its route and TLS. */
   onConnected?: (address: string, detail: string | undefined) => void;
-}
-
-/** What a request's head must hold on its route. */
-export interface Addressing {
-  target: string;
-  headers: Header[];
 }
 
 /** Each request brings the way to open its socket, in case none is idle. */
@@ -52,19 +46,19 @@ export class Network {
   readonly #routes = new Map<string, Route>();
   #trust: Promise<Trust> | undefined;
 
-  constructor(settings: NetworkSettings = {}) {
+  constructor(settings: NetworkSettings) {
     this.#settings = settings;
   }
 
-  route(url: URL): Route {
+  #route(url: URL): Route {
     const route = this.#routes.get(url.origin) ?? routeTo(url, this.#settings.environment ?? process.env);
     this.#routes.set(url.origin, route);
     return route;
   }
 
   /** A proxy is handed a plain request whole; a secure one goes through a tunnel, unchanged. */
-  addressing(url: URL, path = url.pathname + url.search): Addressing {
-    const proxy = url.protocol === 'http:' ? this.route(url).proxy : undefined;
+  addressing(url: URL, path = url.pathname + url.search): { target: string; headers: Header[] } {
+    const proxy = url.protocol === 'http:' ? this.#route(url).proxy : undefined;
     const headers: Header[] = proxy?.authorization ? [['Proxy-Authorization', proxy.authorization]] : [];
     return { target: proxy ? url.origin + path : path, headers };
   }
@@ -86,13 +80,13 @@ export class Network {
   async open(url: URL, options: Omit<DialOptions, 'headers'>): Promise<Socket> {
     const { url: server, timeoutMs = STAGE_MS } = this.#settings;
     const limits = { signal: options.signal, limitMs: Math.min(timeoutMs, STAGE_MS) };
-    const route = this.route(url);
+    const route = this.#route(url);
     if (route.problem) throw new NetworkFailure('TCP', route.problem);
     const plain = route.proxy ? await this.#throughProxy(url, route, limits) : await dial(url, limits);
     const address = `${plain.remoteAddress} port ${plain.remotePort}`;
-    const isServer = server === undefined || new URL(server).origin === url.origin;
+    const isServer = new URL(server).origin === url.origin;
     const peer = { url, isServer, anonymous: options.anonymous === true };
-    const { socket, description } = await this.#secureIfDue(plain, peer, limits);
+    const { socket, description } = await this.#secureIfHttps(plain, peer, limits);
     options.onConnected?.(address, [route.description, description].filter(Boolean).join(', ') || undefined);
     return socket;
   }
@@ -101,7 +95,7 @@ export class Network {
     const proxy = route.proxy as NonNullable<Route['proxy']>;
     try {
       const peer = { url: proxy.url, isServer: false, anonymous: true };
-      const { socket } = await this.#secureIfDue(await dial(proxy.url, limits), peer, limits);
+      const { socket } = await this.#secureIfHttps(await dial(proxy.url, limits), peer, limits);
       if (url.protocol === 'https:') await (await import('./tunnel.ts')).tunnel(socket, proxy, url, limits);
       return socket;
     } catch (error) {
@@ -110,11 +104,7 @@ export class Network {
     }
   }
 
-  async #secureIfDue(
-    socket: Socket,
-    peer: Peer,
-    limits: DialLimits,
-  ): Promise<{ socket: Socket; description?: string }> {
+  async #secureIfHttps(socket: Socket, peer: Peer, limits: DialLimits): Promise<OpenSocket> {
     if (peer.url.protocol === 'http:') return { socket };
     this.#trust ??= import('./tls.ts').then(({ Trust }) => new Trust(this.#settings.tls));
     return (await this.#trust).secure(socket, peer, limits);

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Network } from './network.ts';
+import type { Network } from './network.ts';
 import type { NetworkFailure } from './network-failure.ts';
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 2000;
 
 /** Waits until the server takes connections again, without a trace frame for each try. Rejects when called off. */
-export async function untilReachable(url: URL, signal: AbortSignal, network = new Network()): Promise<void> {
+export async function untilReachable(url: URL, signal: AbortSignal, network: Network): Promise<void> {
   for (let wait = FIRST_WAIT_MS; ; wait = Math.min(wait * 1.5, LONGEST_WAIT_MS)) {
     await delay(wait, undefined, { signal });
     const listens = await network.open(url, { signal }).then(

@@ -99,12 +99,12 @@ export class Sender {
 
   #attempt(request: HttpRequest, attempts: Attempts): Transmission {
     const { options, signal } = attempts;
-    const atHome = request.url.origin === this.url.origin;
+    const isOwnOrigin = request.url.origin === this.url.origin;
     const given = [...this.#configured, ...Object.entries(options.overrides ?? {})];
     // Whoever sets or withholds Authorization wants to see what the server makes of that.
-    const usesOAuth = atHome && !given.some(([name]) => name.toLowerCase() === 'authorization');
+    const usesOAuth = isOwnOrigin && !given.some(([name]) => name.toLowerCase() === 'authorization');
     const token = usesOAuth ? this.#credentials?.token : undefined;
-    const headers = atHome
+    const headers = isOwnOrigin
       ? merged([...request.headers, ['Authorization', token ? `Bearer ${token}` : null], ...given])
       : request.headers.filter(([name]) => name.toLowerCase() !== 'mcp-session-id');
 
@@ -119,7 +119,7 @@ export class Sender {
       if (refusal) refusal.bodyStart = parsed.stream?.bodyStart;
       options.onFrame?.(parsed);
     };
-    const sent = { ...request, headers, anonymous: !atHome };
+    const sent = { ...request, headers, anonymous: !isOwnOrigin };
     const { frame, done } = transmit(this.#recording, this.network, sent, { ...options, supersedes, onFrame, signal });
 
     const follow = async (end: HttpEnd): Promise<HttpEnd> => {
@@ -155,9 +155,9 @@ export class Sender {
   }
 
   /** The refusal was recorded as no answer, so what waits for one must be told. */
-  #fail(request: number, cause: string, calledOff: boolean): void {
+  #fail(request: number, cause: string, aborted: boolean): void {
     const { model } = this.#recording;
-    if (model.run.state === 'connecting' && !model.run.manual && !calledOff) {
+    if (model.run.state === 'connecting' && !model.run.manual && !aborted) {
       this.#recording.note({ type: 'failure', cause });
     } else if (model.exchangeOf(request)?.state === 'pending') {
       this.#recording.note({ type: 'give-up', request, cause });

@@ -1,7 +1,7 @@
 import { oneLine } from '#core/base/display.ts';
 import { toText } from '#core/base/utf8.ts';
 import { within } from '#core/base/within.ts';
-import { statusCause } from '#core/protocol/causes.ts';
+import { describeStatus, statusCause } from '#core/protocol/causes.ts';
 import { type Header, isEventStream, isSuccess } from '#core/protocol/http-head.ts';
 import type { HttpStream, ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Recording } from '#core/trace/recording.ts';
@@ -18,7 +18,7 @@ const STEP = 'endpoint event';
 function endedEarly({ head, cause }: HttpEnd, stream: HttpStream | undefined): string {
   if (!head) return cause ?? 'The connection was closed.';
   if (isSuccess(head.status) && isEventStream(head)) return 'The event stream ended without an "endpoint" event.';
-  return `The GET for the event stream got ${stream ? statusCause(stream) : head.startLine.replace(/^\S+/, 'HTTP')}`;
+  return `The GET for the event stream got ${stream ? statusCause(stream) : describeStatus(head)}`;
 }
 
 /** HTTP+SSE of 2024-11-05: one event stream for all that the server sends, and a POST for each message to it. */

@@ -30,11 +30,11 @@ interface StreamPosition {
   retry?: number;
 }
 
-const streamed = ({ head }: HttpEnd): boolean => isSuccess(head?.status) && isEventStream(head);
+const isStream = ({ head }: HttpEnd): boolean => isSuccess(head?.status) && isEventStream(head);
 
-const advance = (place: StreamPosition, end: HttpEnd): StreamPosition => ({
-  lastEventId: end.lastEventId ?? place.lastEventId,
-  retry: end.retry ?? place.retry,
+const advance = (position: StreamPosition, end: HttpEnd): StreamPosition => ({
+  lastEventId: end.lastEventId ?? position.lastEventId,
+  retry: end.retry ?? position.retry,
 });
 
 export class StreamableTransport implements Transport {
@@ -44,7 +44,7 @@ export class StreamableTransport implements Transport {
   readonly #run: Run;
   readonly #closed = new AbortController();
   #listener: AbortController | undefined;
-  #listenedTo: StreamPosition = {};
+  #listenPosition: StreamPosition = {};
   #sessionGone = false;
 
   constructor(sender: Sender, recording: Recording, events: HttpEvents) {
@@ -64,24 +64,27 @@ export class StreamableTransport implements Transport {
       return exchange?.state === 'pending' ? exchange : undefined;
     };
     const resumable = (end: HttpEnd): boolean =>
-      !isModern(this.#run.revision) && streamed(end) && Boolean(end.lastEventId) && unanswered() !== undefined;
+      !isModern(this.#run.revision) && isStream(end) && Boolean(end.lastEventId) && unanswered() !== undefined;
     const request = { method: 'POST', url: this.#sender.url, headers, body: bytes, flags } as const;
     let call = this.#sender.send(request, { overrides, continues: resumable });
     const { frame } = call;
 
     const delivered = call.done.then((end) => {
       // The 404 that a made-up session id earns says nothing of the real one.
-      if (!Object.keys(overrides ?? {}).some((name) => /^mcp-session-id$/i.test(name))) this.#judge(end, headers);
+      if (!Object.keys(overrides ?? {}).some((name) => /^mcp-session-id$/i.test(name)))
+        this.#reportIfGone(end, headers);
     });
     const follow = async (): Promise<void> => {
       let end = await call.done;
       if (end.aborted || !resumable(end)) return;
-      for (let place = advance({}, end); await this.#pause(place, this.#closed.signal); place = advance(place, end)) {
+      let position = advance({}, end);
+      while (await this.#pause(position, this.#closed.signal)) {
         const exchange = unanswered();
         if (!exchange) return;
-        call = this.#get(place, { resumes: exchange.request });
+        call = this.#get(position, { resumes: exchange.request });
         end = await call.done;
-        if (end.aborted || !streamed(end) || !unanswered()) return this.#judge(end, headers);
+        if (end.aborted || !isStream(end) || !unanswered()) return this.#reportIfGone(end, headers);
+        position = advance(position, end);
       }
     };
     void follow();
@@ -94,7 +97,7 @@ export class StreamableTransport implements Transport {
     const request = { method: 'GET', url: this.#sender.url, headers, flags: 0, resumes } as const;
     const call: Transfer = this.#sender.send(request, {
       onHead,
-      continues: (end) => resumes !== undefined && streamed(end),
+      continues: (end) => resumes !== undefined && isStream(end),
       // A resumed stream has done its job once the reply is in, and some servers never close it.
       onFrame: ({ settled }) => settled.some(({ request }) => request === resumes) && call.abort(),
     });
@@ -108,7 +111,7 @@ export class StreamableTransport implements Transport {
   }
 
   /** Tells the owner when a response shows that the server or the session is gone. */
-  #judge(end: HttpEnd, sent: Header[]): void {
+  #reportIfGone(end: HttpEnd, sent: Header[]): void {
     if (end.aborted || this.#closed.signal.aborted || this.#run.state !== 'ready') return;
     if (end.stage === 'TCP') this.#events.onLost(end.cause as string);
     else if (end.head?.status === 404 && sent.some(([name]) => name === 'Mcp-Session-Id')) this.#expire();
@@ -124,23 +127,23 @@ export class StreamableTransport implements Transport {
     this.stopListening();
     this.#listener = new AbortController();
     const { signal } = this.#listener;
-    if (!resume) this.#listenedTo = {};
+    if (!resume) this.#listenPosition = {};
     return new Promise((answered) => void this.#keepListening(signal, answered).then(answered));
   }
 
   async #keepListening(signal: AbortSignal, onHead: () => void): Promise<void> {
     for (let wasOpen = false; ; wasOpen = true) {
-      const call = this.#get(this.#listenedTo, { onHead });
+      const call = this.#get(this.#listenPosition, { onHead });
       signal.addEventListener('abort', call.abort);
       const end = await call.done;
       signal.removeEventListener('abort', call.abort);
-      this.#listenedTo = advance(this.#listenedTo, end);
+      this.#listenPosition = advance(this.#listenPosition, end);
       if (end.aborted) return;
       // A first GET may be refused with 404 only because the server has no such route.
       const status = end.head?.status;
       if (wasOpen && this.#run.sessionId !== undefined && (status === 404 || status === 400)) return this.#expire();
-      if (end.stage === 'TCP') return this.#judge(end, []);
-      if ((end.head && !streamed(end)) || !(await this.#pause(this.#listenedTo, signal))) return;
+      if (end.stage === 'TCP') return this.#reportIfGone(end, []);
+      if ((end.head && !isStream(end)) || !(await this.#pause(this.#listenPosition, signal))) return;
     }
   }
 

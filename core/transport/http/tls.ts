@@ -11,17 +11,19 @@ import { hostOf } from './route.ts';
 type TlsSettings = NonNullable<HttpConfig['tls']>;
 
 /** Node has it from 22.15. */
-const readsSystem = (): boolean => typeof tls.getCACertificates === 'function';
+const canReadSystemCas = (): boolean => typeof tls.getCACertificates === 'function';
 
-const usualAuthorities = (): readonly string[] =>
-  readsSystem() ? [...new Set([...tls.getCACertificates(), ...tls.getCACertificates('system')])] : tls.rootCertificates;
+const defaultCas = (): readonly string[] =>
+  canReadSystemCas()
+    ? [...new Set([...tls.getCACertificates(), ...tls.getCACertificates('system')])]
+    : tls.rootCertificates;
 
-let usualContext: tls.SecureContext | undefined;
+let defaultContext: tls.SecureContext | undefined;
 
 async function contextOf({ caFile, certFile, keyFile, fingerprint }: TlsSettings): Promise<tls.SecureContext> {
   if (!caFile && !certFile && !keyFile && !fingerprint) {
-    usualContext ??= tls.createSecureContext({ ca: readsSystem() ? [...usualAuthorities()] : undefined });
-    return usualContext;
+    defaultContext ??= tls.createSecureContext({ ca: canReadSystemCas() ? [...defaultCas()] : undefined });
+    return defaultContext;
   }
   if (keyFile && !certFile) throw new Error('A client key needs its certificate.');
   const own = caFile ? [await readPem(caFile, 'CERTIFICATE')] : [];
@@ -31,7 +33,7 @@ async function contextOf({ caFile, certFile, keyFile, fingerprint }: TlsSettings
     // OpenSSL skips an authority that it cannot parse, without a word.
     for (const authority of own) new X509Certificate(authority);
     // Loading the usual authorities takes tens of milliseconds, and a fingerprint needs none.
-    return tls.createSecureContext({ ca: fingerprint ? own : [...usualAuthorities(), ...own], cert, key });
+    return tls.createSecureContext({ ca: fingerprint ? own : [...defaultCas(), ...own], cert, key });
   } catch (error) {
     const files = [caFile, certFile, keyFile].filter(Boolean).join(', ');
     throw new Error(`The certificates cannot be used (${files}): ${messageOf(error)}.`);
@@ -56,7 +58,7 @@ function whyUntrusted(code: string, shown: X509Certificate, url: URL): string {
   if (code === 'CERT_NOT_YET_VALID') return `is not valid before ${shown.validFrom} (${code}).`;
   const what =
     code === 'DEPTH_ZERO_SELF_SIGNED_CERT' ? 'is self-signed' : `is from ${nameOf(shown.issuer)}, which is not trusted`;
-  const system = readsSystem()
+  const system = canReadSystemCas()
     ? ''
     : ` Node ${process.versions.node} cannot read the system's certificates; 22.15 and later can.`;
   return `${what} (${code}).${system}`;
@@ -71,7 +73,9 @@ export interface Peer {
   anonymous: boolean;
 }
 
-/** One server's TLS settings at work. */
+export type OpenSocket = { socket: Socket; description?: string };
+
+/** Applies one server's TLS settings. */
 export class Trust {
   readonly #settings: TlsSettings;
   readonly #contexts = new Map<string, Promise<tls.SecureContext>>();
@@ -92,7 +96,7 @@ export class Trust {
   }
 
   /** Gives the socket only once its certificate is checked, so that nothing can be sent before. */
-  async secure(plain: Socket, peer: Peer, limits: DialLimits): Promise<{ socket: Socket; description: string }> {
+  async secure(plain: Socket, peer: Peer, limits: DialLimits): Promise<OpenSocket> {
     const host = hostOf(peer.url);
     let socket: tls.TLSSocket | undefined;
     try {
@@ -127,14 +131,14 @@ export class Trust {
     const code = String(socket.authorizationError);
     const why = pinned ? 'is not the one that is trusted.' : whyUntrusted(code, shown, url);
     const cause = `the certificate of ${url.host} ${why}`;
-    const cure = /ALTNAME|EXPIRED|NOT_YET/.test(code)
+    const remedy = /ALTNAME|EXPIRED|NOT_YET/.test(code)
       ? 'Have a new one issued'
       : 'Give its authority as the CA file (--ca)';
     // The one fingerprint that can be trusted is the server's.
-    if (!isServer) throw new NetworkFailure('TLS', `${cause}\n${cure}.`);
+    if (!isServer) throw new NetworkFailure('TLS', `${cause}\n${remedy}.`);
     const advice = pinned
       ? `Trusted: ${trusted}\nShown:   ${fingerprint}`
-      : `${cure}, or trust just this certificate (--trust) by its SHA-256 fingerprint:\n${fingerprint}`;
+      : `${remedy}, or trust just this certificate (--trust) by its SHA-256 fingerprint:\n${fingerprint}`;
     const names = { subject: nameOf(shown.subject), issuer: nameOf(shown.issuer) };
     const certificate: Certificate = { host: url.host, ...names, validTo, fingerprint };
     throw new NetworkFailure('TLS', `${cause}\n${advice}`, certificate);

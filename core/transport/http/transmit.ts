@@ -1,11 +1,12 @@
-import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { messageOf } from '#core/base/display.ts';
+import type { NetworkStage } from '#core/protocol/events.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { formatHead, type Header, type HttpHead } from '#core/protocol/http-head.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { Recording } from '#core/trace/recording.ts';
 import type { Network } from './network.ts';
-import { NetworkFailure, type NetworkStage, requestFailure } from './network-failure.ts';
+import { NetworkFailure, requestFailure } from './network-failure.ts';
 import { recordBody } from './record-body.ts';
 
 export interface HttpRequest {
@@ -64,16 +65,11 @@ function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
 export const headersOf = ({ rawHeaders }: IncomingMessage): Header[] =>
   rawHeaders.flatMap((name, at): Header[] => (at % 2 === 0 ? [[name, rawHeaders[at + 1] as string]] : []));
 
-export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
-  Buffer.from(
-    formatHead(`HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`, headersOf(response)),
-    'latin1',
-  );
+const statusLineOf = ({ httpVersion, statusCode, statusMessage }: IncomingMessage): string =>
+  `HTTP/${httpVersion} ${statusCode} ${statusMessage}`;
 
-const awaitResponse = (outgoing: ClientRequest, url: URL): Promise<IncomingMessage | NetworkFailure> =>
-  new Promise((resolve) => {
-    outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
-  });
+export const responseHeadOf = (response: IncomingMessage): Uint8Array =>
+  Buffer.from(formatHead(statusLineOf(response), headersOf(response)), 'latin1');
 
 /** Sends one HTTP request and records both directions. */
 export function transmit(
@@ -109,7 +105,9 @@ export function transmit(
     const abort = (): void => void outgoing.destroy(new Error('closed by Sonde'));
     hooks.signal.addEventListener('abort', abort);
     outgoing.once('close', () => hooks.signal.removeEventListener('abort', abort));
-    const answer = awaitResponse(outgoing, url);
+    const answer = new Promise<IncomingMessage | NetworkFailure>((resolve) => {
+      outgoing.once('response', resolve).on('error', (error) => resolve(requestFailure(error, url)));
+    });
     if (hooks.signal.aborted) abort();
     else outgoing.end(body);
 
@@ -119,8 +117,7 @@ export function transmit(
       if (data) recording.note({ type: 'note', topic: 'certificate', text: `Not trusted: ${data.subject}`, data });
       return void Object.assign(end, { stage, cause });
     }
-    const startLine = `HTTP/${response.httpVersion} ${response.statusCode} ${response.statusMessage}`;
-    end.head = { startLine, status: response.statusCode, headers: headersOf(response) };
+    end.head = { startLine: statusLineOf(response), status: response.statusCode, headers: headersOf(response) };
     superseded = hooks.supersedes?.(end.head) ?? false;
     const aside = superseded ? FLAG.aside : flags & FLAG.aside;
     recording.append('in', 'head', responseHeadOf(response), { stream, flags: aside });

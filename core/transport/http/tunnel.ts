@@ -1,20 +1,17 @@
 import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { messageOf, oneLine } from '#core/base/display.ts';
+import { isSuccess } from '#core/protocol/http-head.ts';
 import { type DialLimits, stageOf } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { type ProxyServer, portOf } from './route.ts';
 
 /** Turns a socket to a proxy into one to the server. */
-export async function tunnel(
-  socket: Socket,
-  { authorization }: ProxyServer,
-  url: URL,
-  limits: DialLimits,
-): Promise<void> {
+export async function tunnel(socket: Socket, proxy: ProxyServer, url: URL, limits: DialLimits): Promise<void> {
+  const { authorization } = proxy;
   const authority = `${url.hostname}:${portOf(url)}`;
   const headers = { Host: authority, ...(authorization && { 'Proxy-Authorization': authorization }) };
-  const { statusCode = 0, statusMessage = '' } = await stageOf<IncomingMessage>(socket, limits, (resolve, reject) =>
+  const { statusCode, statusMessage = '' } = await stageOf<IncomingMessage>(socket, limits, (resolve, reject) =>
     request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket })
       .once('connect', resolve)
       .on('error', reject)
@@ -22,7 +19,7 @@ export async function tunnel(
   ).catch((error: unknown) => {
     throw new NetworkFailure('TCP', `the proxy did not answer CONNECT ${authority} (${messageOf(error)}).`);
   });
-  if (statusCode >= 200 && statusCode < 300) return;
+  if (isSuccess(statusCode)) return;
   socket.destroy();
   const advice =
     statusCode === 407 ? ' Give a user and password in its URL, as in http://USER:PASSWORD@HOST:PORT.' : '';

@@ -17,14 +17,11 @@ export interface ServerProcess {
   stdout: Readable;
   stderr: Readable;
   exited: Promise<Exit>;
-  /** Whether anything that it started is still running. */
-  lingers(): boolean;
-  signal(signal: 'SIGTERM' | 'SIGKILL'): void;
+  tree: Pick<ProcessTree, 'lingers' | 'signal'>;
 }
 
 async function startCommand(config: StdioConfig, inherited: NodeJS.ProcessEnv): Promise<ServerProcess> {
   const { child, file, envNames } = await launch(config, inherited);
-  const tree = new ProcessTree(child.pid as number);
   return {
     pid: child.pid,
     file,
@@ -33,8 +30,7 @@ async function startCommand(config: StdioConfig, inherited: NodeJS.ProcessEnv): 
     stdout: child.stdout as Readable,
     stderr: child.stderr as Readable,
     exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal }))),
-    lingers: () => tree.lingers,
-    signal: (signal) => tree.signal(signal),
+    tree: new ProcessTree(child.pid as number),
   };
 }
 
@@ -50,8 +46,7 @@ async function startThread(script: string, argv: string[]): Promise<ServerProces
     stdout: worker.stdout,
     stderr: worker.stderr,
     exited: new Promise((resolve) => worker.once('exit', (code) => resolve({ code, signal: null }))),
-    lingers: () => false,
-    signal: () => void worker.terminate(),
+    tree: { lingers: false, signal: () => void worker.terminate() },
   };
 }
 

@@ -130,13 +130,13 @@ export class StdioTransport implements Transport {
     // Once the leader is gone, what it left behind has no input to be closed.
     const steps = this.#hasExited ? (['SIGTERM', 'SIGKILL'] as const) : (['stdin', 'SIGTERM', 'SIGKILL'] as const);
     for (const step of steps) {
-      if (this.#hasExited && !server.lingers()) break;
+      if (this.#hasExited && !server.tree.lingers) break;
       this.#recording.note({ type: 'stop', step });
       if (step === 'stdin') server.stdin.end();
-      else server.signal(step);
+      else server.tree.signal(step);
       const deadline = performance.now() + (step === 'SIGKILL' ? SETTLE_MS : STOP_STEP_MS);
       await within(STOP_STEP_MS, server.exited);
-      while (step !== 'stdin' && server.lingers() && performance.now() < deadline) await delay(10);
+      while (step !== 'stdin' && server.tree.lingers && performance.now() < deadline) await delay(10);
     }
     await within(STOP_STEP_MS, this.#exitRecorded);
     if (server.pid !== undefined) this.#options.onProcess?.(server.pid, false);

@@ -1,8 +1,9 @@
 import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { isBase64 } from '#core/content/base64.ts';
 import { suggestFileName } from '#core/content/file-name.ts';
-import { bytesOf, decodeItem, isBase64 } from '#core/content/item.ts';
+import { bytesOf, decodeItem } from '#core/content/item.ts';
 import { runs } from '../runs.ts';
 
 describe('decodeItem', () => {

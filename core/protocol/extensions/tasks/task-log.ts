@@ -17,6 +17,13 @@ export interface Task {
   outcome?: Exchange;
 }
 
+function updateStatus(task: Task | undefined, state: unknown, frame: number): void {
+  const status = stringAt(state, 'status');
+  if (!task || status === undefined) return;
+  const message = stringAt(state, 'statusMessage');
+  Object.assign(task, { status: oneLine(status, 40), message: message && oneLine(message), frame });
+}
+
 /** The server's tasks, each with the call that began it. */
 export class TaskLog {
   readonly #byId = new Map<string | undefined, Task>();
@@ -31,7 +38,7 @@ export class TaskLog {
     if (event?.type === 'connect') this.#byId.clear();
     else if (kind === 'notification') {
       if (this.#byId.size === 0 || !TASK_NOTIFICATIONS.includes(method) || frame.direction !== 'in') return;
-      this.#update(this.#byId.get(stringAt(message, 'params', 'taskId')), message?.params, index);
+      updateStatus(this.#byId.get(stringAt(message, 'params', 'taskId')), message?.params, index);
     } else if (exchange?.direction !== 'out') return;
     else if (kind === 'request' && exchange.method.startsWith('tasks/')) {
       const task = this.#byId.get(exchange.subject);
@@ -46,25 +53,19 @@ export class TaskLog {
       const task = { id: created.taskId, call: exchange, status: '', frame: response, polls: 0, cancelAsked: false };
       this.#byId.set(task.id, task);
       this.#byExchange.set(exchange, task);
-      this.#update(task, created, response);
+      updateStatus(task, created, response);
+      return;
     }
-    const task = created ? undefined : this.of(exchange);
+    const task = this.of(exchange);
     if (!task) return;
     if (method === 'tasks/get') task.polls++;
     if (method === 'tasks/cancel') task.cancelAsked = exchange.state === 'ok';
-    if (method !== 'tasks/result') this.#update(task, objectAt(message, 'result'), response);
+    if (method !== 'tasks/result') updateStatus(task, objectAt(message, 'result'), response);
     if (method !== 'tasks/get' && method !== 'tasks/result') return;
     task.outcome ??= taskOutcome(task.call, exchange, message)?.exchange;
     if (task.outcome && !hasEnded(task.status)) {
       const failed = task.outcome.state === 'error' || task.outcome.toolError;
-      this.#update(task, { status: failed ? 'failed' : 'completed' }, response);
+      updateStatus(task, { status: failed ? 'failed' : 'completed' }, response);
     }
-  }
-
-  #update(task: Task | undefined, state: unknown, frame: number): void {
-    const status = stringAt(state, 'status');
-    if (!task || status === undefined) return;
-    const message = stringAt(state, 'statusMessage');
-    Object.assign(task, { status: oneLine(status, 40), message: message && oneLine(message), frame });
   }
 }
