@@ -16,7 +16,7 @@ const STORED: SettingSchemas = {
   roots: z.array(z.object({ uri: text, name: text.optional() })),
 };
 
-/** The members of an object that holds these settings: as Sonde stores them, or else as a scenario has them. */
+/** The zod shape of these settings: as stored, or with `inScenario` as written in a scenario. */
 export function shapeOf(settings: Setting[], inScenario?: Partial<SettingSchemas>): Record<string, z.ZodType> {
   const schemas = { ...STORED, ...inScenario };
   const shape = nested<z.ZodType>(

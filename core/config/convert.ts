@@ -88,7 +88,7 @@ function translate(text: string, origin: Origin): string {
   return translated + literal(text.slice(done));
 }
 
-/** Without the keys whose value is undefined or an empty object. */
+/** A deep copy without the keys whose value is undefined or an empty object. */
 export function pruned<Value extends object>(value: Value): Value {
   const entries = Object.entries(value).map(([key, item]) => [key, isObject(item) ? pruned(item) : item] as const);
   const kept = entries.filter(([, item]) => item !== undefined && !(isObject(item) && Object.keys(item).length === 0));

@@ -65,7 +65,7 @@ export async function listServers(configFile: string | undefined, machine: Machi
   return [file];
 }
 
-/** A server as its file has it, with nothing expanded. A saved server hides a host's of the same name. */
+/** A server as written in its file, unexpanded. A saved server hides a host's of the same name. */
 export async function lookUpServer(
   name: string,
   configFile: string | undefined,
@@ -79,7 +79,7 @@ export async function lookUpServer(
   return { config: server.config, prompts: file.inputs };
 }
 
-/** The server for `--server NAME [--config FILE]`, with its inputs answered. Throws if it cannot be reached as it is. */
+/** The server for `--server NAME [--config FILE]`, with its inputs answered. Throws if a value is missing. */
 export async function findServer(name: string, configFile?: string, options: FindOptions = {}): Promise<ServerConfig> {
   const { inputs = {}, ask, machine = thisMachine() } = options;
   const { config, prompts } = await lookUpServer(name, configFile, machine);

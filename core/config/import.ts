@@ -26,7 +26,7 @@ export interface InputPrompt {
 export interface ConfigFile {
   /** Absent for pasted text. */
   path?: string;
-  /** The host's name, when the place or the contents tell. */
+  /** The host's name, if the path or the contents identify it. */
   host?: string;
   error?: string;
   warnings: string[];
@@ -37,12 +37,12 @@ export interface ConfigFile {
 export interface Source {
   machine: Machine;
   path?: string;
-  /** Told from the path or the contents when left out. */
+  /** By default, detected from the path or the contents. */
   host?: Reader;
 }
 
 const ROOTS = [...new Set(HOSTS.map((host) => host.root))];
-/** Past this, a file was written by a program, and is not searched for slips of the hand. */
+/** A larger file was generated, so it is not checked for repeated names. */
 const LARGEST_HANDWRITTEN = 1_000_000;
 
 const slashed = (path: string): string => path.replaceAll('\\', '/');
@@ -88,7 +88,7 @@ function originOf({ machine, path }: Source, host: Reader): Origin {
   if (projectFile && slashed(path).endsWith(`/${projectFile}`)) {
     return { machine, host, folder: resolve(path.slice(0, -projectFile.length)), runsInFolder: () => true };
   }
-  // No host says where this file's servers run, so its own folder counts only if a script that it names is there.
+  // The working folder is unknown, so the file's own is used only if it holds a script that the entry names.
   const folder = dirname(path);
   return { machine, host, folder, runsInFolder: (config) => hasScriptIn(folder, config) };
 }

@@ -5,7 +5,6 @@ import { nameSuggestsSecret } from './secrets/names.ts';
 import { setSecret } from './secrets/store.ts';
 import type { ServerConfig } from './server-config.ts';
 
-/** A reference with no value yet. */
 export interface MissingReference {
   kind: 'env' | 'secret' | 'input';
   name: string;

@@ -7,7 +7,7 @@ import type { StdioConfig } from './server-config.ts';
 export const hasScriptIn = (folder: string, { command, args }: StdioConfig): boolean =>
   [command, ...args].some((word) => /\w[./\\]\w+$/.test(word) && !isAbsolute(word) && existsSync(join(folder, word)));
 
-/** Settings written in `folder`, made to mean the same from anywhere. */
+/** Makes paths that are relative to `folder` absolute. With `runsThere`, `folder` is the default `cwd`. */
 export function anchored(config: StdioConfig, folder: string, runsThere: boolean): StdioConfig {
   const anchor = (path?: string): string | undefined =>
     !path || isAbsolute(path) || /^(?:\$\{|~|[A-Za-z]:[\\/])/.test(path) ? path : join(literal(folder), path);

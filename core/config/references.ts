@@ -11,7 +11,7 @@ export interface PlacedReference extends Reference {
   place: string;
 }
 
-/** The kinds that have a meaning in a server's settings, and in a scenario's steps. Any other is plain text there. */
+/** The kinds that are expanded in a server's settings, and in a scenario's steps. Others stay as text. */
 const IN_SETTINGS: Reference['kind'][] = ['env', 'secret', 'file', 'input'];
 export const IN_STEPS: Reference['kind'][] = ['env', 'saved'];
 
@@ -21,7 +21,7 @@ const REFERENCE = /\$\{(\{*)(?:(env|secret|file|input):([^{}]+)|([A-Za-z_]\w*))\
 export const formatReference = ({ kind, name, fallback }: Reference): string =>
   `\${${kind === 'saved' ? '' : `${kind}:`}${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
 
-/** Rewrites each reference of those kinds, in one pass. An escaped one comes as its text alone. */
+/** Rewrites each reference of those kinds in one pass. `found` is undefined for an escaped one. */
 const rewrite = (text: string, kinds: string[], change: (match: string, found?: Reference) => string): string =>
   text.replace(REFERENCE, (match, braces: string, kind: Reference['kind'] = 'saved', body?: string, saved = '') => {
     if (!kinds.includes(kind)) return match;

@@ -27,7 +27,7 @@ export async function knownServers(): Promise<KnownServers> {
   };
 }
 
-/** As it would be stored: known fields only, none undefined, and no path that depends on where Sonde started. */
+/** The stored form: known fields only, none undefined, and no path relative to the current folder. */
 function normalized(config: ServerConfig): ServerConfig {
   const here = process.cwd();
   const placed = config.transport === 'stdio' ? anchored(config, here, hasScriptIn(here, config)) : config;
@@ -40,7 +40,7 @@ const isSameServer = (a: ServerConfig, b: ServerConfig): boolean =>
 const secretIdsIn = ({ saved, recent }: Settings): Set<string> =>
   new Set([...saved, ...recent.map(({ config }) => config)].flatMap(secretIdsOf));
 
-/** Changes the file, then brings the keychain into step with it. Gives the secrets that stayed in memory. */
+/** Changes the file, then updates the keychain to match. Returns the secrets that stayed in memory. */
 async function update(change: (settings: Settings) => Settings): Promise<string[]> {
   const [before, after] = (await changeSettings(change)).map(secretIdsIn) as [Set<string>, Set<string>];
   const inMemory: string[] = [];

@@ -14,7 +14,7 @@ const blankOut = (reference: Reference): string =>
 const isOnlyReferences = (blanked: string): boolean =>
   blanked.includes(BLANK) && blanked.replaceAll(BLANK, '').length < SHORTEST_SECRET;
 
-/** Replaces each credential that the settings spell out. */
+/** Replaces each credential that is written literally in the settings. */
 export function replaceSecrets<Config extends ServerConfig>(
   config: Config,
   replacement: (secret: Secret) => string,
@@ -36,7 +36,7 @@ export function replaceSecrets<Config extends ServerConfig>(
 
 export const variableNameFor = (name: string): string => name.replace(/\W+/g, '_').toUpperCase();
 
-/** Holds a value in memory and gives the reference that stands for it, as in `${secret:API_KEY.9f2c41d07be3}`. */
+/** Keeps a value in memory and returns a reference to it, as in `${secret:API_KEY.9f2c41d07be3}`. */
 export function referTo({ name, value }: Secret): string {
   const id = `${variableNameFor(name)}.${crypto.randomUUID().slice(-12)}`;
   holdSecret(id, value);
@@ -61,7 +61,6 @@ export async function revealSecrets(sealed: ServerConfig): Promise<{ config: Ser
 
 export const secretLabel = (id: string): string => id.replace(/\.[0-9a-f]+$/, '');
 
-/** The settings as they may be shown or printed. */
 export function maskSecrets<Config extends ServerConfig>(config: Config): Config {
   const masked = replaceSecrets(config, () => MASK);
   return substituteSettings(masked, ({ kind }) => (kind === 'secret' ? MASK : undefined));

@@ -26,7 +26,7 @@ export function settingsFor(transport: ServerConfig['transport']): Setting[] {
 
 export const settingIn = (config: object, { key }: Setting): unknown => at(config, ...key.split('.'));
 
-/** `entry` gives a setting's name and value, or nothing. The settings of a group's `member` go into an object of their own. */
+/** An object of the names and values that `entry` returns, nested under each group's `member`. */
 export function nested<Value>(
   settings: Setting[],
   entry: (setting: Setting) => [string, Value] | undefined,
@@ -42,7 +42,7 @@ export function nested<Value>(
   return whole;
 }
 
-/** The config with the given values laid over its own. A table gains rows, and a choice of `auto` is unset. */
+/** Overrides the config with the given values. Tables are merged, and a choice of `auto` unsets. */
 export function withSettings<Config extends ServerConfig>(
   config: Config,
   given: (setting: Setting) => unknown,
@@ -57,7 +57,7 @@ export function withSettings<Config extends ServerConfig>(
   return { ...(name !== undefined && { name }), transport, ...(faulty && { faulty }), ...values } as Config;
 }
 
-/** The words that give these settings on the command line. */
+/** These settings as command-line arguments. */
 export const optionWords = (config: ServerConfig, settings = settingsFor(config.transport)): string[] =>
   settings.flatMap((setting) => {
     const [option, value] = [setting.option?.split(' ')[0], settingIn(config, setting)];

@@ -3,7 +3,6 @@ export interface Root {
   name?: string;
 }
 
-/** What a setting of each type holds. */
 export interface SettingValues {
   text: string;
   secret: string;
@@ -28,21 +27,21 @@ export interface SettingSpec {
   label: string;
   /** For the option's help, the field's hint and the API's type. */
   about?: string;
-  /** As commander takes it. */
+  /** The option's flags, in commander's syntax. */
   option?: string;
-  /** In a scenario's `server`, where that is not its name. */
+  /** Its key in a scenario's `server`, if that differs from its name. */
   scenarioKey?: string;
   /** Only the window acts on it. */
   windowOnly?: true;
   required?: true;
   choices?: readonly string[];
-  /** Further values of the option and the scenario key, which leave it unset. */
+  /** An extra choice for the option and the scenario key, which leaves the setting unset. */
   auto?: string;
-  /** What holds while it is unset. */
+  /** Describes the default. */
   placeholder?: string;
-  /** Of a list or table: what one row is. */
+  /** The noun for one row of a list or table. */
   item?: string;
-  /** Of a table: what stands between a name and its value in the option. */
+  /** Separates a table row's name and value in the option. */
   separator?: '=' | ':';
 }
 
@@ -54,7 +53,7 @@ export type ValuesOf<Specs extends Record<string, SettingSpec>> = {
 
 export interface SettingGroup {
   server: 'stdio' | 'http' | 'any';
-  /** Its heading in the form and in --help. One without is always on view. */
+  /** The heading in the form and in --help. A group without one is always shown. */
   title?: string;
   /** The member of the config that holds its settings. */
   member?: string;

@@ -1,7 +1,7 @@
 import { REVISIONS } from '#core/protocol/revisions.ts';
 import type { SettingGroup, ValuesOf } from './setting.ts';
 
-// The one table of a server's settings.
+// Every server setting. Options, scenario keys, API types and form fields are derived from here.
 
 const STDIO = {
   command: { type: 'text', label: 'Command', required: true, placeholder: 'node' },

@@ -10,7 +10,7 @@ import type { HttpConfig, ServerConfig, StdioConfig } from './server-config.ts';
 
 export interface Snippet {
   host: string;
-  /** Where the host expects it. */
+  /** The file that the text belongs in. */
   file: string;
   text: string;
   /** What the user must fill in, and what this host has no setting for. */
@@ -46,7 +46,7 @@ function serialise(host: Host, name: string, entry: JsonObject, write: (referenc
   return host.format === 'toml' ? stringifyToml(document).trim() : JSON.stringify(document, null, 2);
 }
 
-/** A server as the host with this id would have it in its file. The text holds no credential. */
+/** The server's entry for that host's config file. The text holds no credential. */
 export function snippetFor(hostId: string, config: ServerConfig): Snippet {
   if (config.transport === 'demo') throw new Error('The demo server runs only inside Sonde.');
   const host = hostById(hostId);

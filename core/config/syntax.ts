@@ -1,7 +1,7 @@
 import { type ParseError, parse as parseJsonc, printParseErrorCode, visit } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 
-/** What people write in JSON, and some hosts refuse. */
+/** Departures from strict JSON, which some hosts refuse. */
 export type Leniency = 'comments' | 'trailing commas' | 'a byte-order mark';
 
 export interface ParsedConfig {

@@ -9,7 +9,7 @@ function defaultName(config: ServerConfig): string {
   return basename(scriptOrPackage ?? config.command);
 }
 
-/** What a trace says of its server. The environment and headers are left out. */
+/** The server as recorded in a trace, without its environment and headers. */
 export function describeTarget(config: ServerConfig, transport?: TransportKind): TraceTarget {
   const name = config.name ?? defaultName(config);
   if (config.transport === 'demo') return { name, transport: 'stdio', demo: config.faulty ? 'faulty' : 'clean' };

@@ -18,7 +18,7 @@ export function fromStandardBase64(text: string): Uint8Array | undefined {
 
 export const isBase64 = (text: string): boolean => fromStandardBase64(text) !== undefined;
 
-/** Also reads the dialects that `dialectOf` names. */
+/** Lenient: accepts the dialects that `dialectOf` names. */
 export const fromBase64 = (text: string): Uint8Array => Buffer.from(text.replace(DATA_PREFIX, ''), 'base64');
 
 /** How text that is not standard base64 departs from it, when a lenient decoder could still read it. */

@@ -4,9 +4,9 @@ import { typeFromOpening } from './format.ts';
 import type { TreeRow } from './layouts/layout.ts';
 import { looksLikeText } from './media-type.ts';
 
-// What a JSON string holds. `literal` is the string as sent, with its quotes.
+// Detects content embedded in a JSON string. `literal` is the string as sent, with its quotes.
 
-/** Of a longer string, only this much is looked at until it is opened. */
+/** Only this many bytes of a string are examined until it is opened. */
 const SAMPLE = 4096;
 
 /** Why the bytes are not one JSON value, or undefined when they are. */

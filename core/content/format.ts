@@ -1,7 +1,7 @@
 import { toText } from '#core/base/utf8.ts';
 import { isJsonType } from './media-type.ts';
 
-/** What content is, as far as choosing a view goes. */
+/** The kinds of content that decide the view. */
 export type Format =
   'json' | 'markdown' | 'csv' | 'html' | 'svg' | 'text' | 'image' | 'audio' | 'video' | 'pdf' | 'binary';
 

@@ -6,7 +6,6 @@ import { isTextType, looksLikeText, parseMediaType } from './media-type.ts';
 /** At most one of `text` and `bytes` is set; neither when the item has no body. */
 export interface DecodedItem {
   uri?: string;
-  /** As declared. */
   mimeType?: string;
   /** The member that held the body. */
   field?: 'text' | 'blob' | 'data';
@@ -24,7 +23,7 @@ function decodeBinary(field: 'blob' | 'data', encoded: string, mimeType: string 
   if (dialect) {
     const bytes = fromBase64(encoded);
     const { essence } = parseMediaType(mimeType);
-    // A word such as "not_found" is also URL-safe base64, of noise.
+    // A word such as "not_found" is also valid URL-safe base64, but decodes to noise.
     if (encoded.startsWith('data:') || (essence !== '' && !isTextType(essence)) || looksLikeText(bytes)) {
       const message = `"${field}" is not standard base64: it ${dialect}. Sonde decoded it, but clients may not.`;
       return { bytes, problem: { kind: 'not-base64', message } };
@@ -35,7 +34,7 @@ function decodeBinary(field: 'blob' | 'data', encoded: string, mimeType: string 
   return { text: encoded, problem: { kind: 'not-base64', message } };
 }
 
-/** What one resource contents item, or one content block (text, image, audio, embedded resource), holds. */
+/** Decodes a resource contents item or a content block (text, image, audio, embedded resource). */
 export function decodeItem(item: unknown): DecodedItem {
   const holder = objectAt(item, 'resource') ?? item;
   const mimeType = stringAt(holder, 'mimeType');

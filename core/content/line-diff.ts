@@ -15,11 +15,11 @@ export interface LineDiff {
   coarse: boolean;
 }
 
-const LINES_A_STEP = 4096;
+const LINES_PER_STEP = 4096;
 /** Myers' algorithm is quadratic in the edits, so each use of it is bounded, and so is their sum. */
 const MYERS = { maxEditLength: 1000, timeout: 100 };
 const MYERS_BUDGET_MS = 3000;
-/** The library looks at every line before its clock starts, so a longer region is first cut at its anchors. */
+/** `diffArrays` reads every line before its timeout starts, so a longer region is first split at anchors. */
 const LONGEST_DIRECT = 20_000;
 
 function trimmed<Line>(before: ArrayLike<Line>, after: ArrayLike<Line>, region: Change): Change {
@@ -61,7 +61,7 @@ function myers({ before, after }: Numbered, region: Change): Change[] | undefine
 const NOWHERE = -1;
 const REPEATED = -2;
 
-/** The lines of a region as numbers, which compare faster than text. Outside the region they mean nothing. */
+/** A region's lines as numbers, which compare faster than text. Entries outside the region are unset. */
 interface Numbered {
   /** Where each line first occurs in the earlier text, or NOWHERE. */
   before: Int32Array;
@@ -83,7 +83,7 @@ function* numbered(beforeLines: readonly string[], afterLines: readonly string[]
     if (first === undefined) numbers.set(beforeLines[at] as string, at);
     else places[first] = REPEATED;
     before[at] = first ?? at;
-    if (at % LINES_A_STEP === 0) yield;
+    if (at % LINES_PER_STEP === 0) yield;
   }
   for (let at = region.afterStart; at < after.length; at++) {
     const number = numbers.get(afterLines[at] as string) ?? NOWHERE;
@@ -92,7 +92,7 @@ function* numbered(beforeLines: readonly string[], afterLines: readonly string[]
       places[number] = places[number] === NOWHERE ? at : REPEATED;
       kept[number] = 1;
     }
-    if (at % LINES_A_STEP === 0) yield;
+    if (at % LINES_PER_STEP === 0) yield;
   }
   return { before, after, places, kept };
 }
@@ -115,7 +115,7 @@ interface Anchor {
 function* anchors({ places }: Numbered): Work<Anchor[]> {
   const piles: Anchor[] = [];
   for (let from = 0; from < places.length; from++) {
-    if (from % LINES_A_STEP === 0) yield;
+    if (from % LINES_PER_STEP === 0) yield;
     const to = places[from] as number;
     if (to < 0) continue;
     let [low, high] = [0, piles.length];

@@ -13,7 +13,7 @@ export const isTextType = (essence: string): boolean =>
 
 const SAMPLE = 4096;
 
-/** Whether the bytes begin as UTF-8 text does: well formed, and with no control character that text never has. */
+/** Whether the bytes start with valid UTF-8 that has no control character unknown in text. */
 export function looksLikeText(bytes: Uint8Array): boolean {
   const sample = bytes.subarray(0, SAMPLE);
   if (sample.some((byte) => byte < 0x07)) return false;

@@ -9,13 +9,13 @@ import type { Run } from './run.ts';
 
 export interface ListPage {
   frame: number;
-  /** Of the entries, in the frame's payload. */
+  /** Where the entries are in the frame's payload. */
   path: JsonPath;
   /** The position of its first entry in the whole list. */
   first: number;
 }
 
-/** One walk through the pages of a list. */
+/** One pass through the pages of a list. */
 export interface Listing {
   /** As sent, bad ones included. */
   entries: unknown[];
@@ -25,27 +25,25 @@ export interface Listing {
   problem?: { cause: string; frame: number; code?: number };
   /** The request for its latest page. */
   last: Exchange;
-  /** The cursor that the next request should carry. */
   nextCursor?: string;
   /** One for each page so far, to detect a loop. */
   signatures: Set<string>;
 }
 
-/** Where a list lies in the trace, without its entries. */
+/** A listing without its entries. */
 export type ListPages = Pick<Listing, 'pages' | 'state' | 'problem'>;
 
 export interface CatalogueList {
-  /** The newest walk, which may be under way. */
+  /** The newest listing, which may still be loading. */
   latest?: Listing;
   /** What to show: a list stays up while it is fetched again. */
   shown?: Listing;
-  /** The one shown before it, to tell what changed. */
+  /** The listing shown before, for comparison. */
   before?: Listing;
-  /** The server has announced a change since the newest walk began. */
+  /** The server has announced a change since `latest` began. */
   stale?: boolean;
 }
 
-/** Where an entry of a listing was sent. */
 export function locateEntry(listing: Listing, position: number): { frame: number; path: JsonPath } {
   const page = listing.pages.findLast(({ first }) => first <= position) as ListPage;
   return { frame: page.frame, path: [...page.path, position - page.first] };
@@ -79,7 +77,7 @@ const pastLimit = (limit: number, unit: string): string =>
 /** The lists, put together from the requests in the trace, whoever sent them. */
 export class Catalogue {
   readonly lists = forEachList((): CatalogueList => ({}));
-  /** The last complete walk of each list on each connection, or else the last that was tried. */
+  /** Per connection, each list's last complete listing, or else its last attempt. */
   readonly byRun = new Map<Run, Partial<Record<ListName, ListPages>>>();
   readonly #listings = new WeakMap<Exchange, Listing>();
 
@@ -110,7 +108,7 @@ export class Catalogue {
       list.stale = false;
       if (!list.shown?.pages.length) list.shown = list.latest;
     } else if (list.latest?.state !== 'loading' || cursor !== list.latest.nextCursor) return;
-    // Two clients of a tap may walk the same list at once.
+    // Two clients of a tap may page through the same list at once.
     else if (list.latest.last.state === 'pending' || list.latest.last.client !== exchange.client) return;
     list.latest.last = exchange;
     this.#listings.set(exchange, list.latest);

@@ -9,7 +9,7 @@ import type { HttpStream } from './parsed-frame.ts';
 import { isModern } from './revisions.ts';
 import type { Run } from './run.ts';
 
-// The sentences that say why something failed or is still waiting.
+// Messages that say why a request failed or is still waiting.
 
 export const describeExit = ({ code, signal }: EventOf<'exit'>): string =>
   signal ? `The server was ended by ${signal}` : `The server exited with code ${code}`;
@@ -79,6 +79,6 @@ export function silenceHint(exchange: Exchange): string | undefined {
   return undefined;
 }
 
-/** A few words for a request that got no JSON-RPC reply. */
+/** A short label for a request that got no JSON-RPC reply. */
 export const nameOfLoss = ({ status = 0 }: Pick<Exchange, 'status'>): string =>
   status >= 300 ? `HTTP ${status}` : 'No reply';

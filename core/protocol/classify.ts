@@ -12,7 +12,7 @@ import { parseSseEvent } from './sse-event.ts';
 const NONE = [] as const;
 const MESSAGE_KINDS = new Set<Kind>(['request', 'notification', 'result', 'error']);
 
-function takeValue(parsed: ParsedFrame, value: unknown): void {
+function setValue(parsed: ParsedFrame, value: unknown): void {
   parsed.value = value;
   parsed.kind = kindOf(value);
   parsed.message = MESSAGE_KINDS.has(parsed.kind) ? (value as JsonObject) : undefined;
@@ -29,7 +29,7 @@ function classifyPayload(parsed: ParsedFrame): void {
   const { value, problem } =
     frame.flags & FLAG.truncated ? { value: undefined, problem: 'it is too large' } : parsePayload(payload);
   parsed.problem = problem;
-  // An event that the stream cut short is never dispatched, as the HTML standard has it.
+  // The HTML standard never dispatches an unterminated event.
   const undelivered = frame.channel === 'sse' && (frame.flags & FLAG.unterminated || parsed.sse?.event === 'endpoint');
   if (frame.flags & FLAG.aside || undelivered) {
     parsed.kind = 'data';
@@ -37,17 +37,17 @@ function classifyPayload(parsed: ParsedFrame): void {
     return;
   }
   if (problem) parsed.kind = 'junk';
-  else takeValue(parsed, value);
+  else setValue(parsed, value);
   if (frame.channel !== 'body' || frame.direction !== 'in' || parsed.kind === 'batch') return;
-  // Only a successful reply to a request has to be a message. Elsewhere a body may be any page.
-  const messageDue =
+  // Only a 2xx response to a request must be a message. Any other body may be a web page.
+  const needsMessage =
     isSuccess(stream?.response?.status) && stream?.exchanges.length && parsed.run.target.transport !== 'sse';
-  if (!messageDue && !(isObject(value) && 'jsonrpc' in value && parsed.message)) {
+  if (!needsMessage && !(isObject(value) && 'jsonrpc' in value && parsed.message)) {
     Object.assign(parsed, { kind: 'data', message: undefined, method: undefined });
   }
 }
 
-/** Parses a frame, once. What depends on earlier frames is left for the model to fill in. */
+/** Parses a frame. The model fills in the members that depend on earlier frames. */
 export function classify(frame: Frame, index: number, run: Run, stream: HttpStream | undefined): ParsedFrame {
   const parsed: ParsedFrame = {
     index,
@@ -93,10 +93,9 @@ export function classify(frame: Frame, index: number, run: Run, stream: HttpStre
   return parsed;
 }
 
-/** One message of a batch. */
 export function batchPart(batch: ParsedFrame, value: unknown, path: JsonPath): ParsedFrame {
   const part: ParsedFrame = { ...batch, path, exchange: undefined, settled: NONE };
-  takeValue(part, value);
+  setValue(part, value);
   if (part.kind === 'batch') part.kind = 'invalid';
   return part;
 }

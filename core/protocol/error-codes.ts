@@ -21,7 +21,7 @@ export interface ErrorMeaning {
 export const notFoundCode = (revision: Revision | undefined): number =>
   isModern(revision) ? CODE.invalidParams : CODE.resourceNotFound;
 
-const FIXED = new Map<number, [name: string, meaning: string]>([
+const STANDARD = new Map<number, [name: string, meaning: string]>([
   [CODE.parseError, ['Parse error', 'The server could not read the message as JSON.']],
   [CODE.invalidRequest, ['Invalid request', 'The server did not take the message for a valid request at this point.']],
   [CODE.methodNotFound, ['Method not found', 'The server has no handler for this method.']],
@@ -44,7 +44,7 @@ const MODERN = new Map<number, [name: string, meaning: string]>([
   ],
 ]);
 
-function readErrorMeaning(code: number, revision: Revision | undefined): ErrorMeaning | undefined {
+function explainReadError(code: number, revision: Revision | undefined): ErrorMeaning | undefined {
   const rule = `In ${revision ?? 'revisions up to 2025-11-25'} a missing resource is ${notFoundCode(revision)}`;
   if (code === CODE.internalError) {
     return { name: 'Internal error', meaning: `The server claims that it broke. ${rule}.` };
@@ -58,7 +58,6 @@ function readErrorMeaning(code: number, revision: Revision | undefined): ErrorMe
       };
 }
 
-/** What a code, as sent, means for this method in this revision. */
 export function explainError(
   code: number | undefined,
   method: string | undefined,
@@ -67,7 +66,7 @@ export function explainError(
   if (code === undefined || !Number.isInteger(code)) {
     return { name: 'Malformed error', meaning: 'An error must have an integer code.' };
   }
-  const ofRead = method === 'resources/read' ? readErrorMeaning(code, revision) : undefined;
+  const ofRead = method === 'resources/read' ? explainReadError(code, revision) : undefined;
   if (ofRead) return ofRead;
   if (code === CODE.resourceNotFound) {
     const meaning = isModern(revision)
@@ -79,7 +78,7 @@ export function explainError(
     const meaning = 'The user must first visit the address in data.elicitations. Only 2025-11-25 has this code.';
     return { name: 'URL elicitation required', meaning };
   }
-  const known = FIXED.get(code) ?? (revision && !isModern(revision) ? undefined : MODERN.get(code));
+  const known = STANDARD.get(code) ?? (revision && !isModern(revision) ? undefined : MODERN.get(code));
   if (known) return { name: known[0], meaning: known[1] };
   const expected = method === 'resources/read' ? ` A missing resource would be ${notFoundCode(revision)}.` : '';
   return code <= -32000 && code >= -32768

@@ -14,7 +14,7 @@ export interface TraceTarget {
   demo?: 'clean' | 'faulty';
 }
 
-/** `fallback` goes on with the same handshake after a probe; the others begin a new one. */
+/** `fallback` continues the handshake after a probe; the others begin a new one. */
 export type ConnectReason = 'open' | 'restart' | 'reconnect' | 'expired' | 'fallback';
 
 export type NetworkStage = 'DNS' | 'TCP' | 'TLS' | 'HTTP';
@@ -29,19 +29,19 @@ export type TraceEvent =
       reason: ConnectReason;
       pinned?: Revision;
       manual?: boolean;
-      /** The client is somebody else's host. */
+      /** The client is a third-party host, seen through a tap. */
       tap?: boolean;
     }
   | { type: 'spawn'; pid?: number; file: string; envNames: string[] }
   | { type: 'socket'; stream: number; address: string; detail?: string }
-  /** Bytes that have waited on stdout for a line feed. They become a frame when it comes. */
+  /** Bytes on stdout that still lack a line feed, so are not a frame yet. */
   | { type: 'partial-line'; size: number }
   | { type: 'stop'; step: 'streams' | 'stdin' | `SIG${string}` }
   | { type: 'exit'; code: number | null; signal: string | null }
   | {
       type: 'stream-end';
       stream: number;
-      /** Why it broke, when it did not end in order. */
+      /** Why the stream broke. Absent after a normal end. */
       cause?: string;
       /** The stage that failed, when no response head came. */
       stage?: NetworkStage;
@@ -49,11 +49,11 @@ export type TraceEvent =
       /** Its request stays open, to be resumed or sent again. */
       continues?: boolean;
     }
-  /** This GET stream carries on the response to the request in that frame. */
+  /** This GET stream resumes the response to the request in frame `request`. */
   | { type: 'resume'; stream: number; request: number }
-  /** The client stopped waiting for the request in that frame. */
+  /** The client stopped waiting for the request in frame `request`. */
   | { type: 'give-up'; request: number; cause: string; timedOut?: boolean }
-  /** A handshake step that is no MCP message, such as one of sign-in. A later one of that name settles it. */
+  /** A handshake step that is not an MCP message, as in sign-in. A later event with its name ends it. */
   | { type: 'step'; name: string; state: StepState; detail?: string }
   | { type: 'failure'; cause: string; reconnecting?: boolean }
   | { type: 'close' }

@@ -28,7 +28,7 @@ export interface Progress {
 
 /** A request, from either side, and what became of it. */
 export interface Exchange {
-  /** Its position among the trace's exchanges. */
+  /** Index in `Pairing.exchanges`. */
   ordinal: number;
   run: Run;
   direction: 'out' | 'in';
@@ -43,19 +43,18 @@ export interface Exchange {
   request: number;
   response: number;
   end: number;
-  /** Where the reply lies in its frame: empty, but in a batch. */
+  /** The reply's path in its frame: empty except in a batch. */
   responsePath: JsonPath;
   stream: number;
-  /** Those of the request frame; `probe` is also set on any `server/discover` that detects the revision. */
+  /** The request frame's flags, plus `probe` on a `server/discover` that detects the revision. */
   flags: number;
   state: ExchangeState;
-  /** The HTTP status of its response. */
   status: number | undefined;
   /** Set when it is lost or cancelled. */
   loss: LossReason | undefined;
   /** The error code as sent, when it is a number. */
   code: number | undefined;
-  /** The error's message, why it was lost, or why Sonde went no further with its rounds or task. */
+  /** The error's message, the cause of the loss, or why Sonde abandoned its rounds or task. */
   cause: string | undefined;
   /** The result has `isError`. */
   toolError: boolean;
@@ -63,7 +62,7 @@ export interface Exchange {
   interim: boolean;
   progressToken: unknown;
   progress: Progress | undefined;
-  /** The attempt or round that this one carries on, and the one that carries it on. */
+  /** The earlier attempt or round of the same request; `next` is the later one. */
   continues: Exchange | undefined;
   next: Exchange | undefined;
   /** The client's last request before it with the same method and subject. */
@@ -72,11 +71,11 @@ export interface Exchange {
 
 export const lastRoundOf = (exchange: Exchange): Exchange => (exchange.next ? lastRoundOf(exchange.next) : exchange);
 
-/** A probe that is refused has only been answered, so it has not failed. */
+/** A refused probe is not a failure: the refusal is its answer. */
 export const hasFailed = ({ flags, state, toolError }: Exchange): boolean =>
   !(flags & FLAG.probe) && (state === 'error' || state === 'lost' || toolError);
 
-/** The last exchange before it, of the same method and subject, that gave a final result. */
+/** The latest earlier exchange with the same method and subject that has a final result. */
 export function resultBefore({ previous }: Exchange): Exchange | undefined {
   let each = previous;
   while (each && (each.state !== 'ok' || each.interim)) each = each.previous;

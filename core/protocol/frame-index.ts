@@ -5,7 +5,7 @@ import type { ParsedFrame } from './parsed-frame.ts';
 
 const LONGEST_NAME = 2000;
 
-/** What is known of every frame without reading it: 32 bytes each. Columns hold positions in the constant lists. */
+/** Metadata of every frame, 32 bytes each. Directions, channels and kinds are stored as indexes. */
 export class FrameIndex {
   readonly times = new Column(Float64Array);
   readonly sizes = new Column();
@@ -14,7 +14,7 @@ export class FrameIndex {
   readonly channels = new Column(Uint8Array);
   readonly kinds = new Column(Uint8Array);
   readonly flags = new Column(Uint8Array);
-  /** For a reply, those of its request. */
+  /** A reply has its request's method and subject. */
   readonly methods = new TextColumn();
   readonly subjects = new TextColumn();
   /** The ordinal of the exchange that the frame belongs to, or -1. */
@@ -28,7 +28,7 @@ export class FrameIndex {
   add({ frame, kind, method, message, exchange }: ParsedFrame): void {
     const at = this.length;
     for (const column of this.#numeric) column.extend();
-    // One store for each column, as a store that meets several kinds of array is many times slower.
+    // One assignment per column: a shared one would see several array types, which V8 runs much slower.
     this.times.values[at] = frame.time;
     this.sizes.values[at] = frame.bytes.length;
     this.streams.values[at] = frame.stream;

@@ -1,4 +1,4 @@
-/** `out` runs from client to server. `local` is what Sonde saw happen or did. */
+/** `out` is client to server. `local` is an event in Sonde itself. */
 export const DIRECTIONS = ['out', 'in', 'local'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
@@ -16,7 +16,7 @@ export const FLAG = {
   redacted: 2,
   /** HTTP traffic that is not MCP: sign-in, or a reply after which the request is sent again. */
   aside: 4,
-  /** Sent to find something out, so a refusal is an answer and not an error. */
+  /** Sent to test the server, so a refusal is not an error. */
   probe: 8,
   /** Composed by the user or broken on purpose; the server is not to blame for what follows. */
   irregular: 16,
@@ -29,7 +29,7 @@ export interface Frame {
   time: number;
   direction: Direction;
   channel: Channel;
-  /** Numbers the HTTP request and its response; 0 elsewhere. */
+  /** Identifies an HTTP request and its response; 0 outside HTTP. */
   stream: number;
   flags: number;
   bytes: Uint8Array;
@@ -43,7 +43,7 @@ export const KINDS = [
   'batch',
   /** JSON, but no JSON-RPC message. */
   'invalid',
-  /** Not JSON, where a message was due. */
+  /** Not JSON, where a message was expected. */
   'junk',
   'blank',
   /** A body or event that is not meant to be a message: an error page, a comment, OAuth traffic. */

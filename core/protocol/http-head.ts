@@ -2,11 +2,10 @@ export type Header = [name: string, value: string];
 
 export interface HttpHead {
   startLine: string;
-  /** Of a request. */
+  /** Only in a request, like `target`. */
   method?: string;
-  /** Of a request: the path and query. */
+  /** The path and query. */
   target?: string;
-  /** Of a response. */
   status?: number;
   /** In order, with their letter case and repeats. */
   headers: Header[];

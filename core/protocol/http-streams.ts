@@ -14,7 +14,7 @@ export interface HttpFrames {
   responseHead: number;
   responseBody: number;
   last: number;
-  /** The frame that stands for them all: the message that was sent, or else the request's head. */
+  /** The frame that represents the group: the message sent, or else the request's head. */
   lead: number;
   method: string | undefined;
   status: number | undefined;
@@ -25,7 +25,7 @@ function addressOf(address: string, { target = '/' }: HttpHead): string {
   return url ? url.pathname + url.search : address;
 }
 
-/** On HTTP+SSE a client is known by the address that its `endpoint` event told it to post to. */
+/** On HTTP+SSE, a client is identified by the address in its `endpoint` event. */
 function clientOf({ tap, target }: Run, head: HttpHead): string {
   if (!tap) return '';
   return (target.transport === 'sse' ? addressOf('', head) : headerOf(head, 'mcp-session-id')) ?? '';

@@ -1,6 +1,5 @@
 import { at, type JsonObject, objectAt } from '#core/base/json/value.ts';
 
-/** What the fields of a form elicitation hold before anyone fills them in. */
 export const formDefaults = (requestedSchema: unknown): JsonObject =>
   Object.fromEntries(
     Object.entries(objectAt(requestedSchema, 'properties') ?? {}).flatMap(([name, field]) => {
@@ -11,7 +10,7 @@ export const formDefaults = (requestedSchema: unknown): JsonObject =>
 
 export const SAMPLING_REJECTED = { code: -1, message: 'User rejected sampling request' };
 
-/** A sampling result in which a person stands in for the model. */
+/** A sampling result whose text the user typed. */
 export const sampledText = (text: string): JsonObject => ({
   role: 'assistant',
   content: { type: 'text', text },

@@ -41,13 +41,12 @@ export const describeEnd = (exchange: Exchange): string =>
     ? `Error ${exchange.code ?? 'without a code'}: ${exchange.cause}`
     : (exchange.cause ?? 'Cancelled.');
 
-/** With the versions that the server names, if it does. */
+/** `describeEnd`, plus the versions that the error lists as supported. */
 export function describeHandshakeEnd(exchange: Exchange, reply: unknown): string {
   const offered = arrayAt(reply, 'error', 'data', 'supported')?.filter((version) => typeof version === 'string');
   return describeEnd(exchange) + (offered?.length ? `\nThe server speaks ${oneLine(offered.join(', '))}.` : '');
 }
 
-/** The run that a `connect` event begins. */
 export function runFrom(event: EventOf<'connect'>, index: number, last: Run | undefined): Run {
   const run = newRun(index, event.target, event.reason);
   Object.assign(run, { pinned: event.pinned, manual: event.manual === true, tap: event.tap === true });
@@ -73,7 +72,7 @@ function onHandshakeSettled(parsed: ParsedFrame, exchange: Exchange): void {
   const { run } = parsed;
   const step = run.steps.find((each) => each.frame === exchange.request);
   if (!step) return;
-  // A request that was sent while the probe waited shared that wait, which should be counted once.
+  // An `initialize` sent while the probe was pending must not count the probe's time as its own.
   const queued = exchange.method === 'server/discover' ? waitingStep(run, 'initialize') : undefined;
   if (queued) queued.start = parsed.frame.time;
   const result = parsed.message?.result;
@@ -156,7 +155,7 @@ function onEvent(parsed: ParsedFrame, event: TraceEvent): void {
       break;
     case 'exit':
       if (run.state !== 'failed' && wasAskedToStop(run, event.signal)) run.state = 'closed';
-      // Dying on the probe is the client's to judge: it starts the server again.
+      // An exit during the probe is not a failure: the client restarts the server.
       else if (isLive(run) && !(run.state === 'connecting' && parsed.settled.some(({ flags }) => flags & FLAG.probe))) {
         failRun(parsed, exitCause(event, run));
       }
@@ -185,14 +184,13 @@ function onHead(parsed: ParsedFrame): void {
     finishStep(parsed, waitingStep(run, 'connect'), 'ok');
     if (stream.sent?.method === 'initialize') run.sessionId = headerOf(head, 'mcp-session-id');
   }
-  // Some servers send no head before their first event, so the stream counts as open until one says otherwise.
+  // Some servers send no head before their first event, so the stream counts as open until it is refused.
   if (isStandaloneGet(parsed)) {
     const refused = stream.response && !(isSuccess(stream.response.status) && isEventStream(stream.response));
     run.getStream = refused ? 'unavailable' : 'open';
   }
 }
 
-/** Keeps the state of the run in step with its frames. */
 export function followLifecycle(parsed: ParsedFrame): void {
   const { run, kind, frame } = parsed;
   if (kind === 'stderr') {

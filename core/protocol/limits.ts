@@ -1,4 +1,4 @@
-/** What Sonde refuses to go past. docs/security.md states them. */
+/** Documented in docs/security.md. */
 export const LIMITS = {
   messageBytes: 384 * 2 ** 20,
   nesting: 500,

@@ -5,7 +5,6 @@ import type { Run } from './run.ts';
 
 export interface ManualStep {
   text: string;
-  /** What may be sent next. */
   choices: { method: string; revision: Revision }[];
 }
 

@@ -8,28 +8,27 @@ import { parseSseEvent } from './sse-event.ts';
 
 const NOTHING = new Uint8Array();
 
-/** The part of a frame that would be JSON. */
+/** The part of a frame that should be JSON. */
 export const payloadOf = (channel: Channel, bytes: Uint8Array): Uint8Array =>
   withoutBom(channel === 'sse' ? (parseSseEvent(bytes).data ?? NOTHING) : bytes);
 
 export interface ParsedPayload {
   value?: unknown;
-  /** Why there is no value. */
   problem?: string;
 }
 
-/** The first bytes of JSON values. Testing them spares a flood of log lines an exception each. */
+/** Bytes that can start a JSON value. Checking first avoids an exception for each log line. */
 const JSON_START = new Set(Array.from('{["-0123456789tfn', (character) => character.charCodeAt(0)));
 
-/** Scanning the start refuses a run of brackets unparsed. For the rest of a large message, its value is quicker to go through. */
+/** This many bytes are checked for depth before parsing. Beyond them, checking the parsed value is faster. */
 const SCANNED_BYTES = 16 * 1024;
 const TOO_DEEP: ParsedPayload = { problem: `it nests deeper than the limit of ${LIMITS.nesting} levels` };
 
-function holdsDeeperThan(value: unknown, levels: number): boolean {
+function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
-  if (Array.isArray(value)) return value.some((item) => holdsDeeperThan(item, levels - 1));
-  for (const name in value) if (holdsDeeperThan((value as JsonObject)[name], levels - 1)) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, levels - 1));
+  for (const name in value) if (isDeeperThan((value as JsonObject)[name], levels - 1)) return true;
   return false;
 }
 
@@ -39,7 +38,7 @@ export function parsePayload(payload: Uint8Array): ParsedPayload {
   if (nestsDeeperThan(start, LIMITS.nesting)) return TOO_DEEP;
   try {
     const value: unknown = JSON.parse(toText(payload));
-    return payload.length > SCANNED_BYTES && holdsDeeperThan(value, LIMITS.nesting) ? TOO_DEEP : { value };
+    return payload.length > SCANNED_BYTES && isDeeperThan(value, LIMITS.nesting) ? TOO_DEEP : { value };
   } catch (error) {
     return { problem: `it is not valid JSON (${messageOf(error)})` };
   }

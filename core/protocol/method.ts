@@ -11,20 +11,19 @@ export interface ExampleValues {
   toolArguments: JsonObject;
   prompt: string;
   promptArguments: JsonObject;
-  /** Of the client's last request. */
+  /** The id of the client's last request. */
   requestId: unknown;
 }
 
-/** What Sonde knows of a request or notification. */
 export interface Method {
   from: 'client' | 'server' | 'both';
   /** The first and last revision in which the console offers it to the client. */
   since?: Revision;
   until?: Revision;
-  /** The parameter that says what it is about, which the `Mcp-Name` header mirrors. */
+  /** The parameter that the `Mcp-Name` header mirrors. */
   subject?: string;
   handshake?: true;
-  /** Its reply comes only when it is ended. */
+  /** The request is answered only when it ends, like a subscription. */
   staysOpen?: true;
   /** It changes nothing, so it may be sent again in a new session. */
   repeatable?: true;
@@ -34,12 +33,12 @@ export interface Method {
   toolResult?: true;
   /** The client capability that a server needs in order to send it. */
   capability?: string;
-  /** Its params, and the client's result, as the console offers them. */
+  /** Example params and an example client result, for the console. */
   example?(values: ExampleValues): JsonObject;
   exampleResult?: JsonObject;
 }
 
-/** Adds to the protocol. From 2026-07-28 on, the client declares it by its id. */
+/** From 2026-07-28 on, the client declares an extension by its id. */
 export interface Extension {
   id: string;
   methods: Record<string, Method>;

@@ -43,7 +43,7 @@ export class TraceModel {
   readonly #batches = new Map<number, Exchange[]>();
   #observers: Observer[] = [];
 
-  /** Calls `observer` for each further frame, after the model has taken it in. It must not add frames itself. */
+  /** Calls `observer` for each new frame, after the model is updated. It must not add frames. */
   observe(observer: Observer): () => void {
     this.#observers = [...this.#observers, observer];
     return () => {
@@ -51,7 +51,7 @@ export class TraceModel {
     };
   }
 
-  /** Of a batch's exchanges, the one that says most: one that failed, or else one that is pending. */
+  /** For a batch, prefers an exchange that failed, then any that is not ok. */
   exchangeOf(frame: number): Exchange | undefined {
     const ordinal = this.frames.exchanges.get(frame);
     if (!(ordinal >= 0)) return undefined;

@@ -14,13 +14,13 @@ import { OpenRounds } from './rounds.ts';
 import { wasAskedToStop } from './run.ts';
 
 const WHOLE_FRAME = [] as const;
-/** Stands in for the method of a line that was no message, once an error has answered it. */
+/** The method recorded for a malformed line that an error has answered. */
 const MALFORMED = '(malformed)';
 const MAX_MALFORMED = 1000;
 
 const topicOf = (method: string, subject: string | undefined): string => `${method} ${subject ?? ''}`;
 
-/** One client's requests and the server's to it, by id, as both sides choose ids; and its own by progress token. */
+/** One client's requests by id, per direction as each side chooses its own ids, and by progress token. */
 type Ids = Record<'out' | 'in' | 'progress', Map<unknown, Exchange>>;
 
 /** Pairs replies with requests, by client, direction and typed id, and ends the requests that can get none. */
@@ -30,7 +30,7 @@ export class Pairing {
   readonly #idsByClient = new Map<string, Ids>();
   readonly #latest = new Map<string, Exchange>();
   readonly #rounds = new OpenRounds();
-  /** What the client sent that is no message, and that no error has answered yet. */
+  /** The client's malformed frames that no error has answered yet. */
   #malformed: { index: number; kind: Kind; stream: number }[] = [];
 
   /** The client's last request of this method for this URI or name. */
@@ -65,7 +65,7 @@ export class Pairing {
     return ids;
   }
 
-  /** The requests that a frame may mean by an id. Only a tap's clients without a session can have several. */
+  /** The requests that `id` may refer to. There are several only for a tap's clients without a session. */
   #candidates({ stream, run, frame }: ParsedFrame, direction: 'out' | 'in', id: unknown): Exchange[] {
     const onStream =
       frame.direction === 'in' && direction === 'out' && stream?.exchanges.find((each) => each.id === id);
@@ -223,7 +223,7 @@ export class Pairing {
       const own = this.#candidates(parsed, fromServer ? 'in' : 'out', params.requestId);
       // A modern server ends a subscription by cancelling the client's own request.
       const [listen] = fromServer ? this.#candidates(parsed, 'out', params.requestId) : [];
-      // Of several requests with that id, ending none is safer than ending another client's.
+      // If several requests have the id, cancel none rather than another client's.
       if (own.length > 1) return;
       parsed.exchange = own[0] ?? (methodOf(listen?.method).staysOpen && listen);
       if (parsed.exchange) this.#settle(parsed, parsed.exchange, 'cancelled', stringAt(params, 'reason'));

@@ -15,17 +15,17 @@ export interface HttpStream {
   client: string;
   /** Sign-in traffic, or a response after which the request is sent again. */
   aside: boolean;
-  /** The requests that its body carried: one, or several in a batch. */
+  /** The JSON-RPC requests in the request's body. */
   exchanges: Exchange[];
-  /** The message that its body carried, by kind and method. */
+  /** The message in the request's body. */
   sent?: { kind: Kind; method?: string };
   /** The start of a response body that answered no request. */
   bodyStart?: string;
 }
 
 /**
- * A frame as the model understood it, parsed once for every observer. A batch is seen whole and then message by
- * message. Observers must not keep it: its bytes pin a whole chunk of input.
+ * A frame, parsed once for all observers. They see a batch whole, then each of its messages.
+ * Observers must not keep it: its bytes pin a whole chunk of input.
  */
 export interface ParsedFrame {
   index: number;
@@ -37,11 +37,11 @@ export interface ParsedFrame {
   value: unknown;
   /** `value`, for a request, notification, result or error. */
   message: JsonObject | undefined;
-  /** Where `value` lies in the payload: empty, but for a part of a batch. */
+  /** The path of `value` in the payload: empty except in a batch. */
   path: JsonPath;
   /** Why the payload could not be parsed. */
   problem: string | undefined;
-  /** Of the message, or of the request that it answers. */
+  /** The message's method; for a reply, its request's. */
   method: string | undefined;
   event: TraceEvent | undefined;
   head: HttpHead | undefined;
@@ -52,7 +52,7 @@ export interface ParsedFrame {
   exchange: Exchange | undefined;
   /** How a result or error related to `exchange`. */
   pairing: 'answer' | 'late' | 'duplicate' | 'altered-id' | 'unknown-id' | undefined;
-  /** The exchanges that this frame brought to an end. Their `params` last until observers have run. */
+  /** The exchanges that this frame ended. Their `params` last until observers have run. */
   settled: readonly Exchange[];
 }
 

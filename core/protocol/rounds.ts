@@ -1,7 +1,7 @@
 import { at } from '#core/base/json/value.ts';
 import type { Exchange } from './exchange.ts';
 
-/** Of requests that were never sent again, only this many are remembered. */
+/** Limits the memory held by rounds that are never continued. */
 const MAX_OPEN = 1000;
 
 /** What stays the same from one round of a request to the next, with the state that the server handed out. */
@@ -10,7 +10,7 @@ function signatureOf({ client, method, params }: Exchange, state: unknown): stri
   return JSON.stringify([client, method, rest, state ?? null]);
 }
 
-/** Finds the earlier round that a request carries on, also when several calls of one tool overlap. */
+/** Finds the earlier round that a request continues, even when calls of one tool overlap. */
 export class OpenRounds {
   /** Oldest first. */
   readonly #signatures = new Map<Exchange, string>();
@@ -30,7 +30,7 @@ export class OpenRounds {
         each.interim === givesInput && each.method === method && each.subject === subject && each.client === client,
     );
     const signature = open.length > 0 && signatureOf(request, params?.requestState);
-    // A round that was written by hand may have other arguments or another state.
+    // A round typed in the console may have other arguments or another state.
     const [round] = open.find(([, other]) => other === signature) ?? ((givesInput && open.at(-1)) || []);
     if (round) this.#signatures.delete(round);
     return round;

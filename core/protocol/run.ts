@@ -43,11 +43,10 @@ export interface Run {
   logLevel?: string;
   process?: { pid?: number; file: string; envNames: string[] };
   exited: boolean;
-  /** The last step of a stop that was needed. */
+  /** The last step that stopping the server took. */
   stoppedBy?: string;
-  /** The last lines of stderr. */
   stderrTail: Uint8Array[];
-  /** The last frame from the server that was no message. */
+  /** The server's last frame that was not a message. */
   unreadable?: { frame: number; text: string };
   /** Bytes on stdout that still lack their line feed. */
   partialLine?: number;

@@ -8,13 +8,13 @@ import { encodeHeaderValue } from './mcp-headers.ts';
 const ANNOTATION = 'x-mcp-header';
 const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 const PRIMITIVES: unknown[] = ['string', 'integer', 'boolean'];
-/** Their members are named by the schema's author, and are schemas. */
+/** Keywords that map arbitrary names to schemas. */
 const SCHEMA_MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies', '$defs', 'definitions'];
-/** They hold values, in which the annotation's name means nothing. */
+/** Keywords that hold data, which cannot contain annotations. */
 const DATA = ['const', 'default', 'enum', 'examples'];
 
 export interface HeaderAnnotations {
-  /** The valid ones: the name after `Mcp-Param-`, and where its value lies in the arguments. */
+  /** Each valid annotation: the name after `Mcp-Param-`, and the path of its argument. */
   mirrored: { name: string; argument: JsonPath }[];
   /** Any of these makes the tool invalid. `path` leads to the annotation, within the input schema. */
   problems: { path: JsonPath; message: string }[];

@@ -45,7 +45,7 @@ function childrenOf(folder: Folder, uriAt: UriAt): (Folder | number)[] {
   );
 }
 
-/** Goes down while there is only one way to go, and gives the folder reached with its children. */
+/** Skips folders whose only child is a folder, and returns the one reached with its children. */
 export function descend(start: Folder, uriAt: UriAt): { folder: Folder; children: (Folder | number)[] } {
   let folder = start;
   let children = childrenOf(folder, uriAt);

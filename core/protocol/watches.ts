@@ -7,7 +7,6 @@ import type { ParsedFrame } from './parsed-frame.ts';
 
 export interface Watch {
   state: 'asked' | 'active' | 'refused' | 'dropped';
-  /** Why it was refused or dropped. */
   cause?: string;
   /** The frames of the request, and of the last thing that happened to it. */
   request: number;
@@ -15,7 +14,7 @@ export interface Watch {
   updates: number;
 }
 
-/** Stands in for a URI, for the modern subscription to list changes. No URI is empty. */
+/** The key of the modern subscription to list changes. No real URI is empty. */
 export const LIST_CHANGES = '';
 
 function watchedBy(exchange: Exchange, filter: unknown = exchange.params?.notifications): string[] {
@@ -30,7 +29,6 @@ function setState(parsed: ParsedFrame, watch: Watch, state: Watch['state'], caus
   Object.assign(watch, { state, cause, frame: parsed.index });
 }
 
-/** The state of each subscription, by URI. */
 export class Watches {
   readonly byUri = new Map<string, Watch>();
 

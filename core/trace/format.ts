@@ -29,7 +29,7 @@ const SIGNATURE = Buffer.from(`{"format":"${FORMAT}"`);
 export const looksLikeTrace = (start: Buffer): boolean =>
   start.subarray(0, SIGNATURE.length).equals(SIGNATURE.subarray(0, start.length));
 
-/** Gives the time the trace began, in epoch milliseconds. */
+/** Returns the trace's start time, in epoch milliseconds. */
 export function parseFirstLine(line: Buffer): number {
   const { value } = parsePayload(line);
   const version = numberAt(value, 'version');
@@ -55,7 +55,7 @@ function writeNumber(buffer: Buffer, at: number, value: number, after: number): 
   return end + 1;
 }
 
-/** Gives the position after the head. */
+/** Returns the position after the head. */
 export function writeRecordHead(buffer: Buffer, start: number, frame: Frame): number {
   let at = writeNumber(buffer, start, Math.round(frame.time * 1000), SPACE);
   buffer[at++] = DIRECTION_MARKS[DIRECTIONS.indexOf(frame.direction)] as number;
@@ -71,13 +71,13 @@ const byMark = <Name>(marks: Buffer, names: readonly Name[]): Map<number | undef
 const DIRECTION_OF = byMark(DIRECTION_MARKS, DIRECTIONS);
 const CHANNEL_OF = byMark(CHANNEL_MARKS, CHANNELS);
 
-/** Reads the whole records in a stretch of the file. */
+/** Reads the complete records in a chunk of the file. */
 export class RecordCursor {
   /** The position after the last record read. */
   position = 0;
   /** Where the bytes of the last record read begin. */
   bodyStart = 0;
-  /** When a record goes past the stretch: how long a stretch from `position` would hold it. */
+  /** If the next record ends beyond the chunk, its full length. */
   needed = 0;
   damaged = false;
   readonly #bytes: Buffer;

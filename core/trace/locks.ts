@@ -19,17 +19,17 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** Process ids start again when the machine does. */
+/** Process ids are reused after a reboot. */
 export const isSinceBoot = (epochMs: number): boolean => epochMs > Date.now() - uptime() * 1000 - CLOCK_SLACK_MS;
 
-/** A hold only guards against pruning and helps discovery, so a home that cannot be written is no reason to fail. */
+/** Locks only prevent pruning and help discovery, so failing to read or write one is not an error. */
 function quietly(action: () => void): void {
   try {
     action();
   } catch {}
 }
 
-/** Says that this process uses a trace, until the function that it gives is called or the process ends. */
+/** Marks a trace as in use, until the returned function is called or the process ends. */
 export function lockTrace(path: string, use: LockKind): () => void {
   const marker = join(locksFolder(), `${process.pid}-${++lockCount}.${use}`);
   quietly(() => {
@@ -39,7 +39,7 @@ export function lockTrace(path: string, use: LockKind): () => void {
   return () => quietly(() => rmSync(marker, { force: true }));
 }
 
-/** The traces in use, by absolute path. Clears away the holds of processes that have died. */
+/** The traces in use, by absolute path. Removes the locks of dead processes. */
 export function lockedTraces(): Map<string, LockKind> {
   const locked = new Map<string, LockKind>();
   const readLock = (name: string): void => {

@@ -7,7 +7,7 @@ import { OpenedTrace } from './opened-trace.ts';
 /** Attach observers, then `await readOn()`, then show `caveat` if there is one. */
 export type ReadTrace = OpenedTrace | ImportedTrace;
 
-/** A log may begin with other things, but a file with no message in this much is taken for something else. */
+/** A file with no message in this many bytes is not taken for a log. */
 const SEARCHED_BYTES = 4_000_000;
 const CHUNK_BYTES = 2 ** 18;
 /** A message, with or without its `jsonrpc` member, or a line of Sonde's own export. */
@@ -46,7 +46,6 @@ async function* chunksOf(bytes: Buffer): AsyncGenerator<Buffer> {
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
 }
 
-/** Opens JSON-RPC lines that were pasted. */
 export function openTraceText(text: string): ImportedTrace {
   const bytes = Buffer.from(text);
   if (!SIGN_OF_MESSAGES.test(text)) throw new TraceFileError('This text holds no JSON-RPC message.');

@@ -10,11 +10,10 @@ const LONGEST_FIRST_LINE = 4096;
 
 /** A trace file opened for reading. It may be cut short, or still be growing. */
 export class OpenedTrace extends Trace {
-  /** The file goes on with something that is no record. The frames before it stand. */
+  /** The bytes at `#position` are not a record. The frames before them are valid. */
   #damaged = false;
   /** The file ends within a record. */
   #truncated = false;
-  /** How far the file has been read. */
   #position = 0;
   #closed = false;
   readonly #descriptor: number;
@@ -41,7 +40,7 @@ export class OpenedTrace extends Trace {
     return this.#position / (this.#fileSize || 1);
   }
 
-  /** What a reader should know about the file itself. */
+  /** A warning about the file itself. */
   get caveat(): string | undefined {
     const shown = `It is shown up to there: ${counted(this.length, 'frame')}.`;
     if (this.#damaged) return `The trace is damaged at byte ${this.#position}. ${shown}`;
@@ -60,10 +59,10 @@ export class OpenedTrace extends Trace {
     this.#position = end + 1;
   }
 
-  /** Takes in the whole frames that the file holds by now, letting other work run between chunks. */
+  /** Reads the complete frames now in the file, letting other work run between chunks. */
   async readOn(): Promise<void> {
     if (this.#position === 0 && !this.#closed) this.#readFirstLine();
-    // Fixed here, so that the call ends even while a writer outruns it.
+    // Read once, so that the call ends even if the file keeps growing.
     const size = this.#fileSize;
     for (let length = CHUNK_BYTES; this.#position > 0 && !this.#damaged && !this.#closed; await nextTurn()) {
       const start = this.#position;

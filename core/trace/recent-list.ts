@@ -18,7 +18,6 @@ export interface RecentTrace extends TraceOnDisk {
 
 const START_BYTES = 16 * 1024;
 
-/** What the `connect` event at the start of a trace says. */
 async function describe(path: string): Promise<Pick<RecentTrace, 'name' | 'address' | 'tap'>> {
   const file = await open(path).catch(() => undefined);
   const read = await file?.read(Buffer.alloc(START_BYTES)).finally(() => file.close());

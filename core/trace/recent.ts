@@ -4,24 +4,24 @@ import { basename, join } from 'node:path';
 import { sondeHome } from '#core/base/home.ts';
 import { isRunning, isSinceBoot, lockedTraces } from './locks.ts';
 
-/** For the traces that Sonde named itself. docs/trace-format.md states it. */
+/** Applies to the traces that Sonde named itself. Documented in docs/trace-format.md. */
 const TRACE_BUDGET = { bytes: 2_000_000_000, files: 500 };
 
-const OWN_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(\d+)-[a-z\d]*\.sonde$/;
+const GENERATED_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z-(\d+)-[a-z\d]*\.sonde$/;
 const KEPT = '.kept';
 
 export const tracesFolder = (): string => join(sondeHome(), 'traces');
 
-/** Where a new trace goes that the user has not named. */
+/** A path for a new trace that the user has not named. */
 export function newTracePath(): string {
   mkdirSync(tracesFolder(), { recursive: true, mode: 0o700 });
   const stamp = new Date().toISOString().replace(/[:.]/g, '-');
   return join(tracesFolder(), `${stamp}-${process.pid}-${Math.random().toString(36).slice(2, 6)}.sonde`);
 }
 
-/** Puts a trace that the user saved beyond pruning, even if it has a name such as Sonde gives. */
+/** Exempts a saved trace from pruning, even if its name looks generated. */
 export async function keepTrace(path: string): Promise<void> {
-  if (OWN_NAME.test(basename(path))) await writeFile(path + KEPT, '', { mode: 0o600 });
+  if (GENERATED_NAME.test(basename(path))) await writeFile(path + KEPT, '', { mode: 0o600 });
 }
 
 export interface TraceOnDisk {
@@ -40,7 +40,7 @@ export async function traceOnDisk(path: string): Promise<TraceOnDisk[]> {
 export async function tracesOnDisk(): Promise<(TraceOnDisk & { saved: boolean })[]> {
   const names = new Set(await readdir(tracesFolder()).catch(() => []));
   const paths = [...names].filter((name) => name.endsWith('.sonde')).map((name) => join(tracesFolder(), name));
-  const isSaved = (name: string): boolean => !OWN_NAME.test(name) || names.has(name + KEPT);
+  const isSaved = (name: string): boolean => !GENERATED_NAME.test(name) || names.has(name + KEPT);
   return (await Promise.all(paths.map(traceOnDisk)))
     .flat()
     .map((trace) => ({ ...trace, saved: isSaved(basename(trace.path)) }))
@@ -49,7 +49,7 @@ export async function tracesOnDisk(): Promise<(TraceOnDisk & { saved: boolean })
 
 /** Whether another process began this trace and still runs, so that it may write more. */
 function hasOtherWriter({ path, changedAt }: TraceOnDisk): boolean {
-  const pid = Number(OWN_NAME.exec(basename(path))?.[1]);
+  const pid = Number(GENERATED_NAME.exec(basename(path))?.[1]);
   return pid !== process.pid && isSinceBoot(changedAt) && isRunning(pid);
 }
 

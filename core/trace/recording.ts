@@ -39,7 +39,7 @@ export class Recording extends Trace {
     return ++this.#lastStream;
   }
 
-  /** Why nothing more should be recorded, if so. */
+  /** Why recording must stop, if it must. */
   get full(): string | undefined {
     if (this.model.pairing.exchanges.length <= LIMITS.traceRequests) return this.#writer.full;
     return `The trace has reached its limit of ${formatCount(LIMITS.traceRequests)} requests. Begin a new one to go on.`;

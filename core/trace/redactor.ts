@@ -12,7 +12,7 @@ const placeholderFor = (name: string): string => `[redacted:${name.replace(/[^\w
 const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-/** The ways in which a server or a URL is likely to spell a value back. */
+/** The encodings in which a value is likely to be echoed. */
 function spellingsOf(value: string): string[] {
   const inJson = escapeJson(value);
   const escaped = [
@@ -32,9 +32,9 @@ const linesOf = (value: string): string[] =>
     .map((line) => line.trim())
     .filter((line) => line.length >= SHORTEST_SECRET);
 
-/** Puts a marked placeholder where a frame holds a credential. */
+/** Replaces the credentials in frames with placeholders. */
 export class Redactor {
-  /** Longest first, so that a secret that holds another goes whole. */
+  /** Longest first, so that a secret that contains another is replaced whole. */
   #needles: { value: string; spelling: string; bytes: Buffer; placeholder: Buffer }[] = [];
   readonly #known = new Set<string>();
   /** Oldest first. */
@@ -62,7 +62,7 @@ export class Redactor {
     this.#needles = this.#needles.filter((needle) => needle.value !== oldest);
   }
 
-  /** Whatever in an environment looks like a credential, as a server may print any of it. */
+  /** Adds each variable that looks like a credential, as a server may print any of them. */
   addEnvironment(environment: NodeJS.ProcessEnv): void {
     for (const [name, value = ''] of Object.entries(environment)) if (looksSecret(name, value)) this.add(name, value);
   }

@@ -37,7 +37,7 @@ async function isAmong(path: string, others: (string | undefined)[]): Promise<bo
   return real.includes(await realPathOf(path));
 }
 
-/** Writes a private file that takes the place of `path` only once it is whole, so that a failure damages nothing. */
+/** Writes a file atomically, readable only by the user, so that a failure leaves `path` intact. */
 export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSignal): Promise<void> {
   const target = await realPathOf(path);
   const partial = join(dirname(target), `.sonde-${randomUUID()}.partial`);
@@ -50,7 +50,7 @@ export async function writeWhole(path: string, pieces: Pieces, signal?: AbortSig
     await rename(partial, target);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
-    // A system error goes on to name the partial file, which the user never chose.
+    // Node's message ends with the temporary file's path, which means nothing to the user.
     throw new Error(`Cannot write ${path}. ${messageOf(error).replace(/, \w+ '.*$/s, '.')}`, { cause: error });
   }
 }

@@ -19,7 +19,7 @@ export const escapeJson = (text: string): string => JSON.stringify(text).slice(1
 export const unicodeEscapes = (text: string): string =>
   text.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`);
 
-/** The ways in which JSON writers spell a character: as it is, in a string, and as escapes where some prefer them. */
+/** The forms of a character: raw, or in a JSON string with each escape that some encoder uses. */
 function spellingsOf(character: string, inString: boolean): string[] {
   if (!inString) return [character];
   if (character === '/') return ['/', '\\/'];
@@ -50,7 +50,7 @@ export class TextSearch {
   readonly #trace: Trace;
   readonly #pattern: RegExp;
   readonly #overlap: number;
-  /** How far the search has come within a frame that is longer than a chunk. */
+  /** The offset reached within a frame that is longer than a chunk. */
   #position = 0;
 
   constructor(trace: Trace, text: string) {

@@ -24,7 +24,6 @@ export class TraceFile {
     this.#descriptor = descriptor;
   }
 
-  /** Of all that was appended. */
   get size(): number {
     return this.#written + this.#backlogSize + this.#filled;
   }
@@ -35,7 +34,7 @@ export class TraceFile {
     this.#backlogSize += bytes.length;
   }
 
-  /** Gives the offset of the frame's bytes in the file. */
+  /** Returns the offset of the frame's bytes in the file. */
   append(frame: Frame): number {
     const { bytes } = frame;
     const isLarge = bytes.length > BUFFER_BYTES / 2;
@@ -81,7 +80,7 @@ export class TraceFile {
     }
   }
 
-  /** Up to `length` bytes; fewer at the end of the file. Electron zeroes a new buffer, so a scan brings its own. */
+  /** Up to `length` bytes. Electron zeroes each new buffer, so a scan should pass its own `bytes`. */
   read(offset: number, length: number, bytes: Buffer = Buffer.allocUnsafe(length)): Buffer {
     if (this.size > this.#written) this.flush();
     let filled = 0;
@@ -98,7 +97,7 @@ export class TraceFile {
     return bytes.subarray(0, filled);
   }
 
-  /** The same, for one of many small reads in order. The bytes are shared with other readers. */
+  /** `read` with read-ahead, for many small reads in order. The bytes are shared with other readers. */
   readNear(offset: number, length: number): Buffer {
     if (length > READ_AHEAD_BYTES) return this.read(offset, length);
     if (offset < this.#aheadStart || offset + length > this.#aheadStart + this.#ahead.length) {

@@ -11,7 +11,7 @@ import { TraceModel } from '#core/protocol/model.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import type { TraceFile } from './trace-file.ts';
 
-/** A frame this large is kept parsed for a while, since whoever asked for it is about to look at it. */
+/** A frame this large is cached parsed, since it is usually read again at once. */
 const LARGE_FRAME = 64 * 1024;
 const LARGE_FRAME_BUDGET = 32 * 2 ** 20;
 
@@ -28,11 +28,11 @@ export abstract class Trace {
   readonly offsets = new Column(Float64Array);
   readonly storedSizes = new Column();
   readonly file: TraceFile;
-  /** None for a trace that is not kept. */
+  /** Undefined for a temporary trace. */
   readonly path: string | undefined;
   /** Epoch milliseconds of time 0. */
   startedAt = 0;
-  /** The frames that the file holds with placeholders, as they came. */
+  /** The original bytes of the frames that were redacted. */
   protected readonly originals = new Map<number, Uint8Array>();
   readonly #large = new Map<number, CachedFrame>();
 
@@ -63,13 +63,13 @@ export abstract class Trace {
     this.#large.set(frame, { bytes, payload, value });
   }
 
-  /** The frame as the file holds it, with placeholders for secrets. Whatever leaves Sonde starts from this. */
+  /** The frame as stored, with placeholders for secrets. Every export must use this. */
   stored(frame: number, limit = Number.POSITIVE_INFINITY): Buffer {
     if (!(frame >= 0 && frame < this.length)) throw new RangeError(`The trace has no frame ${frame}.`);
     return this.file.readNear(this.offsets.get(frame), Math.min(this.storedSizes.get(frame), limit));
   }
 
-  /** The frame as it came, or its first `limit` bytes. */
+  /** The frame's original bytes, or the first `limit` of them. */
   bytes(frame: number, limit?: number): Uint8Array {
     const held = this.originals.get(frame) ?? this.#large.get(frame)?.bytes;
     return held ? held.subarray(0, limit) : this.stored(frame, limit);
@@ -80,7 +80,6 @@ export abstract class Trace {
     return text;
   }
 
-  /** The JSON text in the frame. */
   payload(frame: number): Uint8Array {
     return this.#large.get(frame)?.payload ?? payloadOf(this.model.frames.channel(frame), this.bytes(frame));
   }
@@ -96,7 +95,7 @@ export abstract class Trace {
     return value;
   }
 
-  /** Waits until `isReached` says so, now or after a further frame, for at most `ms`. Says whether it did. */
+  /** Waits at most `ms` for `isReached`, which is checked now and after each frame. False on timeout. */
   async until(isReached: () => unknown, ms = Number.POSITIVE_INFINITY): Promise<boolean> {
     if (isReached()) return true;
     let stop = (): void => {};

@@ -10,7 +10,7 @@ import { isBeingWritten, lockTrace } from './locks.ts';
 import { Redactor } from './redactor.ts';
 import { TraceFile } from './trace-file.ts';
 
-/** A file with no name, which the system removes however the process ends. */
+/** An unlinked file, which the system removes however the process ends. */
 function openAnonymous(): number {
   const folder = mkdtempSync(join(tmpdir(), 'sonde-'));
   const descriptor = openSync(join(folder, 'trace'), 'w+', 0o600);
@@ -32,7 +32,7 @@ export interface FrameOptions {
   searched?: boolean;
 }
 
-/** A frame as it came, and where the file has it, with placeholders for secrets. */
+/** The original frame, and the place of its redacted copy in the file. */
 export interface WrittenFrame {
   frame: Frame;
   offset: number;
@@ -74,7 +74,7 @@ export class TraceWriter {
     return Math.round((performance.now() - this.#origin) * 1000) / 1000;
   }
 
-  /** Why nothing more should be recorded, if so. */
+  /** Why recording must stop, if it must. */
   get full(): string | undefined {
     const { failure, size } = this.file;
     const { traceBytes, traceFrames } = this.#limits;

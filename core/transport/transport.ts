@@ -3,7 +3,7 @@ import type { JsonObject } from '#core/base/json/value.ts';
 export interface Outgoing {
   bytes: Uint8Array;
   flags: number;
-  /** What the bytes say, where they are a message; HTTP mirrors parts of it into headers. */
+  /** The parsed bytes, if they are a message. HTTP mirrors parts of it into headers. */
   message?: JsonObject;
   /** Added to the usual HTTP headers, or replacing them; null leaves one out. */
   headers?: Record<string, string | null>;
@@ -19,7 +19,7 @@ export interface Sent {
 
 /** Carries bytes and records them. Replies reach the client through the trace. */
 export interface Transport {
-  /** Rejects with the cause, in words for the user. */
+  /** Rejects with a message for the user. */
   open(): Promise<void>;
   send(outgoing: Outgoing): Sent;
   close(): Promise<void>;

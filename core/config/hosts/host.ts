@@ -20,7 +20,7 @@ export interface ConfigLocation {
   folder: string;
 }
 
-/** Settings that only this host has, to lay over those that all hosts share. */
+/** Settings that only this host has. They override those that all hosts share. */
 export type HostSettings = Partial<Omit<StdioConfig, 'transport'> & HttpConfig>;
 
 export interface Reader {
@@ -46,7 +46,7 @@ export interface Host extends Reader {
   label: string;
   /** The user's own file comes first. */
   userFiles(machine: Machine): string[];
-  /** Tells this host's files from others by their path, written with forward slashes. */
+  /** Matches the paths of this host's files, written with forward slashes. */
   path: RegExp;
   /** This host's notation for a reference, if it has one. */
   writeReference?(reference: Reference): string | undefined;

@@ -1,7 +1,7 @@
 import type { Reader } from './host.ts';
 import { editorVariable, shellVariable } from './notation.ts';
 
-/** For text that does not tell its host: every braced variable that some host has, and never a bare `$NAME`. */
+/** For a config of unknown origin: reads any host's `${...}` variables, but never a bare `$NAME`. */
 export const unknownHost: Reader = {
   root: 'mcpServers',
   readVariable: ([match, body = ''], place) =>

@@ -7,7 +7,7 @@ const PART = process.platform === 'win32' ? /.{1,600}/gsu : /.+/gs;
 async function entry(account: string, part: number): Promise<AsyncEntry> {
   if (process.env.SONDE_KEYCHAIN === 'off') throw new Error('SONDE_KEYCHAIN is off.');
   const keyring = await import('@napi-rs/keyring');
-  // Unless pinned, Linux falls back to the kernel's keyring, which silently forgets everything at a reboot.
+  // Without `store`, Linux falls back to the kernel's keyring, which is emptied at a reboot.
   return new keyring.AsyncEntry('Sonde', part === 0 ? account : `${account} ${part}`, {
     linux: { store: 'secret-service' },
   });

@@ -6,7 +6,7 @@ export interface Secret {
   value: string;
 }
 
-/** Where a secret stands: `place` names the setting, as in `env.API_KEY`, and `start` is an offset in its text. */
+/** `place` names the setting, as in `env.API_KEY`, and `start` is the secret's offset in its text. */
 export interface LocatedSecret extends Secret {
   place: string;
   start: number;
@@ -16,7 +16,7 @@ export interface LocatedSecret extends Secret {
 
 type Found = Omit<LocatedSecret, 'place'>;
 
-/** A shorter value would match innocent text wherever it is looked for. */
+/** A shorter value would also match ordinary text. */
 export const SHORTEST_SECRET = 8;
 
 const CREDENTIAL_HEADER = /^(?:(?:proxy-)?authorization|(?:set-)?cookie)$/i;
@@ -40,7 +40,7 @@ export const looksSecret = (name: string, value: string): boolean =>
 // A URL parameter, a field of a connection string or a shell assignment; then a member of a JSON object.
 const PAIRS = [/(?:^|[?&#;\s])([\w.-]+)=([^&#;\s]+)/dg, /"([\w.-]+)"\s*:\s*"([^"]+)"/dg];
 
-function* embedded(name: string, text: string, offset: number): Generator<Found> {
+function* secretsInText(name: string, text: string, offset: number): Generator<Found> {
   const userInfo = /:\/\/([^/?#:\s]*)(?::([^/?#\s]*))?@/d.exec(text);
   // With no password, a long user name is a token.
   const group = userInfo?.[2] ? 2 : 1;
@@ -50,41 +50,44 @@ function* embedded(name: string, text: string, offset: number): Generator<Found>
   }
   for (const pair of PAIRS.flatMap((pattern) => [...text.matchAll(pattern)])) {
     const [, key = '', value = ''] = pair;
-    if (looksSecret(key, value)) yield* named(key, value, offset + (pair.indices?.[2]?.[0] ?? 0));
+    if (looksSecret(key, value)) yield* secretsInValue(key, value, offset + (pair.indices?.[2]?.[0] ?? 0));
   }
 }
 
-function* named(name: string, value: string, start = 0): Generator<Found> {
-  if (!looksSecret(name, value)) return yield* embedded(name, value, start);
+function* secretsInValue(name: string, value: string, start = 0): Generator<Found> {
+  if (!looksSecret(name, value)) return yield* secretsInText(name, value, start);
   const scheme = /^(?:bearer|basic|token|dpop) +(?=\S)/i.exec(value)?.[0];
   yield scheme
     ? { name, value: value.slice(scheme.length), start: start + scheme.length, withScheme: value }
     : { name, value, start };
 }
 
-function* inArgument(argument: string, previous = ''): Generator<Found> {
+function* secretsInArgument(argument: string, previous = ''): Generator<Found> {
   const option = /^--?([\w.-]+)$/.exec(previous)?.[1];
-  yield* named(option && !argument.startsWith('--') ? option : 'argument', argument);
+  yield* secretsInValue(option && !argument.startsWith('--') ? option : 'argument', argument);
   // As in `--api-key=x` and `--header "Authorization: x"`.
   const [prefix, name] = /^(?:--header=)?-{0,2}([\w.-]+)(?:=|:(?!\/\/) *)/.exec(argument) ?? [];
   const isScript = /^\w+=\S* /.test(argument);
-  if (prefix && name && !isScript) yield* named(name, argument.slice(prefix.length), prefix.length);
+  if (prefix && name && !isScript) yield* secretsInValue(name, argument.slice(prefix.length), prefix.length);
 }
 
 export function locateSecrets(config: ServerConfig): LocatedSecret[] {
   const at = (place: string, found: Iterable<Found>): LocatedSecret[] => [...found].map((one) => ({ ...one, place }));
   const inTable = (field: string, table: Record<string, string> = {}): LocatedSecret[] =>
-    Object.entries(table).flatMap(([name, value]) => at(`${field}.${name}`, named(name, value)));
+    Object.entries(table).flatMap(([name, value]) => at(`${field}.${name}`, secretsInValue(name, value)));
 
   if (config.transport === 'demo') return [];
   if (config.transport === 'stdio') {
     const { args, env } = config;
-    return [...inTable('env', env), ...args.flatMap((text, i) => at(`args[${i}]`, inArgument(text, args[i - 1])))];
+    return [
+      ...inTable('env', env),
+      ...args.flatMap((text, i) => at(`args[${i}]`, secretsInArgument(text, args[i - 1]))),
+    ];
   }
   const clientSecret = config.oauth?.clientSecret;
   return [
     ...inTable('headers', config.headers),
-    ...at('url', embedded('URL', config.url, 0)),
+    ...at('url', secretsInText('URL', config.url, 0)),
     ...at('oauth.clientSecret', clientSecret ? [{ name: 'client secret', value: clientSecret, start: 0 }] : []),
   ];
 }

@@ -15,7 +15,7 @@ export async function getSecret(name: string): Promise<string | undefined> {
   return memory.get(account) ?? readPassword(account).catch(() => undefined);
 }
 
-/** Keeps a secret in the system keychain or, when there is none or it refuses, in memory. Says which. */
+/** Stores a secret in the system keychain or, if that fails, in memory. Returns which. */
 export async function setSecret(name: string, value: string): Promise<SecretPlace> {
   const account = accountOf(name);
   memory.set(account, value);

@@ -8,7 +8,7 @@ import { rowEnd, rowText, startsLine, type TextCursor, textLayout } from './text
 const CONTEXT_LINES = 3;
 /** In a changed line, a longer unchanged start or end is cut down to this many characters. */
 const CONTEXT_CHARACTERS = 200;
-const LINES_A_STEP = 1024;
+const LINES_PER_STEP = 1024;
 
 interface DiffLine {
   /** Counted from 1, in the earlier text for a removed line and in the later one otherwise. */
@@ -27,8 +27,8 @@ export interface DiffText {
 
 const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
 
-/** `line`, with what it shares with `other` at each end cut short, and where the rest lies. */
-function against(line: string, other: string | undefined): Pick<DiffLine, 'differs'> & { text: string } {
+/** `line`, with the start and end that it shares with `other` shortened, and the range that differs. */
+function compareLine(line: string, other: string | undefined): Pick<DiffLine, 'differs'> & { text: string } {
   if (other === undefined) return { text: line };
   const shortest = Math.min(line.length, other.length);
   let from = 0;
@@ -49,8 +49,8 @@ const shortened = (text: string): string =>
 
 function* joinLines(texts: string[]): Work<Uint8Array> {
   const pieces: Uint8Array[] = [];
-  for (let at = 0; at < texts.length; at += LINES_A_STEP) {
-    pieces.push(toBytes(`${texts.slice(at, at + LINES_A_STEP).join('\n')}\n`));
+  for (let at = 0; at < texts.length; at += LINES_PER_STEP) {
+    pieces.push(toBytes(`${texts.slice(at, at + LINES_PER_STEP).join('\n')}\n`));
     yield;
   }
   return Buffer.concat(pieces);
@@ -77,10 +77,10 @@ export function* diffText(before: readonly string[], after: readonly string[]): 
   }
   function* addChanged(change: 'added' | 'removed', own: string[], others: string[], start: number): Work<void> {
     for (const [index, line] of own.entries()) {
-      const { text, differs } = against(line, others[index]);
+      const { text, differs } = compareLine(line, others[index]);
       texts.push(text);
       lines.push({ number: start + index + 1, change, differs });
-      if (++count[change] % LINES_A_STEP === 0) yield;
+      if (++count[change] % LINES_PER_STEP === 0) yield;
     }
   }
 

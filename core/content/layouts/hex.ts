@@ -1,6 +1,6 @@
 import type { Layout, LineRow } from './layout.ts';
 
-/** Bytes to a row: each takes four columns. */
+/** Bytes per row. Each takes four columns. */
 export const hexWidth = (columns: number): number => [32, 16, 8].find((width) => width * 4 <= columns) ?? 4;
 
 export function hexParts(bytes: Uint8Array, at: number, width: number): [digits: string, characters: string] {

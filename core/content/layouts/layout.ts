@@ -1,5 +1,5 @@
 /**
- * Cuts bytes into rows by walking forward, so the first rows cost nothing of the rest.
+ * Cuts bytes into rows by walking forward, so the first rows can be shown without reading the rest.
  * A cursor stands at the start of a row; a shallow copy of it is a bookmark.
  */
 export interface Layout<Cursor extends object, Row> {
@@ -14,11 +14,10 @@ export interface Layout<Cursor extends object, Row> {
   offset(cursor: Cursor): number;
 }
 
-/** A run of text and its style. */
 export type StyledText = [text: string, style?: string];
 
 export interface LineRow {
-  /** A line number or offset; empty where a line carries on. */
+  /** A line number or offset; empty on a wrapped row. */
   label: string;
   spans: StyledText[];
   change?: 'added' | 'removed' | 'skipped';
@@ -27,7 +26,7 @@ export interface LineRow {
 export interface TreeRow {
   id: string;
   depth: number;
-  /** The row of the node that holds it, or -1. */
+  /** The parent's row, or -1. */
   parent: number;
   key?: string | number;
   kind: 'container' | 'string' | 'number' | 'literal' | 'line';

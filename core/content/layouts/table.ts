@@ -6,7 +6,7 @@ import type { Layout, TableRow } from './layout.ts';
 import { NEWLINE } from './text.ts';
 
 const LONGEST_RECORD = 20_000;
-const MOST_COLUMNS = 250;
+const MAX_COLUMNS = 250;
 
 /** The position after the record that starts at `start`. A line break inside quotes does not end it (RFC 4180). */
 function recordEnd(bytes: Uint8Array, start: number, delimiter: number): number {
@@ -38,8 +38,8 @@ export function tableLayout(bytes: Uint8Array, tabSeparated: boolean): Layout<{ 
       const record = bytes.subarray(at, end(at));
       const text = toText(record.subarray(0, LONGEST_RECORD)).replace(/\r?\n$/, '');
       const fields = Papa.parse<string[]>(text, { delimiter, newline: '\n' }).data[0] ?? [];
-      const cells = fields.slice(0, MOST_COLUMNS).map((field) => oneLine(field));
-      if (fields.length > MOST_COLUMNS || record.length > LONGEST_RECORD) cells.push('… more in the Text view');
+      const cells = fields.slice(0, MAX_COLUMNS).map((field) => oneLine(field));
+      if (fields.length > MAX_COLUMNS || record.length > LONGEST_RECORD) cells.push('… more in the Text view');
       return { cells };
     },
   };

@@ -7,7 +7,7 @@ const SPACE = 0x20;
 /** A row ends at a space if there is one this close to the edge. */
 const WORD = 20;
 
-/** The most columns that the character starting with each byte takes. Controls are spelled out in four. */
+/** The most columns that a character takes, by its first byte. An escaped control takes four. */
 const WIDTHS = Uint8Array.from({ length: 256 }, (_, byte) => {
   if (byte < 0x80) return byte < SPACE || byte === 0x7f ? 4 : 1;
   if (byte < 0xc0) return 0;
@@ -32,7 +32,7 @@ export function rowEnd(bytes: Uint8Array, start: number, columns: number): numbe
   return stop;
 }
 
-/** Decodes UTF-8, spelling out each byte that is not part of a character. */
+/** Decodes UTF-8, with each invalid byte as `\xNN`. */
 function decodeExactly(bytes: Uint8Array): string {
   const text = toText(bytes);
   if (!text.includes('\ufffd')) return text;
@@ -49,7 +49,7 @@ function decodeExactly(bytes: Uint8Array): string {
   return spelled;
 }
 
-/** The row as it is shown, without its line feed. `raw` spells out tabs and carriage returns too. */
+/** The row as shown, without its line feed. `raw` escapes tabs and carriage returns too. */
 export function rowText(row: Uint8Array, raw: boolean): string {
   const text = decodeExactly(row);
   return raw ? oneLine(text.replace(/\n$/, ''), Infinity) : visible(text).replace(/\r?\n$/, '');

@@ -14,18 +14,18 @@ import { type Embedded, stringValue } from '../embedded.ts';
 // node exists until its row is read. A node's id is its offset, after the ids of the strings that it is held in.
 // The walk always moves forward, also through text that turns out not to be JSON.
 
-/** A search opens no more levels than this. */
+/** The most levels that a search opens. */
 const DEEPEST_REVEAL = 200;
 
-/** The bytes being walked: the whole content, or what a string in it holds. */
+/** The whole content, or the content embedded in one of its strings. */
 interface Document {
   bytes: Uint8Array;
   idPrefix: string;
-  /** For a string's contents, where the outermost such string ends. */
+  /** For embedded content, where the outermost enclosing string ends. */
   anchor?: number;
 }
 
-/** An open node, whose children the cursor is among. Never changed once made. */
+/** An open node that encloses the cursor. Immutable. */
 export interface TreeLevel {
   kind: 'object' | 'array' | 'single' | 'text' | 'hex';
   document: Document;
@@ -33,7 +33,7 @@ export interface TreeLevel {
   row: number;
   /** The cursor at the node itself. */
   outer?: TreeCursor;
-  /** Where to go on in the outer document, after a string's contents. */
+  /** Where to continue in the outer document after embedded content. */
   resume?: number;
 }
 
@@ -63,7 +63,7 @@ export function keyAt({ scope, at, index }: TreeCursor): string | number | undef
 }
 
 /** Moves over separators and out of finished nodes, to the start of the next row. */
-export function settle(cursor: TreeCursor): void {
+export function skipToRow(cursor: TreeCursor): void {
   for (let scope = cursor.scope; scope; scope = cursor.scope) {
     const { bytes } = scope.document;
     if (!isLeafScope(scope)) {
@@ -78,7 +78,7 @@ export function settle(cursor: TreeCursor): void {
 }
 
 /** Where the walk of a document begins. Its outermost object or array has no row of its own. */
-export function entrance({ as, bytes }: Embedded): { kind: TreeLevel['kind']; at: number } {
+export function startOfWalk({ as, bytes }: Embedded): { kind: TreeLevel['kind']; at: number } {
   if (as !== 'json') return { kind: as, at: 0 };
   const at = skipSpace(bytes, 0);
   return hasChildren(bytes, at) ? { kind: containerKind(bytes[at]), at: at + 1 } : { kind: 'single', at };

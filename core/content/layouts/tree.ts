@@ -8,12 +8,12 @@ import type { Layout, TreeRow } from './layout.ts';
 import { rowEnd, rowText } from './text.ts';
 import {
   containerKind,
-  entrance,
   hasChildren,
   isLeafScope,
   keyAt,
   opens,
-  settle,
+  skipToRow,
+  startOfWalk,
   type TreeCursor,
   type TreeLevel,
   valueStart,
@@ -25,9 +25,9 @@ const OPEN_DEPTH = 10;
 const SMALL_DOCUMENT = 8000;
 const SMALL_ELEMENT = 2000;
 const PREVIEW = 300;
-/** An open array says how long it is, if it ends within this many bytes. */
+/** An open array shows its length if it ends within this many bytes. */
 const COUNTED_ARRAY = 32_000;
-/** The end of a longer value is remembered, since its row is passed again for each page that shows it. */
+/** The end of a longer value is cached, since each page of rows would scan it again. */
 const LONG_VALUE = 64_000;
 const URI = /^"[a-z][a-z0-9+.-]*:\/\/[^\s]*"$/i;
 
@@ -94,10 +94,10 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     if (bytes[start] === QUOTE) {
       const id = idPrefix + start;
       const resume = endOf(bytes, start);
-      const held = opened.get(id) ?? openString(bytes.subarray(start, resume), holdsAt(cursor, scope, start));
-      opened.set(id, held);
-      const { kind, at } = entrance(held);
-      const document = { bytes: held.bytes, idPrefix: `${id}/`, anchor: anchor ?? resume };
+      const embedded = opened.get(id) ?? openString(bytes.subarray(start, resume), holdsAt(cursor, scope, start));
+      opened.set(id, embedded);
+      const { kind, at } = startOfWalk(embedded);
+      const document = { bytes: embedded.bytes, idPrefix: `${id}/`, anchor: anchor ?? resume };
       cursor.scope = { ...node, kind, document, resume };
       cursor.at = at;
     } else {
@@ -140,10 +140,10 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
     done: (cursor) => cursor.scope === undefined,
     offset: ({ scope, at }) => scope?.document.anchor ?? at,
     start() {
-      const { kind, at } = entrance({ as: 'json', bytes: root });
+      const { kind, at } = startOfWalk({ as: 'json', bytes: root });
       const scope = { kind, document: { bytes: root, idPrefix: '' }, depth: 0, row: -1 };
       const cursor = { scope, at, index: 0, row: 0 };
-      settle(cursor);
+      skipToRow(cursor);
       return cursor;
     },
     advance(cursor) {
@@ -156,7 +156,7 @@ export function treeLayout(root: Uint8Array, columns: number, open: Record<strin
         cursor.index++;
       }
       cursor.row++;
-      settle(cursor);
+      skipToRow(cursor);
     },
     read(cursor) {
       const scope = cursor.scope as TreeLevel;

@@ -15,7 +15,7 @@ export class LineSplitter implements Splitter {
     this.#limit = limit;
   }
 
-  /** Bytes that wait for their line feed. */
+  /** The size of the unfinished line. */
   get waiting(): number {
     return this.#held.size;
   }

@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { CR, indexOrEnd, LF } from '../sse-event.ts';
 import { type Emit, Pieces, type Splitter } from './pieces.ts';
 
-/** Emits each event of an event stream with every byte of it, so that the frames add up to the stream. */
+/** Emits each event with all its bytes, so that the frames add up to the stream. */
 export class SseSplitter implements Splitter {
   readonly #emit: Emit;
   readonly #limit: number;
@@ -12,7 +12,7 @@ export class SseSplitter implements Splitter {
   #atLineStart = true;
   /** The last chunk ended with CR, so a leading LF ends no further line. */
   #afterCr = false;
-  /** What is held has a line other than a comment. */
+  /** The unfinished event has a line that is not a comment. */
   #hasField = false;
   #oversized = false;
 

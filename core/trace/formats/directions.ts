@@ -17,7 +17,7 @@ function sideOf(method: string): Direction | undefined {
   return from === 'both' ? undefined : from === 'server' ? 'in' : 'out';
 }
 
-/** What a client answers to roots, elicitation and sampling. */
+/** Matches the results of roots, elicitation and sampling requests. */
 const isClientResult = (result: unknown): boolean =>
   isObject(result) && ('roots' in result || 'action' in result || ('model' in result && 'role' in result));
 
@@ -25,7 +25,7 @@ const isClientResult = (result: unknown): boolean =>
 export class Directions {
   /** The methods of the requests that await a reply, by id. */
   readonly #pending = { out: new Map<unknown, string>(), in: new Map<unknown, string>() };
-  /** What each prefix has stood before, such as `<--` or `recv:`; null once it has stood before both. */
+  /** The direction seen with each prefix, such as `<--` or `recv:`; null once seen with both. */
   readonly #byPrefix = new Map<string, Direction | null>();
   #lastRequest: Direction = 'out';
 

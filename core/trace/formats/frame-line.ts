@@ -12,8 +12,8 @@ const isOneBareValue = (text: string): boolean =>
   (text[0] === '{' || text[0] === '[') && (text.at(-1) as string) > ' ' && !text.includes('\n') && !text.includes('\r');
 
 /**
- * A frame as one line of JSON, without a line feed, from its stored bytes. `message` (or `event`) is the JSON as it was
- * sent. Where that is not all of the frame, byte for byte, `text` is, or `base64` for what is not UTF-8.
+ * A stored frame as one line of JSON, without a line feed. `message` (or `event`) is the JSON as sent.
+ * If that is not the whole frame byte for byte, `text` holds the frame, or `base64` if it is not UTF-8.
  */
 export function frameLine(trace: Trace, frame: number): string {
   const { frames } = trace.model;

@@ -10,7 +10,7 @@ import type { Trace } from '../trace.ts';
 
 // HAR 1.2: http://www.softwareishard.com/blog/har-12-spec/
 
-/** A head names its host but not its scheme. Other hosts are those of sign-in, which needs TLS off this machine. */
+/** A head has no scheme. Any host but the server's is one of sign-in, which needs TLS except on loopback. */
 function urlOf(head: HttpHead, server: string | undefined): URL {
   const known = new URL(server !== undefined && URL.canParse(server) ? server : 'http://unknown');
   const host = headerOf(head, 'host') ?? known.host;
@@ -22,7 +22,7 @@ function urlOf(head: HttpHead, server: string | undefined): URL {
 const namedValues = (pairs: Iterable<[string, string]>): JsonObject[] =>
   Array.from(pairs, ([name, value]) => ({ name, value }));
 
-/** An object's JSON, left open for further members. */
+/** An object's JSON without its closing brace. */
 const unclosed = (members: JsonObject): string => JSON.stringify(members).slice(0, -1);
 
 /** Frame by frame, since an event stream can be longer than a string. */

@@ -13,7 +13,7 @@ import { Directions } from './directions.ts';
 import { readExportedFrame } from './json-lines.ts';
 import { findMessage, isJsonStart, type LogLine, startOf, timeIn } from './log-line.ts';
 
-/** The first line of a message that was laid out over several. */
+/** The first line of a pretty-printed message. */
 const MULTILINE_START = /^[{[]\s*$/;
 const MULTILINE_MIDDLE = /^(?:\s|["}\]]|\{\s*$)/;
 const MULTILINE_END = /^[}\]]\s*$/;
@@ -89,7 +89,7 @@ export class ImportedTrace extends Recording {
       for (const line of lines) this.#addOther(line, 0);
       return;
     }
-    // An array that was laid out is a list of messages that somebody kept, not a batch on the wire.
+    // A pretty-printed array is a saved list of messages, not a batch.
     const spans = whole[0] === OPEN_ARRAY ? children(whole, 0) : [{ start: 0, end: whole.length }];
     for (const { start, end } of spans) this.#addLine(Buffer.from(indentJson(whole.subarray(start, end), 0)), 0);
   }
@@ -123,7 +123,7 @@ export class ImportedTrace extends Recording {
     this.append(direction, 'stdio', bytes, { time });
   }
 
-  /** Who wrote such a line is unknown, so it goes where no rule blames the server for it. */
+  /** The line's author is unknown, so it goes to stderr, where no rule blames the server for it. */
   #addOther(line: Buffer, flags: number): void {
     const start = startOf(line);
     if (start.trim() === '') return;

@@ -19,7 +19,7 @@ function bytesIn(line: Buffer, value: unknown): Uint8Array | undefined {
 
 const inRange = (value: number | undefined, most: number): number => Math.min(Math.max(value ?? 0, 0), most);
 
-/** The frame that a line of that export stands for; `value` is the line, parsed. */
+/** Reads a line of `jsonLinesOf`. `value` is the parsed line. */
 export function readExportedFrame(line: Buffer, value: unknown): Frame | undefined {
   if (!isObject(value) || value.channel === undefined) return undefined;
   const direction = DIRECTIONS.find((name) => name === value.direction);

@@ -1,9 +1,8 @@
 import { OPEN_ARRAY, OPEN_OBJECT, valueEnd } from '#core/base/json/scan.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 
-/** A line of a log, taken apart. */
 export interface LogLine {
-  /** What stands before the message, such as a time and "Message from client:". */
+  /** The text before the message, such as a time and "Message from client:". */
   prefix: string;
   bytes: Buffer;
   /** One JSON-RPC message, or a batch. */
@@ -20,12 +19,12 @@ export const isJsonStart = (line: Buffer): boolean => line[0] === OPEN_OBJECT ||
 
 export const startOf = (line: Buffer): string => line.toString('latin1', 0, LONGEST_PREFIX);
 
-/** The message that a logger has put text before or after. */
+/** Finds a message among other text on a line. */
 export function findMessage(line: Buffer): LogLine | undefined {
   for (const { index } of [...startOf(line).matchAll(JSON_OPENING)].slice(0, MAX_ATTEMPTS)) {
     const bytes = line.subarray(index, valueEnd(line, index));
     const { value } = parsePayload(bytes);
-    // What lies within a message that was cut short is no message.
+    // An object nested in a truncated message must not pass for a message.
     if (value === undefined && bytes.includes('"jsonrpc"')) return undefined;
     if (kindOf(value) !== 'invalid') return { prefix: line.toString('utf8', 0, index), bytes, value };
   }

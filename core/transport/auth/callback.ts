@@ -5,14 +5,14 @@ import { messageOf } from '#core/base/display.ts';
 import { AuthFailure } from './context.ts';
 
 const PATH = '/callback';
-// It quotes nothing from the request, so there is nothing to escape.
+// The page quotes nothing from the request, so there is nothing to escape.
 const PAGE =
   '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>Sonde</title>' +
   "<p>Sonde has the authorization server's answer. Close this tab, and see the outcome there.";
 
 export interface Callback {
   uri: string;
-  /** The query of the first request to `uri`, after which nothing listens. */
+  /** The query of the first request to `uri`. The server then closes. */
   answer: Promise<URLSearchParams>;
   close(): void;
 }

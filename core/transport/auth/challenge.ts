@@ -2,7 +2,7 @@ import { oneLine } from '#core/base/display.ts';
 import { describeStatus } from '#core/protocol/causes.ts';
 import type { HttpHead } from '#core/protocol/http-head.ts';
 
-/** A response of the MCP server that signing in may cure. */
+/** A 401 or 403 from the MCP server that signing in may resolve. */
 export interface AuthRefusal {
   head: HttpHead;
   /** The access token that the request carried. */
@@ -10,7 +10,6 @@ export interface AuthRefusal {
   bodyStart?: string;
 }
 
-/** Every WWW-Authenticate header, as one list. */
 const challengesOf = ({ headers }: HttpHead): string =>
   headers.flatMap(([name, value]) => (name.toLowerCase() === 'www-authenticate' ? [value] : [])).join(', ');
 

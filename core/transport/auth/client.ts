@@ -25,7 +25,7 @@ export interface Authentication {
   addClientAuthentication?: AddClientAuthentication;
 }
 
-/** How the client proves itself at the token endpoint. */
+/** The client's authentication at the token endpoint. */
 export async function authenticationOf({ oauth = {} }: HttpConfig, client: Client): Promise<Authentication> {
   const { client_id } = client;
   const isConfigured = client_id === oauth.clientId;
@@ -41,7 +41,7 @@ export async function authenticationOf({ oauth = {} }: HttpConfig, client: Clien
   return { clientInformation, addClientAuthentication };
 }
 
-/** Anew for each sign-in: a server under development forgets its clients, and would say so only in the browser. */
+/** Done for each sign-in: a server under development forgets its clients, and says so only in the browser. */
 async function register(signIn: SignIn, current: SignInStep, scopes: Scope[], redirectUri?: string): Promise<Client> {
   const { authority, refusal } = signIn;
   const { issuer, metadata } = authority;

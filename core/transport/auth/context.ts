@@ -3,7 +3,7 @@ import type { Recording } from '#core/trace/recording.ts';
 import type { HttpRequest, Transmission, TransmitHooks } from '../http/transmit.ts';
 import type { Visit } from './visit.ts';
 
-/** What sign-in has of the connection that it is for. */
+/** The parts of a connection that sign-in needs. */
 export interface AuthContext {
   config: HttpConfig;
   recording: Recording;
@@ -11,15 +11,15 @@ export interface AuthContext {
   visit?: Visit;
 }
 
-/** One sign-in or sign-out, which `signal` calls off. */
+/** One sign-in or sign-out, which `signal` aborts. */
 export interface Flow extends AuthContext {
   signal: AbortSignal;
 }
 
-/** Its message is a cause in words for the user. */
+/** An error whose message is written for the user. */
 export class AuthFailure extends Error {}
 
-/** The server's address as a resource: no user, query or fragment, where credentials may be. */
+/** The server's URL without user, query and fragment, which may hold credentials. */
 export function resourceOf({ url }: HttpConfig): string {
   const { origin, pathname } = new URL(url);
   return pathname === '/' ? origin : origin + pathname;

@@ -19,7 +19,7 @@ export type SignedIn = Pick<Grant, 'issuer' | 'resource' | 'scopes' | 'granted' 
 /** How often one request may be sent again with another token. */
 const MAX_RENEWALS = 4;
 
-/** How a refused request came by its next token. */
+/** A new token for a refused request, and how it was obtained. */
 export interface Renewal {
   grant: Grant;
   how: 'found' | 'refreshed' | 'issued';
@@ -36,7 +36,7 @@ const isExpired = ({ expiresAt = Number.POSITIVE_INFINITY }: Grant): boolean => 
 const askedFor = ({ scopes }: Grant, wanted: string[]): boolean =>
   wanted.every((name) => scopes.some((scope) => scope.name === name));
 
-/** What a JWT says of itself, unverified: the usual reasons for a server to refuse one. */
+/** A JWT's issuer and audience, unverified. They are the usual reasons for a refusal. */
 function claimsOf(token: string): string[] {
   const { value } = parsePayload(Buffer.from(token.split('.')[1] ?? '', 'base64url'));
   return ['iss', 'aud'].flatMap((claim) =>
@@ -44,7 +44,7 @@ function claimsOf(token: string): string[] {
   );
 }
 
-/** Shows in the strip as a step of its own, since every step before it went well. */
+/** Recorded as a handshake step of its own, since all the earlier steps succeeded. */
 function stillRefused({ recording }: AuthContext, refusal: AuthRefusal, grant: Grant): AuthFailure {
   const asked = joinScopes(grant.scopes) ?? 'none';
   const lines =
@@ -81,7 +81,7 @@ export class Credentials {
 
   /**
    * Gets a token for a request that was refused after the `earlier` renewals. Requests that are refused together share
-   * one sign-in, which stops when the last of them is called off.
+   * one sign-in, which stops when the last of them is aborted.
    */
   async renew(refusal: AuthRefusal, earlier: Renewal[], signal: AbortSignal): Promise<Renewal> {
     signal.throwIfAborted();
@@ -102,7 +102,7 @@ export class Credentials {
       if (--shared.waiting === 0) {
         this.#shared = undefined;
         shared.controller.abort();
-        // Its last frames belong before whatever the caller records next.
+        // The sign-in's last frames must precede whatever the caller records next.
         await shared.renewal.catch(() => {});
       }
     }
@@ -120,7 +120,7 @@ export class Credentials {
     const tried = (how: Renewal['how']): Grant[] => earlier.flatMap((each) => (each.how === how ? [each.grant] : []));
     const steppedUp = wanted && tried('issued').findLast((grant) => askedFor(grant, wanted));
     if (steppedUp) throw stillRefused(flow, refusal, steppedUp);
-    // Each time, since the server may have moved to another authorization server.
+    // Discovery is repeated, since the server may have moved to another authorization server.
     const authority = await discover(flow, refusal);
     const justIssued = !wanted && tried('issued').findLast((grant) => sameKey(grant, authority));
     if (justIssued) throw stillRefused(flow, refusal, justIssued);
@@ -140,12 +140,12 @@ export class Credentials {
     return { grant: await issue(signIn, scopes), how: 'issued' };
   }
 
-  /** Such a token is one request away, and a stored one would hide a wrong secret. */
+  /** These tokens are not stored: a new one takes one request, and a stored one would hide a wrong secret. */
   get #usesClientCredentials(): boolean {
     return this.#context.config.oauth?.grant === 'client_credentials';
   }
 
-  /** The store comes first: another tab or process may have refreshed, which can use up a refresh token. */
+  /** Rereads the store: another tab or process may have refreshed, which can use up a refresh token. */
   async #storedGrant(authority: Authority): Promise<Grant | undefined> {
     const { config, recording } = this.#context;
     const settings = JSON.stringify(settingsOf(config));

@@ -14,7 +14,7 @@ import { storedGrants } from './grants.ts';
 import { listTried, step } from './step.ts';
 import type { Tried } from './traced-fetch.ts';
 
-/** Who issues the server's tokens. */
+/** The authorization server, as discovered. */
 export interface Authority {
   issuer: string;
   /** Spelled as the server's metadata spells it. */
@@ -22,7 +22,6 @@ export interface Authority {
   resourceScopes?: string[];
   /** Absent when the server publishes none, and the default paths of 2025-03-26 are all there is. */
   metadata?: AuthorizationServerMetadata;
-  /** Each address that discovery tried. */
   tried: Tried[];
 }
 
@@ -83,7 +82,7 @@ async function checkIssuer(config: HttpConfig, issuer: string): Promise<void> {
   );
 }
 
-/** Follows a refusal to the authorization server. Unlike the SDK's own discovery, it goes on past no bad document. */
+/** Finds the authorization server. Unlike the SDK's own discovery, it stops at the first bad document. */
 export async function discover(flow: Flow, refusal: AuthRefusal): Promise<Authority> {
   const all: Tried[] = [];
   const document = await findResource(flow, refusal, all);

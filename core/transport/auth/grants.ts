@@ -7,7 +7,7 @@ import { resourceOf } from './context.ts';
 
 const client = z.object({
   client_id: z.string(),
-  /** Only from dynamic registration. One from the settings stays there. */
+  /** Only from dynamic registration. A configured secret is never copied here. */
   client_secret: z.string().optional(),
   token_endpoint_auth_method: z.string().optional(),
 });
@@ -16,7 +16,7 @@ const client = z.object({
 const grant = z.object({
   issuer: z.string(),
   resource: z.string(),
-  /** The settings that it was made under. */
+  /** The settings that the grant was obtained with. */
   settings: z.object({
     clientId: z.string().optional(),
     metadataUrl: z.string().optional(),
@@ -38,7 +38,7 @@ const entry = z.object({ version: z.literal(1), grants: z.array(grant) });
 export type Client = z.infer<typeof client>;
 export type Grant = z.infer<typeof grant>;
 
-/** One secret a server, so that signing out needs no discovery to find them all. */
+/** All of a server's grants share one secret, so that signing out needs no discovery. */
 const nameOf = (config: HttpConfig): string => `OAuth for ${resourceOf(config)}`;
 
 export const settingsOf = ({ oauth }: HttpConfig): Grant['settings'] => ({

@@ -3,10 +3,10 @@ import { parsePayload } from '#core/protocol/message.ts';
 import type { Redactor } from '#core/trace/redactor.ts';
 
 const IN_FORM = new RegExp(`^(?:${OAUTH_SECRET_NAMES})$`);
-// Not parsed, so that a document that is cut short or malformed gives up its secrets too.
+// A pattern, so that secrets are found in truncated or malformed JSON too.
 const IN_JSON = /"(client_secret|(?:access|refresh|id|registration_access)_token)"\s*:\s*("(?:[^"\\]|\\.)*"?)/g;
 
-/** Of one text. The redactor searches every later frame for each, so a server must not be able to add thousands. */
+/** Per text. Every later frame is searched for each secret, so a server must not be able to add thousands. */
 const MAX_SECRETS = 16;
 
 /** Tells the redactor of the credentials in a form, a query or a JSON document. */

@@ -1,6 +1,6 @@
 import { expandTilde, readUserFile } from '#core/base/user-file.ts';
 
-/** A PEM file that holds what is wanted. An error names the file and the cause. */
+/** Reads a PEM file, which must hold a `wanted` block. An error names the file and the cause. */
 export async function readPem(path: string, wanted: 'CERTIFICATE' | 'PRIVATE KEY'): Promise<string> {
   const what = wanted.toLowerCase();
   const text = await readUserFile(expandTilde(path)).catch((error: Error) => {

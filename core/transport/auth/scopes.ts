@@ -25,7 +25,7 @@ export function chooseScopes({ config, authority, refusal }: SignIn, before: Sco
       : from('from the resource metadata', authority.resourceScopes ?? []);
   const chosen = [...before, ...from('from your settings', splitScope(configured))];
   if (configured === undefined || refusal.head.status === 403) chosen.push(...needed);
-  // Alone it would replace the authorization server's default scopes.
+  // `offline_access` alone would replace the authorization server's default scopes.
   const wantsRefresh = configured === undefined && grant !== 'client_credentials' && chosen.length > 0;
   if (wantsRefresh && authority.metadata?.scopes_supported?.includes('offline_access')) {
     chosen.push({ name: 'offline_access', origin: 'offered by the authorization server' });

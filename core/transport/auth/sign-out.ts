@@ -11,7 +11,6 @@ import { explain } from './step.ts';
 import { type Tried, tracedFetch } from './traced-fetch.ts';
 
 export interface SignedOut {
-  /** What was done. */
   text: string;
   /** False when a token may still be valid. */
   revoked: boolean;

@@ -18,7 +18,7 @@ export interface Tried {
 
 const isLoopback = ({ host }: URL): boolean => browsableUrl(`http://${host}`) !== undefined;
 
-/** A secure server may lead neither to a plain connection nor, from afar, to a service on this machine that has one. */
+/** An https server may lead to plain http only at the configured issuer, or if both are on loopback. */
 function checkAddress(url: URL, { url: address, oauth }: HttpConfig): void {
   if (url.protocol === 'https:') return;
   if (url.protocol !== 'http:') throw new AuthFailure(`${url} is no HTTP address.`);
@@ -30,7 +30,7 @@ function checkAddress(url: URL, { url: address, oauth }: HttpConfig): void {
   );
 }
 
-/** A `fetch` for the SDK that goes through the trace, by the server's route. Each response is added to `tried`. */
+/** A `fetch` for the SDK that is recorded, and uses the server's network settings. Responses go to `tried`. */
 export const tracedFetch =
   ({ config, recording, send, signal }: Flow, tried: Tried[]): FetchLike =>
   async (address, init = {}) => {

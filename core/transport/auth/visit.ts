@@ -5,7 +5,7 @@ export type Scope = {
 };
 
 export interface SignInRequest {
-  /** It has passed `browsableUrl`. */
+  /** Checked by `browsableUrl`. */
   url: string;
   issuer: string;
   scopes: Scope[];
@@ -14,7 +14,7 @@ export interface SignInRequest {
 }
 
 /**
- * Leads the user to the authorization page. `over` aborts when the browser has come back or the sign-in is called
- * off. A rejection ends the sign-in, with its message as the cause.
+ * Opens the authorization page for the user. `over` aborts when the browser has come back or the sign-in
+ * is cancelled. A rejection ends the sign-in, with its message as the cause.
  */
 export type Visit = (request: SignInRequest, over: AbortSignal) => Promise<void>;

@@ -9,7 +9,7 @@ export interface DialLimits {
   limitMs: number;
 }
 
-/** Waits for one stage of opening a socket. If it fails, is too slow or is called off, the socket is destroyed. */
+/** Waits for one stage of opening a socket. Destroys the socket on failure, timeout or abort. */
 export async function stageOf<Result>(
   socket: Socket,
   { signal, limitMs }: DialLimits,

@@ -5,7 +5,6 @@ import type { Run } from '#core/protocol/run.ts';
 
 const JSON_BODY: Header = ['Content-Type', 'application/json'];
 
-/** What the run's transport puts on the POST of a message. */
 export const postHeaders = (run: Run, message: JsonObject | undefined): Header[] =>
   run.target.transport === 'http'
     ? [['Accept', 'application/json, text/event-stream'], JSON_BODY, ...mcpHeaders(run, message)]

@@ -1,4 +1,4 @@
-// One chunk, loaded only for HTTP servers.
+// Bundled as one chunk, which is loaded only for HTTP servers.
 export { untilReachable } from './reachable.ts';
 export { Sender } from './sender.ts';
 export { SseTransport } from './sse.ts';

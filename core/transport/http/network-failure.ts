@@ -1,7 +1,7 @@
 import { messageOf } from '#core/base/display.ts';
 import type { NetworkStage } from '#core/protocol/events.ts';
 
-/** The data of a trace's `certificate` note: one that was shown and not trusted. */
+/** The data of a trace's `certificate` note: a certificate that was not trusted. */
 export type Certificate = {
   host: string;
   subject: string;
@@ -14,7 +14,6 @@ export type Certificate = {
 /** Its message starts with the stage that failed. */
 export class NetworkFailure extends Error {
   readonly stage: NetworkStage;
-  /** One that was shown and not trusted. */
   readonly certificate?: Certificate;
 
   constructor(stage: NetworkStage, cause: string, certificate?: Certificate) {
@@ -52,7 +51,7 @@ export function handshakeFailure(thrown: unknown, url: URL): NetworkFailure {
   return new NetworkFailure('TLS', `the handshake with ${url.host} failed (${detail}).`);
 }
 
-/** For what ends a request before its response head. */
+/** Explains an error that came before the response head. */
 export function requestFailure(thrown: unknown, url: URL): NetworkFailure {
   if (thrown instanceof NetworkFailure) return thrown;
   const { code, message } = errnoOf(thrown);

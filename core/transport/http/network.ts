@@ -19,17 +19,17 @@ export interface DialOptions {
   method?: string;
   /** In place of the URL's path and query. */
   path?: string;
-  /** Names and values in turn, Host among them. Only those of `addressing` are added. */
+  /** Names and values in turn, including Host. Only the headers from `addressing` are added. */
   headers: string[];
   /** Withholds the client certificate. */
   anonymous?: boolean;
-  /** Calls off the opening of a socket. */
+  /** Aborts the opening of a socket. */
   signal?: AbortSignal;
-  /** Told of a new socket: where it leads, and its route and TLS. */
+  /** Called for each new socket. `detail` describes its route and TLS. */
   onConnected?: (address: string, detail: string | undefined) => void;
 }
 
-/** Each request brings the way to open its socket, in case none is idle. */
+/** When no socket is idle, opens one with the request's own `open` option. */
 class Pool extends http.Agent {
   override createConnection(options: object, done?: (error: Error | null, socket: Socket) => void): undefined {
     (options as { open: () => Promise<Socket> }).open().then(
@@ -56,14 +56,14 @@ export class Network {
     return route;
   }
 
-  /** A proxy is handed a plain request whole; a secure one goes through a tunnel, unchanged. */
+  /** The request target and headers for the route. Only http is sent to a proxy; https is tunnelled. */
   addressing(url: URL, path = url.pathname + url.search): { target: string; headers: Header[] } {
     const proxy = url.protocol === 'http:' ? this.#route(url).proxy : undefined;
     const headers: Header[] = proxy?.authorization ? [['Proxy-Authorization', proxy.authorization]] : [];
     return { target: proxy ? url.origin + path : path, headers };
   }
 
-  /** If no socket can be had, the request's `error` is a NetworkFailure. */
+  /** If no socket can be opened, the request's `error` is a NetworkFailure. */
   request(url: URL, options: DialOptions): http.ClientRequest {
     const { method, anonymous = false } = options;
     const { target, headers: added } = this.addressing(url, options.path);

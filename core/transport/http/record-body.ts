@@ -45,7 +45,7 @@ function decoded(body: Readable, head: HttpHead): Readable {
   return zipped ? pipeline(body, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), ignore) : body;
 }
 
-/** Records a body, decompressed: whole, or event by event. Gives the reason if it broke off, and destroys it at a limit. */
+/** Records a body decompressed, whole or event by event. Resolves to the cause if it broke off or hit a limit. */
 export function recordBody<Added>(
   recording: FrameSink<Added>,
   body: Readable,

@@ -7,7 +7,6 @@ export interface ProxyServer {
   authorization?: string;
 }
 
-/** How a request gets to its server. */
 export interface Route {
   proxy?: ProxyServer;
   /** For the user; left out when no proxy is set. It holds no credentials. */

@@ -18,7 +18,7 @@ export interface Transfer extends Transmission {
 }
 
 export interface TransferOptions extends Omit<TransmitHooks, 'signal' | 'supersedes'> {
-  /** They win over the usual and the configured headers; null leaves one out. */
+  /** These replace the default and configured headers; null leaves one out. */
   overrides?: Record<string, string | null>;
 }
 
@@ -30,7 +30,7 @@ export interface SenderOptions {
   pauseTimeouts?: <Result>(work: Promise<Result>) => Promise<Result>;
 }
 
-/** What one request has been through, over its attempts. */
+/** The state of one request across redirects and sign-ins. */
 interface Attempts {
   options: TransferOptions;
   signal: AbortSignal;
@@ -69,7 +69,7 @@ export class Sender {
   readonly #recording: Recording;
   readonly #options: SenderOptions;
   readonly #open = new Set<Transfer>();
-  /** From the first refusal on. */
+  /** Created at the first 401 or 403. */
   #credentials: Credentials | undefined;
 
   constructor(config: HttpConfig, recording: Recording, options: SenderOptions = {}) {
@@ -101,7 +101,7 @@ export class Sender {
     const { options, signal } = attempts;
     const isOwnOrigin = request.url.origin === this.url.origin;
     const given = [...this.#configured, ...Object.entries(options.overrides ?? {})];
-    // Whoever sets or withholds Authorization wants to see what the server makes of that.
+    // A user who sets or removes Authorization wants the server's response to that, not a sign-in.
     const usesOAuth = isOwnOrigin && !given.some(([name]) => name.toLowerCase() === 'authorization');
     const token = usesOAuth ? this.#credentials?.token : undefined;
     const headers = isOwnOrigin
@@ -133,13 +133,13 @@ export class Sender {
     return { frame, done: done.then(follow) };
   }
 
-  /** Ending a session is not, nor is the optional GET stream of a server that lets anyone in otherwise. */
+  /** A DELETE starts no sign-in. Nor does the optional GET stream, if the server has otherwise needed none. */
   #isWorthSignIn({ method, resumes }: HttpRequest): boolean {
     if (method !== 'GET') return method === 'POST';
     return resumes !== undefined || this.#credentials !== undefined || this.#recording.model.run.state === 'connecting';
   }
 
-  /** Gives the cause if it fails. */
+  /** Resolves to the cause if sign-in fails. */
   async #signIn(refusal: AuthRefusal, { renewals, signal }: Attempts): Promise<string | undefined> {
     const { visit, pauseTimeouts = (work) => work } = this.#options;
     const renew = async (): Promise<void> => {
@@ -154,7 +154,7 @@ export class Sender {
     );
   }
 
-  /** The refusal was recorded as no answer, so what waits for one must be told. */
+  /** The refusal was recorded as an aside, so the request is still pending and must be ended. */
   #fail(request: number, cause: string, aborted: boolean): void {
     const { model } = this.#recording;
     if (model.run.state === 'connecting' && !model.run.manual && !aborted) {

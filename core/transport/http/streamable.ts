@@ -12,7 +12,7 @@ import { postHeaders } from './headers.ts';
 import type { Sender, Transfer } from './sender.ts';
 import type { HttpEnd } from './transmit.ts';
 
-/** Before a stream is opened again, unless the server set `retry`. */
+/** The wait before a stream is reopened, unless the server set `retry`. */
 const DEFAULT_RETRY_MS = 1000;
 /** Keeps `retry: 0` on a stream that always closes from becoming a busy loop. */
 const SHORTEST_RETRY_MS = 20;
@@ -70,7 +70,7 @@ export class StreamableTransport implements Transport {
     const { frame } = call;
 
     const delivered = call.done.then((end) => {
-      // The 404 that a made-up session id earns says nothing of the real one.
+      // A 404 for an overridden session id says nothing about the real session.
       if (!Object.keys(overrides ?? {}).some((name) => /^mcp-session-id$/i.test(name)))
         this.#reportIfGone(end, headers);
     });
@@ -104,13 +104,12 @@ export class StreamableTransport implements Transport {
     return call;
   }
 
-  /** Waits as `retry` asks; false when the wait was called off. */
+  /** Waits for `retry` milliseconds; false if aborted. */
   #pause({ retry = DEFAULT_RETRY_MS }: StreamPosition, signal: AbortSignal): Promise<boolean> {
     const ms = Math.min(Math.max(retry, SHORTEST_RETRY_MS), LONGEST_TIMER_MS);
     return delay(ms, true, { signal }).catch(() => false);
   }
 
-  /** Tells the owner when a response shows that the server or the session is gone. */
   #reportIfGone(end: HttpEnd, sent: Header[]): void {
     if (end.aborted || this.#closed.signal.aborted || this.#run.state !== 'ready') return;
     if (end.stage === 'TCP') this.#events.onLost(end.cause as string);

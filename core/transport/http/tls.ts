@@ -10,7 +10,7 @@ import { hostOf } from './route.ts';
 
 type TlsSettings = NonNullable<HttpConfig['tls']>;
 
-/** Node has it from 22.15. */
+/** `getCACertificates` exists from Node 22.15. */
 const canReadSystemCas = (): boolean => typeof tls.getCACertificates === 'function';
 
 const defaultCas = (): readonly string[] =>
@@ -30,7 +30,7 @@ async function contextOf({ caFile, certFile, keyFile, fingerprint }: TlsSettings
   const cert = certFile && (await readPem(certFile, 'CERTIFICATE'));
   const key = certFile && (await readPem(keyFile || certFile, 'PRIVATE KEY'));
   try {
-    // OpenSSL skips an authority that it cannot parse, without a word.
+    // OpenSSL silently skips an authority that it cannot parse.
     for (const authority of own) new X509Certificate(authority);
     // Loading the usual authorities takes tens of milliseconds, and a fingerprint needs none.
     return tls.createSecureContext({ ca: fingerprint ? own : [...defaultCas(), ...own], cert, key });
@@ -64,12 +64,11 @@ function whyUntrusted(code: string, shown: X509Certificate, url: URL): string {
   return `${what} (${code}).${system}`;
 }
 
-/** Whom a socket is for. */
 export interface Peer {
   url: URL;
-  /** The server itself must show the trusted fingerprint; anyone else may. */
+  /** The server must present the trusted fingerprint. Other peers may also present a valid certificate. */
   isServer: boolean;
-  /** It is not shown the client certificate. */
+  /** Withholds the client certificate. */
   anonymous: boolean;
 }
 
@@ -95,7 +94,7 @@ export class Trust {
     });
   }
 
-  /** Gives the socket only once its certificate is checked, so that nothing can be sent before. */
+  /** Returns the socket only after its certificate is checked, so that nothing can be sent before. */
   async secure(plain: Socket, peer: Peer, limits: DialLimits): Promise<OpenSocket> {
     const host = hostOf(peer.url);
     let socket: tls.TLSSocket | undefined;
@@ -106,7 +105,7 @@ export class Trust {
         servername: isIP(host) ? undefined : host,
         secureContext: await this.#context(peer),
         ALPNProtocols: ['http/1.1'],
-        // #check decides, since a refusal by Node would take the certificate with it.
+        // #check decides, since Node's own rejection would not give access to the certificate.
         rejectUnauthorized: false,
       });
       socket = secured;
@@ -134,7 +133,7 @@ export class Trust {
     const remedy = /ALTNAME|EXPIRED|NOT_YET/.test(code)
       ? 'Have a new one issued'
       : 'Give its authority as the CA file (--ca)';
-    // The one fingerprint that can be trusted is the server's.
+    // --trust is for the server's certificate, so it is not suggested for other peers.
     if (!isServer) throw new NetworkFailure('TLS', `${cause}\n${remedy}.`);
     const advice = pinned
       ? `Trusted: ${trusted}\nShown:   ${fingerprint}`

@@ -15,9 +15,9 @@ export interface HttpRequest {
   headers: Header[];
   body?: Uint8Array;
   flags: number;
-  /** The frame of the request whose response this one carries on. */
+  /** The frame of the request whose response this one resumes. */
   resumes?: number;
-  /** It was redirected to another origin, which is not shown the client certificate. */
+  /** Withholds the client certificate, after a redirect to another origin. */
   anonymous?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface HttpEnd {
   cause?: string;
   stage?: NetworkStage;
   aborted: boolean;
-  /** The last that an event stream set. */
+  /** The last `id` and `retry` of an event stream. */
   lastEventId?: string;
   retry?: number;
 }
@@ -45,13 +45,13 @@ export interface TransmitHooks {
 }
 
 export interface Transmission {
-  /** Of the body, or of the head when there is none. */
+  /** The frame of the request's body, or of its head if it has no body. */
   frame: number;
   /** It never rejects. */
   done: Promise<HttpEnd>;
 }
 
-/** Node would add these unseen. Set here, the recorded head is the whole of what is sent. */
+/** Adds the headers that Node would add itself, so that the recorded head is exactly what is sent. */
 function completeHeaders({ url, headers, body }: HttpRequest): Header[] {
   const implied: Header[] = [
     ['Host', url.host],

@@ -6,7 +6,7 @@ import { type DialLimits, stageOf } from './dial.ts';
 import { NetworkFailure } from './network-failure.ts';
 import { type ProxyServer, portOf } from './route.ts';
 
-/** Turns a socket to a proxy into one to the server. */
+/** Sends CONNECT, after which the socket to the proxy leads to the server. */
 export async function tunnel(socket: Socket, proxy: ProxyServer, url: URL, limits: DialLimits): Promise<void> {
   const { authorization } = proxy;
   const authority = `${url.hostname}:${portOf(url)}`;

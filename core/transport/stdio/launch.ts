@@ -7,7 +7,7 @@ import type { StdioConfig } from '#core/config/server-config.ts';
 
 const isWindows = process.platform === 'win32';
 
-/** What hosts built on the official SDK pass on. */
+/** The variables that hosts built on the official SDK pass to a server. */
 const HOST_VARIABLES = isWindows
   ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
   : 'HOME LOGNAME PATH SHELL TERM USER';
@@ -48,7 +48,7 @@ export interface Launched {
   envNames: string[];
 }
 
-/** Starts the command, in a process group of its own unless told otherwise. Rejects with what was not found. */
+/** Starts the command, by default in a process group of its own. */
 export async function launch(
   config: StdioConfig,
   inherited: NodeJS.ProcessEnv,

@@ -8,7 +8,7 @@ function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** A process that Sonde started as the leader of a group, with all that it started in turn. */
+/** A process group's leader that Sonde started, and all its descendants. */
 export class ProcessTree {
   readonly #leader: number;
   readonly #groups: Set<number>;
@@ -18,7 +18,7 @@ export class ProcessTree {
     this.#groups = new Set([leader]);
   }
 
-  /** Whether anything is left besides the leader's own exit. Windows cannot tell. */
+  /** Whether any of the processes still runs. Always false on Windows, which cannot tell. */
   get lingers(): boolean {
     return process.platform !== 'win32' && [...this.#groups].some((group) => signalGroup(group, 0));
   }
@@ -43,7 +43,7 @@ export class ProcessTree {
       for (const [pid, parent, group] of rows) {
         if (parent !== member) continue;
         members.add(pid);
-        // Only a group that a descendant leads is ours to end.
+        // A group that a descendant only joined may hold unrelated processes.
         if (group === pid) this.#groups.add(group);
       }
     }

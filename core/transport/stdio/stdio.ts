@@ -12,7 +12,7 @@ import { type ServerProcess, startServer } from './server-process.ts';
 
 /** How long each step of a stop may take before the next. */
 const STOP_STEP_MS = 1500;
-/** How long the pipes may outlive the process, or the process its stdout, before that counts. */
+/** The grace period between the process's exit and the end of its pipes, in either order. */
 const SETTLE_MS = 250;
 const PARTIAL_LINE_MS = 400;
 const LONGEST_STDERR_FRAME = 2 ** 20;
@@ -20,7 +20,7 @@ const LINE_FEED = Buffer.from('\n');
 
 export interface StdioOptions {
   environment: NodeJS.ProcessEnv;
-  /** Told of each process, so that someone else can end it if this one dies. */
+  /** Called when a server starts and ends, so that another process can end it if this one dies. */
   onProcess?: (pid: number, running: boolean) => void;
 }
 
@@ -51,7 +51,7 @@ export class StdioTransport implements Transport {
     const { pid, file, envNames } = server;
     if (pid !== undefined) this.#options.onProcess?.(pid, true);
     this.#recording.note({ type: 'spawn', pid, file, envNames });
-    // A write to a dead server fails here; its exit tells the story.
+    // A write to a dead server fails here. The `exit` event reports the cause.
     server.stdin.on('error', () => {});
 
     const finishers = [this.#readStdout(server.stdout), this.#readStderr(server.stderr)];
@@ -76,7 +76,7 @@ export class StdioTransport implements Transport {
     void this.close();
   }
 
-  /** Feeds `lines`, and calls `onPause` when a line stays unfinished. Gives the function that ends the reading. */
+  /** Feeds `lines`, and calls `onPause` when a line stays unfinished. Returns a function that stops reading. */
   #read(stream: Readable, lines: LineSplitter, onPause: () => void, afterChunk?: () => void): () => void {
     let pause: NodeJS.Timeout | undefined;
     stream.on('error', () => {});
@@ -127,7 +127,7 @@ export class StdioTransport implements Transport {
   }
 
   async #stop(server: ServerProcess): Promise<void> {
-    // Once the leader is gone, what it left behind has no input to be closed.
+    // After the server has exited, closing stdin would not stop its descendants.
     const steps = this.#hasExited ? (['SIGTERM', 'SIGKILL'] as const) : (['stdin', 'SIGTERM', 'SIGKILL'] as const);
     for (const step of steps) {
       if (this.#hasExited && !server.tree.lingers) break;

@@ -13,7 +13,7 @@ export interface Task {
   frame: number;
   polls: number;
   cancelAsked: boolean;
-  /** The reply that holds its result or error, as if `call` had got it. */
+  /** A copy of `call`, with the task's result or error as its reply. */
   outcome?: Exchange;
 }
 
@@ -24,7 +24,6 @@ function updateStatus(task: Task | undefined, state: unknown, frame: number): vo
   Object.assign(task, { status: oneLine(status, 40), message: message && oneLine(message), frame });
 }
 
-/** The server's tasks, each with the call that began it. */
 export class TaskLog {
   readonly #byId = new Map<string | undefined, Task>();
   readonly #byExchange = new WeakMap<Exchange, Task>();

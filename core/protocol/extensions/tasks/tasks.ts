@@ -10,7 +10,7 @@ export const TASK_NOTIFICATIONS: unknown[] = ['notifications/tasks/status', 'not
 export const hasEnded = (status: unknown): boolean =>
   status === 'completed' || status === 'failed' || status === 'cancelled';
 
-/** The task that a result hands out in place of an answer. */
+/** The task that a result creates, if any. */
 export function createdTask(result: unknown): (JsonObject & { taskId: string }) | undefined {
   const isExtension = at(result, 'resultType') === 'task';
   const task = isExtension ? objectAt(result) : at(result, 'content') === undefined && objectAt(result, 'task');
@@ -18,7 +18,7 @@ export function createdTask(result: unknown): (JsonObject & { taskId: string }) 
 }
 
 /**
- * Where the reply to `tasks/result` or `tasks/get` holds a task's outcome: that reply, as if `call` had got it.
+ * The outcome in a reply to `tasks/result` or `tasks/get`, as a copy of `call` with that reply.
  * A finished task of the extension has `result` or `error` just as a JSON-RPC reply does.
  */
 export function taskOutcome(
