@@ -1,7 +1,7 @@
 import { toText } from '#core/base/utf8.ts';
 import { looksSecret, SHORTEST_SECRET } from '#core/config/secrets/names.ts';
 import type { Frame } from '#core/protocol/frame.ts';
-import { formatHead, type Header, parseHead } from '#core/protocol/http-head.ts';
+import { type Header, parseHead } from '#core/protocol/http-head.ts';
 import { escapeJson, unicodeEscapes } from './text-search.ts';
 
 const MAX_COOKIES = 32;
@@ -97,21 +97,24 @@ export class Redactor {
 
   /** Also learns the credentials in a head, since a tap is told none beforehand. */
   #redactHead(bytes: Uint8Array): Buffer | undefined {
-    const { startLine, target, headers } = parseHead(toText(bytes));
+    const { target, headers } = parseHead(toText(bytes));
     for (const [name, value] of new URLSearchParams(target?.split('?')[1])) {
       if (looksSecret(name, value)) this.add(name, value);
     }
     if (!headers.some(([name, value]) => looksSecret(name, value))) return undefined;
-    const redacted = headers.map(([name, value]): Header => {
-      if (!looksSecret(name, value)) return [name, value];
+    // A head need not be UTF-8. As Latin-1, its other lines keep every byte.
+    const [startLine, ...lines] = asBuffer(bytes).toString('latin1').split('\r\n');
+    const redacted = lines.filter(Boolean).map((line, position) => {
+      const [name, value] = headers[position] as Header;
+      if (!looksSecret(name, value)) return line;
       const scheme = /authorization$/i.test(name) ? (/^[A-Za-z]+ +/.exec(value)?.[0] ?? '') : '';
       const pairs = /^set-cookie$/i.test(name) ? value.split(';', 1) : value.split(';');
       if (/cookie$/i.test(name))
         for (const pair of pairs) this.#addCookie(name, pair.slice(pair.indexOf('=') + 1).trim());
       else this.add(name, value.slice(scheme.length));
-      return [name, scheme + placeholderFor(name)];
+      return `${line.slice(0, line.indexOf(':'))}: ${scheme}${placeholderFor(name)}`;
     });
-    return Buffer.from(formatHead(startLine, redacted));
+    return Buffer.from(`${[startLine, ...redacted].join('\r\n')}\r\n\r\n`, 'latin1');
   }
 
   #replaceValues(original: Buffer): Buffer | undefined {

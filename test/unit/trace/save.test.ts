@@ -127,3 +127,11 @@ test('pasted lines save as a trace that keeps their time', async () => {
   expect([reopened.startedAt, framesOf(reopened)]).toEqual([Date.UTC(2026, 0, 15, 9, 30), framesOf(trace)]);
   trace.close();
 });
+
+test('redacting a head changes no byte of its other headers', () => {
+  const recording = recordingAt();
+  const head = (cookie: string) =>
+    `HTTP/1.1 200 OK\r\nX-Latin-1: caf\xe9\r\nSet-Cookie: ${cookie}\r\nX-Utf-8: voil\xc3\xa0\r\n\r\n`;
+  const { index } = recording.append('in', 'head', Buffer.from(head('id=0123456789'), 'latin1'), { stream: 1 });
+  expect(recording.stored(index).toString('latin1')).toBe(head('[redacted:Set-Cookie]'));
+});
