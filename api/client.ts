@@ -7,7 +7,7 @@ import { formatDuration, visible } from '#core/base/display.ts';
 import { isMap, isNumeric } from '#core/base/json/exact-values.ts';
 import { at, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
-import { callSubject, promptSubject, readSubject } from '#core/jobs/scenario/subjects.ts';
+import { resultSubject } from '#core/jobs/scenario/subjects.ts';
 import type { ListName } from '#core/protocol/lists.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { TemplateValues } from '#core/protocol/uri-template.ts';
@@ -31,7 +31,7 @@ export class ServerError extends Error implements Api.ServerError {
   }
 }
 
-/** With a bigint for an integer that a number cannot hold. */
+/** Turns exact numbers into numbers, or into bigints where an integer is too large. */
 function native(value: unknown): Api.Data {
   if (isNumeric(value))
     return typeof value !== 'number' && isInteger(String(value)) ? BigInt(String(value)) : Number(String(value));
@@ -45,7 +45,7 @@ export class TestClient implements Api.Client {
   readonly #session: ServerSession;
   readonly #inbox: Inbox;
   /** The findings that the test has been given, as a rejection or in a list. */
-  readonly #told = new Set<number>();
+  readonly #reported = new Set<number>();
   #closing: Promise<void> | undefined;
 
   constructor(session: ServerSession) {
@@ -59,13 +59,13 @@ export class TestClient implements Api.Client {
     return { name, version, revision: revision as Api.Revision, capabilities };
   }
 
-  /** Gives the result. A tool's own error is one too. */
+  /** A result with `isError` does not reject. */
   async #perform(request: OperationRequest): Promise<unknown> {
     const result = await this.#session.perform(request);
     const fatal = (await result.findings()).filter(isFatal);
     const hasResult = result.kind === 'ok' || result.kind === 'toolError';
     if (hasResult && fatal.length === 0) return result.value();
-    for (const { id } of fatal) this.#told.add(id);
+    for (const { id } of fatal) this.#reported.add(id);
     // Stderr has a pipe of its own, and may be read just after the reply.
     await setImmediate();
     const message = visible(
@@ -87,7 +87,7 @@ export class TestClient implements Api.Client {
       ...native(first),
       ...native(result),
       get json() {
-        return native(readSubject(result).json);
+        return native(resultSubject('read', result).json);
       },
       get bytes() {
         return bytesOf(decodeItem(first));
@@ -97,7 +97,7 @@ export class TestClient implements Api.Client {
 
   async call(name: string, args?: JsonObject, options?: Api.CallOptions): Promise<Api.CallResult> {
     const result = await this.#perform({ ...options, call: name, args });
-    const subject = callSubject(result);
+    const subject = resultSubject('call', result);
     return {
       isError: false,
       ...native(result),
@@ -110,7 +110,7 @@ export class TestClient implements Api.Client {
 
   async prompt(name: string, args?: Record<string, string>): Promise<Api.PromptResult> {
     const result = await this.#perform({ prompt: name, args });
-    return { ...native(result), text: promptSubject(result).text };
+    return { ...native(result), text: resultSubject('prompt', result).text };
   }
 
   async complete(of: string, argument: string, value?: string, args?: Record<string, string>): Promise<Api.Completion> {
@@ -140,7 +140,7 @@ export class TestClient implements Api.Client {
     if (arrival) return { method, params: native(inbox.paramsOf(arrival)) };
     const { connection, trace, findings } = this.#session;
     const { failure } = connection.run;
-    for (const { id } of failure ? findings.ofFrame(failure.frame) : []) this.#told.add(id);
+    for (const { id } of failure ? findings.ofFrame(failure.frame) : []) this.#reported.add(id);
     const when = isLive(connection.run)
       ? `within ${formatDuration(timeoutMs)}.`
       : `before the connection ended. ${failure?.cause ?? ''}`;
@@ -149,7 +149,7 @@ export class TestClient implements Api.Client {
 
   async findings(least: Api.Level = 'warning'): Promise<Api.Finding[]> {
     const found = (await this.#session.findingsOf()).filter(({ level }) => isAtLeast(level, least));
-    for (const { id } of found) this.#told.add(id);
+    for (const { id } of found) this.#reported.add(id);
     return found.map(({ rule, level, message, fix, spec, frame, count }) => ({
       rule,
       level,
@@ -166,10 +166,12 @@ export class TestClient implements Api.Client {
     if (this.#closing) return this.#closing.catch(() => {});
     const session = this.#session;
     this.#closing = session.stop().then(async () => {
-      const untold = (await session.findingsOf()).filter((finding) => isFatal(finding) && !this.#told.has(finding.id));
-      const stderr = untold[0] ? stderrBlock(stderrAround(session.trace, untold[0].frame)) : [];
+      const unreported = (await session.findingsOf()).filter(
+        (finding) => isFatal(finding) && !this.#reported.has(finding.id),
+      );
+      const stderr = unreported[0] ? stderrBlock(stderrAround(session.trace, unreported[0].frame)) : [];
       await session.close();
-      if (untold.length > 0) throw new Error(visible([...untold.map(describe), ...stderr].join('\n')));
+      if (unreported.length > 0) throw new Error(visible([...unreported.map(describe), ...stderr].join('\n')));
     });
     return this.#closing;
   }

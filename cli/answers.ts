@@ -2,7 +2,7 @@ import type { Answerer } from '#core/client/inputs/answerer.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import type { ServerSession } from '#core/session/server-session.ts';
-import { styled, tell } from './output.ts';
+import { isInteractive, tell } from './output.ts';
 import type { TargetOptions } from './target.ts';
 
 const onTerminal: Answerer = {
@@ -13,10 +13,10 @@ const onTerminal: Answerer = {
 
 const ADVICE = 'To answer what a server asks, run on a terminal or give --answers FILE. For roots, give --root PATH.';
 
-/** With neither a terminal nor a file there is none, so nothing is declared and nothing awaited. */
+/** Undefined with neither a terminal nor a file, so that the client declares no way to answer. */
 export async function answererFor({ answers }: TargetOptions): Promise<Answerer | undefined> {
   if (answers !== undefined) return (await import('./answers-file.ts')).answererFromFile(answers);
-  return process.stdin.isTTY && process.stderr.isTTY ? onTerminal : undefined;
+  return isInteractive() ? onTerminal : undefined;
 }
 
 export function adviseOnAnswers({ trace: { model } }: ServerSession): void {
@@ -26,6 +26,6 @@ export function adviseOnAnswers({ trace: { model } }: ServerSession): void {
     const isAsked = kind === 'request' && (methodOf(method).capability ?? 'roots') !== 'roots';
     if (!(isLeftUnanswered || isRefused || isAsked)) return;
     stop();
-    tell(styled('dim', ADVICE, process.stderr));
+    tell(ADVICE, 'dim');
   });
 }

@@ -1,4 +1,2 @@
+/** An error that a command throws is printed, and exits with `usage` unless it is a failure to connect. */
 export const EXIT = { ok: 0, failed: 1, usage: 2, noConnection: 3 } as const;
-
-/** Wrong usage or a bad input file. Its message is printed, and the exit code is 2. */
-export class UsageError extends Error {}

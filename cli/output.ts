@@ -5,22 +5,22 @@ import { toText } from '#core/base/utf8.ts';
 
 type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'dim' | 'bold';
 
-const wantsColour = (stream: NodeJS.WriteStream): boolean => stream.isTTY && stream.hasColors();
-
 /** Colours text that is already safe to print, on a terminal and unless NO_COLOR is set. */
 export const styled = (style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string =>
-  wantsColour(stream) ? styleText(style, text) : text;
+  stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
+
+export const isInteractive = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+
+export const columnWidth = (texts: string[], limit: number): number =>
+  texts.reduce((widest, { length }) => Math.max(widest, Math.min(length, limit)), 0);
 
 let progressShown = false;
 
 /** One line on stderr that the next output replaces. Only a terminal gets it. */
 export function showProgress(text: string): void {
   if (!process.stderr.isTTY) return;
-  process.stderr.write(
-    `\r\x1b[K${visible(text)
-      .replace(/\s/g, ' ')
-      .slice(0, (process.stderr.columns || 80) - 1)}`,
-  );
+  const line = visible(text).replace(/\s/g, ' ');
+  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
   progressShown = text !== '';
 }
 
@@ -31,10 +31,13 @@ export function print(data: string | Uint8Array): void {
 }
 
 /** A line for the person, to stderr. Text from a server must have been through `visible` or `oneLine`. */
-export function tell(line: string): void {
+export function tell(line: string, style?: Style): void {
   if (progressShown) showProgress('');
-  process.stderr.write(`${line}\n`);
+  process.stderr.write(`${style ? styled(style, line, process.stderr) : line}\n`);
 }
+
+export const levelLabel = (level: string): string =>
+  styled(level === 'error' ? 'red' : 'yellow', level, process.stderr);
 
 export const complain = (message: string): void =>
   tell(`${styled('red', 'sonde:', process.stderr)} ${visible(message)}`);
@@ -43,8 +46,8 @@ export const complain = (message: string): void =>
 const RAW_CONTROL = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Prints JSON text with its digits, order and escapes as they are; `indent` 0 keeps it on one line. */
-export function printJson(json: Uint8Array, indent = 2): void {
-  const laidOut = indentJson(json, indent);
+export function printJson(json: Uint8Array | string, indent = 2): void {
+  const laidOut = indentJson(typeof json === 'string' ? Buffer.from(json) : json, indent);
   const escaped = (): string =>
     toText(laidOut).replace(RAW_CONTROL, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   print(process.stdout.isTTY ? escaped() : laidOut);

@@ -1,26 +1,27 @@
-import { Command, CommanderError, Help } from 'commander';
+import { Command, CommanderError, Help, type OptionValues } from 'commander';
 import { messageOf } from '#core/base/display.ts';
 import { SONDE_VERSION } from '#core/base/version.ts';
 import { ConnectionError, SettingsError } from '#core/client/reply.ts';
-import { examples } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { EXIT } from './exit.ts';
 import { complain } from './output.ts';
 import { isLeaving, leave } from './shutdown.ts';
 import { splitAtDashes, TARGET_HELP } from './target.ts';
 
+const formatExamples = (lines: string[]): string => ['\nExamples:', ...lines].join('\n  ');
+
 const OVERVIEW = `
 ${TARGET_HELP}
-${examples(
+${formatExamples([
   'sonde --demo',
   'sonde list -- node server.js',
   'sonde read desk://tickets --demo',
   'sonde check http://127.0.0.1:3000/mcp',
-)}
+])}
 
 Exit codes: 0 fine; 1 an error reply or a failed check; 2 wrong usage or input file; 3 no connection.`;
 
-/** They stop when nobody reads on. The others run to their end, so that the exit code is still their verdict. */
+/** These commands stop when stdout is closed. The others finish, so that their exit code is still the verdict. */
 const ENDLESS = new Set(['watch', 'trace']);
 
 /** A bare word is taken for a command, so that a misspelt one is reported; anything else is something to open. */
@@ -45,10 +46,11 @@ async function main(argv: string[]): Promise<void> {
     .exitOverride();
   const chosen = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   for (const [name, load] of chosen.length > 0 ? chosen : Object.entries(COMMANDS)) {
-    const [{ define, run }, command] = [await load(), program.command(name)];
+    const { define, examples, run } = await load();
+    const command = program.command(name);
     define(command);
-    command.action(async () => {
-      process.exitCode = await run(command.args as never, command.opts() as never, serverCommand);
+    command.addHelpText('after', formatExamples(examples)).action(async () => {
+      process.exitCode = await run(command.args as never, { ...command.opts<OptionValues>(), serverCommand } as never);
     });
   }
   await program.parseAsync(args, { from: 'user' });

@@ -1,10 +1,10 @@
 import { formatSize, oneLine, visible } from '#core/base/display.ts';
 import { stringAt } from '#core/base/json/value.ts';
-import { bytesOf, decodeItem } from '#core/content/item.ts';
+import { decodeItem } from '#core/content/item.ts';
 import { isTextType, parseMediaType } from '#core/content/media-type.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import type { Result } from '#core/session/result.ts';
-import { complain, print, printJson, styled, tell } from './output.ts';
+import { complain, print, printJson, tell } from './output.ts';
 
 function printText(text: string): void {
   print(visible(text));
@@ -23,7 +23,7 @@ export function printItem(item: unknown, advice = ''): void {
   if (decoded.text !== undefined) printText(decoded.text);
   else if (decoded.bytes && isTextType(essence)) printText(decodeText(decoded.bytes, charset));
   else if (decoded.bytes)
-    print(`[${oneLine(decoded.mimeType ?? 'binary')}, ${formatSize(bytesOf(decoded).length)}${advice}]\n`);
+    print(`[${oneLine(decoded.mimeType ?? 'binary')}, ${formatSize(decoded.bytes.length)}${advice}]\n`);
 }
 
 function decodeText(bytes: Uint8Array, charset: string | undefined): string {
@@ -36,7 +36,7 @@ function decodeText(bytes: Uint8Array, charset: string | undefined): string {
 
 export type ResultPrinter = (value: unknown, result: Result) => void;
 
-/** Prints the reply, if there is one, and says what is wrong with it. */
+/** Prints the reply and any problem with it. A result goes to `printResult`, unless JSON is wanted. */
 export function printOutcome(result: Result, json: boolean | undefined, printResult?: ResultPrinter): Result {
   const { kind, exchange, problem } = result;
   if (kind === 'rpcError') {
@@ -48,6 +48,6 @@ export function printOutcome(result: Result, json: boolean | undefined, printRes
   // The text of a tool's error has just been printed.
   if (problem) complain(kind === 'toolError' ? 'The tool reports an error (isError).' : problem);
   if (kind === 'rpcError' && exchange)
-    tell(styled('dim', explainError(exchange.code, exchange.method, exchange.run.revision).meaning, process.stderr));
+    tell(explainError(exchange.code, exchange.method, exchange.run.revision).meaning, 'dim');
   return result;
 }

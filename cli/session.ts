@@ -9,25 +9,24 @@ import type { Result } from '#core/session/result.ts';
 import { ServerSession, type ServerSessionOptions } from '#core/session/server-session.ts';
 import { stderrAround, stderrBlock } from '#core/session/stderr.ts';
 import { adviseOnAnswers, answererFor } from './answers.ts';
-import { EXIT, UsageError } from './exit.ts';
-import { complain, showProgress, styled, tell } from './output.ts';
+import { EXIT } from './exit.ts';
+import { complain, levelLabel, showProgress, tell } from './output.ts';
 import { printOutcome, type ResultPrinter } from './reply-output.ts';
-import { onInterrupt, trackProcess } from './shutdown.ts';
+import { onInterrupt } from './shutdown.ts';
 import { visitFromTerminal } from './sign-in.ts';
 import type { CommandOptions } from './target.ts';
+import { requiredTarget } from './target.ts';
 
 const PROGRESS_MS = 400;
 
-/** What every session of a command has: its server ends with the command, and its user may be asked to sign in. */
 export const sessionOptionsFrom = (options: CommandOptions): ServerSessionOptions => ({
   meta: options.meta,
   off: options.off,
-  onProcess: trackProcess,
   visit: visitFromTerminal(options),
-  onStderr: options.verbose ? (line) => tell(styled('dim', line, process.stderr)) : undefined,
+  onStderr: options.verbose ? (line) => tell(line, 'dim') : undefined,
 });
 
-/** A session that is not open yet, and that an interrupted command ends in order. */
+/** The session is not open yet. Ctrl+C stops its server and flushes its trace. */
 export function newSession(
   config: ServerConfig,
   options: CommandOptions,
@@ -41,7 +40,7 @@ export function newSession(
     onInterrupt(() => session.stop().then(() => session.trace.flush()));
     return session;
   } catch (error) {
-    throw new UsageError(`The trace cannot be written: ${messageOf(error)}`);
+    throw new Error(`The trace cannot be written: ${messageOf(error)}`);
   }
 }
 
@@ -58,7 +57,6 @@ function waitingLine({ trace }: ServerSession): string {
   return `Waiting on ${method}, ${formatDuration(trace.now() - model.frames.times.get(request))}  ${detail}`;
 }
 
-/** Gives the function that prints the findings not printed yet. */
 function findingsPrinter({ findings, trace }: ServerSession): () => void {
   const printed = new Set<unknown>();
   return () => {
@@ -66,31 +64,26 @@ function findingsPrinter({ findings, trace }: ServerSession): () => void {
       if (printed.has(id)) continue;
       printed.add(id);
       const place = `frame ${frame}${count > 1 ? `, ${formatCount(count)} times` : ''}`;
-      const label = styled(level === 'error' ? 'red' : 'yellow', level, process.stderr);
-      tell(`${label} ${rule}: ${visible(trace.redact(message))} (${place})`);
+      tell(`${levelLabel(level)} ${rule}: ${visible(trace.redact(message))} (${place})`);
     }
   };
 }
 
-export interface Job {
-  /** Before the connection opens. */
-  prepare?(session: ServerSession): void;
-  /** Gives the results that count. It has said what is wrong with any that failed. */
-  run(session: ServerSession): Promise<Result[]>;
-  reconnect?: boolean;
-}
-
-/** Connects, runs the job, ends the server, and reports findings on stderr. Gives the exit code. */
+/**
+ * Runs `job`, ends the server, prints the findings on stderr, and gives the exit code.
+ * The job opens the session, prints its own failures, and gives the results that decide the code.
+ */
 export async function inSession(
-  config: ServerConfig,
+  url: string | undefined,
   options: CommandOptions,
-  { prepare, run, reconnect }: Job,
+  job: (session: ServerSession) => Promise<Result[]>,
+  { reconnect = false } = {},
 ): Promise<number> {
+  const config = await requiredTarget(url, options);
   const answerer = await answererFor(options);
   const session = newSession(config, options, { least: 'warning', answerer, reconnect });
   const printFindings = findingsPrinter(session);
   if (!answerer) adviseOnAnswers(session);
-  prepare?.(session);
   const ticker = setInterval(() => {
     printFindings();
     if (!session.connection.waitsForUser) showProgress(waitingLine(session));
@@ -103,10 +96,7 @@ export async function inSession(
     printFindings();
   };
   try {
-    const results = await session
-      .open()
-      .then(() => run(session))
-      .finally(end);
+    const results = await job(session).finally(end);
     const failed = results.find(({ kind }) => kind !== 'ok');
     const fatal = session.findings.list().find(isFatal);
     const stderr = failed?.stderr() ?? (fatal ? stderrAround(session.trace, fatal.frame) : []);
@@ -119,13 +109,13 @@ export async function inSession(
   }
 }
 
-/** Sends one request and prints its result: with `printResult`, unless there is none or --json was given. */
 export const performOnce = (
-  config: ServerConfig,
+  url: string | undefined,
   options: CommandOptions,
   request: OperationRequest,
   printResult?: ResultPrinter,
 ): Promise<number> =>
-  inSession(config, options, {
-    run: async (session) => [printOutcome(await session.perform(request), options.json, printResult)],
+  inSession(url, options, async (session) => {
+    await session.open();
+    return [printOutcome(await session.perform(request), options.json, printResult)];
   });

@@ -5,10 +5,9 @@ import { at } from '#core/base/json/value.ts';
 import { rootOf } from '#core/config/roots.ts';
 import { SETTINGS, type ServerConfig, settingsFor, withSettings } from '#core/config/server-config.ts';
 import type { Root, Setting } from '#core/config/setting.ts';
-import { UsageError } from './exit.ts';
 import { jsonObject, type Pair, pairs } from './options.ts';
 
-/** A saved server is used from any folder. A reference is expanded later, and may be absolute then. */
+/** Absolute, as a saved server is used from any folder. A path with `~` or a reference is expanded later. */
 const path = (text: string): string => (/^~|\$\{/.test(text) ? text : resolve(text));
 
 function port(text: string): number {
@@ -63,8 +62,9 @@ export function applyOptions(server: ServerConfig, options: object): ServerConfi
   };
   const own = settingsFor(server.transport);
   const misfit = SETTINGS.find((setting) => !own.includes(setting) && given(setting) !== undefined);
-  if (misfit) throw new UsageError(`${misfit.option?.split(' ')[0]} is only for ${SERVER_KINDS[misfit.group.server]}.`);
+  if (misfit) throw new Error(`${misfit.option?.split(' ')[0]} is only for ${SERVER_KINDS[misfit.group.server]}.`);
   const transport = at(options, 'transport') as 'http' | 'sse' | undefined;
-  if (transport && !('url' in server)) throw new UsageError(`--transport is only for ${SERVER_KINDS.http}.`);
-  return withSettings(transport && 'url' in server ? { ...server, transport } : server, given);
+  if (!transport) return withSettings(server, given);
+  if (!('url' in server)) throw new Error(`--transport is only for ${SERVER_KINDS.http}.`);
+  return withSettings({ ...server, transport }, given);
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import type { Visit } from '#core/transport/auth/visit.ts';
-import { tell } from './output.ts';
+import { isInteractive, tell } from './output.ts';
 import type { TargetOptions } from './target.ts';
 
 /** Programs that take the address as one argument, so that no shell reads it. */
@@ -17,9 +17,9 @@ async function openBrowser(url: string): Promise<void> {
     .unref();
 }
 
-/** Nothing when there is nobody to sign in, so that a script fails at once. */
+/** Undefined when no person is there to sign in, so that a script fails at once. */
 export function visitFromTerminal({ printSignIn }: TargetOptions): Visit | undefined {
-  if (!printSignIn && !(process.stdin.isTTY && process.stderr.isTTY)) return undefined;
+  if (!printSignIn && !isInteractive()) return undefined;
   return async ({ url, issuer, scopes, stepUp }) => {
     tell(`${stepUp ? 'The server wants more scopes. Sign in again' : 'Sign in'} at ${oneLine(issuer)}`);
     for (const { name, origin } of scopes) tell(`  ${oneLine(name)} (${origin})`);

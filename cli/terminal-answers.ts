@@ -2,21 +2,21 @@ import { createInterface } from 'node:readline';
 import { validate } from '#core/analysis/schema/validate.ts';
 import { oneLine, visible } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
+import { plain } from '#core/base/json/exact-values.ts';
 import { readJson } from '#core/base/json/syntax-error.ts';
-import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, at, objectAt, stringAt } from '#core/base/json/value.ts';
 import { type Answer, dismissal, type Question, type QuestionKind } from '#core/client/inputs/answerer.ts';
 import { blocksOf, sampledText } from '#core/protocol/inputs.ts';
-import { styled, tell } from './output.ts';
+import { tell } from './output.ts';
 
 const LONGEST_TEXT = 4000;
-const MOST_CHOICES = 30;
+const MAX_CHOICES = 30;
 
 /** Rejects at the end of the input, and when the question is withdrawn. */
 type ReadLine = (prompt: string) => Promise<string>;
 
 const shown = (text: string | undefined): string => visible(text?.slice(0, LONGEST_TEXT) ?? '');
-const heading = (text: string): void => tell(styled('cyan', text, process.stderr));
-const aside = (text: string): void => tell(styled('dim', oneLine(text, 1000), process.stderr));
+const aside = (text: string): void => tell(oneLine(text, 1000), 'dim');
 
 function choicesOf(field: unknown): string[] {
   const holder = objectAt(field, 'items') ?? field;
@@ -32,19 +32,18 @@ function typedValue(line: string, type: unknown): unknown {
 }
 
 async function askField(readLine: ReadLine, name: string, field: unknown, required: boolean): Promise<unknown> {
-  const [type, usual] = [at(field, 'type'), at(field, 'default') ?? undefined];
-  const choices = choicesOf(field).slice(0, MOST_CHOICES).join(', ');
+  const [type, byDefault] = [at(field, 'type'), at(field, 'default') ?? undefined];
+  const choices = choicesOf(field).slice(0, MAX_CHOICES).join(', ');
   const about = [stringAt(field, 'title'), stringAt(field, 'description'), choices && `choices: ${choices}`];
   if (about.some(Boolean)) aside(about.filter(Boolean).join('; '));
   const kind = type === 'array' ? 'list, with commas' : (stringAt(field, 'format') ?? stringAt(type) ?? 'text');
-  const fallback = usual === undefined ? (required ? '' : ', optional') : `, default ${stringifyExact(usual)}`;
+  const fallback = byDefault === undefined ? (required ? '' : ', optional') : `, default ${stringifyExact(byDefault)}`;
   for (;;) {
     const line = await readLine(`${oneLine(`${name} (${kind}${fallback})`, 200)}: `);
-    if (line === '' && (usual !== undefined || !required)) return usual;
+    if (line === '' && (byDefault !== undefined || !required)) return byDefault;
     const value = typedValue(line, type);
-    const [plainField, plainValue] = JSON.parse(stringifyExact([field, value]));
     const problem =
-      line === '' ? 'is required' : validate(plainField, plainValue, { formats: true }).problems[0]?.message;
+      line === '' ? 'is required' : validate(plain(field), plain(value), { formats: true }).problems[0]?.message;
     if (!problem) return value;
     tell(`This ${problem}.`);
   }
@@ -59,7 +58,7 @@ async function chooseAction(readLine: ReadLine, prompt: string): Promise<string>
 }
 
 async function askForm(readLine: ReadLine, { params }: Question): Promise<Answer> {
-  heading('The server asks for input:');
+  tell('The server asks for input:', 'cyan');
   tell(shown(stringAt(params, 'message')));
   const action = await chooseAction(readLine, 'Answer it?');
   if (action !== 'accept') return { result: { action } };
@@ -67,12 +66,12 @@ async function askForm(readLine: ReadLine, { params }: Question): Promise<Answer
   const content: [string, unknown][] = [];
   for (const [name, field] of Object.entries(objectAt(params, 'requestedSchema', 'properties') ?? {}))
     content.push([name, await askField(readLine, name, field, required.includes(name))]);
-  return { result: { action, content: Object.fromEntries(content) as JsonObject } };
+  return { result: { action, content: Object.fromEntries(content) } };
 }
 
 async function askUrl(readLine: ReadLine, { params, precondition }: Question): Promise<Answer> {
   const url = stringAt(params, 'url') ?? '';
-  heading(`The server asks you to open a page${URL.canParse(url) ? ` on ${oneLine(new URL(url).host)}` : ''}:`);
+  tell(`The server asks you to open a page${URL.canParse(url) ? ` on ${oneLine(new URL(url).host)}` : ''}:`, 'cyan');
   tell(shown(stringAt(params, 'message')));
   tell(oneLine(url, 8000));
   aside(`Sonde does not open it.${precondition ? ' Accepting sends the request again.' : ''}`);
@@ -80,7 +79,7 @@ async function askUrl(readLine: ReadLine, { params, precondition }: Question): P
 }
 
 async function askSampling(readLine: ReadLine, { params }: Question): Promise<Answer> {
-  heading("The server asks for a model's reply:");
+  tell("The server asks for a model's reply:", 'cyan');
   if (params.systemPrompt !== undefined) tell(`system: ${shown(stringAt(params, 'systemPrompt'))}`);
   for (const message of arrayAt(params, 'messages') ?? []) {
     for (const block of blocksOf(message))
@@ -119,11 +118,11 @@ async function askNow(question: Question): Promise<Answer> {
   }
 }
 
-let turn: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
-/** One question at a time, on stderr. Ctrl+D turns it away. */
+/** One question at a time, on stderr. Ctrl+D dismisses it. */
 export function askOnTerminal(question: Question): Promise<Answer> {
-  const answer = turn.then(() => askNow(question));
-  turn = answer;
+  const answer = queue.then(() => askNow(question));
+  queue = answer;
   return answer;
 }

@@ -11,7 +11,7 @@ import type { TestResult } from '#core/jobs/scenario/run-test.ts';
 import { Snapshots } from '#core/jobs/scenario/snapshots.ts';
 import { newTracePath, pruneTraces } from '#core/trace/recent.ts';
 import { writeWhole } from '#core/trace/save.ts';
-import { EXIT, UsageError } from './exit.ts';
+import { EXIT } from './exit.ts';
 import { print, printJson, styled } from './output.ts';
 import { sessionOptionsFrom } from './session.ts';
 import { applyOptions } from './setting-options.ts';
@@ -31,22 +31,23 @@ type Plan = Pick<FileOptions, 'server' | 'tests' | 'snapshots'> & { file: Scenar
 async function planOf(path: string, target: ServerConfig | undefined, options: TestCommandOptions): Promise<Plan> {
   const file = await loadScenario(path);
   const server = target ?? (file.server && applyOptions(file.server, options));
-  if (!server) throw new UsageError(`${path} has no "server", so give a TARGET. ${TARGET_HELP}`);
+  if (!server) throw new Error(`${path} has no "server", so give a TARGET. ${TARGET_HELP}`);
   const tests = file.tests.filter(({ name }) => name.toLowerCase().includes(options.name?.toLowerCase() ?? ''));
   checkEnvironment(file, tests, process.env);
   return { file, server, tests, snapshots: await Snapshots.beside(path, options.update === true) };
 }
 
 /** Reads every file before any server starts, and names the problems of all. */
-async function plansOf(operands: string[], options: TestCommandOptions, serverCommand?: string[]): Promise<Plan[]> {
+async function plansOf(operands: string[], options: TestCommandOptions): Promise<Plan[]> {
   const url = isUrl(operands.at(-1)) ? operands.at(-1) : undefined;
   const paths = [...new Map((url ? operands.slice(0, -1) : operands).map((path) => [resolve(path), path])).values()];
-  if (paths.length === 0) throw new UsageError('Which scenario file?');
-  if (options.answers !== undefined) throw new UsageError('--answers is not for tests: give the step its "answers".');
+  if (paths.length === 0) throw new Error('Which scenario file?');
+  if (options.answers !== undefined) throw new Error('--answers is not for tests: give the step its "answers".');
   const reports = [options.junit, options.trace].flatMap((path) => (path === undefined ? [] : resolve(path)));
-  const doomed = reports.find((path) => /\.ya?ml$/i.test(path) || paths.some((each) => resolve(each) === path));
-  if (doomed) throw new UsageError(`${doomed} would be overwritten. Give --junit or --trace a file name of its own.`);
-  const target = await optionalTarget(url, options, serverCommand);
+  const overwritten = reports.find((path) => /\.ya?ml$/i.test(path) || paths.some((each) => resolve(each) === path));
+  if (overwritten)
+    throw new Error(`${overwritten} would be overwritten. Give --junit or --trace a file name of its own.`);
+  const target = await optionalTarget(url, options);
   const plans: Plan[] = [];
   const problems: string[] = [];
   for (const path of paths) {
@@ -55,8 +56,8 @@ async function plansOf(operands: string[], options: TestCommandOptions, serverCo
       (error: unknown) => problems.push(messageOf(error)),
     );
   }
-  if (problems.length > 0) throw new UsageError(problems.join('\n'));
-  if (plans.length === 0) throw new UsageError(`No test has "${options.name}" in its name.`);
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+  if (plans.length === 0) throw new Error(`No test has "${options.name}" in its name.`);
   return plans;
 }
 
@@ -73,13 +74,12 @@ function tracesIn(folder: string): (file: ScenarioFile, test: ScenarioTest) => s
   };
 }
 
-const withTraceHint = (result: TestResult): TestResult =>
-  result.outcome === 'failed'
-    ? {
-        ...result,
-        details: [...(result.details ?? []), `See it: ${joinCommandLine(['sonde', 'open', result.trace ?? ''])}`],
-      }
-    : result;
+function asReported(result: TestResult): TestResult {
+  const { outcome, details = [], trace = '' } = result;
+  // The next test overwrites the --trace of one that passed.
+  if (outcome !== 'failed') return { ...result, trace: undefined };
+  return { ...result, details: [...details, `See it: ${joinCommandLine(['sonde', 'open', trace])}`] };
+}
 
 function exitCodeOf(results: TestResult[]): number {
   const causes = new Set(results.map(({ cause }) => cause));
@@ -91,7 +91,6 @@ function exitCodeOf(results: TestResult[]): number {
 
 async function runPlans(plans: Plan[], options: TestCommandOptions, signal: AbortSignal): Promise<number> {
   const { junit, json, traces } = options;
-
   const traceOf = traces === undefined ? newTracePath : tracesIn(traces);
   let chosenTrace = options.trace;
   const began = performance.now();
@@ -104,7 +103,6 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
     await runFile(file, {
       ...plan,
       environment: process.env,
-
       jobs: options.jobs,
       signal,
       session: sessionOptionsFrom(options),
@@ -112,8 +110,7 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
         chosenTrace === undefined ? { path: traceOf(file, test) } : { path: chosenTrace, keep: true },
       onResult(result) {
         if (result.outcome === 'failed') chosenTrace = undefined;
-        // The next test that passes takes the place of this one in --trace.
-        const shown = withTraceHint(result.outcome === 'failed' ? result : { ...result, trace: undefined });
+        const shown = asReported(result);
         suite.cases.push(shown);
         if (!json) print(terminalCase(shown, styled));
       },
@@ -122,7 +119,7 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
   }
 
   const report = { name: 'sonde test', durationMs: performance.now() - began, suites };
-  if (json) printJson(Buffer.from(jsonReport(report)));
+  if (json) printJson(jsonReport(report));
   else print(terminalSummary(report, styled));
   if (junit !== undefined) await writeWhole(junit, [junitReport(report)]);
   const code = exitCodeOf(suites.flatMap(({ cases }) => cases));
@@ -130,13 +127,9 @@ async function runPlans(plans: Plan[], options: TestCommandOptions, signal: Abor
   return code;
 }
 
-/** Gives the exit code. An interrupted run still ends its server and writes its reports. */
-export async function runScenarios(
-  operands: string[],
-  options: TestCommandOptions,
-  serverCommand?: string[],
-): Promise<number> {
-  const plans = await plansOf(operands, options, serverCommand);
+/** An interrupted run still ends its server and writes its reports. */
+export async function runScenarios(operands: string[], options: TestCommandOptions): Promise<number> {
+  const plans = await plansOf(operands, options);
   const interruption = new AbortController();
   const running = runPlans(plans, options, interruption.signal);
   onInterrupt(() => {

@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import { UsageError } from './exit.ts';
 import { isUrl, optionalTarget, splitAtDashes, type TargetOptions, withTarget } from './target.ts';
 
 /** What the window starts with. */
@@ -11,27 +10,23 @@ export interface WindowTarget {
   file?: string;
 }
 
-/** Hands an Opening from the `sonde` command to Electron's main process. */
+/** Carries a WindowTarget from the `sonde` command to Electron's main process. */
 export const OPENING_VARIABLE = 'SONDE_OPENING';
 
-export async function windowTargetOf(
-  operand: string | undefined,
-  options: TargetOptions,
-  serverCommand: string[] | undefined,
-): Promise<WindowTarget> {
+export async function windowTargetOf(operand: string | undefined, options: TargetOptions): Promise<WindowTarget> {
   const isFile = operand !== undefined && !isUrl(operand);
   if (isFile && !statSync(operand, { throwIfNoEntry: false })?.isFile()) {
-    throw new UsageError(
+    throw new Error(
       `"${operand}" is no trace file and no http:// or https:// URL. To start a command, put -- before it.`,
     );
   }
   return {
     file: isFile ? resolve(operand) : undefined,
-    config: await optionalTarget(isFile ? undefined : operand, options, serverCommand),
+    config: await optionalTarget(isFile ? undefined : operand, options),
   };
 }
 
-/** The same arguments as `sonde open`, given to Electron itself, among which are Chromium's own switches. */
+/** Parses the arguments of `sonde open` when they are given to Electron itself, mixed with Chromium's switches. */
 export function parseWindowTarget(argv: string[]): Promise<WindowTarget> {
   const { own, serverCommand } = splitAtDashes(argv);
   const command = withTarget(new Command())
@@ -41,5 +36,5 @@ export function parseWindowTarget(argv: string[]): Promise<WindowTarget> {
     .exitOverride();
   command.configureOutput({ writeErr: () => {} }).parse(own, { from: 'user' });
   const operand = command.args.find((argument) => !argument.startsWith('-') && argument !== 'open');
-  return windowTargetOf(operand, command.opts(), serverCommand);
+  return windowTargetOf(operand, { ...command.opts(), serverCommand });
 }

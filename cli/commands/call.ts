@@ -3,14 +3,12 @@ import { arrayAt, type JsonObject } from '#core/base/json/value.ts';
 import { takesTaskRequests } from '#core/session/operations/call.ts';
 import { InvalidRequest } from '#core/session/operations/operation.ts';
 import type { Result } from '#core/session/result.ts';
-import type { ServerSession } from '#core/session/server-session.ts';
-import { examples, type ServerCommand } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
 import { complain, printJson, tell } from '../output.ts';
 import { printItem, printOutcome } from '../reply-output.ts';
 import { inSession } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 interface CallOptions extends CommandOptions {
   args?: JsonObject;
@@ -25,6 +23,8 @@ function printToolResult(value: unknown, result: Result): void {
   if (structured) printJson(structured);
 }
 
+export const examples = [`sonde call add_comment --args '{"ticket":"T-2","text":"On it"}' --demo`];
+
 export function define(command: Command): void {
   withSession(command)
     .description('call a tool')
@@ -33,23 +33,17 @@ export function define(command: Command): void {
     .argument('[url]')
     .option('--args <json>', 'its arguments', jsonObject)
     .option('--task', 'ask for the call to run as a task (2025-11-25)')
-    .option('--force', 'call it although its x-mcp-header is invalid')
-    .addHelpText('after', examples(`sonde call add_comment --args '{"ticket":"T-2","text":"On it"}' --demo`));
+    .option('--force', 'call it although its x-mcp-header is invalid');
 }
 
-export async function run(
-  [name, url]: [string, string?],
-  options: CallOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
+export function run([name, url]: [string, string?], options: CallOptions): Promise<number> {
   const { args, task, force } = options;
-  const config = await requiredTarget(url, options, serverCommand);
-  const call = async (session: ServerSession): Promise<Result[]> => {
+  return inSession(url, options, async (session) => {
+    await session.open();
     if (task && !takesTaskRequests(session.connection.run))
       tell('--task has no effect: it needs 2025-11-25 and the tasks.requests.tools.call capability.');
     return [printOutcome(await session.perform({ call: name, args, task, force }), options.json, printToolResult)];
-  };
-  return inSession(config, options, { run: call }).catch((error: unknown) => {
+  }).catch((error: unknown) => {
     if (!(error instanceof InvalidRequest)) throw error;
     complain(`${error.message} To call it anyway, add --force.`);
     return EXIT.failed;

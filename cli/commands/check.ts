@@ -7,13 +7,12 @@ import { Audit, DEFAULT_SAMPLE } from '#core/jobs/audit/audit.ts';
 import { type Accepted, baselineOf, formatBaseline, readBaseline } from '#core/jobs/audit/baseline.ts';
 import type { AuditResult } from '#core/jobs/audit/result.ts';
 import { auditText } from '#core/jobs/audit/text.ts';
-import { judge, type Standard, type Verdict } from '#core/jobs/audit/verdict.ts';
+import { type JudgeOptions, judge, type Verdict } from '#core/jobs/audit/verdict.ts';
 import { jsonReport } from '#core/jobs/reporters/json.ts';
 import { junitReport } from '#core/jobs/reporters/junit.ts';
 import type { ServerSession } from '#core/session/server-session.ts';
 import { writeWhole } from '#core/trace/save.ts';
-import { examples, type ServerCommand } from '../command.ts';
-import { EXIT, UsageError } from '../exit.ts';
+import { EXIT } from '../exit.ts';
 import { complain, print, printJson, showProgress, styled, tell } from '../output.ts';
 import { newSession } from '../session.ts';
 import { isLeaving, onInterrupt } from '../shutdown.ts';
@@ -22,8 +21,7 @@ import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
 interface CheckOptions extends CommandOptions {
   revision?: string;
   thorough?: boolean;
-  failOn: Standard['failOn'];
-
+  failOn: JudgeOptions['failOn'];
   sample?: number;
   junit?: string;
   baseline?: string;
@@ -39,23 +37,17 @@ function sampleSize(text: string): number {
 async function baselineFor({ baseline, updateBaseline, junit, trace }: CheckOptions): Promise<Accepted[]> {
   const files = [baseline, junit, trace].flatMap((path) => (path === undefined ? [] : resolve(path)));
   if (new Set(files).size < files.length)
-    throw new UsageError('--baseline, --junit and --trace each need a file of their own.');
-  if (baseline === undefined && updateBaseline) throw new UsageError('--update-baseline goes with --baseline FILE.');
+    throw new Error('--baseline, --junit and --trace each need a file of their own.');
+  if (baseline === undefined && updateBaseline) throw new Error('--update-baseline goes with --baseline FILE.');
   return baseline === undefined || (updateBaseline && !existsSync(baseline)) ? [] : readBaseline(baseline);
 }
 
-async function audit(session: ServerSession, { thorough, sample, revision }: CheckOptions): Promise<AuditResult> {
+function audit(session: ServerSession, { thorough, sample, revision }: CheckOptions): Promise<AuditResult> {
   const interrupted = new AbortController();
   onInterrupt(async () => interrupted.abort());
-  try {
-    return await new Audit(session, {
-      ...{ thorough, sample, signal: interrupted.signal },
-      allRevisions: revision === 'all',
-      onProgress: (doing) => showProgress(`Checking: ${doing}`),
-    }).run();
-  } finally {
-    showProgress('');
-  }
+  const onProgress = (doing: string): void => showProgress(`Checking: ${doing}`);
+  const options = { thorough, sample, allRevisions: revision === 'all', signal: interrupted.signal, onProgress };
+  return new Audit(session, options).run().finally(() => showProgress(''));
 }
 
 function printReport(verdict: Verdict, { json }: CheckOptions): void {
@@ -63,17 +55,17 @@ function printReport(verdict: Verdict, { json }: CheckOptions): void {
   const { server, transport, failure, passes } = result;
   const revisions = passes.flatMap(({ revision, unspoken }) => (revision ? { revision, spoken: !unspoken } : []));
   const members = { findings, hostHints, accepted, server, transport, revisions, failure };
-  if (json) printJson(Buffer.from(jsonReport(report, members)));
+  if (json) printJson(jsonReport(report, members));
   else if (revisions.length > 0 || result.findings.length > 0) print(auditText(verdict, styled));
   if (revisions.length === 0 || (failure && json)) complain(failure ?? 'No handshake was made.');
 }
 
 const EXIT_CODES = { passed: EXIT.ok, failed: EXIT.failed, unreachable: EXIT.noConnection };
 
-export async function run([url]: [string?], options: CheckOptions, serverCommand: ServerCommand): Promise<number> {
-  const config = await requiredTarget(url, options, serverCommand);
+export async function run([url]: [string?], options: CheckOptions): Promise<number> {
+  const config = await requiredTarget(url, options);
   const { failOn, junit, baseline: baselineFile } = options;
-  if (options.answers !== undefined) throw new UsageError('An audit gives no input, so it takes no --answers.');
+  if (options.answers !== undefined) throw new Error('An audit gives no input, so it takes no --answers.');
   let baseline = await baselineFor(options);
   const session = newSession(config, options);
   try {
@@ -100,6 +92,12 @@ export async function run([url]: [string?], options: CheckOptions, serverCommand
   }
 }
 
+export const examples = [
+  'sonde check --demo --faulty',
+  'sonde check --thorough --revision all -- node server.js',
+  'sonde check http://127.0.0.1:3000/mcp --fail-on warning --junit audit.xml',
+];
+
 export function define(command: Command): void {
   withSession(command)
     .description('audit a server against the specification; no tool is called')
@@ -112,18 +110,10 @@ export function define(command: Command): void {
         .choices([...LEVELS.toReversed(), 'never'])
         .default('error'),
     )
-
     .option('--baseline <file>', 'accept the findings that this file lists')
     .option('--update-baseline', 'write the present findings to that file')
     .option('--sample <count>', `how many listed resources to read, or "all" (default: ${DEFAULT_SAMPLE})`, sampleSize)
     .option('--junit <file>', 'also write the report as JUnit XML')
-    .addHelpText(
-      'after',
-      `\nWithout --timeout, a list or read gets 10 seconds and a probe about 3.\n${examples(
-        'sonde check --demo --faulty',
-        'sonde check --thorough --revision all -- node server.js',
-        'sonde check http://127.0.0.1:3000/mcp --fail-on warning --junit audit.xml',
-      )}`,
-    );
+    .addHelpText('after', '\nWithout --timeout, a list or read gets 10 seconds and a probe about 3.');
   command.options.find(({ long }) => long === '--revision')?.argChoices?.push('all');
 }

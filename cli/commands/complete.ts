@@ -2,11 +2,10 @@ import type { Command } from 'commander';
 import { oneLine } from '#core/base/display.ts';
 import { asText } from '#core/base/json/exact-values.ts';
 import { arrayAt, type JsonObject } from '#core/base/json/value.ts';
-import { examples, type ServerCommand } from '../command.ts';
 import { jsonObject } from '../options.ts';
 import { print } from '../output.ts';
 import { performOnce } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 interface CompleteOptions extends CommandOptions {
   value?: string;
@@ -17,6 +16,8 @@ function printValues(result: unknown): void {
   for (const value of arrayAt(result, 'completion', 'values') ?? []) print(`${oneLine(asText(value), 2000)}\n`);
 }
 
+export const examples = ["sonde complete 'desk://tickets/{id}' id --value T --demo"];
+
 export function define(command: Command): void {
   withSession(command)
     .description("print the server's suggestions for an argument of a template or prompt")
@@ -26,15 +27,10 @@ export function define(command: Command): void {
     .argument('<argument>')
     .argument('[url]')
     .option('--value <text>', 'what has been typed so far')
-    .option('--args <json>', 'the arguments that are filled in already', jsonObject)
-    .addHelpText('after', examples("sonde complete 'desk://tickets/{id}' id --value T --demo"));
+    .option('--args <json>', 'the arguments that are filled in already', jsonObject);
 }
 
-export async function run(
-  [of, argument, url]: [string, string, string?],
-  options: CompleteOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
+export function run([of, argument, url]: [string, string, string?], options: CompleteOptions): Promise<number> {
   const request = { complete: of, argument, value: options.value, args: options.args };
-  return performOnce(await requiredTarget(url, options, serverCommand), options, request, printValues);
+  return performOnce(url, options, request, printValues);
 }

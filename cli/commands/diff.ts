@@ -7,7 +7,6 @@ import { oneLine } from '#core/base/display.ts';
 import { inSlices } from '#core/base/slices.ts';
 import { LISTS } from '#core/protocol/lists.ts';
 import { readTrace } from '#core/session/read-trace.ts';
-import { examples } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
 
@@ -27,7 +26,7 @@ export async function run([a, b]: [string, string], { json, failOnChange }: Diff
   };
   const [before, after] = [await read(a), await read(b)];
   const sections = await inSlices(compareServers(before, after));
-  if (json) printJson(Buffer.from(comparisonJson(sections)));
+  if (json) printJson(comparisonJson(sections));
   else {
     const rows = linesOf(sections).map(rowOf).map(paint);
     print(`A: ${oneLine(a)}\nB: ${oneLine(b)}\n\n${rows.join('\n')}\n\n${summarize(sections)}\n`);
@@ -45,6 +44,12 @@ export async function run([a, b]: [string, string], { json, failOnChange }: Diff
   return failOnChange && failed ? EXIT.failed : EXIT.ok;
 }
 
+export const examples = [
+  'sonde list --demo --trace a.sonde',
+  'sonde list --demo --faulty --trace b.sonde',
+  'sonde diff a.sonde b.sonde',
+];
+
 export function define(command: Command): void {
   command
     .description('compare what the server offers in two traces: capabilities, resources, templates, tools and prompts')
@@ -52,13 +57,5 @@ export function define(command: Command): void {
     .argument('<A>', 'the earlier trace')
     .argument('<B>', 'the later trace')
     .option('--json', 'print JSON, with every digit as sent')
-    .option('--fail-on-change', 'exit with 1 when they differ, or one lacks a list that its server declares')
-    .addHelpText(
-      'after',
-      examples(
-        'sonde list --demo --trace a.sonde',
-        'sonde list --demo --faulty --trace b.sonde',
-        'sonde diff a.sonde b.sonde',
-      ),
-    );
+    .option('--fail-on-change', 'exit with 1 when they differ, or one lacks a list that its server declares');
 }

@@ -1,4 +1,11 @@
-import type { CommandModule } from '../command.ts';
+import type { Command } from 'commander';
+
+interface CommandModule {
+  examples: string[];
+  define(command: Command): void;
+  /** Gives the exit code. */
+  run(operands: never, options: never): Promise<number>;
+}
 
 /** Only the command that runs is loaded. */
 export const COMMANDS: Record<string, () => Promise<CommandModule>> = {

@@ -7,10 +7,9 @@ import { CODE } from '#core/protocol/error-codes.ts';
 import { declares, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { Result } from '#core/session/result.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import { examples, type ServerCommand } from '../command.ts';
-import { complain, print, printJson, styled, tell } from '../output.ts';
+import { columnWidth, complain, print, printJson, styled, tell } from '../output.ts';
 import { inSession } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 const WIDEST_COLUMN = 48;
 
@@ -38,10 +37,7 @@ function tableOf(list: ListName, entries: unknown[]): string {
   const keys = entries.map((entry) =>
     oneLine(keyOf(list, entry) ?? `(no ${LISTS[list].key}) ${JSON.stringify(entry)}`, 2000),
   );
-  const width = Math.min(
-    WIDEST_COLUMN,
-    keys.reduce((widest, key) => Math.max(widest, key.length), 0),
-  );
+  const width = columnWidth(keys, WIDEST_COLUMN);
   const lineOf = (entry: unknown, position: number): string => {
     const about = byName ? (stringAt(entry, 'description') ?? stringAt(entry, 'title')) : stringAt(entry, 'name');
     const type = stringAt(entry, 'mimeType');
@@ -65,8 +61,8 @@ function printReadable({ recording, run }: Connection): void {
   }
 }
 
-/** Says what is wrong with a list, and whether that counts. */
-function counts({ exchange, kind, problem, listing }: Result): boolean {
+/** Prints the problem of a list, if any. False when the result should not decide the exit code. */
+function reportList({ exchange, kind, problem, listing }: Result): boolean {
   // Many servers with only fixed resources have no handler for templates.
   if (exchange?.method === LISTS.resourceTemplates.method && exchange.code === CODE.methodNotFound) {
     tell('The server declares resources but has no handler for resources/templates/list (-32601).');
@@ -76,23 +72,24 @@ function counts({ exchange, kind, problem, listing }: Result): boolean {
   return true;
 }
 
+export const examples = [
+  'sonde list --demo',
+  'sonde list --json -- node server.js',
+  'sonde list http://127.0.0.1:3000/mcp',
+];
+
 export function define(command: Command): void {
   withSession(command)
     .description('list everything a server offers, with all pages')
     .usage('TARGET [options]')
-    .argument('[url]')
-    .addHelpText(
-      'after',
-      examples('sonde list --demo', 'sonde list --json -- node server.js', 'sonde list http://127.0.0.1:3000/mcp'),
-    );
+    .argument('[url]');
 }
 
-export async function run([url]: [string?], options: CommandOptions, serverCommand: ServerCommand): Promise<number> {
-  return inSession(await requiredTarget(url, options, serverCommand), options, {
-    async run(session) {
-      const results = await session.listAll();
-      (options.json ? printExact : printReadable)(session.connection);
-      return results.filter(counts);
-    },
+export function run([url]: [string?], options: CommandOptions): Promise<number> {
+  return inSession(url, options, async (session) => {
+    await session.open();
+    const results = await session.listAll();
+    (options.json ? printExact : printReadable)(session.connection);
+    return results.filter(reportList);
   });
 }

@@ -1,25 +1,25 @@
 import type { Command } from 'commander';
 import { visible } from '#core/base/display.ts';
-import { examples, type ServerCommand } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { tell } from '../output.ts';
 import { newSession } from '../session.ts';
 import { type CommandOptions, requiredTarget, withTarget } from '../target.ts';
 
-/** Of no use to a command that makes no handshake and starts no server. */
+/** Options that the help hides, as logout makes no handshake and starts no server. */
 const UNUSED = /^--(?:demo|faulty|revision|env.*|minimal-env|cwd|answers|root|capabilities|client-(?:name|version))$/;
+
+export const examples = ['sonde logout http://127.0.0.1:3000/mcp'];
 
 export function define(command: Command): void {
   withTarget(command)
     .description("revoke and forget a server's OAuth tokens")
     .usage('TARGET [options]')
-    .argument('[url]')
-    .addHelpText('after', examples('sonde logout http://127.0.0.1:3000/mcp'));
+    .argument('[url]');
   for (const option of command.options) option.hideHelp(UNUSED.test(option.long ?? ''));
 }
 
-export async function run([url]: [string?], options: CommandOptions, serverCommand: ServerCommand): Promise<number> {
-  const session = newSession(await requiredTarget(url, options, serverCommand), options);
+export async function run([url]: [string?], options: CommandOptions): Promise<number> {
+  const session = newSession(await requiredTarget(url, options), options);
   const { signOut } = await import('#core/transport/auth/sign-out.ts');
   const { text } = await signOut(session.connection.config, session.trace, process.env).finally(() => session.close());
   tell(visible(text));

@@ -6,8 +6,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { bundledFile } from '#core/base/bundled-file.ts';
 import { messageOf } from '#core/base/display.ts';
-import { examples, type ServerCommand } from '../command.ts';
-import { EXIT, UsageError } from '../exit.ts';
+import { EXIT } from '../exit.ts';
 import { type TargetOptions, withTarget } from '../target.ts';
 import { OPENING_VARIABLE, windowTargetOf } from '../window-target.ts';
 
@@ -23,24 +22,25 @@ function findElectron(): string {
     return createRequire(import.meta.url)('electron') as string;
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];
-    throw new UsageError(
+    throw new Error(
       `The window needs Electron: ${cause}\nSet ELECTRON_OVERRIDE_DIST_PATH to a folder that holds it. The other commands work without.`,
     );
   }
 }
 
+export const examples = ['sonde --demo', 'sonde -- node server.js', 'sonde failure.sonde'];
+
 export function define(command: Command): void {
   withTarget(command)
     .description('open the window, on a server or a saved trace')
     .usage('[TARGET | FILE.sonde]')
-    .argument('[url or file]')
-    .addHelpText('after', examples('sonde --demo', 'sonde -- node server.js', 'sonde failure.sonde'));
+    .argument('[url or file]');
 }
 
-export async function run([operand]: [string?], options: TargetOptions, serverCommand: ServerCommand): Promise<number> {
-  const opening = await windowTargetOf(operand, options, serverCommand);
+export async function run([operand]: [string?], options: TargetOptions): Promise<number> {
+  const target = await windowTargetOf(operand, options);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-    throw new UsageError('There is no display for the window. In a terminal, try: sonde list --demo');
+    throw new Error('There is no display for the window. In a terminal, try: sonde list --demo');
   }
   const executable = findElectron();
   // Chromium refuses to sandbox as root, and the fallback runtime has no GL library.
@@ -49,7 +49,7 @@ export async function run([operand]: [string?], options: TargetOptions, serverCo
     ...(existsSync(join(dirname(executable), 'FALLBACK')) ? ['--disable-gpu'] : []),
   ];
   // Terminals inside Electron-based editors set ELECTRON_RUN_AS_NODE.
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, [OPENING_VARIABLE]: JSON.stringify(opening) };
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, [OPENING_VARIABLE]: JSON.stringify(target) };
   const window = spawn(executable, [...flags, packageRoot()], { env, stdio: ['ignore', 'inherit', 'inherit'] });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => window.kill(signal));
   const [code] = await once(window, 'exit');

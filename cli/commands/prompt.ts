@@ -2,12 +2,11 @@ import type { Command } from 'commander';
 import { oneLine } from '#core/base/display.ts';
 import { arrayAt, type JsonObject, stringAt } from '#core/base/json/value.ts';
 import { blocksOf } from '#core/protocol/inputs.ts';
-import { examples, type ServerCommand } from '../command.ts';
 import { jsonObject } from '../options.ts';
 import { print, styled, tell } from '../output.ts';
 import { printItem } from '../reply-output.ts';
 import { performOnce } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 interface PromptOptions extends CommandOptions {
   args?: JsonObject;
@@ -22,25 +21,17 @@ function printConversation(result: unknown): void {
   }
 }
 
+export const examples = [`sonde prompt draft_reply --args '{"ticket":"T-1"}' --demo`];
+
 export function define(command: Command): void {
   withSession(command)
     .description('get a prompt, and print its messages')
     .usage('NAME TARGET [options]')
     .argument('<name>')
     .argument('[url]')
-    .option('--args <json>', 'its arguments, each a string', jsonObject)
-    .addHelpText('after', examples(`sonde prompt draft_reply --args '{"ticket":"T-1"}' --demo`));
+    .option('--args <json>', 'its arguments, each a string', jsonObject);
 }
 
-export async function run(
-  [name, url]: [string, string?],
-  options: PromptOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
-  return performOnce(
-    await requiredTarget(url, options, serverCommand),
-    options,
-    { prompt: name, args: options.args },
-    printConversation,
-  );
+export function run([name, url]: [string, string?], options: PromptOptions): Promise<number> {
+  return performOnce(url, options, { prompt: name, args: options.args }, printConversation);
 }

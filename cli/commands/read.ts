@@ -5,13 +5,12 @@ import { arrayAt, at, stringAt } from '#core/base/json/value.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
 import type { TemplateValues } from '#core/protocol/uri-template.ts';
 import { uriOf } from '#core/session/operations/read.ts';
-import { examples, type ServerCommand } from '../command.ts';
-import { EXIT, UsageError } from '../exit.ts';
+import { EXIT } from '../exit.ts';
 import { type Pair, pairs } from '../options.ts';
 import { complain, print, styled, tell } from '../output.ts';
 import { printItem, printOutcome } from '../reply-output.ts';
 import { inSession } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 interface ReadOptions extends CommandOptions {
   var?: Pair[];
@@ -38,24 +37,18 @@ function printContents(result: unknown): void {
   }
   const ttl = at(result, 'ttlMs');
   if (ttl !== undefined && process.stdout.isTTY)
-    tell(
-      styled(
-        'dim',
-        oneLine(`ttlMs ${JSON.stringify(ttl)}, cacheScope ${JSON.stringify(at(result, 'cacheScope'))}`),
-        process.stderr,
-      ),
-    );
+    tell(oneLine(`ttlMs ${JSON.stringify(ttl)}, cacheScope ${JSON.stringify(at(result, 'cacheScope'))}`), 'dim');
 }
 
 /** Gives the exit code. */
 function save(result: unknown, out: string, part: string | undefined): number {
   const contents = arrayAt(result, 'contents') ?? [];
   if (contents.length > 1 && part === undefined) {
-    throw new UsageError(`The read gave ${contents.length} contents. Choose one with --part 1 to ${contents.length}.`);
+    throw new Error(`The read gave ${contents.length} contents. Choose one with --part 1 to ${contents.length}.`);
   }
   const item = contents[Number(part ?? 1) - 1];
   if (item === undefined && part !== undefined)
-    throw new UsageError(`There is no part ${part}: the read gave ${contents.length}.`);
+    throw new Error(`There is no part ${part}: the read gave ${contents.length}.`);
   const decoded = decodeItem(item);
   if (decoded.problem) complain(decoded.problem.message);
   if (decoded.problem?.kind === 'no-body') return EXIT.failed;
@@ -64,11 +57,17 @@ function save(result: unknown, out: string, part: string | undefined): number {
     if (out === '-') print(bytes);
     else writeFileSync(out, bytes, { mode: 0o600 });
   } catch (error) {
-    throw new UsageError(`The contents cannot be saved: ${messageOf(error)}`);
+    throw new Error(`The contents cannot be saved: ${messageOf(error)}`);
   }
   if (out !== '-') tell(`Saved ${formatSize(bytes.length)} to ${oneLine(out)}`);
   return decoded.problem ? EXIT.failed : EXIT.ok;
 }
+
+export const examples = [
+  'sonde read desk://policy.md --demo',
+  "sonde read 'desk://tickets/{id}' --var id=T-2 --demo",
+  'sonde read desk://charts/billing.png --out chart.png --demo',
+];
 
 export function define(command: Command): void {
   withSession(command)
@@ -78,38 +77,25 @@ export function define(command: Command): void {
     .argument('[url]')
     .option('--var <name=value>', "a template's variable; repeat a name to make a list", pairs('='))
     .option('--out <file>', 'save the exact bytes; - for stdout')
-    .option('--part <number>', 'which of several contents to save, from 1')
-    .addHelpText(
-      'after',
-      examples(
-        'sonde read desk://policy.md --demo',
-        "sonde read 'desk://tickets/{id}' --var id=T-2 --demo",
-        'sonde read desk://charts/billing.png --out chart.png --demo',
-      ),
-    );
+    .option('--part <number>', 'which of several contents to save, from 1');
 }
 
-export async function run(
-  [uri, url]: [string, string?],
-  options: ReadOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
+export async function run([uri, url]: [string, string?], options: ReadOptions): Promise<number> {
   const { out, part, json } = options;
   const request = { read: uri, vars: options.var && valuesOf(options.var) };
   try {
     // A fault in the template is named before any server is started.
     uriOf(request);
   } catch (error) {
-    throw new UsageError(`${messageOf(error)} Variables are given as --var NAME=VALUE.`);
+    throw new Error(`${messageOf(error)} Variables are given as --var NAME=VALUE.`);
   }
-  if (out === '-' && json) throw new UsageError('--json and --out - both write to stdout.');
+  if (out === '-' && json) throw new Error('--json and --out - both write to stdout.');
   let saved: number = EXIT.ok;
-  const code = await inSession(await requiredTarget(url, options, serverCommand), options, {
-    async run(session) {
-      const result = printOutcome(await session.perform(request), json, out === undefined ? printContents : () => {});
-      if (result.kind === 'ok' && out !== undefined) saved = save(result.message?.result, out, part);
-      return [result];
-    },
+  const code = await inSession(url, options, async (session) => {
+    await session.open();
+    const result = printOutcome(await session.perform(request), json, out === undefined ? printContents : () => {});
+    if (result.kind === 'ok' && out !== undefined) saved = save(result.message?.result, out, part);
+    return [result];
   });
   return code || saved;
 }

@@ -1,16 +1,20 @@
 import type { Command } from 'commander';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { isNotification } from '#core/protocol/methods.ts';
-import { examples, type ServerCommand } from '../command.ts';
 import { EXIT } from '../exit.ts';
 import { jsonObject } from '../options.ts';
 import { tell } from '../output.ts';
 import { performOnce } from '../session.ts';
-import { type CommandOptions, requiredTarget, withSession } from '../target.ts';
+import { type CommandOptions, withSession } from '../target.ts';
 
 interface SendOptions extends CommandOptions {
   params?: JsonObject;
 }
+
+export const examples = [
+  'sonde send ping --demo',
+  `sonde send resources/read --params '{"uri":"desk://tickets"}' --demo`,
+];
 
 export function define(command: Command): void {
   withSession(command)
@@ -19,22 +23,11 @@ export function define(command: Command): void {
     .usage('METHOD TARGET [options]')
     .argument('<method>')
     .argument('[url]')
-    .option('--params <json>', 'its params', jsonObject)
-    .addHelpText(
-      'after',
-      examples('sonde send ping --demo', `sonde send resources/read --params '{"uri":"desk://tickets"}' --demo`),
-    );
+    .option('--params <json>', 'its params', jsonObject);
 }
 
-export async function run(
-  [method, url]: [string, string?],
-  options: SendOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
-  const code = await performOnce(await requiredTarget(url, options, serverCommand), options, {
-    send: method,
-    params: options.params,
-  });
+export async function run([method, url]: [string, string?], options: SendOptions): Promise<number> {
+  const code = await performOnce(url, options, { send: method, params: options.params });
   if (code === EXIT.ok && isNotification(method)) tell('Sent. A notification gets no reply.');
   return code;
 }

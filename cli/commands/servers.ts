@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { oneLine, visible } from '#core/base/display.ts';
-import { toBytes } from '#core/base/utf8.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { thisMachine } from '#core/config/discover.ts';
 import { describeFileError, listServers, lookUpServer } from '#core/config/find.ts';
 import { HOSTS } from '#core/config/hosts/index.ts';
@@ -11,9 +11,8 @@ import { describeMissing, unresolved } from '#core/config/prepare.ts';
 import { maskSecrets } from '#core/config/sealing.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { snippetFor } from '#core/config/snippet.ts';
-import { examples } from '../command.ts';
-import { EXIT, UsageError } from '../exit.ts';
-import { print, printJson, styled, tell } from '../output.ts';
+import { EXIT } from '../exit.ts';
+import { columnWidth, levelLabel, print, printJson, styled, tell } from '../output.ts';
 
 interface ServersOptions {
   config?: string;
@@ -21,16 +20,10 @@ interface ServersOptions {
   export?: string;
 }
 
-/** Asks on the terminal, without echoing a password. */
-export async function askForInput({
-  id,
-  description = id,
-  password,
-  options,
-  default: usual,
-}: InputPrompt): Promise<string> {
+export async function askForInput(input: InputPrompt): Promise<string> {
+  const { id, description = id, password, options, default: fallback } = input;
   const choices = options ? ` (${options.join(', ')})` : '';
-  const question = oneLine(`${description}${choices}${usual && !password ? ` [${usual}]` : ''}: `);
+  const question = oneLine(`${description}${choices}${fallback && !password ? ` [${fallback}]` : ''}: `);
   const output = password ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
   if (password) process.stderr.write(question);
@@ -39,28 +32,18 @@ export async function askForInput({
   terminal.close();
   if (password || answer === undefined) tell('');
   if (answer === undefined) throw new Error(`No value was given for ${id}.`);
-  return answer || (usual ?? '');
+  return answer || (fallback ?? '');
 }
 
 function described(config: ServerConfig, source: string): object {
-  const masked = maskSecrets(config);
-  const { name, transport } = masked;
-  if (masked.transport === 'stdio') return { name, source, transport, command: masked.command, args: masked.args };
+  const { name, transport, command, args, url }: JsonObject = { ...maskSecrets(config) };
   // An address with no stated transport is tried as Streamable HTTP first.
-  return {
-    name,
-    source,
-    transport: transport === 'auto' ? 'http' : transport,
-    url: 'url' in masked ? masked.url : undefined,
-  };
+  return { name, source, transport: transport === 'auto' ? 'http' : transport, command, args, url };
 }
 
 function printTable(files: ConfigFile[]): void {
-  const names = files.flatMap((file) => file.servers.map(({ name }) => oneLine(name).length));
-  const width = Math.min(
-    names.reduce((a, b) => Math.max(a, b), 0),
-    32,
-  );
+  const names = files.flatMap((file) => file.servers.map(({ name }) => oneLine(name)));
+  const width = columnWidth(names, 32);
   const groups = files
     .filter(({ servers }) => servers.length > 0)
     .map(({ host, path = '', servers }) => {
@@ -76,8 +59,7 @@ function printTable(files: ConfigFile[]): void {
 }
 
 function tellProblems(files: ConfigFile[]): void {
-  const say = (level: 'error' | 'warning', text: string): void =>
-    tell(`${styled(level === 'error' ? 'red' : 'yellow', level, process.stderr)}: ${oneLine(text, 2000)}`);
+  const say = (level: 'error' | 'warning', text: string): void => tell(`${levelLabel(level)}: ${oneLine(text, 2000)}`);
   for (const file of files) {
     if (file.error) say('error', describeFileError(file));
     for (const warning of file.warnings) say('warning', `${file.path}: ${warning}`);
@@ -91,12 +73,18 @@ function tellProblems(files: ConfigFile[]): void {
 }
 
 async function exportServer(name: string | undefined, host: string, configFile: string | undefined): Promise<void> {
-  if (name === undefined) throw new UsageError('Name the server to export: sonde servers NAME --export HOST');
+  if (name === undefined) throw new Error('Name the server to export: sonde servers NAME --export HOST');
   const { config } = await lookUpServer(name, configFile, thisMachine());
   const { text, file, notes } = snippetFor(host, config);
   print(`${process.stdout.isTTY ? visible(text) : text}\n`);
-  for (const line of [`Add this to ${file}`, ...notes]) tell(styled('dim', oneLine(line), process.stderr));
+  for (const line of [`Add this to ${file}`, ...notes]) tell(oneLine(line), 'dim');
 }
+
+export const examples = [
+  'sonde servers',
+  'sonde servers --config .vscode/mcp.json --json',
+  'sonde servers kb --export cursor',
+];
 
 export function define(command: Command): void {
   command
@@ -105,22 +93,18 @@ export function define(command: Command): void {
     .argument('[name]', 'with --export, the server')
     .option('--config <file>', 'read only this file')
     .option('--json', 'print JSON, without secrets')
-    .option('--export <host>', `print the server as a snippet for ${HOSTS.map(({ id }) => id).join(', ')}`)
-    .addHelpText(
-      'after',
-      examples('sonde servers', 'sonde servers --config .vscode/mcp.json --json', 'sonde servers kb --export cursor'),
-    );
+    .option('--export <host>', `print the server as a snippet for ${HOSTS.map(({ id }) => id).join(', ')}`);
 }
 
 export async function run([name]: [string?], options: ServersOptions): Promise<number> {
   if (options.export !== undefined) return exportServer(name, options.export, options.config).then(() => EXIT.ok);
-  if (name !== undefined) throw new UsageError('A name goes with --export HOST. To read a file, use --config FILE.');
+  if (name !== undefined) throw new Error('A name goes with --export HOST. To read a file, use --config FILE.');
   const files = await listServers(options.config, thisMachine());
   if (options.json) {
     const rows = files.flatMap(({ path = '', servers }) =>
       servers.flatMap(({ config }) => (config ? [described(config, path)] : [])),
     );
-    printJson(toBytes(JSON.stringify(rows)));
+    printJson(JSON.stringify(rows));
   } else printTable(files);
   tellProblems(files);
   return EXIT.ok;

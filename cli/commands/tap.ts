@@ -7,8 +7,6 @@ import { type HttpConfig, SETTINGS, type ServerConfig, type StdioConfig } from '
 import { TapRecorder } from '#core/jobs/tap/recorder.ts';
 import { endAs, tapCommand } from '#core/jobs/tap/stdio-tap.ts';
 import { pruneTraces } from '#core/trace/recent.ts';
-import { examples, type ServerCommand } from '../command.ts';
-import { UsageError } from '../exit.ts';
 import { complain, print, tell } from '../output.ts';
 import { addSettingOptions } from '../setting-options.ts';
 import { onInterrupt } from '../shutdown.ts';
@@ -21,7 +19,7 @@ interface TapOptions extends TargetOptions {
   trace?: string;
 }
 
-/** After the handshake that the host is waiting for. */
+/** Old traces are pruned this late, so as not to delay the handshake that the host waits for. */
 const PRUNE_AFTER_MS = 10_000;
 /** Names the saved server that a tap has started, so that an entry that taps itself cannot do so for ever. */
 const TAPPED_VARIABLE = 'SONDE_TAPPED_SERVER';
@@ -38,10 +36,10 @@ function startRecorder(secrets: Secret[], { trace }: TapOptions): TapRecorder {
 }
 
 async function tapStdio(config: StdioConfig, secrets: Secret[], options: TapOptions): Promise<never> {
-  if (options.port !== undefined) throw new UsageError('--port is only for a server with a URL.');
+  if (options.port !== undefined) throw new Error('--port is only for a server with a URL.');
   const env = { ...(process.env as Record<string, string>), ...config.env };
   const recorder = startRecorder([...secrets, ...secretsOf({ ...config, env })], options);
-  // Other commands leave when their reader does. Here that is the server's to decide.
+  // Other commands exit when stdout is closed. A tap leaves that decision to the server.
   process.stdout.removeAllListeners('error');
   const exit = await tapCommand(config, recorder)
     .catch((error: unknown) => {
@@ -61,7 +59,7 @@ async function tapUrl(config: HttpConfig, secrets: Secret[], options: TapOptions
     const cause = error.code === 'EADDRINUSE' ? taken : `The tap cannot listen: ${error.message}`;
     recorder.note({ type: 'failure', cause });
     recorder.close();
-    throw new UsageError(cause);
+    throw new Error(cause);
   });
   print(`${url}\n`);
   tell(`Give the host this URL. ${recorder.path ? `Recording to ${recorder.path}. ` : ''}Ctrl+C ends the tap.`);
@@ -75,7 +73,7 @@ async function prepared(
 ): Promise<{ config: ServerConfig; secrets: Secret[] }> {
   const { server, envFile } = options;
   if (server !== undefined && process.env[TAPPED_VARIABLE] === server) {
-    throw new UsageError(`The entry "${server}" is this tap itself. Put the server's own command after --.`);
+    throw new Error(`The entry "${server}" is this tap itself. Put the server's own command after --.`);
   }
   if (server === undefined && envFile === undefined) return { config, secrets: [] };
   if (server !== undefined) process.env[TAPPED_VARIABLE] = server;
@@ -83,8 +81,10 @@ async function prepared(
   return prepareConfig(config, process.env);
 }
 
+export const examples = ['sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'];
+
 export function define(command: Command): void {
-  // Signing in and the handshake are the host's business.
+  // The host signs in and makes the handshake, so those settings are left out.
   const settings = SETTINGS.filter(({ key }) => /^(?:headers|env|envFile|cwd|tls\..*)$/.test(key));
   addSettingOptions(withServerChoice(command), settings)
     .description('stand between a real host and its server, and record')
@@ -92,13 +92,11 @@ export function define(command: Command): void {
     .argument('[url]')
     .option('--name <name>', "the tap's name on the window's first screen")
     .option('--port <port>', 'for a URL: where to listen on 127.0.0.1 (default: any free port)', portNumber)
-    .option('--trace <file>', 'record to this file (default: a new one among the recent traces)')
-
-    .addHelpText('after', examples('sonde tap -- node server.js', 'sonde tap http://127.0.0.1:3000/mcp --port 6280'));
+    .option('--trace <file>', 'record to this file (default: a new one among the recent traces)');
 }
 
-export async function run([url]: [string?], options: TapOptions, serverCommand: ServerCommand): Promise<number> {
-  const { config: server, secrets } = await prepared(await requiredTarget(url, options, serverCommand), options);
+export async function run([url]: [string?], options: TapOptions): Promise<number> {
+  const { config: server, secrets } = await prepared(await requiredTarget(url, options), options);
   const config = { ...server, name: options.name ?? server.name };
   if (config.transport === 'stdio') return tapStdio(config, secrets, options);
   if (config.transport !== 'demo') return tapUrl(config, secrets, options);

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, type ServerCommand } from '../command.ts';
 import { withSession } from '../target.ts';
 import type { TestCommandOptions } from '../test-run.ts';
 
@@ -7,6 +6,11 @@ function jobs(text: string): number {
   if (/^[1-9]\d?$/.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a whole number from 1 to 99.');
 }
+
+export const examples = [
+  'sonde test desk.yaml --junit report.xml',
+  'sonde test desk.yaml --name comment -- node server.js',
+];
 
 export function define(command: Command): void {
   withSession(command)
@@ -21,18 +25,10 @@ export function define(command: Command): void {
     .addHelpText(
       'after',
       '\nA TARGET wins over the "server" of a file. --trace keeps the first failed test, or else the last.',
-    )
-    .addHelpText(
-      'after',
-      examples('sonde test desk.yaml --junit report.xml', 'sonde test desk.yaml --name comment -- node server.js'),
     );
 }
 
-export async function run(
-  operands: string[],
-  options: TestCommandOptions,
-  serverCommand: ServerCommand,
-): Promise<number> {
+export async function run(operands: string[], options: TestCommandOptions): Promise<number> {
   // Keeps the parsers and validators out of `sonde --help`.
-  return (await import('../test-run.ts')).runScenarios(operands, options, serverCommand);
+  return (await import('../test-run.ts')).runScenarios(operands, options);
 }

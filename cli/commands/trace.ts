@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { readsFindings } from '#core/analysis/filter/compile.ts';
 import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
+import type { Filter } from '#core/analysis/filter/parse.ts';
 import { faultIn, parseFilter } from '#core/analysis/filter/parse.ts';
 import { describeRow, type TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { replyOf } from '#core/analysis/rows/folding.ts';
@@ -10,8 +11,7 @@ import { RowSet } from '#core/analysis/rows/row-set.ts';
 import { counted, formatDuration, formatSize } from '#core/base/display.ts';
 import { readTrace } from '#core/session/read-trace.ts';
 import { frameLine } from '#core/trace/formats/frame-line.ts';
-import { examples } from '../command.ts';
-import { EXIT, UsageError } from '../exit.ts';
+import { EXIT } from '../exit.ts';
 import { print, printJson, styled, tell } from '../output.ts';
 
 interface TraceOptions {
@@ -26,11 +26,11 @@ const BATCH_CHARACTERS = 64 * 1024;
 
 const FILTER_HELP = `\nFilter:\n${[...FILTER_SYNTAX, ...FIELDS].map(({ example, about }) => `  ${example.padEnd(26)}${about}`).join('\n')}`;
 
-function checkFilter(text: string): void {
+function checkedFilter(text: string): Filter {
   const fault = faultIn(text);
-  if (!fault) return;
+  if (!fault) return parseFilter(text);
   const pointer = ' '.repeat(fault.start) + '^'.repeat(Math.max(1, fault.end - fault.start));
-  throw new UsageError(
+  throw new Error(
     `The filter cannot be read at column ${fault.start + 1}. ${fault.message}\n  ${text.replace(/\s/g, ' ')}\n  ${pointer}`,
   );
 }
@@ -62,24 +62,24 @@ async function printLines(count: number, lineAt: (position: number) => string): 
 }
 
 export async function run([path]: [string], { filter = '', paired, json }: TraceOptions): Promise<number> {
-  checkFilter(filter);
+  const query = checkedFilter(filter);
   const grouping = paired ? 'paired' : 'frames';
-  const needsFindings = readsFindings(parseFilter(filter));
+  const needsFindings = readsFindings(query);
   const source = await readTrace(path, { unchecked: !needsFindings });
   const { trace } = source;
   if (needsFindings) await source.checkWithSdk();
   await source.findings.finish();
-  const set = new RowSet(source, new RowMatcher(source, grouping, parseFilter(filter)));
+  const set = new RowSet(source, new RowMatcher(source, grouping, query));
   await set.catchUp();
 
   let frames = set.rows.slice(0, set.rows.length);
   if (json && paired) {
-    const withReplies = new Set(frames.flatMap((frame) => [frame, replyOf(source.trace, frame)]));
+    const withReplies = new Set(frames.flatMap((frame) => [frame, replyOf(trace, frame)]));
     frames = [...withReplies].filter((frame) => frame >= 0).sort((a, b) => a - b);
   }
   const digits = String(trace.length).length;
   // On a terminal, JSON has its controls escaped.
-  if (json && process.stdout.isTTY) for (const frame of frames) printJson(Buffer.from(frameLine(trace, frame)), 0);
+  if (json && process.stdout.isTTY) for (const frame of frames) printJson(frameLine(trace, frame), 0);
   else {
     await printLines(frames.length, (position) => {
       const frame = frames[position] as number;
@@ -93,6 +93,11 @@ export async function run([path]: [string], { filter = '', paired, json }: Trace
   return EXIT.ok;
 }
 
+export const examples = [
+  'sonde trace run.sonde --paired --filter is:error',
+  "sonde trace run.sonde --json --filter 'method:resources/* ms>100'",
+];
+
 export function define(command: Command): void {
   command
     .description('print the frames of a trace, or those that a filter leaves')
@@ -100,12 +105,5 @@ export function define(command: Command): void {
     .option('--filter <query>', 'the filter language of the window; see below')
     .option('--paired', 'each request on one row with its reply, as the window lists them')
     .option('--json', 'one frame a line, exactly as stored')
-    .addHelpText('after', FILTER_HELP)
-    .addHelpText(
-      'after',
-      examples(
-        'sonde trace run.sonde --paired --filter is:error',
-        "sonde trace run.sonde --json --filter 'method:resources/* ms>100'",
-      ),
-    );
+    .addHelpText('after', FILTER_HELP);
 }

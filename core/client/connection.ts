@@ -16,7 +16,6 @@ import type { Transport } from '#core/transport/transport.ts';
 import { type Era, type HandshakeEnd, handshake } from './handshake.ts';
 import { Messenger } from './messenger.ts';
 import { ConnectionError, SettingsError } from './reply.ts';
-import { answerServerRequest } from './server-requests.ts';
 
 export interface ConnectionOptions {
   /** What servers inherit and `${env:NAME}` reads. By default, this process's. */
@@ -42,10 +41,10 @@ export class Connection extends Messenger {
   readonly options: ConnectionOptions;
   /** Called after each handshake that succeeds. */
   readonly onReady = new Set<() => void>();
-  /** The current wire, when it is Streamable HTTP. */
+  /** The current transport, when it is Streamable HTTP. */
   streamable: StreamableTransport | undefined;
-  /** Calls off the opening under way, or the wait to reconnect. */
-  #turn = new AbortController();
+  /** Aborts the opening under way, or the wait to reconnect. */
+  #aborter = new AbortController();
   #lastChange: Promise<void> = Promise.resolve();
   #closedRun: Run | undefined;
   #isOpening = false;
@@ -80,11 +79,11 @@ export class Connection extends Messenger {
     return this.#lastChange;
   }
 
-  /** Runs `next` once what came before has been called off and the wire is closed. */
+  /** Aborts the change under way, closes the transport, and then runs `next`. */
   #change(next: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    this.#turn.abort();
-    this.#turn = new AbortController();
-    const { signal } = this.#turn;
+    this.#aborter.abort();
+    this.#aborter = new AbortController();
+    const { signal } = this.#aborter;
     const change = Promise.all([this.#closeTransport(), this.#lastChange]).then(() => next(signal));
     this.#lastChange = change.catch(() => {});
     return change;
@@ -101,11 +100,9 @@ export class Connection extends Messenger {
     let refusedPost: string | undefined;
     this.#isOpening = true;
     try {
-      for (
-        let opened = await this.#try(attempt, signal);
-        opened !== 'ready';
-        opened = await this.#try(attempt, signal)
-      ) {
+      for (;;) {
+        const opened = await this.#try(attempt, signal);
+        if (opened === 'ready') break;
         if (opened === 'sse') refusedPost = this.run.steps.findLast(({ name }) => name === 'initialize')?.detail;
         await this.#closeTransport();
         attempt = opened === 'sse' ? { reason: 'fallback', sse: true } : { reason: 'fallback', era: opened };
@@ -155,7 +152,7 @@ export class Connection extends Messenger {
     signal.throwIfAborted();
     if (config.manual) return 'ready';
     const maybeSse = config.transport === 'auto' && !sse && !isModern(config.revision);
-    return handshake(this, { era: sse ? 'legacy' : era, maybeSse });
+    return handshake(this, sse ? 'legacy' : era, maybeSse);
   }
 
   async #httpTransport(config: HttpConfig, sse: boolean, environment: NodeJS.ProcessEnv): Promise<Transport> {
@@ -179,7 +176,7 @@ export class Connection extends Messenger {
         const served = recording.model.pairing.exchanges.findLast(
           ({ state, direction }) => state === 'ok' && direction === 'out',
         );
-        // A session that ends before it has served anything, and not for the first time, will fare no better next time.
+        // A session that expired right after its handshake, while opening or twice in a row, would expire again.
         const isHopeless = methodOf(served?.method).handshake && (this.#isOpening || run.reason === 'expired');
         if (config.manual) return;
         if (isHopeless) recording.note({ type: 'failure', cause: SESSION_UNKNOWN });
@@ -201,8 +198,9 @@ export class Connection extends Messenger {
     if (kind !== 'request' || exchange?.direction !== 'in' || this.config.manual || isModern(this.run.revision)) return;
     const { params } = exchange;
     queueMicrotask(async () => {
-      const answer = await answerServerRequest(this, exchange, params);
-      if (answer) this.respond(exchange, answer);
+      if (exchange.method === 'ping') return this.respond(exchange, { result: {} });
+      const { answerInputRequest } = await import('./inputs/requests.ts');
+      if (exchange.state === 'pending') this.respond(exchange, await answerInputRequest(this, exchange, params));
     });
   }
 }

@@ -12,7 +12,7 @@ export const clientInfo = ({ client }: ServerConfig): JsonObject => ({
 
 const when = (condition: boolean, members: JsonObject): JsonObject => (condition ? members : {});
 
-/** Those of the settings, as they are; or else what the connection's answerer can answer in this revision. */
+/** The capabilities in the settings, or else those that the answerer can serve in this revision. */
 export function clientCapabilities(
   { config: { client }, answerer: { kinds } }: { config: ServerConfig; answerer: Answerer },
   revision: Revision,

@@ -3,7 +3,7 @@ import type { Listing } from '#core/protocol/catalogue.ts';
 import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { Messenger, RequestOptions } from './messenger.ts';
 
-const MOST_WALKS = 3;
+const MAX_WALKS = 3;
 
 export interface ListOptions extends Pick<RequestOptions, 'flags' | 'timeoutMs'> {
   params?: JsonObject;
@@ -12,12 +12,12 @@ export interface ListOptions extends Pick<RequestOptions, 'flags' | 'timeoutMs'>
 
 const walks = new WeakMap<Listing, Promise<Listing>>();
 
-/** Fetches every page, or until the model finds that the walk cannot end. Fetches that overlap get the newest's list. */
+/** Fetches every page, unless the model finds a loop. Of fetches that overlap, all give the newest one's listing. */
 export function fetchList(
   client: Messenger,
   list: ListName,
   options: ListOptions = {},
-  tries = MOST_WALKS,
+  tries = MAX_WALKS,
 ): Promise<Listing> {
   const { method } = LISTS[list];
   const { params, flags, timeoutMs, onPage } = options;
@@ -41,7 +41,7 @@ export function fetchList(
   return walk;
 }
 
-/** The list as this connection has fetched it or is fetching it, unless it failed or the server has announced a change. */
+/** The listing that this connection has or is fetching. None after a failure or a `list_changed`. */
 export function currentList(client: Messenger, list: ListName): Listing | Promise<Listing> | undefined {
   const { latest, stale } = client.recording.model.catalogue.lists[list];
   if (stale || latest?.last.run !== client.run) return undefined;

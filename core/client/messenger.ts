@@ -1,5 +1,6 @@
 import { parseExact, stringifyExact } from '#core/base/json/exact.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
+import type { JsonPath } from '#core/base/json/value.ts';
 import { isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
@@ -14,8 +15,12 @@ import type { Recording } from '#core/trace/recording.ts';
 import type { Outgoing, Sent, Transport } from '#core/transport/transport.ts';
 import { clientCapabilities, clientInfo } from './identity.ts';
 import { NOBODY } from './inputs/answerer.ts';
+import type { Timeouts } from './pending-requests.ts';
 import { PendingRequests, type Waiter } from './pending-requests.ts';
 import { ConnectionError, type Reply } from './reply.ts';
+
+/** In bytes. Exact parsing is slow, and a larger value is an image for sampling, not a form. */
+const LARGEST_EXACT = 2 ** 20;
 
 export interface SendOptions {
   /** FLAG.probe or FLAG.irregular. */
@@ -32,7 +37,7 @@ export interface RequestOptions extends SendOptions {
   verbatim?: boolean;
   /** Sends it once: no round of input follows, and no repeat in a new session. */
   once?: boolean;
-  /** Told of the exchange as soon as the request is recorded. */
+  /** Called as soon as the request is recorded. */
   onSent?: (exchange: Exchange) => void;
 }
 
@@ -40,12 +45,15 @@ export interface RequestOptions extends SendOptions {
 export class Messenger {
   readonly recording: Recording;
   config: ServerConfig;
-  /** Asked for on each modern request, since otherwise no log message may come. */
+  /** Sent with each modern request, since a server logs nothing without it. */
   logLevel: LogLevel = 'debug';
   /** Set it before the connection opens, as the handshake declares what it can answer. */
   answerer = NOBODY;
   protected transport: Transport | undefined;
-  readonly #pending = new PendingRequests((waiter, cause) => this.#giveUp(waiter, cause));
+  readonly #pending = new PendingRequests((waiter, cause) => {
+    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause, timedOut: true });
+    this.#tellCancelled(waiter, 'Timed out');
+  });
   #lastId = 0;
 
   constructor(config: ServerConfig, recording: Recording) {
@@ -58,7 +66,6 @@ export class Messenger {
     return this.recording.model.run;
   }
 
-  /** Whether the user is being asked something. */
   get waitsForUser(): boolean {
     return this.#pending.pauses > 0;
   }
@@ -104,7 +111,7 @@ export class Messenger {
     const params = options.verbatim ? given : this.withMeta(method, id, given, options.revision);
     const sent = this.#sendMessage({ jsonrpc: '2.0', id, method, params }, options);
     const reply = (await this.#await(sent, options)) as Reply;
-    // By then the wire has judged whether the session has ended.
+    // Once `delivered` settles, the transport has decided whether the session expired.
     if (reply.exchange.status === 404) await sent.delivered;
     return reply;
   }
@@ -113,11 +120,20 @@ export class Messenger {
     return this.#sendMessage({ jsonrpc: '2.0', method, params }, options);
   }
 
-  /** Answers a request of the server's, with its id digit for digit. */
+  /** The value at `path` with its digits as sent, to be edited or sent back. `parsed` is what JSON.parse gave. */
+  exactValue(frame: number, path: JsonPath, parsed: unknown): unknown {
+    if (typeof parsed !== 'object' && typeof parsed !== 'number') return parsed;
+    const source = sourceAt(this.recording.payload(frame), path);
+    try {
+      return source && source.length <= LARGEST_EXACT ? parseExact(toText(source)) : parsed;
+    } catch {
+      // The JSON repeats a key.
+      return parsed;
+    }
+  }
   respond(exchange: Exchange, answer: JsonObject): void {
     if (exchange.state !== 'pending' || !isLive(exchange.run)) return;
-    const source = typeof exchange.id === 'number' && sourceAt(this.recording.payload(exchange.request), ['id']);
-    this.#sendMessage({ jsonrpc: '2.0', id: source ? parseExact(toText(source)) : exchange.id, ...answer });
+    this.#sendMessage({ jsonrpc: '2.0', id: this.exactValue(exchange.request, ['id'], exchange.id), ...answer });
   }
 
   /** Sends bytes as they are. `reply` is there when they are a request. */
@@ -144,7 +160,7 @@ export class Messenger {
     sent.abort?.();
   }
 
-  /** Stops waiting for a request, and records why. */
+  /** Stops waiting for a request, with no message to the server. */
   abandon(exchange: Exchange, cause: string): void {
     const waiter = this.#pending.of(exchange);
     if (!waiter) return;
@@ -152,19 +168,15 @@ export class Messenger {
     waiter.sent.abort?.();
   }
 
-  #giveUp(waiter: Waiter, cause: string): void {
-    this.recording.note({ type: 'give-up', request: waiter.exchange.request, cause, timedOut: true });
-    this.#tellCancelled(waiter, 'Timed out');
+  timeoutsFor(timeoutMs: RequestOptions['timeoutMs']): Timeouts {
+    const { timeoutMs: idleMs = DEFAULT_TIMEOUT_MS, totalTimeoutMs = 0 } = this.config;
+    return { idleMs: timeoutMs ?? idleMs, totalMs: timeoutMs === 0 ? 0 : totalTimeoutMs };
   }
 
   #await(sent: Sent, { timeoutMs, onSent }: RequestOptions): Promise<Reply> | undefined {
     const exchange = this.recording.model.exchangeOf(sent.frame);
     if (exchange?.request !== sent.frame) return undefined;
-    const idleMs = timeoutMs ?? this.config.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const reply = this.#pending.wait(exchange, sent, {
-      idleMs,
-      totalMs: timeoutMs === 0 ? 0 : (this.config.totalTimeoutMs ?? 0),
-    });
+    const reply = this.#pending.wait(exchange, sent, this.timeoutsFor(timeoutMs));
     onSent?.(exchange);
     return reply;
   }

@@ -20,7 +20,7 @@ export interface Waiter {
   resolve(reply: Reply): void;
 }
 
-/** The client's requests that await their end, which the trace's model decides. */
+/** The client's pending requests and their timers. The trace's model decides when one has ended. */
 export class PendingRequests {
   /** While above zero the user is being asked something, and no request times out. */
   pauses = 0;
@@ -31,7 +31,7 @@ export class PendingRequests {
     this.#onTimeout = onTimeout;
   }
 
-  /** Also finds a request by an attempt that was sent again. */
+  /** Also finds a resent request by its first attempt. */
   of(exchange: Exchange): Waiter | undefined {
     return (
       this.#waiters.get(exchange) ?? [...this.#waiters.values()].find(({ sent }) => sent.frame === exchange.request)

@@ -14,7 +14,7 @@ export class ConnectionError extends Error {}
 /** No connection was tried, since a variable or file that the settings name is missing. */
 export class SettingsError extends ConnectionError {}
 
-/** For work that nobody awaits: the end of a connection is in the trace already. */
+/** For work that is not awaited. Ignores a ConnectionError, which the trace already shows. */
 export function inBackground(work: Promise<unknown>): void {
   work.catch((error: unknown) => {
     if (!(error instanceof ConnectionError)) throw error;

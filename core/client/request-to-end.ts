@@ -5,7 +5,7 @@ import type { Connection } from './connection.ts';
 import type { RequestOptions } from './messenger.ts';
 import type { Reply } from './reply.ts';
 
-/** A request that met an ended session is sent again in the new one, if that is safe. */
+/** After an HTTP session has expired, sends a repeatable request again in the new one. */
 async function acrossExpiry(connection: Connection, send: () => Promise<Reply>): Promise<Reply> {
   const reply = await send();
   const { status, run, method } = reply.exchange;

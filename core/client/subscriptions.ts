@@ -13,7 +13,10 @@ const ACKNOWLEDGEMENT_MS = 5000;
 
 const streamOpenings = new WeakMap<Run, Promise<unknown>>();
 
-/** Opens the stream on which a legacy HTTP server sends what it is not asked for, once a run. */
+export const watchOf = ({ recording }: Connection, key: string): Watch | undefined =>
+  recording.model.watches.byUri.get(key);
+
+/** Opens a legacy HTTP server's GET stream, once for each connection. */
 export async function openServerStream(connection: Connection): Promise<void> {
   const { run, streamable } = connection;
   if (!streamable || isModern(run.revision)) return;
@@ -21,42 +24,40 @@ export async function openServerStream(connection: Connection): Promise<void> {
   await streamOpenings.get(run);
 }
 
-/** Sends `subscriptions/listen`, which stays pending, and waits for the server's word on `key`. */
+/** Sends `subscriptions/listen`, which stays pending, and waits until the server acknowledges or refuses `key`. */
 async function listen(connection: Connection, key: string, params: JsonObject): Promise<void> {
-  const { recording } = connection;
   const ended = connection.request('subscriptions/listen', params, { timeoutMs: 0 });
-  const isDecided = (): boolean => recording.model.watches.byUri.get(key)?.state !== 'asked';
-  await Promise.race([ended, recording.until(isDecided, ACKNOWLEDGEMENT_MS)]);
+  const isDecided = (): boolean => watchOf(connection, key)?.state !== 'asked';
+  await Promise.race([ended, connection.recording.until(isDecided, ACKNOWLEDGEMENT_MS)]);
 }
 
 /** Subscribes as the revision demands, whatever the server declared, and gives the outcome. */
 export async function watch(connection: Connection, uri: string, more?: JsonObject): Promise<Watch> {
-  const watches = connection.recording.model.watches.byUri;
-  if (watches.get(uri)?.state === 'active') return watches.get(uri) as Watch;
+  const known = watchOf(connection, uri);
+  if (known?.state === 'active') return known;
   if (isModern(connection.run.revision))
     await listen(connection, uri, { notifications: { resourceSubscriptions: [uri] }, ...more });
   else {
     await openServerStream(connection);
     await connection.request('resources/subscribe', { uri, ...more });
   }
-  return watches.get(uri) as Watch;
+  return watchOf(connection, uri) as Watch;
 }
 
 /** Gives the reply, where the revision has one. */
 export async function unwatch(connection: Connection, uri: string, more?: JsonObject): Promise<Reply | undefined> {
-  const { model } = connection.recording;
   if (!isModern(connection.run.revision)) return connection.request('resources/unsubscribe', { uri, ...more });
-  const exchange = model.exchangeOf(model.watches.byUri.get(uri)?.request ?? -1);
+  const exchange = connection.recording.model.exchangeOf(watchOf(connection, uri)?.request ?? -1);
   if (exchange) connection.cancel(exchange, 'No longer watched');
   return undefined;
 }
 
-/** A modern server sends no list changes unasked. */
+/** A modern server sends list changes only after `subscriptions/listen`. */
 export async function watchListChanges(connection: Connection): Promise<void> {
   const { run } = connection;
   if (!isModern(run.revision)) return openServerStream(connection);
   const declared = LIST_CAPABILITIES.filter((name) => at(run.capabilities, name, 'listChanged') === true);
-  const state = connection.recording.model.watches.byUri.get(LIST_CHANGES)?.state;
+  const state = watchOf(connection, LIST_CHANGES)?.state;
   if (declared.length === 0 || state === 'asked' || state === 'active') return;
   const notifications = Object.fromEntries(declared.map((name) => [`${name}ListChanged`, true]));
   await listen(connection, LIST_CHANGES, { notifications });

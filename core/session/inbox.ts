@@ -5,7 +5,7 @@ import { type Trace, valueIn } from '#core/trace/trace.ts';
 export interface Arrival {
   method: string;
   frame: number;
-  /** Of the message in its frame: empty, but in a batch. */
+  /** Where the message lies in its frame. Empty except in a batch. */
   path: JsonPath;
 }
 
@@ -29,7 +29,7 @@ export class Inbox {
     return valueIn(this.#trace, frame, [...path, 'params']) ?? {};
   }
 
-  /** Claims the first that is wanted, whenever it came. Gives none after `ms`, or as soon as the connection ends. */
+  /** Removes and gives the first match, however old. Gives none after `ms`, or once the connection ends. */
   async claim(isWanted: (arrival: Arrival) => boolean, ms: number): Promise<Arrival | undefined> {
     for (let next = 0, deadline = performance.now() + ms; ; ) {
       for (; next < this.#arrivals.length; next++) {

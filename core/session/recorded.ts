@@ -65,7 +65,7 @@ export function answersDuring(trace: Trace, first: Exchange): [method: string | 
   return answers;
 }
 
-/** The client as the server knew it at that frame. A server lists and answers by what was declared. */
+/** The identity, capabilities and roots that the client had declared at that frame. */
 export function recordedClient(trace: Trace, frame: number): ClientProfile {
   const { pairing } = trace.model;
   const exchange = trace.model.exchangeOf(frame);
@@ -89,7 +89,7 @@ export function recordedClient(trace: Trace, frame: number): ClientProfile {
   };
 }
 
-/** What a trace says of its server. The file may come from anywhere, so nothing in it is taken on trust. */
+/** The settings of a trace's server. The file is untrusted, so each value is checked. */
 export function configOfTarget({ demo, command, args, cwd, url }: Partial<TraceTarget> = {}): ServerConfig | undefined {
   if (demo) return { transport: 'demo', faulty: demo === 'faulty' };
   if (url !== undefined && /^https?:\/\//i.test(url)) return { transport: 'auto', url };

@@ -1,5 +1,4 @@
 import { stringAt } from '#core/base/json/value.ts';
-import type { Connection } from '#core/client/connection.ts';
 import { inBackground } from '#core/client/reply.ts';
 import { setLogLevel, watchListChanges } from '#core/client/subscriptions.ts';
 import { changeNoticeOf, declares, LIST_NAMES } from '#core/protocol/lists.ts';
@@ -21,7 +20,6 @@ export interface RefresherOptions {
 /** Keeps a connection current: lists, subscriptions and the log level, also across restarts. It calls no tool. */
 export class Refresher {
   readonly #session: ServerSession;
-  readonly #connection: Connection;
   readonly #options: RefresherOptions;
   readonly #watched = new Set<string>();
   /** What is being fetched, and whether it changed again meanwhile. */
@@ -29,12 +27,10 @@ export class Refresher {
   #logLevel: LogLevel | undefined;
 
   constructor(session: ServerSession, options: RefresherOptions) {
-    const { connection } = session;
     this.#session = session;
-    this.#connection = connection;
     this.#options = options;
-    connection.onReady.add(() => inBackground(this.#restore()));
-    connection.recording.model.observe((parsed) => {
+    session.connection.onReady.add(() => inBackground(this.#restore()));
+    session.trace.model.observe((parsed) => {
       if (parsed.kind === 'notification' && parsed.frame.direction === 'in') this.#onNotification(parsed);
     });
   }
@@ -51,11 +47,11 @@ export class Refresher {
 
   setLogLevel(level: LogLevel): Promise<void> {
     this.#logLevel = level;
-    return setLogLevel(this.#connection, level);
+    return setLogLevel(this.#session.connection, level);
   }
 
   async #restore(): Promise<void> {
-    const connection = this.#connection;
+    const { connection } = this.#session;
     if (connection.config.manual) return;
     await Promise.all([
       watchListChanges(connection),
@@ -68,15 +64,16 @@ export class Refresher {
 
   #onNotification({ method, message }: ParsedFrame): void {
     const { lists, reread } = this.#options;
+    const { config, run } = this.#session.connection;
     if (method === 'notifications/resources/updated' && reread) {
       const updated = stringAt(message, 'params', 'uri') ?? '';
       // An update may name a part of the resource that was subscribed to.
       const concerns = (uri: string): boolean =>
         updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
       for (const uri of this.#watched) if (concerns(uri)) this.#refetch(`read ${uri}`, () => reread(uri));
-    } else if (lists && method?.endsWith('/list_changed') && !this.#connection.config.manual) {
+    } else if (lists && method?.endsWith('/list_changed') && !config.manual) {
       for (const list of LIST_NAMES) {
-        if (method !== changeNoticeOf(list) || !declares(this.#connection.run, list)) continue;
+        if (method !== changeNoticeOf(list) || !declares(run, list)) continue;
         this.#refetch(list, () => this.#session.perform({ list }));
       }
     }
@@ -87,7 +84,7 @@ export class Refresher {
     this.#fetching.set(key, true);
     if (underWay) return;
     const loop = async (): Promise<void> => {
-      await this.#connection.settled;
+      await this.#session.connection.settled;
       while (this.#fetching.get(key)) {
         this.#fetching.set(key, false);
         await fetch();

@@ -22,7 +22,7 @@ function kindOf({ exchange, lost }: Ending): ResultKind {
 /** How an operation ended, with its evidence. Front ends only present it. */
 export class Result {
   readonly kind: ResultKind;
-  /** Set when it is lost. */
+  /** Set when `kind` is `lost`. */
   readonly reason: LossReason | undefined;
   /** Its last request, or the outcome of its task. None when nothing was sent that has a reply. */
   readonly exchange: Exchange | undefined;
@@ -54,7 +54,7 @@ export class Result {
     return this.#ending.message;
   }
 
-  /** Whether the reply is a result, whatever that says. */
+  /** Also true for a tool's error, and for a request for input. */
   get hasResult(): boolean {
     return this.kind !== 'rpcError' && this.kind !== 'lost';
   }
@@ -104,7 +104,7 @@ export class Result {
     return trace.redact(`${method} failed with ${code} (${name}): ${text}`);
   }
 
-  /** Those in its reply, or in any page of its list. */
+  /** The findings in its reply, or in any page of its list. */
   async findings(): Promise<Finding[]> {
     const frames = [...(this.listing?.pages ?? []), this].map(({ frame }) => frame);
     const found = await Promise.all(frames.map((frame) => this.#session.findingsOf(frame)));

@@ -19,7 +19,7 @@ export interface ServerSessionOptions extends SessionOptions, ConnectionOptions 
   answerer?: Answerer;
   /** Added to `_meta` of every operation. An operation's own entries win. */
   meta?: JsonObject;
-  /** Told of each line, without credentials. */
+  /** Called with each line, without credentials. */
   onStderr?(line: string): void;
 }
 
@@ -40,8 +40,8 @@ export class ServerSession extends Session<Recording> {
   }
 
   /**
-   * Makes the handshake, and rejects with a ConnectionError if that fails. `listensTo` opens a way for what the server
-   * sends unasked, which its questions need too.
+   * Makes the handshake, and rejects with a ConnectionError if that fails. `listensTo` also opens the stream for
+   * notifications. It is opened anyway if the client declares a capability, as the server's requests use it too.
    */
   async open(listensTo?: 'notifications' | 'list changes'): Promise<void> {
     const { connection } = this;
@@ -56,7 +56,7 @@ export class ServerSession extends Session<Recording> {
     }
   }
 
-  /** Carries a request through to its end, whatever that is. It rejects only with an InvalidRequest, before it sends. */
+  /** Runs an operation to its end. Rejects only with an InvalidRequest, before sending. */
   async perform(request: OperationRequest, options: OperationOptions = {}): Promise<Result> {
     const { connection, trace } = this;
     await connection.settled;
@@ -75,7 +75,6 @@ export class ServerSession extends Session<Recording> {
     return new Result(this, start, ending);
   }
 
-  /** Fetches each list that the server declares. */
   listAll(): Promise<Result[]> {
     const declared = LIST_NAMES.filter((list) => declares(this.connection.run, list));
     return Promise.all(declared.map((list) => this.perform({ list })));

@@ -31,7 +31,7 @@ export class Session<Kind extends Trace = Trace> {
     await checkHosts(this.trace, this.findings, options);
   }
 
-  /** Those of one frame, or else all, without credentials. The checks that were put off are finished first. */
+  /** The findings of one frame, or else all, without credentials. Finishes deferred checks first. */
   async findingsOf(frame?: number): Promise<Finding[]> {
     await this.findings.finish();
     const found = frame === undefined ? this.findings.list() : this.findings.ofFrame(frame);

@@ -2,7 +2,7 @@ import { counted, oneLine } from '#core/base/display.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { Trace } from '#core/trace/trace.ts';
 
-/** Of more lines than these together, the middle is left out: a stack trace names its error at one end or the other. */
+/** The middle of longer output is left out: a stack trace names its error at one end or the other. */
 const FIRST_LINES = 15;
 const LAST_LINES = 35;
 const LONGEST_LINE = 10_000;
@@ -28,11 +28,10 @@ export function stderrBetween(trace: Trace, first: number, last: number): string
   return skipped > 0 ? lines.toSpliced(FIRST_LINES, 0, `… ${counted(skipped, 'more line')}`) : lines;
 }
 
-/** As a block below a failure; nothing if there is none. */
 export const stderrBlock = (lines: string[]): string[] =>
   lines.length > 0 ? ["The server's stderr meanwhile:", ...lines.map((line) => `  ${line}`)] : [];
 
-/** The same for a frame with a finding: from its request on, or else from the last request before it. */
+/** What the server wrote around a frame: from its request on, or else from the last request before it. */
 export function stderrAround(trace: Trace, frame: number): string[] {
   const { model } = trace;
   const exchange =

@@ -1,5 +1,6 @@
 import { arrayAt, at, type JsonObject } from '#core/base/json/value.ts';
 import { FLAG } from '#core/protocol/frame.ts';
+import type { Run } from '#core/protocol/run.ts';
 import { requestOf } from './operations/index.ts';
 import type { ServerSession } from './server-session.ts';
 
@@ -9,7 +10,7 @@ export interface Completions {
 }
 
 /** The most that a server may send. */
-const MOST_VALUES = 100;
+const MAX_VALUES = 100;
 
 export interface CompletionQuestion {
   ref: JsonObject;
@@ -19,24 +20,26 @@ export interface CompletionQuestion {
   others: Record<string, string>;
 }
 
-/** The server's suggestions for an argument; none when it offers no completion. */
-export async function suggestionsFor(
-  session: ServerSession,
-  { ref, name, value, others }: CompletionQuestion,
-): Promise<Completions> {
-  const { revision = '', capabilities, state } = session.connection.run;
+/** Undefined when the server offers no completion. */
+export function completionParams(run: Run, question: CompletionQuestion): JsonObject | undefined {
+  const { revision = '', capabilities } = run;
   // 2024-11-05 has the method but no capability for it, so there it can only be tried.
-  const undeclarable = revision === '2024-11-05';
-  if (state !== 'ready' || (!capabilities?.completions && !undeclarable)) return { values: [], more: false };
+  if (!capabilities?.completions && revision !== '2024-11-05') return undefined;
+  const { ref, name, value, others } = question;
   const context = revision >= '2025-06-18' && Object.keys(others).length > 0 ? { arguments: others } : undefined;
-  const params = { ref, argument: { name, value }, context };
-  const { message } = await session.perform(requestOf('completion/complete', params), {
-    flags: undeclarable ? FLAG.probe : 0,
-  });
+  return { ref, argument: { name, value }, context };
+}
+
+export async function suggestionsFor(session: ServerSession, question: CompletionQuestion): Promise<Completions> {
+  const { run } = session.connection;
+  const params = run.state === 'ready' && completionParams(run, question);
+  if (!params) return { values: [], more: false };
+  const flags = run.revision === '2024-11-05' ? FLAG.probe : 0;
+  const { message } = await session.perform(requestOf('completion/complete', params), { flags });
   const completion = at(message, 'result', 'completion');
   const values = (arrayAt(completion, 'values') ?? []).filter((each) => typeof each === 'string');
   return {
-    values: values.slice(0, MOST_VALUES),
-    more: values.length > MOST_VALUES || at(completion, 'hasMore') === true,
+    values: values.slice(0, MAX_VALUES),
+    more: values.length > MAX_VALUES || at(completion, 'hasMore') === true,
   };
 }

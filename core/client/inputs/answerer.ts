@@ -3,7 +3,7 @@ import { SAMPLING_REJECTED } from '#core/protocol/inputs.ts';
 
 export type Answer = { result: JsonObject } | { error: { code: number; message: string } };
 
-/** What needs a person, or answers written down beforehand. Roots come from the server's settings. */
+/** Answered by a person or from a file. Roots are no question: they come from the settings. */
 export type QuestionKind = 'form' | 'url' | 'sampling';
 
 export interface Question {
@@ -28,8 +28,8 @@ export interface Answerer {
   answer(question: Question): Answer | Promise<Answer>;
 }
 
-/** The answer of a user who turns the question away. */
+export const errorAnswer = (code: number, message: string): Answer => ({ error: { code, message } });
 export const dismissal = (kind: QuestionKind, message = SAMPLING_REJECTED.message): Answer =>
-  kind === 'sampling' ? { error: { ...SAMPLING_REJECTED, message } } : { result: { action: 'cancel' } };
+  kind === 'sampling' ? errorAnswer(SAMPLING_REJECTED.code, message) : { result: { action: 'cancel' } };
 
 export const NOBODY: Answerer = { kinds: [], interactive: false, answer: ({ kind }) => dismissal(kind) };

@@ -16,14 +16,14 @@ export interface Answers {
   sampling?: SamplingAnswer | SamplingAnswer[];
 }
 
-const strangerIn = (value: JsonObject, known: string[]): string | undefined =>
+export const unknownKeyIn = (value: JsonObject, known: string[]): string | undefined =>
   Object.keys(value).find((name) => !known.includes(name));
 
 function elicitationFault(answer: unknown): string | undefined {
   const given = isObject(answer) ? answer : { action: answer };
   const { action = 'accept', content } = given;
-  const stranger = strangerIn(given, ['action', 'content']);
-  if (stranger) return `has the unknown key "${stranger}"; the form's fields go under "content"`;
+  const unknown = unknownKeyIn(given, ['action', 'content']);
+  if (unknown) return `has the unknown key "${unknown}"; the form's fields go under "content"`;
   if (!ACTIONS.includes(action as Action)) return 'must have the action accept, decline or cancel';
   if (content !== undefined && action !== 'accept') return 'has "content", which only goes with accept';
   return content === undefined || isObject(content) ? undefined : 'must have an object as "content"';
@@ -32,8 +32,8 @@ function elicitationFault(answer: unknown): string | undefined {
 function samplingFault(answer: unknown): string | undefined {
   if (!isObject(answer)) return typeof answer === 'string' ? undefined : 'must be text, or an object';
   const known = answer.error === undefined ? ['role', 'content', 'model', 'stopReason', '_meta'] : ['error'];
-  const stranger = strangerIn(answer, known);
-  if (stranger) return `has the unknown key "${stranger}"`;
+  const unknown = unknownKeyIn(answer, known);
+  if (unknown) return `has the unknown key "${unknown}"`;
   if (answer.error === undefined) return typeof answer.content === 'object' ? undefined : 'must have a "content" block';
   const isError = Number.isInteger(at(answer.error, 'code')) && typeof at(answer.error, 'message') === 'string';
   return isError ? undefined : 'must have an "error" with an integer code and a message';
@@ -42,8 +42,8 @@ function samplingFault(answer: unknown): string | undefined {
 /** Checks answers that a person wrote down. The error names the one at fault. */
 export function parseAnswers(value: unknown): Answers {
   if (!isObject(value)) throw new Error('The answers must be an object with "elicitation", "sampling" or both.');
-  const stranger = strangerIn(value, ['elicitation', 'sampling']);
-  if (stranger) throw new Error(`"${stranger}" is unknown. The answers go under "elicitation" and "sampling".`);
+  const unknown = unknownKeyIn(value, ['elicitation', 'sampling']);
+  if (unknown) throw new Error(`"${unknown}" is unknown. The answers go under "elicitation" and "sampling".`);
   for (const [name, given] of Object.entries(value)) {
     for (const [position, answer] of [given].flat().entries()) {
       const fault = name === 'sampling' ? samplingFault(answer) : elicitationFault(answer);
@@ -64,7 +64,7 @@ function sampled(answer: SamplingAnswer): Answer {
   return objectAt(answer, 'error') ? (answer as Answer) : { result: { ...sampledText(''), ...answer } };
 }
 
-/** It opens no URL. A request with no answer left is turned away, and `onMissing` is told. */
+/** Opens no URL. A request with no answer left is dismissed, and passed to `onMissing`. */
 export function answererFrom(answers: Answers, onMissing?: (question: Question) => void): Answerer {
   const used = { elicitation: 0, sampling: 0 };
   return {

@@ -4,14 +4,14 @@ import { RELATED_TASK } from '#core/protocol/extensions/tasks/tasks.ts';
 import { answerTaskRequest, relatedTo, startClientTask } from '../extensions/tasks/client-tasks.ts';
 import type { Messenger } from '../messenger.ts';
 import type { Answer } from './answerer.ts';
-import { ask, whileWanted } from './ask.ts';
+import { ask, whileConnected } from './ask.ts';
 
 function pathOfParams({ recording }: Messenger, { request, id }: Exchange): JsonPath {
   const message = recording.message(request);
   return Array.isArray(message) ? [message.findIndex((part) => at(part, 'id') === id), 'params'] : ['params'];
 }
 
-/** Answers elicitation, sampling and roots as requests of the server's own, and the tasks that they become. */
+/** Up to 2025-11-25: answers the server's requests for elicitation, sampling and roots, and about their tasks. */
 export async function answerInputRequest(
   connection: Messenger,
   exchange: Exchange,
@@ -26,7 +26,7 @@ export async function answerInputRequest(
     return startClientTask(connection, (signal) => ask(connection, request, signal));
 
   const isWithdrawn = (): boolean => exchange.state !== 'pending';
-  const answer = await whileWanted(connection, (signal) => ask(connection, request, signal), isWithdrawn);
+  const answer = await whileConnected(connection, (signal) => ask(connection, request, signal), isWithdrawn);
   const taskId = at(params, '_meta', RELATED_TASK, 'taskId');
   return typeof taskId === 'string' ? relatedTo(taskId, answer) : answer;
 }

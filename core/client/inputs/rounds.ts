@@ -4,10 +4,10 @@ import { CODE } from '#core/protocol/error-codes.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import type { Connection } from '../connection.ts';
 import type { Reply } from '../reply.ts';
-import { ask, exactly, gather, MOST_QUESTIONS, whileWanted } from './ask.ts';
+import { ask, gather, MAX_QUESTIONS, whileConnected } from './ask.ts';
 
-export const MOST_ROUNDS = 20;
-/** A server that asks for nothing only wants to be tried again. Each such round waits this much longer. */
+export const MAX_ROUNDS = 20;
+/** A result with only a `requestState` asks for a retry. Each such round waits this much longer than the last. */
 const RETRY_STEP_MS = 25;
 
 /** What to add to the request for its next round, or why there is none. */
@@ -15,17 +15,17 @@ type NextRound = { more: JsonObject; cause?: undefined } | { more?: undefined; c
 
 async function afterInputRequired(
   connection: Connection,
-  { exchange, message }: Reply,
+  reply: Reply,
   round: number,
   signal: AbortSignal,
 ): Promise<NextRound> {
-  const result = objectAt(message, 'result') ?? {};
-  const frame = exchange.response;
-  const path = [...exchange.responsePath, 'result'];
+  const { response, responsePath } = reply.exchange;
+  const result = objectAt(reply.message, 'result') ?? {};
   const keys = Object.keys(objectAt(result, 'inputRequests') ?? {});
-  const requestState = exactly(connection, frame, [...path, 'requestState'], result.requestState ?? undefined);
+  const path = [...responsePath, 'result', 'requestState'];
+  const requestState = connection.exactValue(response, path, result.requestState ?? undefined);
   if (keys.length > 0) {
-    const gathered = await gather(connection, { result, frame, path }, keys, signal);
+    const gathered = await gather(connection, reply, keys, signal);
     return gathered.cause === undefined ? { more: { ...gathered, requestState } } : gathered;
   }
   if (requestState === undefined)
@@ -36,7 +36,7 @@ async function afterInputRequired(
 
 async function afterUrlsRequired(connection: Connection, reply: Reply, signal: AbortSignal): Promise<NextRound> {
   const elicitations = arrayAt(reply.message, 'error', 'data', 'elicitations') ?? [];
-  if (elicitations.length === 0 || elicitations.length > MOST_QUESTIONS) return {};
+  if (elicitations.length === 0 || elicitations.length > MAX_QUESTIONS) return {};
   for (const [position, params] of elicitations.entries()) {
     const path = [...reply.exchange.responsePath, 'error', 'data', 'elicitations', position];
     const request = { method: 'elicitation/create', params, frame: reply.exchange.response, path, precondition: true };
@@ -52,13 +52,13 @@ export function finishRounds(
   first: Reply,
   send: (more: JsonObject) => Promise<Reply>,
 ): Promise<Reply> {
-  return whileWanted(connection, async (signal) => {
+  return whileConnected(connection, async (signal) => {
     for (let reply = first, round = 1; ; round++) {
       const { exchange } = reply;
       const needsUrls = exchange.code === CODE.urlElicitationRequired && !isModern(exchange.run.revision);
       if (!exchange.interim && !needsUrls) return reply;
       let next: NextRound;
-      if (round === MOST_ROUNDS) next = { cause: `The server still asks for input after ${MOST_ROUNDS} rounds.` };
+      if (round === MAX_ROUNDS) next = { cause: `The server still asks for input after ${MAX_ROUNDS} rounds.` };
       else if (needsUrls) next = await afterUrlsRequired(connection, reply, signal);
       else next = await afterInputRequired(connection, reply, round, signal);
       if (next.more && !signal.aborted) reply = await send(next.more);

@@ -3,6 +3,7 @@ import type { Findings } from '#core/analysis/rules/findings.ts';
 import { ruleOf } from '#core/analysis/rules/index.ts';
 import { appliesIn } from '#core/analysis/rules/rule.ts';
 import { oneLine } from '#core/base/display.ts';
+import { mapStrings } from '#core/base/json/exact-values.ts';
 import { stringAt } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { ConnectionError } from '#core/client/reply.ts';
@@ -11,16 +12,15 @@ import type { ServerConfig } from '#core/config/server-config.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { REVISIONS, type Revision } from '#core/protocol/revisions.ts';
 import type { ServerSession } from '#core/session/server-session.ts';
-import { redacted } from '../reporters/report.ts';
 import type { AuditCheck } from './check.ts';
 import { CHECKS } from './checks.ts';
 import { type ConnectFailure, open } from './connect.ts';
-import { isRefusedAccess, type ProbeResult, Unchecked } from './probe-result.ts';
+import { firstLine, isRefusedAccess, type ProbeResult, Unchecked } from './probe-result.ts';
 import { Prober } from './prober.ts';
 import type { AuditPass, AuditResult, CheckResult } from './result.ts';
 
 export const DEFAULT_SAMPLE = 50;
-/** A further connection gets this, and a multiple of what the first took. */
+/** A later handshake gets this long, plus a multiple of what the first took. */
 const OPENING_MS = 5000;
 const OPENING_FACTOR = 3;
 
@@ -29,13 +29,12 @@ export interface AuditOptions {
   allRevisions?: boolean;
   /** How many listed resources, and how many templates, to read. */
   sample?: number;
-
   /** Ends the audit early, with what has been found so far. */
   signal?: AbortSignal;
   onProgress?(doing: string): void;
 }
 
-const firstLine = (text: string): string => oneLine(text.split('\n', 1)[0] as string, 400);
+const brief = (text: string): string => oneLine(firstLine(text), 400);
 
 /** Probes a server in a session that is not open yet. It never calls a tool. */
 export class Audit {
@@ -53,16 +52,15 @@ export class Audit {
   #durationMs: number | undefined;
 
   constructor(session: ServerSession, options: AuditOptions = {}) {
-    const { connection, findings } = session;
     this.#session = session;
-    this.#connection = connection;
-    this.#findings = findings;
+    this.#connection = session.connection;
+    this.#findings = session.findings;
     this.#options = options;
-    this.#config = { ...connection.config, manual: false };
+    this.#config = { ...session.connection.config, manual: false };
     if (options.allRevisions) this.#config.revision = undefined;
   }
 
-  /** So far, and without credentials. What a server did in turning a revision down is left out. */
+  /** The result so far, without credentials. Findings from a revision that the server refused are left out. */
   get result(): AuditResult {
     const { recording, run } = this.#connection;
     const credited = new Set(this.#passes.flatMap(({ checks }) => checks.flatMap(({ findings }) => findings)));
@@ -74,7 +72,7 @@ export class Audit {
       failure: this.#failure,
       durationMs: this.#durationMs ?? recording.now(),
     };
-    return redacted(result, (text) => recording.redact(text));
+    return mapStrings(result, (text) => recording.redact(text)) as AuditResult;
   }
 
   async run(): Promise<AuditResult> {
@@ -85,7 +83,7 @@ export class Audit {
       const { revision } = await this.#pass(undefined);
       for (const other of allRevisions ? REVISIONS.toReversed() : [])
         if (other !== revision && !this.#failure) await this.#pass(other);
-      // A trace is shown by its last connection, which should not be one that was rightly refused.
+      // The window shows a trace's last connection, which should not be one that was rightly refused.
       if (this.#passes.at(-1)?.unspoken && this.#connection.run.state === 'failed') await this.#open(revision);
     } catch (error) {
       if (!signal?.aborted) throw error;
@@ -97,7 +95,7 @@ export class Audit {
     return this.result;
   }
 
-  /** In `pinned`, or else in the revision that the server and its settings lead to. */
+  /** Runs the checks in the revision `pinned`, or else in the one that is negotiated. */
   async #pass(pinned: Revision | undefined): Promise<AuditPass> {
     const connection = this.#connection;
     const pass: AuditPass = { revision: pinned, checks: [] };
@@ -115,15 +113,15 @@ export class Audit {
     });
     if (refusal && pinned && !refusal.faulted) {
       await connection.close();
-      return Object.assign(pass, { unspoken: firstLine(refusal.cause), checks: [] });
+      return Object.assign(pass, { unspoken: brief(refusal.cause), checks: [] });
     }
     if (refusal && !pinned) this.#failure = refusal.cause;
     if (!refusal) await this.#runChecks(pass);
-    await this.#step(pass, 'Closing', () => connection.close().then(() => undefined));
-    // With nothing found, it would only say that Sonde hung up.
+    await this.#step(pass, 'Closing', () => connection.close());
+    // "Closing" is listed only if it found something.
     if (pass.checks.at(-1)?.findings.length === 0) pass.checks.pop();
     if (connection.recording.model.runs.some(({ greetingFrame }) => greetingFrame !== undefined))
-      await this.#askHosts(pass);
+      await this.#step(pass, "The official SDK's schemas", () => this.#checkWithSdk());
     return pass;
   }
 
@@ -149,7 +147,7 @@ export class Audit {
     let doing = '';
     const prober = new Prober(this.#session, {
       ...{ config: this.#config, openingMs: this.#openingMs, sample, signal },
-      onProgress: (detail) => this.#tell(pass, `${doing}, ${detail}`),
+      onProgress: (detail) => this.#showProgress(pass, `${doing}, ${detail}`),
     });
     const applies = (rule: Rule): boolean =>
       appliesIn(rule, prober.revision) && rule.over?.includes(prober.transport) !== false;
@@ -159,10 +157,12 @@ export class Audit {
       const isIrregular = rules?.some(({ probe }) => probe === 'thorough') ?? false;
       if (rules?.length === 0 || (isIrregular && !thorough)) continue;
       doing = check.name;
-      await this.#step(pass, check.name, () => {
+      await this.#step(pass, check.name, async () => {
         if (rules?.every(({ id }) => !this.#findings.runs(id, prober.revision))) throw new Unchecked('switched off');
         if (prober.gone) throw new Unchecked('the server is gone');
-        return isIrregular ? runApart(check, prober) : runShared(check, prober);
+        if (!isIrregular) return runWithRecovery(check, prober);
+        if (!check.connects) await prober.reopen();
+        return check.run(prober);
       });
     }
     if (!thorough)
@@ -170,31 +170,28 @@ export class Audit {
     this.#failure = prober.gone;
   }
 
-  async #askHosts(pass: AuditPass): Promise<void> {
-    await this.#step(pass, "The official SDK's schemas", async () => {
-      if (!this.#findings.runs('hosts/sdk-rejects', undefined)) throw new Unchecked('switched off');
-      await this.#session.checkWithSdk({ signal: this.#options.signal });
-      return undefined;
-    });
+  async #checkWithSdk(): Promise<void> {
+    if (!this.#findings.runs('hosts/sdk-rejects', undefined)) throw new Unchecked('switched off');
+    await this.#session.checkWithSdk({ signal: this.#options.signal });
   }
 
-  #tell({ revision }: AuditPass, doing: string): void {
+  #showProgress({ revision }: AuditPass, doing: string): void {
     this.#options.onProgress?.(this.#options.allRevisions && revision ? `${revision}: ${doing}` : doing);
   }
 
   /** Makes one line of the report, with the findings that have not shown before in this pass. */
-  async #step(pass: AuditPass, name: string, work: () => Promise<string | undefined>): Promise<void> {
+  async #step(pass: AuditPass, name: string, work: () => Promise<unknown>): Promise<void> {
     const { recording } = this.#connection;
     const { signal } = this.#options;
     signal?.throwIfAborted();
-    this.#tell(pass, name);
-    const [frame, began] = [recording.length, recording.now()];
+    this.#showProgress(pass, name);
+    const [start, began] = [recording.length, recording.now()];
     let outcome: Pick<CheckResult, 'checked' | 'message'>;
     try {
-      outcome = { checked: true, message: await work() };
+      outcome = { checked: true, message: stringAt(await work()) };
     } catch (error) {
       if (!(error instanceof Unchecked || error instanceof ConnectionError)) throw error;
-      outcome = { checked: false, message: firstLine(recording.redact(error.message)) };
+      outcome = { checked: false, message: brief(recording.redact(error.message)) };
     }
     signal?.throwIfAborted();
     await this.#findings.finish();
@@ -203,14 +200,8 @@ export class Audit {
       .list()
       .filter(({ id, count }) => count > (this.#countsBefore.get(id) ?? 0) && !earlier.has(id))
       .map(({ id }) => id);
-    const sent = recording.length > frame;
-    pass.checks.push({
-      name,
-      ...outcome,
-      findings,
-      frame: sent ? frame : undefined,
-      durationMs: recording.now() - began,
-    });
+    const frame = recording.length > start ? start : undefined;
+    pass.checks.push({ name, ...outcome, findings, frame, durationMs: recording.now() - began });
   }
 }
 
@@ -219,7 +210,7 @@ function ignoreLoss(error: unknown): void {
   if (!(error instanceof ConnectionError)) throw error;
 }
 
-async function runShared(check: AuditCheck, prober: Prober): Promise<string | undefined> {
+async function runWithRecovery(check: AuditCheck, prober: Prober): Promise<unknown> {
   await prober.recover();
   try {
     return await check.run(prober);
@@ -234,9 +225,4 @@ async function runShared(check: AuditCheck, prober: Prober): Promise<string | un
   } finally {
     await prober.recover().catch(ignoreLoss);
   }
-}
-
-async function runApart(check: AuditCheck, prober: Prober): Promise<string | undefined> {
-  if (!check.connects) await prober.reopen();
-  return check.run(prober);
 }

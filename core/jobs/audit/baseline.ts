@@ -1,7 +1,9 @@
 import { type Finding, unknownRules } from '#core/analysis/rules/findings.ts';
 import { messageOf, oneLine } from '#core/base/display.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { isObject, numberAt } from '#core/base/json/value.ts';
 import { readUserFile } from '#core/base/user-file.ts';
+import { unknownKeyIn } from '#core/client/inputs/from-data.ts';
 import { readJsonc } from '#core/config/syntax.ts';
 
 const VERSION = 1;
@@ -16,8 +18,8 @@ export interface Accepted {
 export const accepts = (entry: Accepted, { rule, cause }: Finding): boolean =>
   entry.rule === rule && (entry.cause === undefined || entry.cause === cause);
 
-function refuseOthers(value: object, keys: string[], place: string): void {
-  const other = Object.keys(value).find((key) => !keys.includes(key));
+function refuseOthers(value: JsonObject, keys: string[], place: string): void {
+  const other = unknownKeyIn(value, keys);
   if (other !== undefined)
     throw new Error(`${place} has "${oneLine(other, 80)}", and may have only ${keys.join(', ')}.`);
 }

@@ -5,14 +5,14 @@ import type { Prober } from './prober.ts';
 export interface AuditCheck {
   name: string;
   /**
-   * It is made where one of these rules holds, and only with `--thorough` if they say so: then on a connection of its
-   * own. Without any, it is always made.
+   * The check runs if one of these rules applies, or if there are none. With a `thorough` rule it needs `--thorough`,
+   * and gets a connection of its own.
    */
   rules?: string[];
-  /** It makes its connections itself. */
+  /** The check opens its connections itself. */
   connects?: true;
-  /** Gives what was tried, in a few words. Throws Unchecked. */
-  run(prober: Prober): Promise<string | undefined>;
+  /** May say what was tried, in a few words. Throws Unchecked. */
+  run(prober: Prober): Promise<string | undefined> | Promise<void>;
 }
 
 /** A name that no server has. */

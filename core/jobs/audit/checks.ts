@@ -7,7 +7,7 @@ import * as lists from './lists.ts';
 import { negotiation, olderClient } from './negotiation.ts';
 import * as resources from './resources.ts';
 
-/** In the order of the audit. Ordinary traffic comes first: the rules are milder once a session has seen any other. */
+/** In the order of the audit. Ordinary traffic comes first, as the rules are more lenient after irregular traffic. */
 export const CHECKS: readonly AuditCheck[] = [
   ...lists.listChecks,
   lists.repeatedCursor,

@@ -1,3 +1,4 @@
+import type { RecordedFinding } from '#core/analysis/rules/recorded-finding.ts';
 import { findingEvent } from '#core/analysis/rules/recorded-finding.ts';
 import { arrayAt, at } from '#core/base/json/value.ts';
 import type { Connection } from '#core/client/connection.ts';
@@ -5,15 +6,16 @@ import { ConnectionError } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
+import { declares, LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
 import { isModern, LATEST_MODERN } from '#core/protocol/revisions.ts';
+import type { Run } from '#core/protocol/run.ts';
 import { UNJUDGED } from './prober.ts';
 
 const PROBE_MS = 3000;
 
 export interface ConnectFailure {
   cause: string;
-  /** The server speaks the revision, and it is its own fault that no connection was made. */
+  /** The server supports the revision, so the failure is its fault. */
   faulted?: boolean;
 }
 
@@ -29,23 +31,27 @@ async function servesModern(connection: Connection, config: ServerConfig, timeou
   return false;
 }
 
+export const supportedVersions = ({ recording }: Connection, { greetingFrame = 0 }: Run): unknown[] | undefined =>
+  arrayAt(recording.message(greetingFrame), 'result', 'supportedVersions');
+
 /** A pinned revision counts as agreed whatever `server/discover` offers, so only a request can tell. */
 async function unofferedRefusal(connection: Connection): Promise<ConnectFailure | undefined> {
-  const { revision, greetingFrame = 0, capabilities } = connection.run;
-  const offered = arrayAt(connection.recording.message(greetingFrame), 'result', 'supportedVersions');
-  if (!isModern(revision) || offered?.includes(revision) !== false) return undefined;
-  const list = LIST_NAMES.find((name) => capabilities?.[LISTS[name].capability]);
+  const { run } = connection;
+  const offered = supportedVersions(connection, run);
+  if (!isModern(run.revision) || offered?.includes(run.revision) !== false) return undefined;
+  const list = LIST_NAMES.find((name) => declares(run, name));
   const reply = list && (await connection.request(LISTS[list].method, undefined, { flags: UNJUDGED }));
   return reply?.exchange.state === 'ok' ? undefined : { cause: `The server speaks ${offered.join(', ')}.` };
 }
 
-/** Connects, and notes what the handshake alone shows. Gives the refusal, if there is one. */
+/** Connects, and records the findings of the handshake. Gives the failure, if any. */
 export async function open(connection: Connection, config: ServerConfig): Promise<ConnectFailure | undefined> {
   const { recording } = connection;
   const { exchanges } = recording.model.pairing;
   const [start, began] = [exchanges.length, recording.now()];
   const discovery = (): Exchange | undefined =>
     exchanges.slice(start).find(({ method }) => method === 'server/discover');
+  const report = (finding: RecordedFinding): void => void recording.note(findingEvent(finding));
   connection.config = config;
   try {
     await connection.open(recording.length === 0 ? 'open' : 'restart');
@@ -53,9 +59,7 @@ export async function open(connection: Connection, config: ServerConfig): Promis
     const probe = discovery();
     if (probe && probe.run !== run && run.target.transport === 'stdio' && !isModern(run.revision)) {
       const message = 'The server exited on server/discover, and had to be started again.';
-      recording.note(
-        findingEvent({ rule: 'lifecycle/dies-on-discover', frame: probe.request, message, revision: run.revision }),
-      );
+      report({ rule: 'lifecycle/dies-on-discover', frame: probe.request, message, revision: run.revision });
     }
     return await unofferedRefusal(connection);
   } catch (error) {
@@ -66,9 +70,7 @@ export async function open(connection: Connection, config: ServerConfig): Promis
     const faulted = wasRefused && (await servesModern(connection, config, timeoutMs).catch(() => false));
     if (faulted) {
       const message = `The server answers requests of ${LATEST_MODERN}, but server/discover got error -32601.`;
-      recording.note(
-        findingEvent({ rule: 'discover/unimplemented', frame: probe.response, message, revision: LATEST_MODERN }),
-      );
+      report({ rule: 'discover/unimplemented', frame: probe.response, message, revision: LATEST_MODERN });
     }
     return { cause: error.message, faulted };
   }

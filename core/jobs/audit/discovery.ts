@@ -2,32 +2,25 @@ import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { type AuditCheck, INVENTED_VERSION } from './check.ts';
-import { answered, got, gotOverHttp, type ProbeResult } from './probe-result.ts';
+import { supportedVersions } from './connect.ts';
+import { answered, got, type ProbeResult } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
-/** What the `server/discover` of the first connection offered. */
-export function supportedVersions({ recording, first }: Prober): unknown[] | undefined {
-  return arrayAt(recording.message(first.greetingFrame as number), 'result', 'supportedVersions');
-}
-
-function expectBadRequest(prober: Prober, answer: ProbeResult, what: string): void {
-  if (prober.transport !== 'http' || answer.exchange.status === 400) return;
-  const message = `${what} got ${gotOverHttp(answer)}, and not 400.`;
-  prober.report('http/modern-error-status', answer, message, { cause: String(answer.code) });
-}
+const expectBadRequest = (prober: Prober, answer: ProbeResult, what: string): void =>
+  prober.expectStatus(answer, 400, 'http/modern-error-status', what, String(answer.code));
 
 export const unknownVersion: AuditCheck = {
   name: 'An unknown version',
   rules: ['discover/unsupported-version', 'discover/versions-inconsistent'],
   async run(prober) {
-    const { revision, first } = prober;
+    const { connection, revision, first } = prober;
     const answer = await prober.vary({ meta: { [META.protocolVersion]: INVENTED_VERSION } });
-    if (supportedVersions(prober)?.includes(revision) === false) {
+    if (supportedVersions(connection, first)?.includes(revision) === false) {
       const message = `The server serves ${revision}, which supportedVersions leaves out.`;
       prober.report('discover/versions-inconsistent', { frame: first.greetingFrame as number }, message);
     }
     const what = `A later request in the invented version ${INVENTED_VERSION}`;
-    if (!prober.expectCode(answer, CODE.unsupportedVersion, 'discover/unsupported-version', what)) return undefined;
+    if (!prober.expectCode(answer, CODE.unsupportedVersion, 'discover/unsupported-version', what)) return;
     const lacking = [
       !arrayAt(answer.message?.error, 'data', 'supported') && 'data.supported',
       stringAt(answer.message?.error, 'data', 'requested') === undefined && 'data.requested',
@@ -35,7 +28,6 @@ export const unknownVersion: AuditCheck = {
     if (lacking.length > 0)
       prober.report('discover/unsupported-version', answer, `Error -32022 lacks ${lacking.join(' and ')}.`);
     expectBadRequest(prober, answer, what);
-    return undefined;
   },
 };
 
@@ -45,12 +37,7 @@ export const noClientInfo: AuditCheck = {
   async run(prober) {
     const answer = answered(await prober.vary({ meta: { [META.clientInfo]: undefined } }));
     if (!answer.hasResult && (await prober.vary({})).hasResult)
-      prober.report(
-        'discover/client-info-demanded',
-        answer,
-        `Without clientInfo, ${prober.control} got ${got(answer)}.`,
-      );
-    return undefined;
+      prober.reportReply('discover/client-info-demanded', answer, `Without clientInfo, ${prober.control}`);
   },
 };
 
@@ -62,7 +49,6 @@ export const noCapabilities: AuditCheck = {
     const what = 'A request without clientCapabilities';
     if (prober.expectCode(answer, CODE.invalidParams, 'discover/missing-meta-accepted', what))
       expectBadRequest(prober, answer, what);
-    return undefined;
   },
 };
 
@@ -75,10 +61,9 @@ export const noDiscovery: AuditCheck = {
     await prober.reopen({ manual: true });
     const send = (method: string): Promise<ProbeResult> => prober.ask(method, undefined, { flags: UNJUDGED, revision });
     const unprepared = answered(await send(control));
-    if (unprepared.hasResult) return undefined;
+    if (unprepared.hasResult) return;
     await send('server/discover');
     const message = `As the first request, ${control} got ${got(unprepared)}. After server/discover it works.`;
     if ((await send(control)).hasResult) prober.report('discover/needs-prior-request', unprepared, message);
-    return undefined;
   },
 };

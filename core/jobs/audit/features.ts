@@ -1,13 +1,13 @@
 import { quote } from '#core/analysis/rules/wording.ts';
-import { arrayAt, at, isObject, type JsonObject, stringAt } from '#core/base/json/value.ts';
-import { unwatch } from '#core/client/subscriptions.ts';
+import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { unwatch, watchOf } from '#core/client/subscriptions.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { keyOf } from '#core/protocol/lists.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { parseTemplate } from '#core/protocol/uri-template.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
 import { type AuditCheck, invented } from './check.ts';
-import { answered, got, gotOverHttp, isRefusedAccess, isTurnedAway, Unchecked } from './probe-result.ts';
+import { answered, got, isBlocked, isRefusedAccess, Unchecked } from './probe-result.ts';
 import type { Prober } from './prober.ts';
 
 export const ping: AuditCheck = {
@@ -15,14 +15,11 @@ export const ping: AuditCheck = {
   rules: ['lifecycle/ping-failed'],
   async run(prober) {
     const answer = await prober.probe('ping');
-    if (isTurnedAway(answer.exchange.status)) answered(answer);
-    const extra = Object.keys(isObject(answer.message?.result) ? answer.message?.result : {}).find(
-      (key) => key !== '_meta',
-    );
-    if (!answer.hasResult) prober.report('lifecycle/ping-failed', answer, `ping got ${got(answer)}.`);
+    if (isBlocked(answer.exchange.status)) answered(answer);
+    const extra = Object.keys(objectAt(answer.message, 'result') ?? {}).find((key) => key !== '_meta');
+    if (!answer.hasResult) prober.reportReply('lifecycle/ping-failed', answer, 'ping');
     else if (extra !== undefined)
       prober.report('lifecycle/ping-failed', answer, `The result of ping must be empty, and has ${quote(extra)}.`);
-    return undefined;
   },
 };
 
@@ -31,36 +28,25 @@ export const unknownMethod: AuditCheck = {
   rules: ['jsonrpc/unknown-method-code', 'http/unknown-method-status'],
   async run(prober) {
     const answer = await prober.probe(`sonde/${invented('method')}`);
-    if (isTurnedAway(answer.exchange.status)) answered(answer);
-    if (answer.code !== CODE.methodNotFound) {
-      prober.report(
-        'jsonrpc/unknown-method-code',
-        answer,
-        `An invented method got ${got(answer)}, and not error -32601.`,
-      );
-    } else if (prober.modern && prober.transport === 'http' && answer.exchange.status !== 404) {
-      prober.report(
-        'http/unknown-method-status',
-        answer,
-        `An invented method got ${gotOverHttp(answer)}, and not 404.`,
-      );
-    }
-    return undefined;
+    if (isBlocked(answer.exchange.status)) answered(answer);
+    const what = 'An invented method';
+    if (answer.code !== CODE.methodNotFound)
+      prober.report('jsonrpc/unknown-method-code', answer, `${what} got ${got(answer)}, and not error -32601.`);
+    else if (prober.modern) prober.expectStatus(answer, 404, 'http/unknown-method-status', what);
   },
 };
 
 export const subscription: AuditCheck = {
   name: 'A subscription',
   async run(prober) {
-    const { connection, recording, modern, readable } = prober;
-    const { model } = recording;
+    const { connection, trace, modern, readable } = prober;
     const reportUnhandled = (request: number | undefined, flag: string): void => {
-      const { code, method, response = 0 } = (request !== undefined && model.exchangeOf(request)) || {};
+      const { code, method, response = 0 } = (request !== undefined && trace.model.exchangeOf(request)) || {};
       if (code !== CODE.methodNotFound) return;
       const message = `${flag} is declared, but ${method} got error -32601.`;
       prober.report('subscriptions/declared-unimplemented', { frame: response }, message, { cause: method });
     };
-    if (modern) reportUnhandled(model.watches.byUri.get(LIST_CHANGES)?.request, 'listChanged');
+    if (modern) reportUnhandled(watchOf(connection, LIST_CHANGES)?.request, 'listChanged');
     if (!prober.declares('resources', 'subscribe')) throw new Unchecked('resources.subscribe is not declared');
     if (readable === undefined) throw new Unchecked('it needs a resource that can be read');
     for (const request of [{ subscribe: readable }, { unsubscribe: readable }]) {
@@ -98,7 +84,6 @@ export const badPrompts: AuditCheck = {
       const what = `The prompt ${quote(name)}, without its required arguments,`;
       prober.expectCode(bare, CODE.invalidParams, 'prompts/missing-argument-code', what);
     }
-    return undefined;
   },
 };
 
@@ -128,15 +113,10 @@ export const completion: AuditCheck = {
     const answer = answered(await prober.probe('completion/complete', params));
     if (!prober.declares('completions')) {
       const message = 'completion/complete gives suggestions, but the capabilities have no "completions".';
+      const what = 'The undeclared completion/complete';
       if (arrayAt(answer.message?.result, 'completion', 'values')?.length)
         prober.report('completion/capability-undeclared', answer, message);
-      else if (!answer.hasResult)
-        prober.expectCode(
-          answer,
-          CODE.methodNotFound,
-          'completion/unsupported-code',
-          'The undeclared completion/complete',
-        );
+      else if (!answer.hasResult) prober.expectCode(answer, CODE.methodNotFound, 'completion/unsupported-code', what);
       return 'not declared';
     }
     if (answer.code === CODE.methodNotFound) {
@@ -146,14 +126,9 @@ export const completion: AuditCheck = {
     else if (prober.entries('prompts').length > 0) {
       const ref = { type: 'ref/prompt', name: invented('prompt') };
       const unknown = await prober.probe('completion/complete', { ...params, ref });
-      prober.expectCode(
-        unknown,
-        CODE.invalidParams,
-        'completion/bad-request-code',
-        'Completion for an invented prompt',
-      );
+      const what = 'Completion for an invented prompt';
+      prober.expectCode(unknown, CODE.invalidParams, 'completion/bad-request-code', what);
     }
-    return undefined;
   },
 };
 
@@ -170,15 +145,14 @@ export const logLevels: AuditCheck = {
     const message = 'logging is declared, but logging/setLevel got error -32601.';
     if (answer.code === CODE.methodNotFound) prober.report('logging/set-level-unimplemented', answer, message);
     else prober.expectCode(answer, CODE.invalidParams, 'logging/invalid-level-code', 'An invented log level');
-    return undefined;
   },
 };
 
 export const exit: AuditCheck = {
   name: 'Exit on end of input',
   rules: ['lifecycle/no-exit-on-eof'],
-  async run({ connection, recording }) {
-    if (recording.model.watches.byUri.get(LIST_CHANGES)?.state === 'active') await unwatch(connection, LIST_CHANGES);
+  async run({ connection }) {
+    if (watchOf(connection, LIST_CHANGES)?.state === 'active') await unwatch(connection, LIST_CHANGES);
     await connection.close();
     const { stoppedBy } = connection.run;
     return stoppedBy === 'stdin' ? undefined : `it needed ${stoppedBy}`;

@@ -4,7 +4,7 @@ import { openServerStream } from '#core/client/subscriptions.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { type HttpHead, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
-import { answered, got, gotOverHttp, isTurnedAway, type ProbeResult, Unchecked } from './probe-result.ts';
+import { answered, gotOverHttp, isBlocked, type ProbeResult, Unchecked } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** Some servers send no head on a GET stream before its first event, so it is not waited for long. */
@@ -27,7 +27,7 @@ export async function headOfGet(prober: Prober): Promise<HttpHead & { frame: num
   const { connection, modern } = prober;
   if (modern) void connection.streamable?.listen({ resume: false });
   else await openServerStream(connection);
-  await prober.recording.until(() => prober.responseTo('GET'), modern ? prober.probeMs : HEAD_MS);
+  await prober.trace.until(() => prober.responseTo('GET'), modern ? prober.probeMs : HEAD_MS);
   if (modern) connection.streamable?.stopListening();
   const head = prober.responseTo('GET');
   if (!head) throw new Unchecked('the GET has had no response head; some servers send it with their first event');
@@ -40,12 +40,11 @@ export const getStream: AuditCheck = {
   async run(prober) {
     const head = await headOfGet(prober);
     const { status } = head;
-    if (isTurnedAway(status)) throw new Unchecked(`the GET got HTTP ${status}`);
+    if (isBlocked(status)) throw new Unchecked(`the GET got HTTP ${status}`);
     if (status === 405) return 'not offered';
     if (isSuccess(status) && isEventStream(head)) return 'open';
     const type = isSuccess(status) ? ` with the content type ${quote(mediaTypeOf(head))}` : '';
     prober.report('http/get-status', head, `A GET got HTTP ${status}${type}, and neither an event stream nor 405.`);
-    return undefined;
   },
 };
 
@@ -61,29 +60,20 @@ export const foreignOrigin: AuditCheck = {
       // A public server may admit every origin on purpose.
       const level = URL.canParse(url) && isPrivateHost(new URL(url).hostname) ? undefined : 'hint';
       prober.report('http/origin-unchecked', answer, `${what} was served.`, { level });
-    } else if (prober.transport === 'http') {
-      prober.report('http/origin-status', answer, `${what} got ${gotOverHttp(answer)}, and not 403.`);
-    }
-    return undefined;
+    } else prober.expectStatus(answer, 403, 'http/origin-status', what);
   },
 };
-
-function expectStatus(prober: Prober, answer: ProbeResult, status: number, rule: string, what: string): void {
-  if (answered(answer).exchange.status !== status)
-    prober.report(rule, answer, `${what} got ${gotOverHttp(answer)}, and not ${status}.`);
-}
 
 export const badVersionHeader: AuditCheck = {
   name: 'A bad version header',
   rules: ['http/bad-version-header'],
   async run(prober) {
     const answer = await prober.vary({ headers: { 'MCP-Protocol-Version': INVENTED_VERSION } });
-    expectStatus(prober, answer, 400, 'http/bad-version-header', `MCP-Protocol-Version: ${INVENTED_VERSION}`);
-    return undefined;
+    prober.expectStatus(answer, 400, 'http/bad-version-header', `MCP-Protocol-Version: ${INVENTED_VERSION}`);
   },
 };
 
-/** Equal, or alike but for a last number that rises by little. */
+/** Whether two session ids are equal, or differ only in a last number that rises by at most 1,000. */
 export function followsFrom(earlier: string, later: string): boolean {
   const [a, b] = [earlier, later].map((id) => /^(.*\D|)(\d{1,30})(\D*)$/.exec(id.slice(-200)));
   if (earlier === later) return true;
@@ -101,14 +91,14 @@ export const sessions: AuditCheck = {
     if (first === undefined) throw new Unchecked('the server keeps none');
     const without = await prober.vary({ headers: { 'Mcp-Session-Id': null } });
     if (!without.hasResult)
-      expectStatus(prober, without, 400, 'http/session-missing-status', 'A request without the session id');
+      prober.expectStatus(without, 400, 'http/session-missing-status', 'A request without the session id');
 
     await prober.reopen();
     const second = connection.run.sessionId ?? '';
     const ended = isSuccess(prober.responseTo('DELETE')?.status) && second !== first;
     if (ended) {
       const stale = await prober.vary({ headers: { 'Mcp-Session-Id': first } });
-      expectStatus(prober, stale, 404, 'http/session-ended-status', 'A request in a session that DELETE had ended');
+      prober.expectStatus(stale, 404, 'http/session-ended-status', 'A request in a session that DELETE had ended');
     }
     if (followsFrom(first, second)) {
       await prober.reopen();
@@ -140,7 +130,7 @@ export const headerSpellings: AuditCheck = {
     if (readable === undefined) return 'letter case only, as no resource can be read';
     const answer = answered(await readWithName(prober, `=?base64?${Buffer.from(readable).toString('base64')}?=`));
     if (answer.code === CODE.headerMismatch)
-      prober.report('http/encoded-name-refused', answer, `A read with a Base64 Mcp-Name got ${got(answer)}.`);
+      prober.reportReply('http/encoded-name-refused', answer, 'A read with a Base64 Mcp-Name');
     return 'letter case and Base64';
   },
 };
@@ -166,6 +156,5 @@ export const wrongHeaders: AuditCheck = {
     if (prober.readable === undefined) return 'but for Mcp-Name, as no resource can be read';
     judge('Mcp-Name', 'mismatch', await readWithName(prober, invented('name')));
     judge('Mcp-Name', 'missing', await readWithName(prober, null));
-    return undefined;
   },
 };

@@ -1,25 +1,25 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { quote } from '#core/analysis/rules/wording.ts';
 import { counted } from '#core/base/display.ts';
-import { arrayAt, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, sameJson, stringAt } from '#core/base/json/value.ts';
+import { watchOf } from '#core/client/subscriptions.ts';
 import type { Listing, ListPage } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { isEventStream } from '#core/protocol/http-head.ts';
 import { changeNoticeOf, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
 import { type AuditCheck, invented } from './check.ts';
-import { answered, got, isRefusedAccess, Unchecked } from './probe-result.ts';
+import { answered, firstLine, got, isRefusedAccess, Unchecked } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 /** How long after a change its notification may come. */
 const NOTIFICATION_MS = 1000;
-/** These have rules of their own for changes and for their capability. */
+/** The lists that have a capability and a `list_changed` of their own. */
 const MAIN_LISTS = ['resources', 'tools', 'prompts'] as const;
 
 type Keys = (string | undefined)[];
 
 const keysOf = (list: ListName, entries: unknown[]): Keys => entries.map((entry) => keyOf(list, entry));
-const sameOrder = (a: Keys, b: Keys): boolean => a.length === b.length && a.every((key, at) => key === b[at]);
 
 /** A key that only one of the two has. */
 function difference(a: Keys, b: Keys): string | undefined {
@@ -27,7 +27,7 @@ function difference(a: Keys, b: Keys): string | undefined {
   return b.find((key) => !inA.has(key)) ?? a.find((key) => !inB.has(key));
 }
 
-function finished(prober: Prober, lists: readonly ListName[] = LIST_NAMES): ListName[] {
+function completeLists(prober: Prober, lists: readonly ListName[] = LIST_NAMES): ListName[] {
   const done = lists.filter((list) => prober.listings[list]?.state === 'complete');
   if (done.length === 0) throw new Unchecked('it needs a list that works');
   return done;
@@ -36,7 +36,7 @@ function finished(prober: Prober, lists: readonly ListName[] = LIST_NAMES): List
 async function relist(prober: Prober, list: ListName): Promise<{ keys: Keys; frame: number }> {
   const { entries, pages, problem, last } = await prober.walk(list, UNJUDGED);
   if (problem) {
-    const message = `${last.method} did not work a second time: ${problem.cause.split('\n', 1)[0]}`;
+    const message = `${last.method} did not work a second time: ${firstLine(problem.cause)}`;
     if (!isRefusedAccess(last.status))
       prober.report('pagination/list-unfinished', problem, message, { cause: last.method });
     throw new Unchecked(message);
@@ -54,7 +54,7 @@ const listCheck = (list: ListName): AuditCheck => ({
     const { entries, pages, problem } = listing;
     if (problem?.code === CODE.methodNotFound && pages.length === 0) throw new Unchecked('the server has no handler');
     if (problem) {
-      const message = `${method} cannot be finished. ${problem.cause.split('\n', 1)[0]}`;
+      const message = `${method} cannot be finished. ${firstLine(problem.cause)}`;
       prober.report('pagination/list-unfinished', problem, message, { cause: method });
     }
     return `${counted(entries.length, 'entry', 'entries')} in ${counted(pages.length, 'page')}`;
@@ -67,13 +67,13 @@ export const repeatedCursor: AuditCheck = {
   name: 'A cursor used twice',
   rules: ['pagination/cursor-unstable'],
   async run(prober) {
-    const paged = finished(prober).filter((list) => (prober.listings[list] as Listing).pages.length > 1);
+    const paged = completeLists(prober).filter((list) => (prober.listings[list] as Listing).pages.length > 1);
     if (paged.length === 0) throw new Unchecked('no list has a second page');
     for (const list of paged) {
       const { method } = LISTS[list];
       const { pages, entries } = prober.listings[list] as Listing;
       const [before, last] = pages.slice(-2) as [ListPage, ListPage];
-      const cursor = stringAt(prober.recording.message(before.frame), ...before.path.slice(0, -1), 'nextCursor');
+      const cursor = stringAt(prober.trace.message(before.frame), ...before.path.slice(0, -1), 'nextCursor');
       const again = answered(await prober.ask(method, { cursor }, { flags: UNJUDGED }));
       const page = keysOf(list, arrayAt(again.message?.result, list) ?? []);
       if (again.hasResult && difference(keysOf(list, entries.slice(last.first)), page) === undefined) continue;
@@ -90,16 +90,12 @@ export const badCursor: AuditCheck = {
   name: 'A bad cursor',
   rules: ['pagination/invalid-cursor-code'],
   async run(prober) {
-    const lists = finished(prober);
+    const lists = completeLists(prober);
     for (const list of lists) {
       const { method } = LISTS[list];
       const answer = await prober.probe(method, { cursor: invented('cursor') }, { flags: UNJUDGED });
-      prober.expectCode(
-        answer,
-        CODE.invalidParams,
-        'pagination/invalid-cursor-code',
-        `An invented cursor in ${method}`,
-      );
+      const what = `An invented cursor in ${method}`;
+      prober.expectCode(answer, CODE.invalidParams, 'pagination/invalid-cursor-code', what);
     }
     return counted(lists.length, 'list');
   },
@@ -107,9 +103,9 @@ export const badCursor: AuditCheck = {
 
 /** Whether a notification of a change could have arrived at any time since the first listing. */
 function isListening(prober: Prober): boolean {
-  const { connection, first, modern, transport, recording } = prober;
+  const { connection, first, modern, transport } = prober;
   if (connection.run !== first) return false;
-  if (modern) return recording.model.watches.byUri.get(LIST_CHANGES)?.state === 'active';
+  if (modern) return watchOf(connection, LIST_CHANGES)?.state === 'active';
   return transport !== 'http' || (first.getStream === 'open' && isEventStream(prober.responseTo('GET')));
 }
 
@@ -119,19 +115,19 @@ export const listedAgain: AuditCheck = {
   async run(prober) {
     const announces = (list: ListName): boolean => prober.declares(list, 'listChanged') && isListening(prober);
     const isOrdered = (list: ListName): boolean => list === 'tools' && prober.modern;
-    const lists = finished(prober, MAIN_LISTS).filter((list) => announces(list) || isOrdered(list));
+    const lists = completeLists(prober, MAIN_LISTS).filter((list) => announces(list) || isOrdered(list));
     if (lists.length === 0) throw new Unchecked('no listChanged is declared, or no channel for it is open');
     for (const list of lists) {
       const before = keysOf(list, prober.entries(list));
       const again = await relist(prober, list);
       const changed = difference(before, again.keys);
-      if (changed === undefined && isOrdered(list) && !sameOrder(before, again.keys))
+      if (changed === undefined && isOrdered(list) && !sameJson(before, again.keys))
         prober.report('tools/order-unstable', again, 'The same tools came in another order the second time.');
       if (changed === undefined || !announces(list)) continue;
-      const wasTold = (): boolean => prober.recording.model.frames.methods.values.includes(changeNoticeOf(list));
-      await prober.recording.until(wasTold, NOTIFICATION_MS);
+      const wasAnnounced = (): boolean => prober.trace.model.frames.methods.values.includes(changeNoticeOf(list));
       const message = `${quote(changed)} came or went between two listings, and no notification said so.`;
-      if (!wasTold()) prober.report(`${list}/list-changed-silently`, again, message);
+      if (!(await prober.trace.until(wasAnnounced, NOTIFICATION_MS)))
+        prober.report(`${list}/list-changed-silently`, again, message);
     }
     return lists.join(', ');
   },
@@ -141,17 +137,17 @@ export const listedElsewhere: AuditCheck = {
   name: 'The lists on another connection',
   rules: MAIN_LISTS.map((list) => `${list}/list-varies-by-connection`),
   async run(prober) {
-    const lists = finished(prober, MAIN_LISTS);
+    const lists = completeLists(prober, MAIN_LISTS);
     for (const list of lists) {
       const second = await relist(prober, list);
       if (difference(keysOf(list, prober.entries(list)), second.keys) === undefined) continue;
-      const began = prober.recording.now();
+      const began = prober.trace.now();
       await prober.reopen();
       const third = await relist(prober, list);
       const changed = difference(second.keys, third.keys);
       if (changed === undefined) continue;
-      // A list that changes with time would change in this while too.
-      await delay(2 * (prober.recording.now() - began), undefined, { signal: prober.options.signal });
+      // A list that changes with time, and not with the connection, would change again during this wait.
+      await delay(2 * (prober.trace.now() - began), undefined, { signal: prober.options.signal });
       if (difference(third.keys, (await relist(prober, list)).keys) !== undefined) continue;
       const message = `Each connection gets other ${list}: ${quote(changed)} is listed on only one of two.`;
       prober.report(`${list}/list-varies-by-connection`, third, message);

@@ -4,9 +4,9 @@ import { clientInfo } from '#core/client/identity.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { isModern, isRevision, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
-import { supportedVersions } from './discovery.ts';
+import { supportedVersions } from './connect.ts';
 import { headOfGet } from './http.ts';
-import { answered, got, isTurnedAway, type ProbeResult } from './probe-result.ts';
+import { answered, got, isBlocked, type ProbeResult } from './probe-result.ts';
 import { type Prober, UNJUDGED } from './prober.ts';
 
 const isLegacy = (version: unknown): boolean => isRevision(version) && !isModern(version);
@@ -32,8 +32,7 @@ export const negotiation: AuditCheck = {
     const counter = await offer(prober, INVENTED_VERSION);
     const { version } = counter;
     const what = `Offered the invented version ${INVENTED_VERSION}`;
-    if (!counter.hasResult)
-      prober.report('lifecycle/version-refused', counter, `${what}, initialize got ${got(counter)}.`);
+    if (!counter.hasResult) prober.reportReply('lifecycle/version-refused', counter, `${what}, initialize`);
     else if (version === INVENTED_VERSION)
       prober.report('lifecycle/version-echoed', counter, `${what}, the server agreed.`);
     if (!isRevision(version)) return undefined;
@@ -54,15 +53,12 @@ async function checkOlderHttp(prober: Prober): Promise<void> {
   await prober.reopen();
   const answer = await prober.vary({ headers: { 'Mcp-Session-Id': invented('session') } });
   const head = prober.responseTo('POST');
+  const message = 'The response has an Mcp-Session-Id, although there are no sessions.';
   if (answer.hasResult && head && headerOf(head, 'mcp-session-id') !== undefined)
-    prober.report(
-      'http/modern-session-id',
-      head,
-      'The response has an Mcp-Session-Id, although there are no sessions.',
-    );
+    prober.report('http/modern-session-id', head, message);
 
   const get = await headOfGet(prober);
-  if (get.status !== 405 && !isTurnedAway(get.status))
+  if (get.status !== 405 && !isBlocked(get.status))
     prober.report('http/modern-get-delete', get, `A GET got HTTP ${get.status}, and not 405.`);
 }
 
@@ -73,7 +69,7 @@ export const olderClient: AuditCheck = {
   async run(prober) {
     const answer = await offer(prober, LATEST_LEGACY);
     const named = [
-      ...(supportedVersions(prober) ?? []),
+      ...(supportedVersions(prober.connection, prober.first) ?? []),
       ...(arrayAt(answer.message?.error, 'data', 'supported') ?? []),
     ];
     if (answer.hasResult || named.some(isLegacy)) return 'the server speaks older revisions too';

@@ -6,14 +6,13 @@ import type { Result } from '#core/session/result.ts';
 /** A check cannot be made. The message says why. */
 export class Unchecked extends Error {}
 
-/** The result of one request that the audit has sent. */
 export type ProbeResult = Result & { exchange: Exchange };
 
 /** The server wants a sign-in or fewer requests, which is no fault. */
 export const isRefusedAccess = (status: number | undefined): boolean => [401, 403, 429].includes(status ?? 0);
 
-/** With a gateway's error too, the status says nothing of how the server treats a probe. */
-export const isTurnedAway = (status = 0): boolean => isRefusedAccess(status) || [502, 503, 504].includes(status);
+/** Access was refused or a gateway failed, so the status says nothing of how the server treats a probe. */
+export const isBlocked = (status = 0): boolean => isRefusedAccess(status) || [502, 503, 504].includes(status);
 
 /** Neither a JSON-RPC reply nor an HTTP error came. */
 export const isSilent = ({ kind, exchange: { status } }: ProbeResult): boolean =>
@@ -25,7 +24,9 @@ function startOf(cause: string): string {
   return /^[[{]?$/.test(lines[0] as string) ? lines.join(' ') : (lines[0] as string);
 }
 
-/** Goes on from "got": `a result`, `error -32603 (Oops)`. */
+export const firstLine = (text: string): string => text.split('\n', 1)[0] as string;
+
+/** The words that follow "got" in a message: `a result`, `error -32603 (Oops)`. */
 export function got(result: ProbeResult): string {
   const why = oneLine(startOf(result.cause), 160).replace(/\.$/, '');
   if (result.kind === 'rpcError') return `error ${result.code ?? 'without a code'} (${why})`;
@@ -33,13 +34,12 @@ export function got(result: ProbeResult): string {
   return result.reason === 'timeout' ? 'no reply in time' : `no ${isSilent(result) ? '' : 'JSON-RPC '}reply (${why})`;
 }
 
-/** `got`, with the HTTP status. */
 export const gotOverHttp = (result: ProbeResult): string =>
   result.exchange.response < 0 ? got(result) : `HTTP ${result.exchange.status} with ${got(result)}`;
 
-/** Stops the check when the server said nothing that could be judged. */
+/** Throws Unchecked when the server said nothing that could be judged. */
 export function answered(result: ProbeResult): ProbeResult {
   const { method, status } = result.exchange;
-  if (isSilent(result) || isTurnedAway(status)) throw new Unchecked(`${method} got ${got(result)}`, { cause: result });
+  if (isSilent(result) || isBlocked(status)) throw new Unchecked(`${method} got ${got(result)}`, { cause: result });
   return result;
 }

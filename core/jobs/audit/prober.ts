@@ -20,7 +20,7 @@ import type { OperationRequest } from '#core/session/operations/index.ts';
 import type { OperationOptions } from '#core/session/operations/operation.ts';
 import type { ServerSession } from '#core/session/server-session.ts';
 import type { Recording } from '#core/trace/recording.ts';
-import { answered, got, isSilent, type ProbeResult, Unchecked } from './probe-result.ts';
+import { answered, firstLine, got, gotOverHttp, isSilent, type ProbeResult, Unchecked } from './probe-result.ts';
 
 /** The longest silence on a list or a read, unless the user set one. */
 const REQUEST_MS = 10_000;
@@ -28,27 +28,26 @@ const REQUEST_MS = 10_000;
 const PROBE_MS = 3000;
 const SLOWNESS_FACTOR = 3;
 
-/** The rules pass over the reply, and a refusal is no failure. Also for a repeat, whose faults are counted already. */
+/** No rule checks the reply, and a refusal is no failure. Also for a repeat, whose faults are counted already. */
 export const UNJUDGED = FLAG.probe | FLAG.irregular;
 
 export interface ProberOptions {
   /** As the user gave it, with the transport that was detected. */
   config: ServerConfig;
-  /** How long a further connection may take. */
+  /** How long a later handshake may take. */
   openingMs: number;
-  /** How many listed resources to read. */
   sample: number;
   signal?: AbortSignal;
   onProgress(detail: string): void;
 }
 
-/** Sends the audit's requests in one revision, keeps what they taught, and connects again after a mishap. */
+/** Sends the audit's requests in one revision, keeps what they found, and reconnects after a failure. */
 export class Prober {
   readonly session: ServerSession;
   readonly connection: Connection;
-  readonly recording: Recording;
+  readonly trace: Recording;
   readonly options: ProberOptions;
-  /** The first connection, whose handshake stands for all. */
+  /** The first connection. Its capabilities are used throughout. */
   readonly first: Run;
   readonly revision: Revision;
   readonly modern: boolean;
@@ -57,22 +56,19 @@ export class Prober {
   readonly listings: Partial<Record<ListName, Listing>> = {};
   /** A resource that was read without fault. */
   readable: string | undefined;
-
   /** Why the server cannot be reached any more. */
   gone: string | undefined;
-
   #slowestMs = 0;
   #last: ProbeResult | undefined;
   #unanswered = false;
 
-  /** On a connection that is ready. */
+  /** The session's connection must be ready. */
   constructor(session: ServerSession, options: ProberOptions) {
-    const { connection } = session;
     this.session = session;
-    this.connection = connection;
-    this.recording = connection.recording;
+    this.connection = session.connection;
+    this.trace = session.trace;
     this.options = options;
-    this.first = connection.run;
+    this.first = session.connection.run;
     this.revision = this.first.revision as Revision;
     this.modern = isModern(this.revision);
     this.transport = this.first.target.transport;
@@ -87,7 +83,7 @@ export class Prober {
     return Boolean(at(this.first.capabilities, ...path));
   }
 
-  /** Stops the check unless the capability is declared. */
+  /** Throws Unchecked unless the capability is declared. */
   needs(capability: string): void {
     if (!this.declares(capability)) throw new Unchecked(`${capability} is not declared`);
   }
@@ -107,10 +103,10 @@ export class Prober {
 
   /** The response to the last MCP request with that HTTP method, if it has come. */
   responseTo(method: string): (HttpHead & { frame: number }) | undefined {
-    const { http, frames } = this.recording.model;
+    const { http, frames } = this.trace.model;
     const sent = http.all.findLast((each) => each.method === method && !(frames.flags.get(each.head) & FLAG.aside));
     const frame = sent?.responseHead ?? -1;
-    return frame < 0 ? undefined : { ...parseHead(toText(this.recording.bytes(frame))), frame };
+    return frame < 0 ? undefined : { ...parseHead(toText(this.trace.bytes(frame))), frame };
   }
 
   async #perform(request: OperationRequest, options: OperationOptions): Promise<ProbeResult> {
@@ -121,7 +117,7 @@ export class Prober {
     if (!result.exchange) throw new ConnectionError(result.problem);
     if (result.exchange.state !== 'ok' && isSilent(result)) this.#unanswered = true;
     else if (!options.flags)
-      this.#slowestMs = Math.max(this.#slowestMs, latencyOf(this.recording.model, result.exchange) ?? 0);
+      this.#slowestMs = Math.max(this.#slowestMs, latencyOf(this.trace.model, result.exchange) ?? 0);
     this.#last = result;
     return result;
   }
@@ -133,7 +129,7 @@ export class Prober {
 
   /** A request that the server is expected to refuse. */
   probe(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<ProbeResult> {
-    // With no limit at all, somebody is at a breakpoint.
+    // A timeout of 0 is for a server in a debugger, and holds for probes too.
     const timeoutMs = this.options.config.timeoutMs === 0 ? 0 : this.probeMs;
     return this.ask(method, params, { flags: FLAG.probe, timeoutMs, ...options });
   }
@@ -155,13 +151,18 @@ export class Prober {
     more?: Pick<RecordedFinding, 'cause' | 'level'>,
   ): void {
     const frame = where.exchange?.response === -1 ? where.exchange.request : where.frame;
-    this.recording.note(findingEvent({ rule, frame, message, revision: this.revision, ...more }));
+    this.trace.note(findingEvent({ rule, frame, message, revision: this.revision, ...more }));
   }
 
-  /** For a request that the server has invited, and then failed or left without a reply. */
+  /** Reports the reply as the fault. `what` names the request. */
+  reportReply(rule: string, answer: ProbeResult, what: string, more?: Pick<RecordedFinding, 'cause' | 'level'>): void {
+    this.report(rule, answer, `${what} got ${got(answer)}.`, more);
+  }
+
+  /** For a request that the server declares support for, and then fails or leaves without a reply. */
   reportUnserved(result: ProbeResult, level?: Level): void {
     const { method } = result.exchange;
-    this.report('lifecycle/request-unserved', result, `${method} got ${got(result)}.`, { cause: method, level });
+    this.reportReply('lifecycle/request-unserved', result, method, { cause: method, level });
   }
 
   /** Reports `rule` unless the answer is an error with that code. `what` names the request. */
@@ -169,6 +170,12 @@ export class Prober {
     if (answered(answer).code === code) return true;
     this.report(rule, answer, `${what} got ${got(answer)}, and not error ${code}.`);
     return false;
+  }
+
+  /** Over Streamable HTTP, reports `rule` unless the answer has that status. */
+  expectStatus(answer: ProbeResult, status: number, rule: string, what: string, cause?: string): void {
+    if (this.transport === 'http' && answered(answer).exchange.status !== status)
+      this.report(rule, answer, `${what} got ${gotOverHttp(answer)}, and not ${status}.`, { cause });
   }
 
   #limitRequests(): void {
@@ -203,7 +210,7 @@ export class Prober {
       if (cause !== undefined && !this.options.signal?.aborted) {
         const { method = 'the handshake', subject, request = failure?.frame ?? 0 } = last?.exchange ?? {};
         const when = `${last && isSilent(last) ? 'during' : 'after'} ${method}${subject ? ` of ${subject}` : ''}`;
-        const message = `The server went away ${when}. ${cause.split('\n', 1)[0]}`;
+        const message = `The server went away ${when}. ${firstLine(cause)}`;
         this.report('lifecycle/died-on-request', { frame: request }, message, { cause: method });
       }
     }

@@ -5,12 +5,13 @@ import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { CODE, notFoundCode } from '#core/protocol/error-codes.ts';
 import { keyOf, type ListName } from '#core/protocol/lists.ts';
 import { expandTemplate, matchesTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
+import { completionParams } from '#core/session/suggestions.ts';
 import { type AuditCheck, invented } from './check.ts';
 import { answered, got, isRefusedAccess, isSilent, type ProbeResult, Unchecked } from './probe-result.ts';
 import type { Prober } from './prober.ts';
 
 /** After this many reads without a reply, the rest would only cost time. */
-const MOST_UNANSWERED = 2;
+const MAX_UNANSWERED = 2;
 const NEEDS_USER: (number | undefined)[] = [CODE.missingCapability, CODE.urlElicitationRequired];
 
 /** At most `size` keys: one of each MIME type first, then evenly spread from the first entry to the last. */
@@ -33,12 +34,12 @@ export function sampleOf(list: ListName, entries: unknown[], size: number): { ke
   return { keys: [...chosen], of: all.size };
 }
 
-/** Reads each, and says how it went. A failure is a warning, and one of `worst` level when nothing could be read. */
+/** Reads the URIs, and gives a summary. A failed read is a warning, or of level `worst` when none could be read. */
 async function readEach(prober: Prober, uris: string[], rule: string, worst: Level): Promise<string> {
   const counts = { read: 0, failed: 0, 'needing input or access': 0, unanswered: 0, 'not tried': 0 };
   const failures: ProbeResult[] = [];
   for (const [position, uri] of uris.entries()) {
-    if (counts.unanswered === MOST_UNANSWERED) {
+    if (counts.unanswered === MAX_UNANSWERED) {
       counts['not tried'] = uris.length - position;
       break;
     }
@@ -58,11 +59,11 @@ async function readEach(prober: Prober, uris: string[], rule: string, worst: Lev
   }
   for (const each of failures) {
     const facts = { cause: String(each.code ?? ''), level: counts.read > 0 ? 'warning' : worst };
-    prober.report(rule, each, `Reading ${quote(each.exchange.subject)} got ${got(each)}.`, facts);
+    prober.reportReply(rule, each, `Reading ${quote(each.exchange.subject)}`, facts);
   }
-  const told = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
-  if (counts.read + failures.length === 0) throw new Unchecked(told.join(', '));
-  return told.join(', ');
+  const summary = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
+  if (counts.read + failures.length === 0) throw new Unchecked(summary.join(', '));
+  return summary.join(', ');
 }
 
 export const listedResources: AuditCheck = {
@@ -77,24 +78,21 @@ export const listedResources: AuditCheck = {
 };
 
 /** Some servers suggest nothing until something is typed. */
-const OPENINGS = ['', '1', 'a'];
+const PREFIXES = ['', '1', 'a'];
 
-async function suggestion(prober: Prober, uri: string, name: string, others: object): Promise<string | undefined> {
-  const { revision } = prober;
-  // 2024-11-05 has the method but no capability for it.
-  const isDeclared = prober.declares('completions');
-  if (!isDeclared && revision !== '2024-11-05') return undefined;
-  const context = revision >= '2025-06-18' && Object.keys(others).length > 0 ? { arguments: others } : undefined;
-  for (const value of OPENINGS) {
-    const params = { ref: { type: 'ref/resource', uri }, argument: { name, value }, context };
-    const { hasResult, message } = answered(await prober[isDeclared ? 'ask' : 'probe']('completion/complete', params));
+async function suggestion(prober: Prober, uri: string, name: string, others: Record<string, string>) {
+  const send = prober.declares('completions') ? 'ask' : 'probe';
+  for (const value of PREFIXES) {
+    const params = completionParams(prober.first, { ref: { type: 'ref/resource', uri }, name, value, others });
+    if (!params) break;
+    const { hasResult, message } = answered(await prober[send]('completion/complete', params));
     const first = stringAt(message, 'result', 'completion', 'values', 0);
     if (first || !hasResult) return first;
   }
   return undefined;
 }
 
-/** With the first suggestion for each variable. A query may go without. */
+/** Expands a template with the first suggestion for each variable. Only query variables may stay unset. */
 async function filled(prober: Prober, template: string): Promise<string | undefined> {
   const parsed = parseTemplate(template);
   if ('error' in parsed) return undefined;
@@ -125,7 +123,7 @@ export const filledTemplates: AuditCheck = {
   },
 };
 
-/** Beside a listed resource if it can be, since a server may rightly refuse a scheme or folder that is not its own. */
+/** A URI beside a listed resource if possible, since a server may rightly refuse a foreign scheme or folder. */
 function missingUri(prober: Prober): string | undefined {
   const name = invented('missing');
   const templates = prober.entries('resourceTemplates').flatMap((entry) => keyOf('resourceTemplates', entry) ?? []);

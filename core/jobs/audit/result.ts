@@ -4,7 +4,7 @@ import type { Revision } from '#core/protocol/revisions.ts';
 
 export interface CheckResult {
   name: string;
-  /** False when it could not be made. */
+  /** False when the check could not run. */
   checked: boolean;
   /** What was tried, or why it was not. */
   message?: string;
@@ -19,7 +19,7 @@ export interface CheckResult {
 export interface AuditPass {
   /** None when no connection was made. */
   revision?: Revision;
-  /** How the server turned the revision down. */
+  /** Set when the server does not support the revision: how it refused. */
   unspoken?: string;
   checks: CheckResult[];
 }

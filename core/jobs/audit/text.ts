@@ -29,12 +29,14 @@ function revisionTable({ result, report }: Verdict, paint: Paint): string {
   const names = [...new Set([...order.filter((name) => present.has(name)), ...present])];
   const width = Math.max(...names.map(({ length }) => length)) + 2;
   const row = (name: string, cells: string[]): string => `  ${name.padEnd(width)}${cells.join('')}`.trimEnd();
-  const cell = (name: string, suite: Suite, position: number): string => {
-    const found = suite.cases.find((each) => each.name === name);
-    const [style, mark] = found ? markOf(found) : (['dim', '-'] as const);
-    const text = found && result.passes[position]?.unspoken ? 'not spoken' : mark;
-    return paint(style, text) + ' '.repeat(COLUMN - text.length);
-  };
+  const headings = result.passes.map(({ revision = '' }) => revision.padEnd(COLUMN));
+  const cellsOf = (name: string): string[] =>
+    report.suites.map(({ cases }, position) => {
+      const found = cases.find((each) => each.name === name);
+      const [style, mark] = found ? markOf(found) : (['dim', '-'] as const);
+      const text = found && result.passes[position]?.unspoken ? 'not spoken' : mark;
+      return paint(style, text) + ' '.repeat(COLUMN - text.length);
+    });
   const remarks = result.passes.flatMap(({ revision, unspoken, checks }) => [
     ...(unspoken ? [`${revision} is not spoken. ${unspoken}`] : []),
     ...checks
@@ -43,23 +45,14 @@ function revisionTable({ result, report }: Verdict, paint: Paint): string {
   ]);
   return [
     paint('bold', oneLine(`${result.server} over ${result.transport}`)),
-    row(
-      '',
-      result.passes.map(({ revision = '' }) => revision.padEnd(COLUMN)),
-    ),
-    ...names.map((name) =>
-      row(
-        name,
-        report.suites.map((suite, position) => cell(name, suite, position)),
-      ),
-    ),
+    row('', headings),
+    ...names.map((name) => row(name, cellsOf(name))),
     '',
     ...[...new Set(remarks)].map((remark) => `  ${paint('dim', oneLine(remark, 400))}`),
     '',
   ].join('\n');
 }
 
-/** The whole report, for a person. */
 export function auditText(verdict: Verdict, paint: Paint): string {
   const { result, report, findings, hostHints, accepted, unused } = verdict;
   const isTable = result.passes.length > 1;

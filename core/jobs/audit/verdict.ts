@@ -6,19 +6,17 @@ import type { Case, Report, Suite } from '../reporters/report.ts';
 import { type Accepted, accepts } from './baseline.ts';
 import type { AuditPass, AuditResult, CheckResult } from './result.ts';
 
-export interface Standard {
+export interface JudgeOptions {
   failOn: Level | 'never';
   baseline?: Accepted[];
 }
 
-/** An audit's result, held against what the user asks of the server. */
 export interface Verdict {
   result: AuditResult;
   /** It has passed only if a handshake was made, and the server could be reached to the end. */
   outcome: 'passed' | 'failed' | 'unreachable';
   /** Neither accepted nor host hints. */
   findings: Finding[];
-  /** Those of `findings` that fail the audit. */
   failing: Finding[];
   hostHints: Finding[];
   accepted: Finding[];
@@ -39,7 +37,7 @@ const detailsOf = (finding: Finding): string[] => [
   finding.spec,
 ];
 
-export function judge(result: AuditResult, { failOn, baseline = [] }: Standard): Verdict {
+export function judge(result: AuditResult, { failOn, baseline = [] }: JudgeOptions): Verdict {
   const accepted = result.findings.filter((finding) => baseline.some((entry) => accepts(entry, finding)));
   const open = result.findings.filter((finding) => !accepted.includes(finding));
   const findings = open.filter(({ host }) => !host);

@@ -47,13 +47,8 @@ export function curlForPosix(source: CopySource, notes: string[]): string {
   const commands = httpCallsFor(source, notes).map((call, position, all) => {
     const { body, session } = call;
     const piped = body && (body.length > LONGEST_ARGUMENT || !isPlainText(body));
-    const parts = curlParts(
-      piped ? `printf ${printfFormat(body)} | curl` : 'curl',
-      POSIX,
-      call,
-      tls,
-      headerLines(call),
-    );
+    const program = piped ? `printf ${printfFormat(body)} | curl` : 'curl';
+    const parts = curlParts(program, POSIX, call, tls, headerLines(call));
     if (body) parts.push(piped ? '--data-binary @-' : `--data-raw ${POSIX.quote(toText(body))}`);
     if (session !== 'opens') return commandLines(POSIX, position < all.length - 1 ? [...parts, '>/dev/null'] : parts);
     const capture = `| tr -d '\\r' | sed -n 's/^[Mm][Cc][Pp]-[Ss][Ee][Ss][Ss][Ii][Oo][Nn]-[Ii][Dd]: *//p'`;

@@ -9,22 +9,22 @@ export interface HttpCall {
   url: string;
   headers: Header[];
   body?: Uint8Array;
-  /** Its response names the session, or it sends the one that was named. */
+  /** Whether its response gives the session id, or it must send that id. */
   session?: 'opens' | 'uses';
 }
 
 const SESSION = 'mcp-session-id';
-/** They belong to one hop or one encoding, which curl sets up for itself. */
-const OF_THE_HOP =
+/** Headers of one connection or encoding, which curl sets itself. */
+const HOP_BY_HOP =
   /^(?:host|connection|keep-alive|proxy-.*|te|expect|content-length|transfer-encoding|accept-encoding)$/i;
 /** A trace may come from anywhere, and curl reads a file for a header that starts with `@`. */
 const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 
-export const isCopiedHeader = (name: string): boolean => TOKEN.test(name) && !OF_THE_HOP.test(name);
+export const isCopiedHeader = (name: string): boolean => TOKEN.test(name) && !HOP_BY_HOP.test(name);
 
 const headAt = (trace: Trace, frame = -1): HttpHead => parseHead(frame < 0 ? '' : toText(trace.stored(frame)));
 
-const requestHeadOf = (trace: Trace, frame: number): HttpHead => headAt(trace, trace.model.httpOf(frame)?.head);
+export const requestHeadOf = (trace: Trace, frame: number): HttpHead => headAt(trace, trace.model.httpOf(frame)?.head);
 
 function addressOf(source: CopySource, head: HttpHead): URL {
   const { model } = source.trace;

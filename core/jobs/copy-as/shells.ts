@@ -2,11 +2,10 @@
 
 export interface Shell {
   quote(text: string): string;
-  /** Ends a line that the next one carries on. */
   continuation: string;
 }
 
-/** Controls, and what reorders or hides text. */
+/** Control characters, and those that reorder or hide text. */
 export const UNPASTABLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu;
 
 function requireArgument(text: string): void {
@@ -50,5 +49,5 @@ export const POWERSHELL: Shell = {
   },
 };
 
-/** A command whose parts, quoted already, each take a line. */
+/** One line for each part. The parts must be quoted already. */
 export const commandLines = ({ continuation }: Shell, parts: string[]): string => parts.join(`${continuation}\n  `);

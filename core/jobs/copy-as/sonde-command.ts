@@ -7,19 +7,18 @@ import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/seali
 import { optionWords, type ServerConfig, settingIn, withSettings } from '#core/config/server-config.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { type Header, parseHead } from '#core/protocol/http-head.ts';
+import { isNotification } from '#core/protocol/methods.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
 import { recordedRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';
 import { configOfTarget, recordedClient, storedPayload } from '#core/session/recorded.ts';
-import { isCopiedHeader } from './http-calls.ts';
+import { isCopiedHeader, requestHeadOf } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
 import { type CopySource, storedTarget } from './source.ts';
 
 /** Windows allows a command line 32,767 characters, and Linux one argument 128 KiB. */
 const LONGEST_LINE = { windows: 32_000, posix: 100_000 };
 const USUAL_HEADER = /^(?:accept|content-type|mcp-.*|last-event-id|user-agent|accept-language|sec-fetch-.*)$/i;
-
-const option = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [name, value]);
 
 function messageIn({ trace, frame }: CopySource): JsonObject {
   const { frames } = trace.model;
@@ -40,12 +39,12 @@ function actionOf(message: JsonObject): string[] {
   }
   const isRegular =
     !method.startsWith('-') &&
-    method.startsWith('notifications/') === (message.id === undefined) &&
+    isNotification(method) === (message.id === undefined) &&
     (message.params === undefined || isObject(message.params));
   if (!isRegular) throw new Error('The sonde command sends only well-formed messages. The console sends any.');
 
   const request = recordedRequest(method, objectAt(message, 'params'));
-  const json = (name: string, members?: JsonObject): string[] => option(name, members && stringifyExact(members));
+  const json = (name: string, members?: JsonObject): string[] => (members ? [name, stringifyExact(members)] : []);
   const meta = json('--meta', request.meta);
   // Only `call` mirrors a tool's parameters into headers, and follows a task.
   if ('call' in request && /^\w/.test(request.call) && !isObject(request.task))
@@ -62,22 +61,21 @@ function recordedConfig(source: CopySource, notes: string[]): ServerConfig | und
   return config;
 }
 
-/** Those that the command would not send by itself. With live settings, these were typed in the console. */
+/** The headers that the command would not send by itself. With live settings, these were typed in the console. */
 function ownHeaders({ trace, frame, config }: CopySource): Record<string, string> {
   const { model } = trace;
-  const headersOf = (sent: number, read: (head: number) => Uint8Array): Header[] => {
-    const head = model.httpOf(sent)?.head;
-    return head === undefined ? [] : parseHead(toText(read(head))).headers;
+  const asSent = (request: number): string[] => {
+    const head = model.httpOf(request)?.head;
+    return head === undefined ? [] : parseHead(toText(trace.bytes(head))).headers.map(String);
   };
-  const asSent = (sent: number): string[] => headersOf(sent, (head) => trace.bytes(head)).map(String);
   const handshake = config && model.exchangeOf(model.runOf(frame).greetingFrame ?? -1);
   const [usual, sent] = [handshake ? asSent(handshake.request) : [], asSent(frame)];
   const isOwn = ([name]: Header, at: number): boolean =>
     isCopiedHeader(name) && !USUAL_HEADER.test(name) && !usual.includes(sent[at] as string);
-  return Object.fromEntries(headersOf(frame, (head) => trace.stored(head)).filter(isOwn));
+  return Object.fromEntries(requestHeadOf(trace, frame).headers.filter(isOwn));
 }
 
-/** The command may be run in any folder. */
+/** Names the working folder, since the command may be run from any other. */
 const withFolder = (config: ServerConfig): ServerConfig =>
   config.transport === 'stdio' ? { ...config, cwd: config.cwd ?? process.cwd() } : config;
 
@@ -96,7 +94,7 @@ function withPlaceholders(config: ServerConfig, { trace }: CopySource): ServerCo
 function targetOf(config: ServerConfig, isSse: boolean): string[] {
   if (config.transport === 'demo') return ['--demo', ...(config.faulty ? ['--faulty'] : [])];
   if (config.transport === 'stdio') return ['--', config.command, ...config.args];
-  return [...option('--transport', isSse ? 'sse' : undefined), config.url];
+  return [...(isSse ? ['--transport', 'sse'] : []), config.url];
 }
 
 export function sondeCommand(source: CopySource, notes: string[], shell: Shell): string {

@@ -18,7 +18,7 @@ export interface CopySource {
   config?: ServerConfig;
 }
 
-/** Bare JSON-RPC lines name none. */
+/** Undefined for a trace of bare JSON-RPC lines. */
 export function storedTarget({ trace, frame }: CopySource): TraceTarget | undefined {
   const { firstFrame } = trace.model.runOf(frame);
   if (trace.model.frames.kind(firstFrame) !== 'event') return undefined;

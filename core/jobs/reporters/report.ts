@@ -27,14 +27,8 @@ export interface Report {
   suites: Suite[];
 }
 
-export type Tally = Record<Outcome, number>;
-
-export function tallyOf(suites: readonly Suite[]): Tally {
+export function tallyOf(suites: readonly Suite[]): Record<Outcome, number> {
   const tally = { passed: 0, failed: 0, unchecked: 0 };
   for (const { cases } of suites) for (const { outcome } of cases) tally[outcome]++;
   return tally;
 }
-
-/** A copy of plain data with every string put through `redact`. Do it before any reporter escapes the text. */
-export const redacted = <Data>(data: Data, redact: (text: string) => string): Data =>
-  JSON.parse(JSON.stringify(data), (_, value) => (typeof value === 'string' ? redact(value) : value));

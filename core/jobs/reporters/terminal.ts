@@ -44,6 +44,3 @@ export function terminalSummary({ suites, durationMs }: Report, paint: Paint): s
   ];
   return `${parts.filter(Boolean).join(', ')} in ${formatDuration(durationMs)}\n`;
 }
-
-export const terminalReport = (report: Report, paint: Paint): string =>
-  [...report.suites.map((suite) => terminalSuite(suite, paint)), terminalSummary(report, paint)].join('\n');

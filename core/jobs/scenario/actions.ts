@@ -13,31 +13,28 @@ import { match } from './match.ts';
 import { millisecondsOf } from './server-section.ts';
 import type { Snapshots } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
-import { plainSubject, resultSubject } from './subjects.ts';
+import { resultSubject } from './subjects.ts';
 import type { Variables } from './variables.ts';
 
-/** What a step runs on. */
 export interface TestContext {
   session: ServerSession;
   inbox: Inbox;
   variables: Variables;
   snapshots: Snapshots;
-
-  /** The frame after the last unsubscription. What came before it was rightly sent. */
+  /** The frame after the last `unsubscribe`. `awaitNone` ignores earlier notifications. */
   unsubscribedAt: number;
   snapshotsWritten: number;
   redact(text: string): string;
-  /** Of a place in the step under way. */
+  /** The line of a place in the current step. */
   lineOf(place: JsonPath): number;
 }
 
 const AWAIT_MS = 5000;
 const AWAIT_NONE_MS = 500;
 
-/** What came of a step. A refusal has the subject `{ error }`. */
+/** An error reply has the subject `{ error }`. */
 export interface StepReply {
   subject: JsonObject;
-  /** The frame that shows it. */
   frame: number;
   /** None for a step that awaits. */
   result?: Result;
@@ -61,11 +58,8 @@ async function performOperation(step: Step, { session }: TestContext): Promise<S
   const { kind, frame } = result;
   if (kind === 'lost' || kind === 'needsInput')
     throw new StepFailure(result.problem, { frame, quotesStderr: result.reason === 'disconnected' });
-  return {
-    subject: kind === 'rpcError' ? { error: result.value() } : resultSubject(name, result.value() ?? {}),
-    frame,
-    result,
-  };
+  const subject = kind === 'rpcError' ? { error: result.value() } : resultSubject(name, result.value() ?? {});
+  return { subject, frame, result };
 }
 
 function claim({ inbox, variables }: TestContext, method: string, step: Step, ms: number, since = 0) {
@@ -78,11 +72,8 @@ function claim({ inbox, variables }: TestContext, method: string, step: Step, ms
 
 function checkStillOpen({ session }: TestContext): void {
   const { run } = session.connection;
-  if (isLive(run)) return;
-  throw new StepFailure(`The connection ended. ${run.failure?.cause ?? ''}`, {
-    frame: run.failure?.frame,
-    quotesStderr: true,
-  });
+  const { cause = '', frame } = run.failure ?? {};
+  if (!isLive(run)) throw new StepFailure(`The connection ended. ${cause}`, { frame, quotesStderr: true });
 }
 
 function noneCame(context: TestContext, step: Step, ms: number): StepFailure {
@@ -107,7 +98,7 @@ async function awaitOne(method: string, step: Step, context: TestContext): Promi
   // As for a request, 0 lifts the limit.
   const ms = (millisecondsOf(step.timeout) ?? AWAIT_MS) || Number.POSITIVE_INFINITY;
   const arrival = await claim(context, method, step, ms);
-  if (arrival) return { subject: plainSubject(context.inbox.paramsOf(arrival)), frame: arrival.frame };
+  if (arrival) return { subject: resultSubject('await', context.inbox.paramsOf(arrival)), frame: arrival.frame };
   checkStillOpen(context);
   throw noneCame(context, step, ms);
 }
@@ -116,14 +107,14 @@ async function awaitNone(method: string, step: Step, context: TestContext): Prom
   const ms = millisecondsOf(step.timeout) ?? AWAIT_NONE_MS;
   const arrival = await claim(context, method, step, ms, context.unsubscribedAt);
   if (arrival) {
-    const unwanted = { path: ['params'], place: [], expected: undefined, actual: context.inbox.paramsOf(arrival) };
+    const unwanted = { path: ['params'], place: [], actual: context.inbox.paramsOf(arrival) };
     throw new StepFailure('One came.', { frame: arrival.frame, details: describeMismatches([unwanted], context) });
   }
   checkStillOpen(context);
   return { subject: {}, frame: context.session.trace.length - 1 };
 }
 
-/** The step's variables are filled in, but for those of `expect`. */
+/** Takes a step whose variables are filled in, except in `expect`. */
 export async function act(step: Step, context: TestContext): Promise<StepReply> {
   if (step.await !== undefined) return awaitOne(step.await, step, context);
   if (step.awaitNone !== undefined) return awaitNone(step.awaitNone, step, context);

@@ -6,8 +6,8 @@ import { jsonIn } from './subjects.ts';
 /** Longer text is a document, in which a search for `name=value` would cost much and mostly find prose. */
 const LONGEST_SEARCHED = 4096;
 
-/** Each one that is known makes every later frame slower to record. */
-const MOST_LEARNT = 300;
+/** Each known credential makes every later frame slower to record. */
+const MAX_LEARNT = 300;
 
 /** In a tool's data, a bare "key" is nearly always that of a record. */
 export const isCredential = (name: string, value: string): boolean =>
@@ -15,7 +15,7 @@ export const isCredential = (name: string, value: string): boolean =>
 
 function credentialsIn(data: unknown, found: Secret[] = []): Secret[] {
   mapStrings(data, (value, name) => {
-    if (found.length >= MOST_LEARNT) return;
+    if (found.length >= MAX_LEARNT) return;
     if (isCredential(name, value)) found.push({ name, value });
     if (name === 'text' && /^\s*[{[]/.test(value)) credentialsIn(jsonIn(value), found);
     else if (value.length <= LONGEST_SEARCHED && /[=@"]/.test(value)) {
@@ -26,7 +26,7 @@ function credentialsIn(data: unknown, found: Secret[] = []): Secret[] {
   return found;
 }
 
-/** Teaches the credentials in data: members whose name suggests one, also in JSON text, and those within a URI. */
+/** Adds the credentials in `data` to the redactor: members named like one, also in JSON text, and those in a URI. */
 export function learnCredentials(redactor: Redactor, data: unknown): void {
   for (const { name, value } of credentialsIn(data)) redactor.add(name, value);
 }

@@ -1,12 +1,13 @@
 import { counted } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
 import type { JsonPath } from '#core/base/json/value.ts';
+import { formatPath } from '#core/base/json/value.ts';
 import { runNow } from '#core/base/slices.ts';
 import { diffLines } from '#core/content/line-diff.ts';
-import { type Mismatch, nameOfPath } from './match.ts';
+import type { Mismatch } from './match.ts';
 
-const MOST_MISMATCHES = 10;
-const MOST_LINES = 24;
+const MAX_MISMATCHES = 10;
+const MAX_LINES = 24;
 const LONGEST_LINE = 160;
 const LONGEST_INLINE = 100;
 const CONTEXT_LINES = 2;
@@ -33,7 +34,7 @@ function linesOf(value: unknown, asProse: boolean, redact: DiffOptions['redact']
 }
 
 function marked(mark: string, lines: string[], others: string[] = []): string[] {
-  const shown = lines.slice(0, MOST_LINES).map((line, index) => {
+  const shown = lines.slice(0, MAX_LINES).map((line, index) => {
     const other = others[index] ?? '';
     let same = 0;
     while (same < line.length && line[same] === other[same]) same++;
@@ -41,14 +42,14 @@ function marked(mark: string, lines: string[], others: string[] = []): string[] 
     const end = start + LONGEST_LINE;
     return `${mark} ${start > 0 ? '…' : ''}${line.slice(start, end)}${line.length > end ? '…' : ''}`;
   });
-  return lines.length > MOST_LINES ? [...shown, `${mark} … ${counted(lines.length - MOST_LINES, 'more line')}`] : shown;
+  return lines.length > MAX_LINES ? [...shown, `${mark} … ${counted(lines.length - MAX_LINES, 'more line')}`] : shown;
 }
 
 function unified(before: string[], after: string[]): string[] {
   const lines: string[] = [];
   let shownTo = 0;
   for (const { beforeStart, beforeEnd, afterStart, afterEnd } of runNow(diffLines(before, after)).changes) {
-    if (lines.length > MOST_LINES) return [...lines, '  … and more'];
+    if (lines.length > MAX_LINES) return [...lines, '  … and more'];
     const from = Math.max(shownTo, beforeStart - CONTEXT_LINES);
     const [removed, added] = [before.slice(beforeStart, beforeEnd), after.slice(afterStart, afterEnd)];
     if (from > shownTo) lines.push('  …');
@@ -76,20 +77,20 @@ function describeOne({ path, place, expected, actual, note }: Mismatch, { redact
   const what = note ?? howItDiffers(expected, actual);
   const lines = note ? [...marked('-', before), ...marked('+', after)] : unified(before, after);
   return [
-    `${nameOfPath(path)} ${what}${lineOf ? ` (line ${lineOf(place)})` : ''}`,
+    `${formatPath(path) || 'the reply'} ${what}${lineOf ? ` (line ${lineOf(place)})` : ''}`,
     ...lines.map((line) => `  ${line}`),
   ];
 }
 
-/** Takes the first few, so that a comparison stops there. */
+/** Takes only as many as are shown, and one more, so that the comparison stops early. */
 export function firstMismatches(found: Iterable<Mismatch>): Mismatch[] {
   const first: Mismatch[] = [];
-  for (const mismatch of found) if (first.push(mismatch) > MOST_MISMATCHES) break;
+  for (const mismatch of found) if (first.push(mismatch) > MAX_MISMATCHES) break;
   return first;
 }
 
 /** A diff in which - is what was expected and + is what came. */
 export const describeMismatches = (mismatches: Mismatch[], options: DiffOptions): string[] => [
-  ...mismatches.slice(0, MOST_MISMATCHES).flatMap((mismatch) => describeOne(mismatch, options)),
-  ...(mismatches.length > MOST_MISMATCHES ? ['… and more differences'] : []),
+  ...mismatches.slice(0, MAX_MISMATCHES).flatMap((mismatch) => describeOne(mismatch, options)),
+  ...(mismatches.length > MAX_MISMATCHES ? ['… and more differences'] : []),
 ];

@@ -3,7 +3,7 @@ import { messageOf } from '#core/base/display.ts';
 import { isObject, type JsonPath } from '#core/base/json/value.ts';
 import { expand, IN_STEPS } from '#core/config/references.ts';
 
-/** A check by a function that throws what is wrong. */
+/** A zod check that fails with the message that `examine` throws. */
 export const passes = <Value>(examine: (value: Value) => unknown): z.core.$ZodCheck<Value> =>
   z.check<Value>(({ value, issues }) => {
     try {
@@ -46,24 +46,18 @@ function* unknownKeywords(schema: unknown, path: JsonPath = []): Generator<{ pat
   }
 }
 
+/** `known` is for the "Did you mean" of problems.ts. */
+const unknownKeysIssue = (keys: string[], known: string[], input: unknown, path: JsonPath = []): never =>
+  ({ code: 'unrecognized_keys', keys, known, input, path: [...path] }) as never;
+
 const inlineSchema = nonEmpty(z.record(z.string(), z.unknown())).check(({ value, issues }) => {
-  for (const { path, key } of unknownKeywords(value)) {
-    issues.push({
-      code: 'unrecognized_keys',
-      keys: [key],
-      path: [...path],
-      input: value,
-      known: [...KEYWORDS],
-    } as never);
-  }
+  for (const { path, key } of unknownKeywords(value)) issues.push(unknownKeysIssue([key], [...KEYWORDS], value, path));
 });
 
 const compiles = passes((pattern: string) => {
+  const filled = expand(pattern, () => 'x', IN_STEPS);
   try {
-    new RegExp(
-      expand(pattern, () => 'x', IN_STEPS),
-      'u',
-    );
+    new RegExp(filled, 'u');
   } catch (error) {
     throw new Error(`is no regular expression (${messageOf(error).split(': ').at(-1)})`);
   }
@@ -99,8 +93,7 @@ export const anyMembers = (shape: z.ZodRawShape, advice?: string): z.ZodType<Rec
   nonEmpty(z.object(MATCHERS).partial().extend(shape).catchall(expectation), advice)
     .check(({ value, issues }) => {
       const keys = Object.keys(value).filter((key) => !new RegExp(MEMBER_NAME).test(key));
-      if (keys.length > 0)
-        issues.push({ code: 'unrecognized_keys', keys, input: value, known: Object.keys(MATCHERS) } as never);
+      if (keys.length > 0) issues.push(unknownKeysIssue(keys, Object.keys(MATCHERS), value));
     })
     .meta({ minProperties: 1, propertyNames: { pattern: MEMBER_NAME } });
 

@@ -18,7 +18,7 @@ import { VARIABLE_NAME } from './variables.ts';
 
 export const FORMAT_VERSION = 1;
 
-/** Those that a server may send. A misspelt one would never come, so `awaitNone` takes no other. */
+/** What a server may send. A misspelt one would never come, so `awaitNone` takes no other. */
 const NOTIFICATIONS = [...METHODS]
   .flatMap(([method, { from }]) => (from !== 'client' && isNotification(method) ? method : []))
   .sort();
@@ -33,11 +33,12 @@ const data = z.record(z.string(), z.unknown());
 const seconds = z.number().nonnegative('must be a number of seconds, 0 or more').max(86_400, 'must be a day or less');
 const path = z.string().check(passes(parsePath));
 
-const errorCode = z.union([z.enum(ERROR_NAMES), z.int()], `must be a whole number or one of ${ERROR_NAMES.join(', ')}`);
+const NO_ERROR_CODE = `must be a whole number or one of ${ERROR_NAMES.join(', ')}`;
+const errorCode = z.union([z.enum(ERROR_NAMES), z.int()], NO_ERROR_CODE);
 const errorCodes = z.union([errorCode, z.array(errorCode).min(1, 'must not be empty')], 'must be a code, or a list');
 const errorMembers = z.strictObject({ code: errorCodes, message: expectation, data: expectation }).partial();
 const error = z
-  .union([...errorCodes.options, nonEmpty(errorMembers)], `must be a whole number or one of ${ERROR_NAMES.join(', ')}`)
+  .union([...errorCodes.options, nonEmpty(errorMembers)], NO_ERROR_CODE)
   .meta({ id: 'error', description: 'The request must fail: a code or its name, a list of codes, or members.' });
 
 const members = (names: string): Record<string, z.ZodOptional> =>
@@ -169,7 +170,5 @@ export const scenarioFormat = z
   .meta({ title: 'Sonde scenario file' });
 
 export type Scenario = z.infer<typeof scenarioFormat>;
-
-export type ExpectedError = z.infer<typeof error>;
 
 export const scenarioJsonSchema = (): object => z.toJSONSchema(scenarioFormat, { target: 'draft-7', io: 'input' });

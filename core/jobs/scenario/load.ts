@@ -14,11 +14,10 @@ import { type Fault, readYaml, type YamlSource } from './yaml-source.ts';
 
 export interface ScenarioTest {
   name: string;
-  /** Its position among the file's tests. */
   index: number;
-  /** Its own and the file's. */
+  /** The test's allowed rules, and the file's. */
   allow: string[];
-  /** Laid over the server's. */
+  /** Overrides the server's client settings. */
   client: ClientProfile | undefined;
   steps: Step[];
 }
@@ -31,24 +30,22 @@ export interface ScenarioFile {
   lineOf: YamlSource['lineOf'];
 }
 
-const MOST_FAULTS = 20;
+const MAX_FAULTS = 20;
 
 function refuse(path: string, faults: Fault[]): never {
   const lines = [
     ...new Set(faults.sort((a, b) => a.line - b.line).map(({ line, message }) => `${path}:${line}: ${message}`)),
   ];
-  const more = lines.length > MOST_FAULTS ? [`And ${counted(lines.length - MOST_FAULTS, 'more problem')}.`] : [];
-  throw new Error([...lines.slice(0, MOST_FAULTS), ...more].join('\n'));
+  const more = lines.length > MAX_FAULTS ? [`And ${counted(lines.length - MAX_FAULTS, 'more problem')}.`] : [];
+  throw new Error([...lines.slice(0, MAX_FAULTS), ...more].join('\n'));
 }
 
-/** Each variable that `value` names, and where. */
 function* variablesUnder(value: unknown, path: JsonPath = []): Generator<[Reference, JsonPath]> {
   if (typeof value === 'string') for (const variable of referencesIn(value, IN_STEPS)) yield [variable, path];
   const members = Array.isArray(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
   for (const [key, each] of members) yield* variablesUnder(each, [...path, key]);
 }
 
-/** The variables of the environment that `value` reads. */
 export const environmentNamesIn = (value: unknown): string[] => [
   ...new Set([...variablesUnder(value)].flatMap(([{ name, kind }]) => (kind === 'env' ? name : []))),
 ];
@@ -73,12 +70,9 @@ function* meaningProblems(tests: ScenarioTest[]): Generator<Problem> {
 /** Throws an error that gives the line of each problem. `text` has no byte-order mark. */
 export function parseScenario(text: string, path: string): ScenarioFile {
   const { faults, plain, exact, lineOf } = readYaml(text);
+  const faultOf = (problem: Problem): Fault => ({ line: lineOf(problem.path), message: problem.message });
   const check = (problems: Problem[]): void => {
-    if (problems.length > 0)
-      refuse(
-        path,
-        problems.map((each) => ({ line: lineOf(each.path), message: each.message })),
-      );
+    if (problems.length > 0) refuse(path, problems.map(faultOf));
   };
   if (faults.length > 0) refuse(path, faults);
   if (plain === null) refuse(path, [{ line: 1, message: 'The file is empty. It needs "tests".' }]);
@@ -111,7 +105,7 @@ export function parseScenario(text: string, path: string): ScenarioFile {
 export const loadScenario = async (path: string): Promise<ScenarioFile> =>
   parseScenario(await readUserFile(path), path);
 
-/** Throws when one of these tests names a variable that the environment lacks. */
+/** Throws when these tests read a variable that is not set. */
 export function checkEnvironment(file: ScenarioFile, tests: ScenarioTest[], environment: NodeJS.ProcessEnv): void {
   const variables = new Variables(environment);
   const faults = tests

@@ -3,7 +3,6 @@ import { oneLine } from '#core/base/display.ts';
 import { at, formatPath, type JsonPath } from '#core/base/json/value.ts';
 import { ACTIONS, SERVERS, scenarioFormat } from './format.ts';
 
-/** What is wrong with a scenario file, and where in its data. */
 export interface Problem {
   path: JsonPath;
   message: string;
@@ -38,10 +37,10 @@ function unknownKey(path: JsonPath, key: string, known: string[] = []): Problem 
   return { path: [...path, key], message: `Unknown key "${oneLine(key, 80)}". ${advice}${asMember}` };
 }
 
-const strangersIn = (issues: Issue[]): string[] =>
+const unknownKeysIn = (issues: Issue[]): string[] =>
   issues.flatMap((issue) => (issue.code === 'unrecognized_keys' && issue.path.length === 0 ? issue.keys : []));
 
-/** The problems of the one choice that was meant, or else that no choice fits. */
+/** Of a union's branches, reports the problems of the one that the author meant, or else that none fits. */
 function ofUnion(choices: Issue[][], message: string, path: JsonPath, data: unknown): Problem[] {
   const isOfOtherType = (issue: Issue): boolean =>
     issue.path.length === 0 && ['invalid_type', 'invalid_value', 'invalid_union'].includes(issue.code);
@@ -50,12 +49,12 @@ function ofUnion(choices: Issue[][], message: string, path: JsonPath, data: unkn
   const ofType = choices.filter((issues) => !issues.some(isOfOtherType));
   const meant = ofType.filter((issues) => !issues.some(lacksKind));
   if (meant.length === 1) return problemsOf(meant[0] as Issue[], path, data);
-  const strangers = strangersIn(ofType[0] ?? []).filter((key) =>
-    ofType.every((each) => strangersIn(each).includes(key)),
+  const unknown = unknownKeysIn(ofType[0] ?? []).filter((key) =>
+    ofType.every((each) => unknownKeysIn(each).includes(key)),
   );
   const kinds = ofType.flatMap((issues) => issues.filter(lacksKind).map((issue) => String(issue.path[0])));
-  return meant.length === 0 && strangers.length > 0
-    ? strangers.map((key) => unknownKey(path, key, kinds))
+  return meant.length === 0 && unknown.length > 0
+    ? unknown.map((key) => unknownKey(path, key, kinds))
     : [{ path, message: `${subjectAt(path)} ${message}.` }];
 }
 
@@ -81,7 +80,6 @@ function problemsOf(issues: Issue[], base: JsonPath, data: unknown): Problem[] {
   });
 }
 
-/** Where the data departs from the format. */
 export function formatProblems(data: unknown): Problem[] {
   const { error } = scenarioFormat.safeParse(data, {
     error(issue) {

@@ -3,7 +3,6 @@ import { runTest, type TestOptions, type TestResult, unrun } from './run-test.ts
 import type { Snapshots } from './snapshots.ts';
 
 export interface FileOptions extends TestOptions {
-  /** Those of the file's tests to run. */
   tests: ScenarioTest[];
   snapshots: Snapshots;
   /** How many run at a time; one by default. */
@@ -16,7 +15,7 @@ export async function runFile(file: ScenarioFile, options: FileOptions): Promise
   const { tests, snapshots, jobs = 1, signal } = options;
   const results: TestResult[] = [];
   let started = 0;
-  let told = 0;
+  let reported = 0;
   let unreachable = false;
 
   async function runNext(): Promise<void> {
@@ -26,7 +25,8 @@ export async function runFile(file: ScenarioFile, options: FileOptions): Promise
     results[position] = reason
       ? { ...unrun(file, test), message: reason }
       : await runTest(file, test, snapshots, options);
-    for (; results[told]; told++) options.onResult?.(results[told] as TestResult, tests[told] as ScenarioTest);
+    for (; results[reported]; reported++)
+      options.onResult?.(results[reported] as TestResult, tests[reported] as ScenarioTest);
   }
 
   // The first runs alone: a sign-in then happens once, and a server that cannot start is waited for once.

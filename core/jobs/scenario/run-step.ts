@@ -1,5 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import { asText, isMap, sameScalar } from '#core/base/json/exact-values.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { at, stringAt } from '#core/base/json/value.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
@@ -7,22 +8,20 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { act, type StepReply, type TestContext } from './actions.ts';
 import { learnCredentials } from './credentials.ts';
 import { describeMismatches, firstMismatches } from './diff.ts';
+import type { ErrorName } from './error-names.ts';
 import { codeNamed } from './error-names.ts';
-import { actionOf, type ExpectedError, type Step } from './format.ts';
-import { differences, type Mismatch, match } from './match.ts';
+import { actionOf, type Step } from './format.ts';
+import { differences, match } from './match.ts';
 import { parsePath } from './paths.ts';
 import { snapshotOf } from './snapshots.ts';
 import { StepFailure } from './step-failure.ts';
 
-/** As the file has it, so no variable's value is in it. */
+/** From the step as written, so that no variable's value shows in a report. */
 export const titleOf = (step: Step): string => `${actionOf(step)} ${step[actionOf(step)]}`;
 
-/** Performs the step with its own answers and time limit. */
-async function performed(step: Step, context: TestContext): Promise<StepReply> {
-  const {
-    variables,
-    session: { connection },
-  } = context;
+async function actWithAnswers(step: Step, context: TestContext): Promise<StepReply> {
+  const { variables } = context;
+  const { connection } = context.session;
   const action = actionOf(step);
   const filled = { ...variables.fill(step), [action]: variables.text(step[action] as string), expect: step.expect };
   let unanswered: StepFailure | undefined;
@@ -41,21 +40,18 @@ async function performed(step: Step, context: TestContext): Promise<StepReply> {
   };
   const outcome = await act(filled, context).catch((error: unknown) => Promise.reject(unanswered ?? error));
   if (unanswered) throw unanswered;
-  if (step.answers && !asked && outcome.result?.kind !== 'rpcError') {
-    throw new StepFailure('The step has answers, but the server asked nothing.', {
-      frame: outcome.frame,
-      place: ['answers'],
-    });
-  }
+  const { frame, result } = outcome;
+  if (step.answers && !asked && result?.kind !== 'rpcError')
+    throw new StepFailure('The step has answers, but the server asked nothing.', { frame, place: ['answers'] });
   return outcome;
 }
 
-function checkMatch(found: Iterable<Mismatch>, { frame, subject }: StepReply, context: TestContext): void {
-  const mismatches = firstMismatches(found);
+function checkMatch(expected: unknown, subject: JsonObject, context: TestContext): void {
+  const mismatches = firstMismatches(match(expected, subject, context.variables));
   if (mismatches.length === 0) return;
   learnCredentials(context.session.trace.redactor, subject);
   const details = describeMismatches(mismatches, context);
-  throw new StepFailure('The reply differs (- expected, + received).', { frame, place: mismatches[0]?.place, details });
+  throw new StepFailure('The reply differs (- expected, + received).', { place: mismatches[0]?.place, details });
 }
 
 function describeCode(code: unknown, { method, run }: Exchange): string {
@@ -63,54 +59,45 @@ function describeCode(code: unknown, { method, run }: Exchange): string {
   return `${code === undefined ? 'no code' : asText(code)} (${name})`;
 }
 
-function checkRefusal(
-  expected: ExpectedError | undefined,
-  outcome: StepReply,
-  exchange: Exchange,
-  context: TestContext,
-): void {
-  const { frame, subject } = outcome;
+function checkError({ expect }: Step, subject: JsonObject, exchange: Exchange, context: TestContext): void {
+  const expected = expect?.error;
   const sent = at(subject, 'error', 'code');
   const text = oneLine(context.redact(stringAt(subject, 'error', 'message') ?? ''), 1000);
   const refusal = `error ${describeCode(sent, exchange)}: ${text}`;
-  if (expected === undefined) throw new StepFailure(`The server answered with ${refusal}`, { frame });
-  const { code: wanted = [], ...members } = (isMap(expected) ? expected : { code: expected }) as Extract<
-    ExpectedError,
-    { code?: unknown }
-  >;
+  if (expected === undefined) throw new StepFailure(`The server answered with ${refusal}`);
+  const { code: wanted = [], ...members } = isMap(expected) ? expected : { code: expected };
   const { method, run } = exchange;
   const codes = [wanted]
     .flat()
-    .map((each) => (typeof each === 'string' ? codeNamed(each, method, run.revision) : each));
+    .map((each) => (typeof each === 'string' ? codeNamed(each as ErrorName, method, run.revision) : each));
   if (codes.length > 0 && !codes.some((code) => sameScalar(code, sent))) {
     const details = [`  - error ${codes.map((code) => describeCode(code, exchange)).join(' or ')}`, `  + ${refusal}`];
     const message = `The error code differs (- expected in ${run.revision}, + received).`;
-    throw new StepFailure(message, { frame, place: ['expect', 'error'], details });
+    throw new StepFailure(message, { place: ['expect', 'error'], details });
   }
-  checkMatch(match({ error: members }, subject, context.variables), outcome, context);
+  checkMatch({ error: members }, subject, context);
 }
 
-function checkResult({ expect }: Step, outcome: StepReply, context: TestContext): void {
-  const { frame, subject, result } = outcome;
+function checkResult({ expect }: Step, { subject, result }: StepReply, context: TestContext): void {
   if (expect?.error !== undefined) {
-    const came = { path: ['result'], place: ['expect', 'error'], expected: undefined, actual: subject };
-    const evidence = { frame, place: came.place, details: describeMismatches([came], context) };
+    const came = { path: ['result'], place: ['expect', 'error'], actual: subject };
+    const evidence = { place: came.place, details: describeMismatches([came], context) };
     throw new StepFailure('An error was expected, but the request succeeded.', evidence);
   }
   if (result?.kind === 'toolError' && (expect?.isError ?? at(expect, 'result', 'isError')) === undefined)
-    throw new StepFailure(result.problem, { frame });
-  if (expect) checkMatch(match(expect, subject, context.variables), outcome, context);
+    throw new StepFailure(result.problem);
+  if (expect) checkMatch(expect, subject, context);
 }
 
-function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: StepReply, context: TestContext): void {
+function checkSnapshot({ snapshot }: Step, key: string, subject: JsonObject, context: TestContext): void {
   const { snapshots, redact } = context;
-  const evidence = { frame, place: ['snapshot'] };
+  const evidence = { place: ['snapshot'] };
   learnCredentials(context.session.trace.redactor, subject);
   const actual = snapshotOf(subject, isMap(snapshot) ? snapshot.ignore : [], redact);
   if (isMap(snapshot) && Object.keys(actual).length === 0)
     throw new StepFailure('Everything is ignored, so the snapshot would check nothing.', evidence);
   const stored = snapshots.get(key);
-  const mismatches = firstMismatches(differences(stored, actual, { path: [], place: [] }));
+  const mismatches = firstMismatches(differences(stored, { path: [], place: [], actual }));
   if (mismatches.length === 0) return;
   if (snapshots.updating) {
     snapshots.set(key, actual);
@@ -123,7 +110,7 @@ function checkSnapshot({ snapshot }: Step, key: string, { subject, frame }: Step
   }
 }
 
-function saveValues({ save = {} }: Step, { subject }: StepReply, { variables, session }: TestContext): void {
+function saveValues({ save = {} }: Step, subject: JsonObject, { variables, session }: TestContext): void {
   for (const [name, path] of Object.entries(save)) {
     const value = at(subject, ...parsePath(path));
     variables.saved.set(name, value);
@@ -133,18 +120,18 @@ function saveValues({ save = {} }: Step, { subject }: StepReply, { variables, se
 
 /** Gives the frame that shows its outcome, or throws a StepFailure. */
 export async function runStep(step: Step, snapshotKey: string, context: TestContext): Promise<number> {
-  const outcome = await performed(step, context);
-  const { result, frame } = outcome;
+  const outcome = await actWithAnswers(step, context);
+  const { result, frame, subject } = outcome;
   try {
     // First, so that a secret among them is known before a diff is made.
-    saveValues(step, outcome, context);
-    if (result?.kind === 'rpcError') checkRefusal(step.expect?.error, outcome, result.exchange as Exchange, context);
+    saveValues(step, subject, context);
+    if (result?.kind === 'rpcError') checkError(step, subject, result.exchange as Exchange, context);
     else if (result) checkResult(step, outcome, context);
     for (const [name, path] of Object.entries(step.save ?? {})) {
       if (context.variables.saved.get(name) !== undefined) continue;
       throw new StepFailure(`The reply has nothing at ${path} to save.`, { place: ['save', name] });
     }
-    if (step.snapshot) checkSnapshot(step, snapshotKey, outcome, context);
+    if (step.snapshot) checkSnapshot(step, snapshotKey, subject, context);
   } catch (error) {
     if (error instanceof StepFailure) error.evidence.frame ??= frame;
     throw error;

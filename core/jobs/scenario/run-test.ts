@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
 import { counted, messageOf } from '#core/base/display.ts';
-import type { JsonPath } from '#core/base/json/value.ts';
+import { mapStrings } from '#core/base/json/exact-values.ts';
 import { NOBODY } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom } from '#core/client/inputs/from-data.ts';
 import { SettingsError } from '#core/client/reply.ts';
@@ -9,7 +9,7 @@ import type { ServerConfig } from '#core/config/server-config.ts';
 import { Inbox } from '#core/session/inbox.ts';
 import { ServerSession, type ServerSessionOptions } from '#core/session/server-session.ts';
 import { stderrAround, stderrBetween, stderrBlock } from '#core/session/stderr.ts';
-import { type Case, redacted } from '../reporters/report.ts';
+import type { Case } from '../reporters/report.ts';
 import type { TestContext } from './actions.ts';
 import { learnCredentials } from './credentials.ts';
 import type { ScenarioFile, ScenarioTest } from './load.ts';
@@ -38,7 +38,6 @@ export interface StepResult {
 
 export interface TestResult extends Case {
   steps: StepResult[];
-  /** What failed. */
   cause?: 'settings' | 'connection' | 'step' | 'finding';
   /** The trace that was kept, and the frame of the failure in it. */
   trace?: string;
@@ -51,7 +50,7 @@ type TestFailure = Pick<TestResult, 'cause' | 'line' | 'details'> & {
   stderrFrom?: number;
 };
 
-const MOST_FINDINGS = 10;
+const MAX_FINDINGS = 10;
 
 export const unrun = ({ path, lineOf }: ScenarioFile, { name, index, steps }: ScenarioTest): TestResult => ({
   name,
@@ -75,31 +74,24 @@ function open(session: ServerSession, { steps }: ScenarioTest): Promise<void> {
 }
 
 async function runSteps(file: ScenarioFile, test: ScenarioTest, context: TestContext, results: StepResult[]) {
-  const recording = context.session.trace;
+  const { trace } = context.session;
   const snapshotsByTitle = new Map<string, number>();
   for (const [position, step] of test.steps.entries()) {
     const result = results[position] as StepResult;
     const { title, line } = result;
     const nth = (snapshotsByTitle.get(title) ?? 0) + (step.snapshot ? 1 : 0);
     snapshotsByTitle.set(title, nth);
-    context.lineOf = (place: JsonPath) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
+    context.lineOf = (place) => file.lineOf(['tests', test.index, 'steps', position, ...place]);
     const { expect, save, snapshot, ...sent } = step;
-    learnCredentials(recording.redactor, context.variables.fill(sent));
-    const start = recording.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` }).index;
+    learnCredentials(trace.redactor, context.variables.fill(sent));
+    const start = trace.note({ type: 'note', topic: 'step', text: `${title} (line ${line})` }).index;
     try {
-      result.frame = await runStep(
-        step,
-        context.redact(`${test.name} > ${title}${nth > 1 ? ` (${nth})` : ''}`),
-        context,
-      );
+      const snapshotKey = context.redact(`${test.name} > ${title}${nth > 1 ? ` (${nth})` : ''}`);
+      result.frame = await runStep(step, snapshotKey, context);
       result.outcome = 'passed';
     } catch (error) {
-      const {
-        place = [],
-        details,
-        quotesStderr,
-        frame = recording.length - 1,
-      } = error instanceof StepFailure ? error.evidence : {};
+      const evidence = error instanceof StepFailure ? error.evidence : {};
+      const { place = [], details, quotesStderr, frame = trace.length - 1 } = evidence;
       Object.assign(result, { outcome: 'failed', frame });
       const message = `${title}: ${messageOf(error).trim()}`;
       const stderrFrom = quotesStderr ? undefined : start;
@@ -115,7 +107,7 @@ function withFindings(failure: TestFailure | undefined, findings: Finding[]): Te
   const [first] = found;
   if (!first) return failure;
   const details = found
-    .slice(0, MOST_FINDINGS)
+    .slice(0, MAX_FINDINGS)
     .flatMap(({ rule, message, fix, frame }) => [`  ${rule} (frame ${frame}): ${message}`, `    ${fix}`]);
   if (failure)
     return { ...failure, details: [...(failure.details ?? []), 'The server also broke the protocol:', ...details] };
@@ -136,22 +128,21 @@ export async function runTest(
   options: TestOptions,
 ): Promise<TestResult> {
   const { environment, signal } = options;
-  const trace = options.traceFor(test);
+  const { path, keep } = options.traceFor(test);
   const config = { ...options.server, manual: undefined, client: { ...options.server.client, ...test.client } };
   const off = [...test.allow, ...(options.session?.off ?? [])];
-  const session = new ServerSession(config, { ...options.session, path: trace.path, least: 'error', off });
-  const { connection, trace: recording } = session;
-  recording.redactor.addEnvironment(environment);
+  const session = new ServerSession(config, { ...options.session, path, least: 'error', off });
+  const { connection, trace } = session;
+  trace.redactor.addEnvironment(environment);
   const result = unrun(file, test);
   const context: TestContext = {
     session,
-    inbox: new Inbox(recording),
+    inbox: new Inbox(trace),
     variables: new Variables(environment),
     snapshots,
-
     unsubscribedAt: 0,
     snapshotsWritten: 0,
-    redact: (text) => recording.redact(text),
+    redact: (text) => trace.redact(text),
     lineOf: () => result.line as number,
   };
 
@@ -162,7 +153,7 @@ export async function runTest(
     (error: unknown) => ({
       cause: error instanceof SettingsError ? 'settings' : 'connection',
       message: `No connection. ${messageOf(error)}`,
-      frame: connection.run.failure?.frame ?? recording.length - 1,
+      frame: connection.run.failure?.frame ?? trace.length - 1,
     }),
   );
   signal?.removeEventListener('abort', stop);
@@ -175,25 +166,25 @@ export async function runTest(
   if (failure) {
     const [first, ...rest] = failure.message.split('\n');
     const { stderrFrom, ...facts } = failure;
-    const stderr =
-      stderrFrom === undefined
-        ? failure.cause === 'finding'
-          ? stderrAround(recording, failure.frame)
-          : []
-        : stderrBetween(recording, stderrFrom, recording.length);
+    let stderr = failure.cause === 'finding' ? stderrAround(trace, failure.frame) : [];
+    if (stderrFrom !== undefined) stderr = stderrBetween(trace, stderrFrom, trace.length);
     const message = `${file.path}:${failure.line ?? result.line}: ${first}`;
     const details = [...rest, ...(failure.details ?? []), ...stderrBlock(stderr)];
     Object.assign(result, facts, { outcome: 'failed', message, details });
-    const text = [`${test.name}: ${message}`, ...(result.details ?? [])].join('\n');
-    recording.note({ type: 'note', topic: 'failure', text, data: { frame: failure.frame } });
+    const text = [`${test.name}: ${message}`, ...details].join('\n');
+    trace.note({ type: 'note', topic: 'failure', text, data: { frame: failure.frame } });
   } else if (signal?.aborted) Object.assign(result, { message: 'stopped', steps: unrun(file, test).steps });
   else {
     result.outcome = 'passed';
     if (context.snapshotsWritten > 0) result.message = `${counted(context.snapshotsWritten, 'snapshot')} stored`;
   }
-  result.durationMs = recording.now();
+  result.durationMs = trace.now();
   await session.close();
-  const isKept = failure !== undefined || trace.keep;
-  if (!isKept) await rm(trace.path, { force: true });
-  return { ...redacted(result, context.redact), file: file.path, trace: isKept ? trace.path : undefined };
+  const isKept = failure !== undefined || keep;
+  if (!isKept) await rm(path, { force: true });
+  return {
+    ...(mapStrings(result, context.redact) as TestResult),
+    file: file.path,
+    trace: isKept ? path : undefined,
+  };
 }

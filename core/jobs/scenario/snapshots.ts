@@ -8,7 +8,7 @@ import { isCredential } from './credentials.ts';
 import { EVERY, parsePath } from './paths.ts';
 import { itemSubject, jsonIn } from './subjects.ts';
 
-/** These say how a reply travelled, and differ between revisions. */
+/** Left out of every snapshot, as they differ between revisions. */
 const ENVELOPE = [['_meta'], ['resultType']];
 
 /** Text that holds JSON becomes `json`, so that a path can reach into it; bytes become their hash and size. */
@@ -47,7 +47,6 @@ const spellings = (path: JsonPath): JsonPath[] => [
   ...(path[0] === 'json' ? [['structuredContent', ...path.slice(1)]] : []),
 ];
 
-/** A reply as a snapshot holds it. */
 export function snapshotOf(reply: JsonObject, ignore: string[], redact: (text: string) => string): JsonObject {
   const snapshot = readable(reply, redact) as JsonObject;
   for (const path of [...ENVELOPE, ...ignore.map(parsePath).flatMap(spellings)]) remove(snapshot, path);
@@ -92,7 +91,7 @@ export class Snapshots {
     this.#changed = true;
   }
 
-  /** `prune` drops those that no step asked for, so it needs a run in which every step was reached. */
+  /** `prune` drops the snapshots that no step asked for, so it needs a run in which every step was reached. */
   async save(prune: boolean): Promise<void> {
     const kept = [...this.#stored].filter(([key]) => !prune || this.#used.has(key));
     if (!this.updating || (!this.#changed && kept.length === this.#stored.size)) return;

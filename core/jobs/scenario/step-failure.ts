@@ -1,7 +1,7 @@
 import type { JsonPath } from '#core/base/json/value.ts';
 
 export interface Evidence {
-  /** The frame that shows it. By default, the last one. */
+  /** By default, the step's reply, or else the last frame. */
   frame?: number;
   /** Where in the step. */
   place?: JsonPath;

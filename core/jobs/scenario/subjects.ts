@@ -4,10 +4,12 @@ import { arrayAt, at, type JsonObject, objectAt, stringAt } from '#core/base/jso
 import { toText } from '#core/base/utf8.ts';
 import { bytesOf, decodeItem } from '#core/content/item.ts';
 
-// A subject is what `expect` and `save` look into: a result, with short names for what tests ask of it most.
+// A subject is what `expect` and `save` look into: a result, with short names such as `json` and `text`.
 
-/** Adds members that are worked out when first read, and that neither `$exact` nor a diff lists. */
-function extended(base: unknown, getters: Record<string, () => unknown>): JsonObject {
+type Getters = Record<string, () => unknown>;
+
+/** Adds members that are computed when first read, and that neither `$exact` nor a diff lists. */
+function extended(base: unknown, getters: Getters): JsonObject {
   const subject = { ...(isMap(base) ? base : {}) };
   for (const [name, compute] of Object.entries(getters)) {
     let computed: [unknown] | undefined;
@@ -31,13 +33,9 @@ export function jsonIn(text: string | undefined): unknown {
 /** A resource's contents item, or a content block. */
 export function itemSubject(item: unknown): unknown {
   if (!isMap(item)) return item;
-  const bytes = (): Uint8Array | undefined => {
-    const decoded = decodeItem(item);
-    return decoded.field && bytesOf(decoded);
-  };
   const ifBody = (measure: (body: Uint8Array) => unknown) => (): unknown => {
-    const body = bytes();
-    return body && measure(body);
+    const decoded = decodeItem(item);
+    return decoded.field && measure(bytesOf(decoded));
   };
   return extended(item.resource ? { ...item, resource: itemSubject(item.resource) } : item, {
     decoded: ifBody(toText),
@@ -52,7 +50,7 @@ function withItems(result: unknown, member: string, subjectOf = itemSubject): un
   return items ? { ...(result as JsonObject), [member]: items.map(subjectOf) } : result;
 }
 
-const shortcuts = (holder: unknown, names: string[]): Record<string, () => unknown> =>
+const shortcuts = (holder: unknown, names: string[]): Getters =>
   Object.fromEntries(names.map((name) => [name, () => at(holder, name)]));
 
 function textOf(blocks: unknown[] = []): string | undefined {
@@ -60,48 +58,33 @@ function textOf(blocks: unknown[] = []): string | undefined {
   return texts.length > 0 ? texts.join('\n') : undefined;
 }
 
-export const plainSubject = (result: unknown): JsonObject => extended(result, { result: () => result });
-
-export function readSubject(result: unknown): JsonObject {
-  const whole = withItems(result, 'contents');
-  const ofFirst = shortcuts(at(whole, 'contents', 0), [
-    'uri',
-    'mimeType',
-    'text',
-    'blob',
-    'decoded',
-    'json',
-    'sha256',
-    'size',
-  ]);
-  return extended(whole, { ...ofFirst, result: () => result });
-}
-
-export function callSubject(result: unknown): JsonObject {
-  const text = (): string | undefined => textOf(arrayAt(result, 'content'));
-  const json = (): unknown => at(result, 'structuredContent') ?? jsonIn(text());
-  return extended(withItems(result, 'content'), { text, json, isError: () => false, result: () => result });
-}
+const ITEM_MEMBERS = ['uri', 'mimeType', 'text', 'blob', 'decoded', 'json', 'sha256', 'size'];
 
 const messageSubject = (message: unknown): unknown =>
   isMap(message) && message.content ? { ...message, content: itemSubject(message.content) } : message;
 
-export const promptSubject = (result: unknown): JsonObject =>
-  extended(withItems(result, 'messages', messageSubject), {
-    text: () => textOf(arrayAt(result, 'messages')?.map((message) => at(message, 'content'))),
-    result: () => result,
-  });
+/** By operation: the result with its items made subjects, and its short names. */
+const SUBJECTS: Record<string, (result: unknown) => [unknown, Getters]> = {
+  read(result) {
+    const whole = withItems(result, 'contents');
+    return [whole, shortcuts(at(whole, 'contents', 0), ITEM_MEMBERS)];
+  },
+  call(result) {
+    const text = (): string | undefined => textOf(arrayAt(result, 'content'));
+    const json = (): unknown => at(result, 'structuredContent') ?? jsonIn(text());
+    return [withItems(result, 'content'), { text, json, isError: () => false }];
+  },
+  prompt: (result) => [
+    withItems(result, 'messages', messageSubject),
+    { text: () => textOf(arrayAt(result, 'messages')?.map((message) => at(message, 'content'))) },
+  ],
+  complete: (result) => [result, shortcuts(objectAt(result, 'completion'), ['values', 'total', 'hasMore'])],
+};
 
-const completionSubject = (result: unknown): JsonObject =>
-  extended(result, {
-    ...shortcuts(objectAt(result, 'completion'), ['values', 'total', 'hasMore']),
-    result: () => result,
-  });
-
-const SUBJECTS = { read: readSubject, call: callSubject, prompt: promptSubject, complete: completionSubject };
-
-export const resultSubject = (operation: string, result: unknown): JsonObject =>
-  (SUBJECTS[operation as keyof typeof SUBJECTS] ?? plainSubject)(result);
+export function resultSubject(action: string, result: unknown): JsonObject {
+  const [whole, getters] = SUBJECTS[action]?.(result) ?? [result, {}];
+  return extended(whole, { ...getters, result: () => result });
+}
 
 /** The SHA-256 of a text, or of any other value as compact JSON, without what the pattern `ignore` finds. */
 export function digestOf(value: unknown, ignore?: string): string {

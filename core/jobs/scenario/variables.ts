@@ -7,7 +7,6 @@ export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 /** Keeps text that only looks like a variable from being replaced. */
 export const verbatim = (text: string): string => literal(text, IN_STEPS);
 
-/** The values that a test's steps can name. */
 export class Variables {
   readonly saved = new Map<string, unknown>();
   readonly #environment: NodeJS.ProcessEnv;

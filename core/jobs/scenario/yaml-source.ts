@@ -21,10 +21,9 @@ export interface YamlSource {
 }
 
 /** Each test may use a shared block, but aliases of aliases must not multiply without end. */
-const MOST_ALIASES = 10_000;
+const MAX_ALIASES = 10_000;
 
-/** What a line that cannot be parsed may hold, and what to do about it. */
-const SLIPS: [sign: RegExp, advice: string][] = [
+const SYNTAX_ADVICE: [sign: RegExp, advice: string][] = [
   [/\u00a0/, ' The line has a no-break space: put a plain one in its place.'],
   [/^```/, ' Remove the lines of backticks around it.'],
   [/\$\{/, ' Inside { } or [ ], put ${...} in quotes.'],
@@ -50,45 +49,44 @@ export function readYaml(text: string): YamlSource {
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const lineOf = (path: JsonPath): number => lineAt(offsetOf(document, path));
 
-  // One slip in the syntax brings a train of errors, of which only the first is the cause.
-  const slip = document.errors[0] ?? document.warnings[0];
-  if (slip) {
-    const line = lineAt(slip.pos[0]);
+  // One syntax error causes many more, so only the first is reported.
+  const error = document.errors[0] ?? document.warnings[0];
+  if (error) {
+    const line = lineAt(error.pos[0]);
     const source = text.split('\n')[line - 1] ?? '';
-    const advice = SLIPS.find(([sign]) => sign.test(source))?.[1] ?? '';
-    const cause = slip.code === 'MULTIPLE_DOCS' ? 'A file holds one document, and a second starts here' : slip.message;
+    const advice = SYNTAX_ADVICE.find(([sign]) => sign.test(source))?.[1] ?? '';
+    const cause =
+      error.code === 'MULTIPLE_DOCS' ? 'A file holds one document, and a second starts here' : error.message;
     return { faults: [{ line, message: `Invalid YAML: ${cause}.${advice}` }], lineOf };
   }
 
   const faults: Fault[] = [];
+  const addFault = (node: unknown, message: string): void =>
+    void faults.push({ line: lineAt(isNode(node) ? node.range?.[0] : 0), message });
   const rewrites: (() => void)[] = [];
   visit(document, {
     Pair(_, { key, value }) {
-      const line = lineAt(isNode(key) ? key.range?.[0] : 0);
-      if (!isScalar(key)) faults.push({ line, message: 'A key must be text. Put text with { } in quotes.' });
+      if (!isScalar(key)) addFault(key, 'A key must be text. Put text with { } in quotes.');
       else if (value === null)
-        faults.push({ line, message: `"${key.source}" has no value. Inside { }, put text with a comma in quotes.` });
+        addFault(key, `"${key.source}" has no value. Inside { }, put text with a comma in quotes.`);
       else if (typeof key.value === 'number') key.value = key.source;
     },
     Scalar(_, node) {
       const { value, source = '' } = node;
       if (typeof value !== 'number' || String(value) === source) return;
       if (isNumber(source)) rewrites.push(() => Object.assign(node, { value: parseExact(source) }));
-      else {
-        const message = `${source} is no JSON number, and would be read as ${value}. If it is text, put it in quotes.`;
-        faults.push({ line: lineAt(node.range?.[0]), message });
-      }
+      else
+        addFault(node, `${source} is no JSON number, and would be read as ${value}. If it is text, put it in quotes.`);
     },
     Alias(_, node, around) {
       const target = node.resolve(document);
       if (target && !around.includes(target)) return;
-      const message = `The alias *${node.source} ${target ? 'lies inside its own anchor' : 'has no anchor above it'}.`;
-      faults.push({ line: lineAt(node.range?.[0]), message });
+      addFault(node, `The alias *${node.source} ${target ? 'lies inside its own anchor' : 'has no anchor above it'}.`);
     },
   });
   if (faults.length > 0) return { faults, lineOf };
   try {
-    const plain: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
+    const plain: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
     for (const rewrite of rewrites) rewrite();
     return { faults, plain, exact: rewrites.length > 0 ? document.toJS({ maxAliasCount: -1 }) : plain, lineOf };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { Transform } from 'node:stream';
 import { SseSplitter } from '#core/protocol/framing/sse-splitter.ts';
+import type { SseEvent } from '#core/protocol/sse-event.ts';
 import { parseSseEvent } from '#core/protocol/sse-event.ts';
 
 const LONGEST_ENDPOINT_EVENT = 16 * 1024;
@@ -11,7 +12,7 @@ const LONGEST_ENDPOINT_EVENT = 16 * 1024;
 export function relocatingEndpoint(relocate: (address: string) => string): Transform {
   let decided = false;
   const events = new SseSplitter((bytes) => {
-    const { event, data } = decided ? { event: undefined, data: undefined } : parseSseEvent(bytes);
+    const { event, data }: Partial<SseEvent> = decided ? {} : parseSseEvent(bytes);
     decided ||= data !== undefined;
     held = held.subarray(bytes.length);
     if (event !== 'endpoint' || !data) return void transform.push(bytes);

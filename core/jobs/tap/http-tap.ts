@@ -21,7 +21,7 @@ const CUT = { cause: 'the connection was cut.' };
 
 const without = (headers: Header[], names: RegExp): Header[] => headers.filter(([name]) => !names.test(name));
 
-/** A web page can reach a loopback port, by its own request or by a name that it points there. */
+/** A web page can reach a loopback port, directly or by DNS rebinding. */
 function refusalOf({ headers: { host = '', origin }, url = '' }: IncomingMessage): string | undefined {
   if (!LOOPBACK_HOST.test(host)) return 'The Host header must name 127.0.0.1 or localhost.';
   if (origin !== undefined && !LOOPBACK_HOST.test(/^https?:\/\/(.*)/.exec(origin)?.[1] ?? '')) {
@@ -43,7 +43,7 @@ export class HttpTap {
   readonly #transcript: HttpTranscript;
   readonly #network: Network;
   readonly #open = new Set<TransferRecorder>();
-  // A stream may be silent for hours, and an idle connection is the host's to close.
+  // A stream may be silent for hours, and only the host should close an idle connection.
   readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
 
   constructor(config: HttpConfig, recorder: TapRecorder) {

@@ -14,7 +14,7 @@ import { responseHeadOf } from '#core/transport/http/transmit.ts';
 import { withoutOAuthSecrets } from './oauth-secrets.ts';
 import type { TapRecorder } from './recorder.ts';
 
-/** Every frame is searched for every known secret, and some hosts sign each request anew. */
+/** Learned secrets are dropped this often: each slows every frame, and some hosts sign each request anew. */
 const REQUESTS_PER_REDACTOR = 256;
 const PAGE_PLACEHOLDER = Buffer.from('[redacted:page]');
 
@@ -23,7 +23,7 @@ type Ending = Pick<Extract<TraceEvent, { type: 'stream-end' }>, 'cause' | 'stage
 /** Records one request and its response. It only listens, so it can neither hold up nor break the traffic. */
 export interface TransferRecorder {
   response(response: IncomingMessage): void;
-  /** The first call counts. */
+  /** Only the first call counts. */
   end(ending: Ending): void;
   /** Settles once the end is recorded, which for a compressed body takes a while. */
   done: Promise<void>;
@@ -53,7 +53,7 @@ export class HttpTranscript {
 
   #connect(reason: 'open' | 'fallback' | 'reconnect'): void {
     this.#recorder.note({ type: 'connect', target: describeTarget(this.#config, this.#transport), reason, tap: true });
-    // Left waiting, this step would show the time until a host came as the server's.
+    // Otherwise the wait for a host would show as the server's time to connect.
     this.#recorder.note({ type: 'step', name: 'connect', state: 'neutral', detail: 'Through the tap.' });
   }
 
@@ -69,7 +69,7 @@ export class HttpTranscript {
     return this.#isServerPath(head) || wantsEvents || inSession || body.includes('"jsonrpc"');
   }
 
-  /** The host chooses the transport, so a run begins when a request shows another one, or the only HTTP+SSE stream. */
+  /** The host chooses the transport. A new run begins when that changes, or when HTTP+SSE connects anew. */
   #followTransport(head: HttpHead, stream: number): void {
     const isBare = !headerOf(head, 'mcp-session-id') && !headerOf(head, 'mcp-protocol-version');
     const opensSse = head.method === 'GET' && isBare && !this.#streamable;
@@ -129,7 +129,7 @@ export class HttpTranscript {
     const recorder = this.#recorder;
     const stream = ++this.#lastStream;
     const recordRequest = this.#collect(head, body, stream);
-    let copy: PassThrough | undefined;
+    const copy = new PassThrough();
     let recorded: Promise<string | undefined> = Promise.resolve(undefined);
     let continues: true | undefined;
     let end: TransferRecorder['end'] = () => {};
@@ -158,16 +158,14 @@ export class HttpTranscript {
           this.#append(direction, channel, frame, options, page);
         },
       };
-      const target = new PassThrough();
-      copy = target;
-      recorded = recordBody(sink, target, answer, { direction: 'in', stream, flags });
-      response.on('data', (chunk: Buffer) => target.writable && target.write(chunk));
+      recorded = recordBody(sink, copy, answer, { direction: 'in', stream, flags });
+      response.on('data', (chunk: Buffer) => copy.writable && copy.write(chunk));
     };
 
     const finish = async (ending: Ending): Promise<void> => {
       const flags = recordRequest() ? 0 : FLAG.aside;
       this.#eventStreams.delete(stream);
-      copy?.end();
+      copy.end();
       const unreadable = await recorded;
       recorder.note({ type: 'stream-end', stream, cause: unreadable, ...ending, continues }, flags);
     };

@@ -35,7 +35,7 @@ export class TapRecorder {
     this.forgetLearnedSecrets();
   }
 
-  /** Keeps only those that the tap was started with. */
+  /** Keeps only the secrets that the tap was started with. */
   forgetLearnedSecrets(): void {
     this.redactor = new Redactor();
     for (const { name, value } of this.#options.secrets) this.redactor.add(name, value);

@@ -13,7 +13,6 @@ import { optionWords, SETTINGS } from '#core/config/server-config.ts';
 import { type Snippet, snippetFor } from '#core/config/snippet.ts';
 import { describeTarget } from '#core/config/trace-target.ts';
 
-/** How to put a tap between a host and this server. */
 export interface TapSetup {
   /** For a URL: the command to keep running in a terminal. */
   command?: string;
@@ -84,18 +83,8 @@ export async function tapSetup(server: ServerConfig, port: number, env: NodeJS.P
   if (config.transport === 'stdio') return { snippets, warning };
 
   const { url } = maskSecrets(config);
-  const command = joinCommandLine([
-    node,
-    script,
-    'tap',
-    url,
-    '--port',
-    String(port),
-    ...optionWords(
-      config,
-      SETTINGS.filter(({ group }) => group.member === 'tls'),
-    ),
-  ]);
+  const tls = SETTINGS.filter(({ group }) => group.member === 'tls');
+  const command = joinCommandLine([node, script, 'tap', url, '--port', String(port), ...optionWords(config, tls)]);
   const masked = url === config.url ? undefined : 'Put the credential back into the URL in place of ***.';
   return { command, snippets, warning: warning ?? masked };
 }

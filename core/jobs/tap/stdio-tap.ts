@@ -82,14 +82,14 @@ export async function tapCommand(config: StdioConfig, recorder: TapRecorder): Pr
   let running = true;
   for (const signal of SIGNALS.filter((name) => name in constants.signals)) {
     process.on(signal, () => {
-      // What is left then is output that the host does not read.
+      // After the server's exit, the tap is only waiting for the host to read its output.
       if (!running) return endAs({ code: null, signal });
       child.kill(signal);
       if (STOP_SIGNALS.includes(signal)) recorder.note({ type: 'stop', step: signal });
       else recorder.note({ type: 'note', topic: 'tap', text: `The host sent ${signal}.` });
     });
   }
-  // A signal that cannot be delivered is reported here; the exit tells the story.
+  // Emitted when a signal cannot be delivered. The exit event says all that is needed.
   child.on('error', () => {});
 
   const stdin = child.stdin as Writable;

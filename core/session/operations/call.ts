@@ -27,7 +27,7 @@ export const mirrorsHeaders = (run: Run): boolean => isModern(run.revision) && r
 export const takesTaskRequests = (run: Run): boolean =>
   run.revision === LATEST_LEGACY && at(run.capabilities, 'tasks', 'requests', 'tools', 'call') !== undefined;
 
-/** The tool as it is listed now. Its output schema, its headers and its need of a task all come from there. */
+/** The listed tool, which gives the output schema, the headers to mirror, and whether a task is required. */
 async function definitionOf(
   name: string,
   { connection, options, withMeta }: OperationContext,
@@ -52,17 +52,17 @@ function headersFor(tool: unknown, { call: name, args, force }: CallInput): Reco
 
 async function sendCall(input: CallInput, context: OperationContext): Promise<Reply> {
   const { connection, options, withMeta } = context;
-  const { call: name, args = {}, task: wish } = input;
+  const { call: name, args = {}, task } = input;
   const tool = await definitionOf(name, context);
-  const isTask = takesTaskRequests(connection.run) && (wish || at(tool, 'execution', 'taskSupport') === 'required');
-  const params = withMeta({ name, arguments: args, task: isTask ? (objectAt(wish) ?? {}) : undefined });
+  const isTask = takesTaskRequests(connection.run) && (task || at(tool, 'execution', 'taskSupport') === 'required');
+  const params = withMeta({ name, arguments: args, task: isTask ? (objectAt(task) ?? {}) : undefined });
   const sendWith = (mirrored?: Record<string, string>): Promise<Reply> =>
     requestToEnd(connection, 'tools/call', params, { ...options, headers: { ...mirrored, ...options.headers } });
   if (!mirrorsHeaders(connection.run)) return sendWith();
   const mirrored = headersFor(tool, input);
   const reply = await sendWith(mirrored);
   if (reply.exchange.code !== CODE.headerMismatch) return reply;
-  // The server refused before it ran the tool, so this repeats nothing.
+  // A header mismatch means that the tool did not run, so the call is safe to repeat.
   const current = headersFor(await definitionOf(name, context, true), input);
   return sameJson(current, mirrored) ? reply : sendWith(current);
 }

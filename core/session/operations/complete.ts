@@ -29,11 +29,8 @@ export const complete: Operation<CompleteInput> = {
     return connection.request('completion/complete', withMeta(params), options);
   },
   recover(method, { ref, argument, context, ...more }) {
-    const [of, name, value] = [
-      stringAt(ref, 'uri') ?? stringAt(ref, 'name'),
-      stringAt(argument, 'name'),
-      stringAt(argument, 'value'),
-    ];
+    const of = stringAt(ref, 'uri') ?? stringAt(ref, 'name');
+    const [name, value] = [stringAt(argument, 'name'), stringAt(argument, 'value')];
     const args = at(context, 'arguments') ?? {};
     const fits =
       method === 'completion/complete' && of && name && value !== undefined && isTexts(args) && hasOnly(more);

@@ -31,10 +31,9 @@ export function requestOf(method: string, given: JsonObject = {}): OperationRequ
   return { ...input, meta: _meta && unlessEmpty(_meta) } as OperationRequest;
 }
 
-/** What the client adds to `_meta` by itself. */
 const OWN_META: string[] = [...Object.values(META), 'progressToken'];
 
-/** The same for a recorded message, without what any connection would add again. */
+/** Like `requestOf`, without the `_meta` entries that any connection adds again. */
 export function recordedRequest(method: string, params: JsonObject = {}): OperationRequest {
   const given = Object.entries(objectAt(params, '_meta') ?? {}).filter(([name]) => !OWN_META.includes(name));
   return requestOf(method, { ...params, _meta: Object.fromEntries(given) });

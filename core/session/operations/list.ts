@@ -8,11 +8,12 @@ export const list: Operation<{ list: ListName }> = {
   async run({ list: name }, { connection, options, withMeta }) {
     const listing = await fetchList(connection, name, { ...options, params: withMeta() });
     const { last: exchange, problem } = listing;
-    const lost = problem && {
-      reason: 'malformed' as const,
-      problem: `${exchange.method} is incomplete. ${problem.cause}`,
+    if (!problem) return { exchange, listing };
+    return {
+      exchange,
+      listing,
+      lost: { reason: 'malformed', problem: `${exchange.method} is incomplete. ${problem.cause}` },
     };
-    return { exchange, listing, lost };
   },
   recover(method, params) {
     const name = listOfMethod(method);

@@ -32,12 +32,12 @@ export interface OperationContext {
   withMeta(params?: JsonObject): JsonObject | undefined;
 }
 
-/** What a schema is built from. It is handed in, so that a command that validates nothing does not load zod. */
+/** Passed to `schema`, so that a command that validates nothing does not load zod. */
 export interface SchemaParts extends Record<'name' | 'text' | 'texts' | 'data', z.ZodType> {
   z: typeof z;
 }
 
-/** Its input has its name as a key, as in `{ read: 'desk://tickets' }`, and is written so in a scenario. */
+/** The operation's name is a key of its input, as in `{ read: 'desk://tickets' }`. A scenario step has that form. */
 export interface Operation<Input> {
   name: keyof Input & string;
   schema(parts: SchemaParts): Record<keyof Input, z.ZodType>;

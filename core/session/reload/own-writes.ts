@@ -1,7 +1,7 @@
 import { dirname, extname, join } from 'node:path';
 
-// No system says who wrote a file. So the server is taken to write what changes again after each start, which it
-// must do to keep a loop going.
+// No system reports who wrote a file. A file that changes again after each start is taken to be written by the
+// server, since restarting for it would loop.
 
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|java|kt|class|jar|rs|rb|cs|dll|php|swift|c|cpp|h|sh|exe)$/i;
 
@@ -26,7 +26,7 @@ export class OwnWrites {
   /** By folder and extension, since a log may have a new name each time. */
   readonly #streaks = new Map<string, { start: number; length: number; lastMs: number }>();
 
-  /** Takes note of a change, and tells whether it is taken for the server's own. */
+  /** Records a change. True when the server seems to have made it. */
   judge({ path, named, start, msSinceReady }: FileChange): boolean {
     const family = join(dirname(path), `*${extname(path)}`);
     const kind = msSinceReady === undefined ? 'starting' : named || CODE.test(path) ? 'code' : 'data';

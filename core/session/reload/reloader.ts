@@ -13,7 +13,7 @@ import { OwnWrites } from './own-writes.ts';
 
 /** A build or a "save all" writes many files, and one restart follows the last. */
 const QUIET_MS = 150;
-/** A file that never stops changing does not put the restart off for good. */
+/** Limits the wait when a file keeps changing. */
 const LONGEST_WAIT_MS = 3000;
 
 /** Restarts a stdio server when the files that its settings name change. It sends nothing itself. */
@@ -22,7 +22,7 @@ export class Reloader {
   watching: string[] = [];
   /** Why a change may not restart the server. */
   warning: string | undefined;
-  /** The last connection that a change began, and the files. */
+  /** The last restart for a change, and the files that had changed. */
   last: { run: Run; files: string[] } | undefined;
   readonly #connection: Connection;
   readonly #onUpdate: () => void;
@@ -40,7 +40,7 @@ export class Reloader {
   #settledAt: number | undefined;
   #closed = false;
 
-  /** Before the connection opens. */
+  /** Make it before the connection opens. */
   constructor(connection: Connection, onUpdate: () => void) {
     this.#connection = connection;
     this.#onUpdate = onUpdate;
@@ -83,15 +83,10 @@ export class Reloader {
   async #pathsToWatch(): Promise<string[]> {
     const { config, options } = this.#connection;
     if (config.transport !== 'stdio' || !config.watchFiles?.length) return [];
-    // A missing env file or variable keeps the server from starting, and may be just what the user is about to put right.
-    const bare: StdioConfig = {
-      transport: 'stdio',
-      command: '',
-      args: [],
-      cwd: config.cwd,
-      watchFiles: config.watchFiles,
-    };
-    const prepared = await prepareConfig(bare, (await options.environment?.(config)) ?? process.env);
+    // Only the paths are prepared: watching must work although a missing variable keeps the server from starting.
+    const bare: StdioConfig = { transport: 'stdio', command: '', args: [], cwd: config.cwd };
+    const environment = (await options.environment?.(config)) ?? process.env;
+    const prepared = await prepareConfig({ ...bare, watchFiles: config.watchFiles }, environment);
     const { cwd = '.', watchFiles = [] } = prepared.config as StdioConfig;
     return watchFiles.map((path) => resolve(cwd, expandTilde(path)));
   }
@@ -122,7 +117,7 @@ export class Reloader {
       });
   }
 
-  /** By the user, or for a restart that is under way. */
+  /** Stopped by the user, or for a restart that is under way. */
   get #isStopped(): boolean {
     const { state } = this.#connection.run;
     return this.#closed || state === 'stopping' || state === 'closed';
@@ -130,7 +125,7 @@ export class Reloader {
 
   #onChange(path: string, stats: Stats | undefined): void {
     const settledAt = this.#settledAt;
-    // News of a change comes late, so it is placed by the file's own time where that is plausible.
+    // The watcher reports late, so the file's own time is used where it is plausible.
     const changedAt = stats && Math.abs(Date.now() - stats.ctimeMs) < LONGEST_WAIT_MS ? stats.ctimeMs : Date.now();
     if (this.#isStopped || changedAt < this.#startedAt) return;
     const msSinceReady = settledAt === undefined || changedAt < settledAt ? undefined : changedAt - settledAt;

@@ -1,10 +1,11 @@
 import { DOMParser, onWarningStopParsing } from '@xmldom/xmldom';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { mapStrings } from '#core/base/json/exact-values.ts';
 import { jsonReport } from '#core/jobs/reporters/json.ts';
 import { junitReport } from '#core/jobs/reporters/junit.ts';
-import { type Report, redacted } from '#core/jobs/reporters/report.ts';
-import { terminalReport } from '#core/jobs/reporters/terminal.ts';
+import type { Report } from '#core/jobs/reporters/report.ts';
+import { terminalSuite, terminalSummary } from '#core/jobs/reporters/terminal.ts';
 import { runs } from '../runs.ts';
 
 const reportWith = (text: string): Report => ({
@@ -51,7 +52,8 @@ test('JUnit is valid XML whatever a server sends', () => {
 });
 
 test('on a terminal, text from a server moves no cursor and forges no line', () => {
-  const text = terminalReport(reportWith('\x1b[2J\n  pass  forged'), plain);
+  const report = reportWith('\x1b[2J\n  pass  forged');
+  const text = terminalSuite(report.suites[0], plain) + terminalSummary(report, plain);
   expect(text).not.toContain('\x1b');
   expect(text.match(/^ {2}(pass|FAIL|skip)/gm)).toEqual(['  pass', '  FAIL', '  skip']);
   expect(text).toMatch(/1 failed, 1 passed, 1 not checked in 1\.50 s\n$/);
@@ -59,7 +61,7 @@ test('on a terminal, text from a server moves no cursor and forges no line', () 
 
 test('JSON has the totals, and redaction reaches every string', () => {
   const json = jsonReport(
-    redacted(reportWith('a "secret"'), (text) => text.replace('"secret"', '[gone]')),
+    mapStrings(reportWith('a "secret"'), (text) => text.replace('"secret"', '[gone]')) as Report,
     { extra: 1 },
   );
   expect(json).not.toContain('secret');

@@ -6,7 +6,7 @@ import { at, stringAt } from '#core/base/json/value.ts';
 import { clientCapabilities } from '#core/client/identity.ts';
 import { type Answerer, NOBODY, type Question } from '#core/client/inputs/answerer.ts';
 import { type Answers, answererFrom, parseAnswers } from '#core/client/inputs/from-data.ts';
-import { MOST_ROUNDS } from '#core/client/inputs/rounds.ts';
+import { MAX_ROUNDS } from '#core/client/inputs/rounds.ts';
 import type { Reply } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { REVISIONS } from '#core/protocol/revisions.ts';
@@ -133,8 +133,8 @@ test.each([
   [
     'never stops asking',
     { inputRequests: { a: { method: 'elicitation/create', params: {} } } },
-    `after ${MOST_ROUNDS} rounds`,
-    MOST_ROUNDS,
+    `after ${MAX_ROUNDS} rounds`,
+    MAX_ROUNDS,
   ],
   [
     'asks for what was not declared',

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Answer } from '#core/client/inputs/answerer.ts';
-import { whileWanted } from '#core/client/inputs/ask.ts';
+import { errorAnswer } from '#core/client/inputs/answerer.ts';
+import { whileConnected } from '#core/client/inputs/ask.ts';
 import type { Messenger } from '#core/client/messenger.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { hasEnded, RELATED_TASK } from '#core/protocol/extensions/tasks/tasks.ts';
@@ -10,8 +11,8 @@ import type { Run } from '#core/protocol/run.ts';
 // In 2025-11-25 a server may ask that its elicitation or sampling request run as a task of the client's.
 
 const POLL_INTERVAL_MS = 500;
-/** Tasks last as long as their connection, so their number is limited instead. */
-const MOST_TASKS = 1000;
+/** A task has no TTL and lasts as long as its connection, so their number is limited. */
+const MAX_TASKS = 1000;
 
 interface ClientTask {
   /** As sent to the server. */
@@ -28,8 +29,6 @@ function tasksOf({ run }: Messenger): Map<string, ClientTask> {
   return tasks;
 }
 
-const failure = (code: number, message: string): Answer => ({ error: { code, message } });
-
 export const relatedTo = (taskId: string, answer: Answer): Answer =>
   'result' in answer
     ? { result: { ...answer.result, _meta: { ...objectAt(answer.result, '_meta'), [RELATED_TASK]: { taskId } } } }
@@ -37,7 +36,7 @@ export const relatedTo = (taskId: string, answer: Answer): Answer =>
 
 export function startClientTask(connection: Messenger, work: (signal: AbortSignal) => Promise<Answer>): Answer {
   const tasks = tasksOf(connection);
-  if (tasks.size >= MOST_TASKS) return failure(CODE.internalError, `The client keeps at most ${MOST_TASKS} tasks`);
+  if (tasks.size >= MAX_TASKS) return errorAnswer(CODE.internalError, `The client keeps at most ${MAX_TASKS} tasks`);
   const taskId = randomUUID();
   const createdAt = new Date().toISOString();
   const state: JsonObject = { taskId, status: 'working', createdAt, lastUpdatedAt: createdAt, ttl: null };
@@ -47,10 +46,10 @@ export function startClientTask(connection: Messenger, work: (signal: AbortSigna
       Object.assign(state, { status, statusMessage, lastUpdatedAt: new Date().toISOString() });
   };
   const cancelled = new AbortController();
-  const answer = whileWanted(connection, async (signal) => {
+  const answer = whileConnected(connection, async (signal) => {
     signal.addEventListener('abort', () => cancelled.abort());
     const given = await work(cancelled.signal);
-    if (state.status === 'cancelled') return failure(CODE.internalError, 'The task was cancelled');
+    if (state.status === 'cancelled') return errorAnswer(CODE.internalError, 'The task was cancelled');
     if ('error' in given) end('failed', given.error.message);
     else end('completed');
     return relatedTo(taskId, given);
@@ -67,12 +66,12 @@ export async function answerTaskRequest(connection: Messenger, method: string, p
   const tasks = tasksOf(connection);
   if (method === 'tasks/list') return { result: { tasks: Array.from(tasks.values(), ({ state }) => state) } };
   if (!['tasks/get', 'tasks/result', 'tasks/cancel'].includes(method))
-    return failure(CODE.methodNotFound, `Method not found: ${method}`);
+    return errorAnswer(CODE.methodNotFound, `Method not found: ${method}`);
   const task = tasks.get(stringAt(params, 'taskId') ?? '');
-  if (!task) return failure(CODE.invalidParams, 'There is no such task');
+  if (!task) return errorAnswer(CODE.invalidParams, 'There is no such task');
   if (method === 'tasks/result') return task.answer;
   if (method === 'tasks/cancel') {
-    if (hasEnded(task.state.status)) return failure(CODE.invalidParams, `The task is already ${task.state.status}`);
+    if (hasEnded(task.state.status)) return errorAnswer(CODE.invalidParams, `The task is already ${task.state.status}`);
     task.cancel();
   }
   return { result: task.state };

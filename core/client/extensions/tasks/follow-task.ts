@@ -1,17 +1,17 @@
 import { formatDuration, oneLine } from '#core/base/display.ts';
 import { at, type JsonObject, numberAt, objectAt, stringAt } from '#core/base/json/value.ts';
+import { within } from '#core/base/within.ts';
 import type { Connection } from '#core/client/connection.ts';
-import { gather, whileWanted } from '#core/client/inputs/ask.ts';
+import { gather, whileConnected } from '#core/client/inputs/ask.ts';
 import type { RequestOptions } from '#core/client/messenger.ts';
 import type { Reply } from '#core/client/reply.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { hasEnded, TASK_NOTIFICATIONS, taskOutcome } from '#core/protocol/extensions/tasks/tasks.ts';
-import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 
 const POLL_MS = { least: 50, usual: 1000, most: 3_600_000 };
-/** For a server that is told, in passing, that its task is no longer wanted. */
+/** Short, since the reply to `tasks/cancel` changes nothing. */
 const CANCEL_TIMEOUT_MS = 2000;
 
 /** Polls one task of the server's until it ends. */
@@ -25,24 +25,23 @@ class TaskFollower {
   readonly #deadline: number;
   readonly #asked = new Set<string>();
   #task: JsonObject;
-  #lastChange = { sign: '', time: 0 };
-  /** `tasks/result`, when it was sent early so that the server's questions have a way in. */
+  #lastChange = { signature: '', time: 0 };
+  /** In 2025-11-25, `tasks/result` is sent before the task ends, as the server asks its questions on that stream. */
   #early: { exchange?: Exchange; reply?: Reply } | undefined;
   #inputFailure: string | undefined;
   #hasNews = false;
   #endPause: (() => void) | undefined;
 
   constructor(connection: Connection, call: Exchange, task: JsonObject, signal: AbortSignal, timeoutMs?: number) {
-    const { config, recording } = connection;
+    const { idleMs, totalMs } = connection.timeoutsFor(timeoutMs);
     this.#connection = connection;
     this.#call = call;
     this.#task = task;
     this.#taskId = task.taskId as string;
     this.#signal = signal;
     this.#isExtension = isModern(call.run.revision);
-    this.#idleMs = (timeoutMs ?? config.timeoutMs ?? DEFAULT_TIMEOUT_MS) || Number.POSITIVE_INFINITY;
-    const totalMs = (timeoutMs === 0 ? 0 : config.totalTimeoutMs) || Number.POSITIVE_INFINITY;
-    this.#deadline = recording.model.frames.times.get(call.request) + totalMs;
+    this.#idleMs = idleMs || Number.POSITIVE_INFINITY;
+    this.#deadline = connection.recording.model.frames.times.get(call.request) + (totalMs || Number.POSITIVE_INFINITY);
     signal.addEventListener('abort', () => this.#wake());
   }
 
@@ -66,13 +65,16 @@ class TaskFollower {
       if (this.#inputFailure) return this.#giveUp(this.#inputFailure);
 
       const poll = await this.#request('tasks/get');
-      if (poll.exchange.state !== 'ok') return this.#leave(poll);
+      if (poll.exchange.state !== 'ok') {
+        this.#stop(`tasks/get failed: ${poll.exchange.cause ?? 'it was cancelled.'}`);
+        return poll;
+      }
       this.#task = objectAt(poll.message, 'result') ?? {};
       if (hasEnded(this.#task.status)) return this.#finish(poll);
-      if (this.#task.status === 'input_required') this.#giveInput(poll.exchange);
+      if (this.#task.status === 'input_required') this.#giveInput(poll);
       this.#noteChange();
-      const lateness = this.#lateness();
-      if (lateness) return this.#giveUp(lateness);
+      const timedOut = this.#timeoutCause();
+      if (timedOut) return this.#giveUp(timedOut);
     }
   }
 
@@ -86,26 +88,21 @@ class TaskFollower {
   }
 
   async #pause(): Promise<void> {
-    const wish = numberAt(this.#task, this.#isExtension ? 'pollIntervalMs' : 'pollInterval') ?? POLL_MS.usual;
-    const left = this.#connection.waitsForUser ? wish : this.#deadline - this.#connection.recording.now();
-    const ms = Math.max(Math.min(wish, left, this.#idleMs, POLL_MS.most), POLL_MS.least);
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve) => {
-      this.#endPause = resolve;
-      timer = setTimeout(resolve, this.#hasNews ? 0 : ms);
-    });
-    clearTimeout(timer);
+    const interval = numberAt(this.#task, this.#isExtension ? 'pollIntervalMs' : 'pollInterval') ?? POLL_MS.usual;
+    const left = this.#connection.waitsForUser ? interval : this.#deadline - this.#connection.recording.now();
+    const ms = Math.max(Math.min(interval, left, this.#idleMs, POLL_MS.most), POLL_MS.least);
+    await within(this.#hasNews ? 0 : ms, new Promise<void>((resolve) => (this.#endPause = resolve)));
     this.#hasNews = false;
   }
 
   #noteChange(): void {
     const { status, statusMessage, lastUpdatedAt } = this.#task;
-    const sign = JSON.stringify([status, statusMessage, lastUpdatedAt, this.#call.progress]);
-    if (sign !== this.#lastChange.sign || this.#connection.waitsForUser)
-      this.#lastChange = { sign, time: this.#connection.recording.now() };
+    const signature = JSON.stringify([status, statusMessage, lastUpdatedAt, this.#call.progress]);
+    if (signature !== this.#lastChange.signature || this.#connection.waitsForUser)
+      this.#lastChange = { signature, time: this.#connection.recording.now() };
   }
 
-  #lateness(): string | undefined {
+  #timeoutCause(): string | undefined {
     const now = this.#connection.recording.now();
     if (this.#connection.waitsForUser) return undefined;
     if (now >= this.#deadline) return 'The task did not end within the total limit.';
@@ -114,7 +111,7 @@ class TaskFollower {
   }
 
   /** Polling goes on meanwhile, so a question is withdrawn if the task ends. */
-  #giveInput({ response: frame, responsePath }: Exchange): void {
+  #giveInput(poll: Reply): void {
     const inBackground = (work: Promise<unknown>): void => void work.catch(() => {}).then(() => this.#wake());
     if (!this.#isExtension) {
       if (this.#early) return;
@@ -124,13 +121,11 @@ class TaskFollower {
       inBackground(this.#request('tasks/result', {}, options).then((reply) => Object.assign(early, { reply })));
       return;
     }
-    const result = this.#task;
-    const keys = Object.keys(objectAt(result, 'inputRequests') ?? {}).filter((key) => !this.#asked.has(key));
+    const keys = Object.keys(objectAt(this.#task, 'inputRequests') ?? {}).filter((key) => !this.#asked.has(key));
     if (keys.length === 0) return;
     for (const key of keys) this.#asked.add(key);
-    const place = { result, frame, path: [...responsePath, 'result'] };
     inBackground(
-      gather(this.#connection, place, keys, this.#signal).then(async (gathered) => {
+      gather(this.#connection, poll, keys, this.#signal).then(async (gathered) => {
         this.#inputFailure ??= gathered.cause;
         if (gathered.cause !== undefined) return;
         const { exchange } = await this.#request('tasks/update', gathered);
@@ -162,12 +157,6 @@ class TaskFollower {
     if (this.#early?.exchange) this.#connection.cancel(this.#early.exchange, 'The task is no longer awaited');
   }
 
-  /** A poll failed, and that is the reply. */
-  #leave(poll: Reply): Reply {
-    this.#stop(`tasks/get failed: ${poll.exchange.cause ?? 'it was cancelled.'}`);
-    return poll;
-  }
-
   async #giveUp(cause: string): Promise<Reply> {
     const reply = this.#stop(cause);
     if (this.#isExtension || at(this.#call.run.capabilities, 'tasks', 'cancel'))
@@ -182,15 +171,8 @@ class TaskFollower {
 
   #ended(state: 'lost' | 'cancelled', cause: string): Reply {
     this.#dropEarly();
-    return {
-      exchange: {
-        ...this.#call,
-        state,
-        cause,
-        loss: state === 'cancelled' ? state : this.#signal.aborted ? 'disconnected' : 'abandoned',
-      },
-      message: undefined,
-    };
+    const loss = state === 'cancelled' ? state : this.#signal.aborted ? 'disconnected' : 'abandoned';
+    return { exchange: { ...this.#call, state, cause, loss }, message: undefined };
   }
 }
 
@@ -201,7 +183,7 @@ export function followTask(
   task: JsonObject,
   timeoutMs?: number,
 ): Promise<Reply> {
-  return whileWanted(connection, async (signal) => {
+  return whileConnected(connection, async (signal) => {
     const follower = new TaskFollower(connection, call, task, signal, timeoutMs);
     const stopObserving = connection.recording.model.observe((parsed) => follower.observe(parsed));
     return follower.follow().finally(stopObserving);

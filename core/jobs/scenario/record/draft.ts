@@ -70,7 +70,7 @@ function appended(saved: string, test: string, path: string): string {
   return before + (saved.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added) + saved.slice(before.length);
 }
 
-/** What saving would do. `whole` is the file's new text, which has been read back as `sonde test` reads it. */
+/** Writes nothing. `whole` is the file's new text, checked by parsing it as `sonde test` does. */
 export async function draftScenario(request: DraftRequest): Promise<ScenarioDraft & { whole: string }> {
   const { trace, frames, name, path } = request;
   if (name === '') throw new Error('Give the test a name.');
@@ -89,8 +89,8 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
   const saved = await readAsSaved(path).catch((error: unknown) => (isMissingFile(error) ? '' : Promise.reject(error)));
   let text: string;
   let whole: string;
-  let addsTo = 0;
-  if (saved.trim() === '') {
+  const isAddition = saved.trim() !== '';
+  if (!isAddition) {
     const config = request.config ?? configOfTarget(trace.model.runOf(frames[0] ?? 0).target);
     if (!config) notes.add('The trace does not say how to reach its server, so give sonde test a TARGET.');
     const server = config && sectionFrom({ ...config, client: undefined }, dirname(path));
@@ -100,15 +100,13 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
     const { tests } = parseScenario(plainLines(saved), path);
     if (tests.some((each) => each.name === name))
       throw new Error(`The file has a test named "${oneLine(name)}" already. Choose another name.`);
-    addsTo = tests.length;
-    notes.add(
-      `The file keeps its ${counted(addsTo, 'test')} and its own server settings. This test is added at the end.`,
-    );
+    const kept = counted(tests.length, 'test');
+    notes.add(`The file keeps its ${kept} and its own server settings. This test is added at the end.`);
     text = toYaml([test], 4);
     whole = appended(saved, text, path);
   }
   const written = parseScenario(plainLines(whole), path);
-  const variables = environmentNamesIn([addsTo === 0 && written.server, written.tests.at(-1)?.steps]);
+  const variables = environmentNamesIn([!isAddition && written.server, written.tests.at(-1)?.steps]);
   if (variables.length > 0) notes.add(`No credential is saved. To run the test, set ${variables.join(', ')}.`);
-  return { text, whole, isAddition: addsTo > 0, notes: [...notes] };
+  return { text, whole, isAddition, notes: [...notes] };
 }

@@ -8,17 +8,17 @@ import { digestOf, itemSubject, jsonIn } from '../subjects.ts';
 import { verbatim } from '../variables.ts';
 import { cutAtVolatile } from './volatile.ts';
 
-// What to expect of a reply like the recorded one: all of it, but for what changes by itself.
+// Builds a step's `expect` from a recorded reply: all of it, except values that change, such as times and UUIDs.
 
 const LONGEST_TEXT = 2000;
-const MOST_ITEMS = 20;
-const MOST_MEMBERS = 40;
-const MOST_LISTED = 50;
+const MAX_ITEMS = 20;
+const MAX_MEMBERS = 40;
+const MAX_LISTED = 50;
 /** Past this many values, a digest stands for each further list or object. */
-const MOST_VALUES = 300;
-/** How much of the text before a changing part a digest goes by to find it, and for how many such parts. */
+const MAX_VALUES = 300;
+/** A digest finds a changing part by this many characters before it, for at most this many parts. */
 const CONTEXT = 16;
-const MOST_CONTEXTS = 10;
+const MAX_CONTEXTS = 10;
 
 export const without = (value: unknown, ...names: string[]): JsonObject =>
   Object.fromEntries(Object.entries(isMap(value) ? value : {}).filter(([name]) => !names.includes(name)));
@@ -27,14 +27,14 @@ function exactJsonIn(text: string): unknown {
   return /^\s*[{[]/.test(text) && jsonIn(text) ? parseAsSent(text) : undefined;
 }
 
-/** Describes the values of one reply. */
+/** Make one for each reply. */
 export class Expectations {
   /** What is checked only by its form, or not at all. */
   readonly unchecked = new Set<string>();
   readonly #recordedAt: number;
   readonly #sent: string;
   readonly #redact: (text: string) => string;
-  #left = MOST_VALUES;
+  #left = MAX_VALUES;
 
   /** `recordedAt` is in epoch milliseconds, and `sent` is the request's text. */
   constructor(recordedAt: number, sent: string, redact: (text: string) => string) {
@@ -50,7 +50,7 @@ export class Expectations {
   }
 
   #digest(value: unknown): JsonObject {
-    // A run reads 1.10 as 1.1.
+    // Parsed again, since a test run reads 1.10 as 1.1.
     const text = this.#redact(typeof value === 'string' ? value : asText(parseValue(asText(value))));
     const { parts } = this.#cut(text);
     const placed = new Set(
@@ -59,7 +59,7 @@ export class Expectations {
           `(?<=${quotedForPattern([...before.slice(-2 * CONTEXT)].slice(-CONTEXT).join(''))})${pattern}`,
       ),
     );
-    const ignore = [...(placed.size > MOST_CONTEXTS ? new Set(parts.map(({ pattern }) => pattern)) : placed)].join('|');
+    const ignore = [...(placed.size > MAX_CONTEXTS ? new Set(parts.map(({ pattern }) => pattern)) : placed)].join('|');
     return { $sha256: ignore ? { digest: digestOf(text, ignore), ignore } : digestOf(text) };
   }
 
@@ -75,14 +75,14 @@ export class Expectations {
     if (typeof value === 'string') return this.#ofText(value);
     if (isNumeric(value) && this.#cut(String(value)).parts.length > 0) return { $schema: { type: 'number' } };
     if (Array.isArray(value)) {
-      const isLong = value.length > (isSpent ? 0 : MOST_ITEMS);
+      const isLong = value.length > (isSpent ? 0 : MAX_ITEMS);
       return isLong ? { $length: value.length, ...this.#digest(value) } : value.map((each) => describe(each));
     }
     if (!isMap(value)) return value;
     const keys = Object.keys(value);
     if (keys.length === 0) return { $exact: {} };
     const isOdd = (key: string): boolean => key === '__proto__' || this.#cut(key).parts.length > 0;
-    if (isSpent || keys.length > MOST_MEMBERS || keys.some(isOdd)) return this.#digest(value);
+    if (isSpent || keys.length > MAX_MEMBERS || keys.some(isOdd)) return this.#digest(value);
     return this.ofMembers(value);
   }
 
@@ -143,10 +143,10 @@ export class Expectations {
     return { description: this.of(at(result, 'description')), messages: this.of(at(result, 'messages'), ofMessage) };
   }
 
-  /** The order of a list is the server's own business, and it may grow. */
+  /** A list may change its order and grow. */
   ofList(list: ListName, result: unknown): JsonObject {
-    const keys = (arrayAt(result, list) ?? []).flatMap((entry) => keyOf(list, entry) ?? []).slice(0, MOST_LISTED);
-    this.unchecked.add(`all but the first ${MOST_LISTED} names (add "snapshot: true" to check each entry in full)`);
+    const keys = (arrayAt(result, list) ?? []).flatMap((entry) => keyOf(list, entry) ?? []).slice(0, MAX_LISTED);
+    this.unchecked.add(`all but the first ${MAX_LISTED} names (add "snapshot: true" to check each entry in full)`);
     return { [list]: keys.length > 0 ? { $contains: keys.map((key) => ({ [LISTS[list].key]: this.of(key) })) } : [] };
   }
 }

@@ -15,13 +15,14 @@ const asVariable = (name: string): string => formatReference({ kind: 'env', name
 export const placeholdersAsVariables = (text: string): string =>
   text.replace(/\[redacted:([\w.-]+)\]/g, (_, name: string) => asVariable(name));
 
-const climbs = (path: string): boolean => isAbsolute(path) || path.split(sep)[0] === '..';
+const leadsOutside = (path: string): boolean => isAbsolute(path) || path.split(sep)[0] === '..';
 
-/** Relative when the two are of one project, which they are not if they meet only at the home folder or the root. */
+/** `path` relative to `folder`, or absolute when all they share is the home folder or the root. */
 function from(folder: string, path: string): string {
   const steps = relative(folder, resolve(path)).split(sep);
   const meeting = resolve(folder, ...steps.filter((step) => step === '..'));
-  const isFar = steps[0] === '..' && (meeting === resolve(meeting, '..') || !climbs(relative(meeting, homedir())));
+  const isFar =
+    steps[0] === '..' && (meeting === resolve(meeting, '..') || !leadsOutside(relative(meeting, homedir())));
   return isFar || isAbsolute(steps.join(sep)) ? resolve(path) : steps.join('/') || '.';
 }
 

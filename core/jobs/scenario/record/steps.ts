@@ -6,6 +6,7 @@ import { notFoundCode } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { TASK_NOTIFICATIONS } from '#core/protocol/extensions/tasks/tasks.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { type OperationRequest, recordedRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';
 import { answersDuring, firstOf, lastOf, recordedClient, storedValue } from '#core/session/recorded.ts';
@@ -17,16 +18,11 @@ import { verbatim } from '../variables.ts';
 import { Expectations, without } from './expectations.ts';
 import { placeholdersAsVariables } from './server.ts';
 
-const HANDSHAKE = ['initialize', 'server/discover'];
-const ANSWER_KINDS: Record<string, string> = {
-  'elicitation/create': 'elicitation',
-  'sampling/createMessage': 'sampling',
-};
-/** They hold the ids of this run. */
+/** These hold ids that differ in every run. */
 const NOT_AWAITED = ['notifications/subscriptions/acknowledged', 'notifications/cancelled', ...TASK_NOTIFICATIONS];
 const AWAITED_MEMBERS = ['uri', 'level', 'logger', 'data', 'progress', 'total', 'message'];
 
-/** Turns frames of a trace into the steps that would bring them about again. */
+/** Turns frames of a trace into the steps that reproduce them. */
 export class StepRecorder {
   readonly steps: JsonObject[] = [];
   /** What was left out, and why. */
@@ -59,7 +55,7 @@ export class StepRecorder {
 
   readonly #redact = (text: string): string => this.#redactor.redactText(this.#trace.redact(text));
 
-  /** What was sent, as a file must write it to send it again. */
+  /** Escapes what looks like a variable, and turns credentials into variables. */
   #asWritten<Value>(value: Value): Value {
     learnCredentials(this.#redactor, value);
     return mapStrings(value, (text) => placeholdersAsVariables(verbatim(this.#redact(text)))) as Value;
@@ -99,7 +95,7 @@ export class StepRecorder {
     const { method } = first;
     const last = lastOf(this.#trace, first);
     const params = objectAt(this.#valueAt(first.request, 'params'));
-    if (HANDSHAKE.includes(method)) this.notes.add('The handshake is left out, as every test makes its own.');
+    if (methodOf(method).handshake) this.notes.add('The handshake is left out, as every test makes its own.');
     else if (method === 'subscriptions/listen') this.#addListen(first, 'subscribe');
     else if (method.startsWith('tasks/'))
       this.notes.add(`${oneLine(method)} is left out, as a task's id does not last.`);
@@ -147,10 +143,10 @@ export class StepRecorder {
 
   #answers(first: Exchange): JsonObject | undefined {
     const answers: Record<string, unknown[]> = {};
-    for (const [method = '', answer] of answersDuring(this.#trace, first)) {
-      const kind = stringAt(ANSWER_KINDS, method);
+    for (const [method, answer] of answersDuring(this.#trace, first)) {
+      const kind = methodOf(method).capability;
       // Only sampling can be refused with an error.
-      if (kind && (kind === 'sampling' || !at(answer, 'error')))
+      if (kind === 'sampling' || (kind === 'elicitation' && !at(answer, 'error')))
         answers[kind] = [...(answers[kind] ?? []), without(answer, '_meta')];
     }
     return unlessEmpty(answers);

@@ -47,13 +47,13 @@ const ANY_KIND = new RegExp(KINDS.map(({ found }) => `(${found.source})`).join('
 export interface Volatile {
   name: string;
   pattern: string;
-  /** The steady text since the last one. */
+  /** The constant text since the previous part. */
   before: string;
 }
 
 /**
- * Cuts text at what will be different next time. `now` is when it was recorded, and what `sent` holds is an echo.
- * `rest` is the steady text after the last cut.
+ * Splits text at the values that will differ next time. `now` is when it was recorded. A value that the request
+ * `sent` holds too is an echo, and stays. `rest` is the text after the last such value.
  */
 export function cutAtVolatile(text: string, now: number, sent: string): { parts: Volatile[]; rest: string } {
   const parts: Volatile[] = [];
