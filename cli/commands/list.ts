@@ -63,12 +63,13 @@ function printReadable({ recording, run }: Connection): void {
 
 /** Prints the problem of a list, if any. False when the result should not decide the exit code. */
 function reportList({ exchange, kind, problem, listing }: Result): boolean {
+  const hasPages = Boolean(listing?.pages.length);
   // Many servers with only fixed resources have no handler for templates.
-  if (exchange?.method === LISTS.resourceTemplates.method && exchange.code === CODE.methodNotFound) {
+  if (exchange?.method === LISTS.resourceTemplates.method && exchange.code === CODE.methodNotFound && !hasPages) {
     tell('The server declares resources but has no handler for resources/templates/list (-32601).');
     return false;
   }
-  if (problem) complain(kind === 'rpcError' && listing?.pages.length ? `The list is incomplete. ${problem}` : problem);
+  if (problem) complain(kind === 'rpcError' && hasPages ? `The list is incomplete. ${problem}` : problem);
   return true;
 }
 

@@ -53,6 +53,21 @@ test('a list that cannot be finished exits 1 with what there is', async () => {
   });
 });
 
+test('-32601 for templates is excused on the first page only', async () => {
+  const unhandled = scripted((s) => {
+    delete s.on['resources/templates/list'];
+  });
+  expect(await sonde(['list', ...target(unhandled)])).toMatchObject({ code: 0 });
+  const brokenOff = scripted((s) => {
+    s.on['resources/templates/list'] = (params, id) =>
+      params?.cursor ? s.fail(id, -32601, 'Method not found') : { resourceTemplates: [], nextCursor: 'p2' };
+  });
+  expect(await sonde(['list', ...target(brokenOff)])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('The list is incomplete'),
+  });
+});
+
 test('read fills a template, and saves exact bytes', async () => {
   expect(JSON.parse((await sonde(['read', 'desk://tickets/{id}', '--var', 'id=T-2', '--demo'])).stdout).id).toBe('T-2');
   const out = join(scratch(), 'out.bin');
