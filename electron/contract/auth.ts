@@ -1,10 +1,8 @@
-import { z } from 'zod';
 import type { SignedIn } from '#core/transport/auth/credentials.ts';
 import type { SignedOut } from '#core/transport/auth/sign-out.ts';
 import type { SignInRequest } from '#core/transport/auth/visit.ts';
 import type { Certificate } from '#core/transport/http/network-failure.ts';
-import { call } from './call.ts';
-import { tabId as tab } from './source.ts';
+import { call, tab } from './call.ts';
 
 export interface AuthState {
   hasUrl?: boolean;
@@ -15,10 +13,10 @@ export interface AuthState {
 }
 
 export const authCalls = {
-  authState: call(z.object({ tab })).returns<AuthState>(),
+  authState: call({ tab }).returns<AuthState>(),
   /** Opens the page of the waiting sign-in in the system browser. */
-  openSignIn: call(z.object({ tab })).returns(),
-  cancelSignIn: call(z.object({ tab })).returns(),
+  openSignIn: call({ tab }).returns(),
+  cancelSignIn: call({ tab }).returns(),
   /** Closes the connection, and revokes and forgets the server's tokens. */
-  signOut: call(z.object({ tab })).returns<SignedOut>(),
+  signOut: call({ tab }).returns<SignedOut>(),
 };

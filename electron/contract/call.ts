@@ -1,4 +1,7 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+
+export const tab = z.number().int().nonnegative();
+export const frame = z.number().int().nonnegative();
 
 /** A call from the window: the schema validates its input, and both ends take their types from it. */
 export interface Call<Input extends z.ZodType = z.ZodType, Output = unknown> {
@@ -7,8 +10,8 @@ export interface Call<Input extends z.ZodType = z.ZodType, Output = unknown> {
   output?: Output;
 }
 
-export const call = <Input extends z.ZodType>(input: Input) => ({
-  returns: <Output = void>(): Call<Input, Output> => ({ input }),
+export const call = <Shape extends z.ZodRawShape>(shape: Shape) => ({
+  returns: <Output = void>(): Call<z.ZodObject<Shape>, Output> => ({ input: z.object(shape) }),
 });
 
 export type InputOf<C> = C extends Call<infer Input, unknown> ? z.input<Input> : never;

@@ -1,11 +1,13 @@
 import { authCalls } from './auth.ts';
 import { catalogueCalls } from './catalogue.ts';
 import { checkCalls } from './checks.ts';
+import { compareCalls } from './compare.ts';
 import { consoleCalls } from './console.ts';
 import { contentCalls } from './content.ts';
 import { feedCalls } from './feeds.ts';
 import { fileCalls } from './files.ts';
 import { findingCalls } from './findings.ts';
+import { reloadCalls } from './reload.ts';
 import { requestCalls } from './requests.ts';
 import { scenarioCalls } from './scenarios.ts';
 import { serverCalls } from './servers.ts';
@@ -18,11 +20,13 @@ export const calls = {
   ...authCalls,
   ...catalogueCalls,
   ...checkCalls,
+  ...compareCalls,
   ...consoleCalls,
   ...contentCalls,
   ...feedCalls,
   ...fileCalls,
   ...findingCalls,
+  ...reloadCalls,
   ...requestCalls,
   ...scenarioCalls,
   ...serverCalls,

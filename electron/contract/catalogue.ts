@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import type { ChangeKind } from '#core/analysis/compare/json-changes.ts';
 import type { Level } from '#core/analysis/rules/rule.ts';
-import type { JsonPath } from '#core/base/json/value.ts';
 import { LIST_NAMES, type ListName } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
-import { call } from './call.ts';
+import { call, tab } from './call.ts';
+import type { JsonLocation } from './content.ts';
 import { type Page, rowRange } from './page.ts';
-import { tabId as tab } from './source.ts';
 
 const list = z.enum(LIST_NAMES);
 
@@ -30,7 +30,7 @@ export interface EntryRow extends RowBase {
   /** Its URI, template or name. A bad entry has none. */
   key?: string;
   detail?: string;
-  change?: 'added' | 'changed' | 'removed';
+  change?: ChangeKind;
   level?: Level;
   watch?: Watch['state'];
 }
@@ -46,21 +46,23 @@ export interface RemarkRow extends RowBase {
 
 export type CatalogueRow = BranchRow | EntryRow | RemarkRow;
 
-export interface EntryView {
+export interface EntryView extends JsonLocation {
   /** As sent. */
   entry: unknown;
-  frame: number;
-  path: JsonPath;
   problems: { level: Level; message: string }[];
 }
 
 export const catalogueCalls = {
   /** `open` holds the groups and folders that the user opened or closed, by id. */
-  catalogueRows: call(
-    z.object({ tab, range: rowRange, search: z.string(), tree: z.boolean(), open: z.record(z.string(), z.boolean()) }),
-  ).returns<Page<CatalogueRow>>(),
+  catalogueRows: call({
+    tab,
+    range: rowRange,
+    search: z.string(),
+    tree: z.boolean(),
+    open: z.record(z.string(), z.boolean()),
+  }).returns<Page<CatalogueRow>>(),
   /** By its key, or by its position when it has none or shares it. */
-  catalogueEntry: call(
-    z.object({ tab, list, key: z.string().optional(), position: z.number().int().optional() }),
-  ).returns<EntryView | undefined>(),
+  catalogueEntry: call({ tab, list, key: z.string().optional(), position: z.number().int().optional() }).returns<
+    EntryView | undefined
+  >(),
 };

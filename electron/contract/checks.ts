@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { AuditResult } from '#core/jobs/audit/result.ts';
-import { call } from './call.ts';
-import { tabId as tab } from './source.ts';
+import { call, tab } from './call.ts';
 
 const auditDepth = z.object({ thorough: z.boolean(), allRevisions: z.boolean() });
 export type AuditDepth = z.infer<typeof auditDepth>;
@@ -16,10 +15,10 @@ export interface AuditView {
 
 export const checkCalls = {
   /** Audits a tab's server in a new tab, on connections of its own. The new tab replaces that of an earlier audit. */
-  startAudit: call(z.object({ tab, scope: auditDepth })).returns<number>(),
-  stopAudit: call(z.object({ tab })).returns(),
+  startAudit: call({ tab, scope: auditDepth }).returns<number>(),
+  stopAudit: call({ tab }).returns(),
   /** Null for a tab that is no audit. */
-  audit: call(z.object({ tab })).returns<AuditView | null>(),
+  audit: call({ tab }).returns<AuditView | null>(),
   /** The report as `sonde check` gives it. */
-  auditText: call(z.object({ tab })).returns<string>(),
+  auditText: call({ tab }).returns<string>(),
 };

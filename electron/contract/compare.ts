@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
-import { call } from './call.ts';
+import { call, tab } from './call.ts';
 import { type Page, rowRange } from './page.ts';
-import { tabId as tab } from './source.ts';
 
 /** A trace file, or a tab's latest connection; with `earlier`, its connection before that. */
 const side = z.union([z.object({ path: z.string() }), z.object({ tab, earlier: z.boolean().optional() })]);
@@ -16,10 +15,10 @@ export interface CompareDetail {
 
 export const compareCalls = {
   /** The tab keeps its last comparison, for the calls below. */
-  compare: call(z.object({ tab, before: side, after: side })).returns<{ summary: string }>(),
-  compareRows: call(z.object({ tab, range: rowRange })).returns<Page<CompareRow>>(),
-  compareDetail: call(z.object({ tab, row: z.number().int().nonnegative() })).returns<CompareDetail>(),
+  compare: call({ tab, before: side, after: side }).returns<{ summary: string }>(),
+  compareRows: call({ tab, range: rowRange }).returns<Page<CompareRow>>(),
+  compareDetail: call({ tab, row: z.number().int().nonnegative() }).returns<CompareDetail>(),
   /** As `sonde diff` prints it. */
-  compareText: call(z.object({ tab })).returns<string>(),
-  hasEarlierConnection: call(z.object({ tab })).returns<boolean>(),
+  compareText: call({ tab }).returns<string>(),
+  hasEarlierConnection: call({ tab }).returns<boolean>(),
 };

@@ -2,8 +2,7 @@ import type { Root } from 'hast';
 import { z } from 'zod';
 import type { Format } from '#core/content/format.ts';
 import type { LineRow, TableRow, TreeRow } from '#core/content/layouts/layout.ts';
-import { call } from './call.ts';
-import { type ContentSource, contentSource as source } from './source.ts';
+import { call, frame, tab } from './call.ts';
 
 export const PAGE_ROWS = 100;
 
@@ -12,6 +11,21 @@ export const WIDEST_ROW = 1000;
 
 const position = z.number().int().nonnegative();
 const columns = z.number().int().min(8).max(WIDEST_ROW);
+
+/** Names bytes in a trace, for the viewers to show. */
+const source = z.object({
+  tab,
+  frame,
+  /**
+   * `raw`: the frame as recorded. `json`: the value at `path` in its message.
+   * `item`: what the resource contents or content block at `path` holds, decoded.
+   */
+  as: z.enum(['raw', 'json', 'item']),
+  path: z.array(z.union([z.string(), z.number()])).readonly(),
+});
+
+export type ContentSource = z.infer<typeof source>;
+export type JsonLocation = Pick<ContentSource, 'frame' | 'path'>;
 
 /** One way to cut content into rows. `columns` is the width in characters. */
 const layout = z.discriminatedUnion('kind', [
@@ -88,21 +102,19 @@ export function openingLayout(as: ContentSource['as'], info: ContentInfo, column
 
 export const contentCalls = {
   /** Quick: of large content it reads only the start. */
-  contentOpen: call(z.object({ source, columns })).returns<OpenedContent>(),
+  contentOpen: call({ source, columns }).returns<OpenedContent>(),
   /** Reads all of the content, for its hash and its validity. */
-  contentCheck: call(z.object({ source })).returns<ContentInfo>(),
-  contentRows: call(z.object({ source, layout, start: position, count: position.max(500) })).returns<RowPage>(),
-  contentCount: call(z.object({ source, layout })).returns<number>(),
+  contentCheck: call({ source }).returns<ContentInfo>(),
+  contentRows: call({ source, layout, start: position, count: position.max(500) }).returns<RowPage>(),
+  contentCount: call({ source, layout }).returns<number>(),
   /** `hit` counts from 0 and wraps around. */
-  contentFind: call(
-    z.object({ source, layout, query: z.string().min(1).max(1000), hit: z.number().int() }),
-  ).returns<Found>(),
+  contentFind: call({ source, layout, query: z.string().min(1).max(1000), hit: z.number().int() }).returns<Found>(),
   /** The path and whole value of a row in a tree. */
-  contentNode: call(z.object({ source, layout, row: position, part: z.enum(['path', 'value']) })).returns<string>(),
-  contentBytes: call(z.object({ source, start: position, count: position })).returns<Uint8Array<ArrayBuffer>>(),
+  contentNode: call({ source, layout, row: position, part: z.enum(['path', 'value']) }).returns<string>(),
+  contentBytes: call({ source, start: position, count: position }).returns<Uint8Array<ArrayBuffer>>(),
   /** The text, or base64 for binary content. Without a `limit` in bytes, refuses more than a clipboard takes. */
-  contentText: call(z.object({ source, limit: position.optional() })).returns<string>(),
+  contentText: call({ source, limit: position.optional() }).returns<string>(),
   /** One section of Markdown as inert elements, and where the next starts. */
-  contentMarkdown: call(z.object({ source, section })).returns<{ tree: Root; next?: MarkdownSection }>(),
-  contentSave: call(z.object({ source, path: z.string().min(1) })).returns(),
+  contentMarkdown: call({ source, section }).returns<{ tree: Root; next?: MarkdownSection }>(),
+  contentSave: call({ source, path: z.string().min(1) }).returns(),
 };

@@ -7,5 +7,6 @@ export type ToEngine =
 
 export type FromEngine =
   | { type: 'process'; pid: number; running: boolean }
+  /** The trace files of the open tabs, to open again after a crash. */
   | { type: 'traces'; paths: string[] }
   | { type: 'link'; url: string };

@@ -2,9 +2,8 @@ import { z } from 'zod';
 import type { FailureSummary } from '#core/analysis/rows/describe-failure.ts';
 import type { NotificationSummary } from '#core/analysis/rows/describe-notification.ts';
 import { LOG_LEVELS } from '#core/protocol/revisions.ts';
-import { call } from './call.ts';
+import { call, tab } from './call.ts';
 import { type Page, rowRange } from './page.ts';
-import { tabId as tab } from './source.ts';
 
 interface FeedRow {
   frame: number;
@@ -26,11 +25,9 @@ export interface Feed<Row> extends Page<Row> {
   cleared: number;
 }
 
-const feed = z.object({ tab, range: rowRange });
-
 export const feedCalls = {
-  notificationRows: call(feed).returns<Feed<NotificationRow>>(),
-  errorRows: call(feed).returns<Feed<ErrorRow>>(),
-  outputRows: call(feed).returns<Feed<OutputRow>>(),
-  setLogLevel: call(z.object({ tab, level: z.enum(LOG_LEVELS) })).returns(),
+  notificationRows: call({ tab, range: rowRange }).returns<Feed<NotificationRow>>(),
+  errorRows: call({ tab, range: rowRange }).returns<Feed<ErrorRow>>(),
+  outputRows: call({ tab, range: rowRange }).returns<Feed<OutputRow>>(),
+  setLogLevel: call({ tab, level: z.enum(LOG_LEVELS) }).returns(),
 };

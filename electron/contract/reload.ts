@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { call } from './call.ts';
-import { frameIndex, tabId as tab } from './source.ts';
+import { call, frame, tab } from './call.ts';
 
 export interface ReloadState {
   /** The paths being watched, once the watcher is ready. */
@@ -20,9 +19,12 @@ export interface ReloadState {
 }
 
 export const reloadCalls = {
-  reloadState: call(z.object({ tab })).returns<ReloadState>(),
+  reloadState: call({ tab }).returns<ReloadState>(),
   /** Repeats the last read of a URI, of a template or in a frame, unless this connection has or will. Nothing else is. */
-  repeatRead: call(
-    z.object({ tab, uri: z.string().optional(), template: z.string().optional(), frame: frameIndex.optional() }),
-  ).returns(),
+  repeatRead: call({
+    tab,
+    uri: z.string().optional(),
+    template: z.string().optional(),
+    frame: frame.optional(),
+  }).returns(),
 };

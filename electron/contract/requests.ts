@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import type { JsonPath } from '#core/base/json/value.ts';
 import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { LIST_NAMES } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import type { Completions } from '#core/session/suggestions.ts';
-import { call } from './call.ts';
-import { frameIndex, tabId as tab } from './source.ts';
+import { call, frame, tab } from './call.ts';
+
+/** Where the JSON-RPC reply lies: its frame, and its path in that frame. */
+export type ReplyLocation = Pick<Exchange, 'response' | 'responsePath'>;
 
 export interface ReadItem {
   uri?: string;
@@ -14,26 +15,11 @@ export interface ReadItem {
 }
 
 export interface ExchangeView
-  extends Pick<
-    Exchange,
-    | 'request'
-    | 'response'
-    | 'end'
-    | 'method'
-    | 'subject'
-    | 'state'
-    | 'status'
-    | 'code'
-    | 'cause'
-    | 'toolError'
-    | 'interim'
-    | 'progress'
-  > {
+  extends ReplyLocation,
+    Pick<Exchange, 'request' | 'method' | 'subject' | 'state' | 'status' | 'code' | 'cause' | 'interim' | 'progress'> {
   /** Until the reply, and the reply's size in bytes. */
   ms?: number;
   size?: number;
-  /** Where the JSON-RPC reply lies in the `response` frame; `result` or `error` is one step further. */
-  responsePath: JsonPath;
   meaning?: ErrorMeaning;
   /** What may explain why it is still pending. */
   hint?: string;
@@ -43,7 +29,7 @@ export interface ExchangeView
   items?: ReadItem[];
   ttlMs?: string;
   cacheScope?: string;
-  earlier?: { response: number; responsePath: JsonPath; items: ReadItem[] };
+  earlier?: ReplyLocation & { items: ReadItem[] };
 }
 
 export interface WatchView {
@@ -52,33 +38,26 @@ export interface WatchView {
   obstacle?: string;
 }
 
+const ref = z.union([
+  z.object({ type: z.literal('ref/resource'), uri: z.string() }),
+  z.object({ type: z.literal('ref/prompt'), name: z.string() }),
+]);
+const others = z.record(z.string(), z.string());
+
 export const requestCalls = {
   /** Starts a request, and gives its frame. `params` is JSON text, so that digits stay exact; `force` is as for `call`. */
-  perform: call(
-    z.object({ tab, method: z.string(), params: z.string(), force: z.boolean().optional() }),
-  ).returns<number>(),
+  perform: call({ tab, method: z.string(), params: z.string(), force: z.boolean().optional() }).returns<number>(),
   /** One list, declared or not; or all the declared ones. */
-  refreshLists: call(z.object({ tab, list: z.enum(LIST_NAMES).optional() })).returns(),
+  refreshLists: call({ tab, list: z.enum(LIST_NAMES).optional() }).returns(),
   /** Performs the user's last request again, and gives the new one's frame. */
-  repeat: call(z.object({ tab })).returns<number>(),
+  repeat: call({ tab }).returns<number>(),
   /** Settles when the request in that frame has ended, or has gone on for `ms`. */
-  awaitEnd: call(z.object({ tab, frame: frameIndex, ms: z.number() })).returns(),
-  cancel: call(z.object({ tab, frame: frameIndex })).returns(),
+  awaitEnd: call({ tab, frame, ms: z.number() }).returns(),
+  cancel: call({ tab, frame }).returns(),
   /** The exchange that a frame belongs to, or its last round when it took several. */
-  exchange: call(z.object({ tab, frame: frameIndex })).returns<ExchangeView | undefined>(),
-  latestExchange: call(z.object({ tab, method: z.string(), subject: z.string() })).returns<ExchangeView | undefined>(),
-  watchState: call(z.object({ tab, uri: z.string() })).returns<WatchView>(),
-  setWatched: call(z.object({ tab, uri: z.string(), watched: z.boolean() })).returns(),
-  complete: call(
-    z.object({
-      tab,
-      ref: z.union([
-        z.object({ type: z.literal('ref/resource'), uri: z.string() }),
-        z.object({ type: z.literal('ref/prompt'), name: z.string() }),
-      ]),
-      name: z.string(),
-      value: z.string(),
-      others: z.record(z.string(), z.string()),
-    }),
-  ).returns<Completions>(),
+  exchange: call({ tab, frame }).returns<ExchangeView | undefined>(),
+  latestExchange: call({ tab, method: z.string(), subject: z.string() }).returns<ExchangeView | undefined>(),
+  watchState: call({ tab, uri: z.string() }).returns<WatchView>(),
+  setWatched: call({ tab, uri: z.string(), watched: z.boolean() }).returns(),
+  complete: call({ tab, ref, name: z.string(), value: z.string(), others }).returns<Completions>(),
 };

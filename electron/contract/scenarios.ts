@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { serverConfig } from '#core/config/config-schema.ts';
 import type { ScenarioDraft } from '#core/jobs/scenario/record/draft.ts';
-import { call } from './call.ts';
-import { tabId as tab } from './source.ts';
+import { call, frame, tab } from './call.ts';
 
 export type TestState = 'idle' | 'running' | 'passed' | 'failed' | 'unchecked';
 
@@ -26,7 +25,7 @@ export interface OpenScenario {
   /** Why it cannot be run as it is. */
   problem?: string;
   /** All that a run would start, reach or read, as the file has it. */
-  server?: [label: string, value: string][];
+  server?: Record<string, string | undefined>;
   /** The file was edited to use another server, so the run that was asked for did not begin. */
   serverChanged: boolean;
   running: boolean;
@@ -36,28 +35,25 @@ export interface OpenScenario {
 export const MOST_RECORDED_FRAMES = 2000;
 
 const index = z.number().int().nonnegative();
-const recorded = z.object({
-  tab,
-  frames: z.array(index).max(MOST_RECORDED_FRAMES),
-  name: z.string(),
-  path: z.string(),
-});
+const recorded = { tab, frames: z.array(frame).max(MOST_RECORDED_FRAMES), name: z.string(), path: z.string() };
 
 export const scenarioCalls = {
-  suggestScenarioPath: call(z.object({ tab })).returns<string>(),
+  suggestScenarioPath: call({ tab }).returns<string>(),
   draftScenario: call(recorded).returns<ScenarioDraft>(),
   /** Makes the file, or adds to it. Gives its absolute path. */
   saveScenario: call(recorded).returns<string>(),
   /** Reads a file, or else the demo's. It starts nothing. */
-  openScenario: call(z.object({ path: z.string().optional() })).returns(),
-  scenario: call(z.object({})).returns<OpenScenario | undefined>(),
-  scenarioTest: call(z.object({ test: index })).returns<TestDetail | undefined>(),
+  openScenario: call({ path: z.string().optional() }).returns(),
+  scenario: call({}).returns<OpenScenario | undefined>(),
+  scenarioTest: call({ test: index }).returns<TestDetail | undefined>(),
   /** Reads the open file again and runs it. `server` takes the place of the file's own. */
-  runScenario: call(
-    z.object({ server: serverConfig.optional(), only: z.string().optional(), update: z.boolean().optional() }),
-  ).returns(),
-  stopScenario: call(z.object({})).returns(),
+  runScenario: call({
+    server: serverConfig.optional(),
+    only: z.string().optional(),
+    update: z.boolean().optional(),
+  }).returns(),
+  stopScenario: call({}).returns(),
   /** Gives a tab with the trace of that test's last run. */
-  openTestTrace: call(z.object({ test: index })).returns<number>(),
-  copyDemoScenario: call(z.object({ path: z.string() })).returns(),
+  openTestTrace: call({ test: index }).returns<number>(),
+  copyDemoScenario: call({ path: z.string() }).returns(),
 };

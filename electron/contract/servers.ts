@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { serverConfig } from '#core/config/config-schema.ts';
+import { serverConfig as config } from '#core/config/config-schema.ts';
 import type { ConfigFile } from '#core/config/import.ts';
 import type { MissingReference, ReferenceValue } from '#core/config/missing-references.ts';
 import type { KnownServers } from '#core/config/saved.ts';
@@ -21,19 +21,19 @@ const answer = z.object({
   value: z.string(),
   secret: z.boolean(),
 }) satisfies z.ZodType<ReferenceValue>;
-const oneServer = z.object({ config: serverConfig });
+const source = z.union([z.object({ path: z.string() }), z.object({ text: z.string() })]);
 
 export const serverCalls = {
-  knownServers: call(z.object({})).returns<KnownServers>(),
-  discoverServers: call(z.object({})).returns<ConfigFile[]>(),
-  importServers: call(z.union([z.object({ path: z.string() }), z.object({ text: z.string() })])).returns<ConfigFile>(),
-  reviewServer: call(oneServer).returns<Review>(),
-  answerQuestions: call(oneServer.extend({ answers: z.array(answer) })).returns<ServerConfig>(),
+  knownServers: call({}).returns<KnownServers>(),
+  discoverServers: call({}).returns<ConfigFile[]>(),
+  importServers: call({ source }).returns<ConfigFile>(),
+  reviewServer: call({ config }).returns<Review>(),
+  answerQuestions: call({ config, answers: z.array(answer) }).returns<ServerConfig>(),
   /** `inMemory` names the secrets that no keychain took. */
-  saveServer: call(oneServer.extend({ replaces: z.string().optional() })).returns<{ inMemory: string[] }>(),
-  deleteServer: call(z.object({ name: z.string() })).returns(),
-  forgetServer: call(oneServer).returns(),
+  saveServer: call({ config, replaces: z.string().optional() }).returns<{ inMemory: string[] }>(),
+  deleteServer: call({ name: z.string() }).returns(),
+  forgetServer: call({ config }).returns(),
   /** Moves a damaged settings file out of the way, and gives its new path. */
-  setSettingsAside: call(z.object({})).returns<string>(),
-  exportServer: call(oneServer).returns<Snippet[]>(),
+  setSettingsAside: call({}).returns<string>(),
+  exportServer: call({ config }).returns<Snippet[]>(),
 };

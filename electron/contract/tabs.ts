@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import type { JsonPath } from '#core/base/json/value.ts';
 import { serverConfig } from '#core/config/config-schema.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { TransportKind } from '#core/protocol/events.ts';
 import type { Run, RunState } from '#core/protocol/run.ts';
-import { call } from './call.ts';
-import { tabId as tab } from './source.ts';
+import { call, tab } from './call.ts';
+import type { JsonLocation } from './content.ts';
 
 export interface TabSummary {
   id: number;
@@ -22,23 +21,8 @@ export interface TabSummary {
 }
 
 export interface Handshake
-  extends Pick<
-    Run,
-    | 'state'
-    | 'reason'
-    | 'manual'
-    | 'tap'
-    | 'steps'
-    | 'failure'
-    | 'asked'
-    | 'agreed'
-    | 'revision'
-    | 'sessionId'
-    | 'getStream'
-    | 'logLevel'
-    | 'process'
-    | 'stoppedBy'
-  > {
+  extends Pick<Run, 'state' | 'reason' | 'manual' | 'tap' | 'steps' | 'failure' | 'process' | 'stoppedBy'>,
+    Pick<Run, 'asked' | 'agreed' | 'revision' | 'sessionId' | 'getStream' | 'logLevel'> {
   transport: TransportKind;
   /** The command line or address, without credentials. */
   target: string;
@@ -48,7 +32,7 @@ export interface Handshake
   /** Each declared capability, with its flags that are on. */
   capabilities: { name: string; flags: string[] }[];
   /** The result of `initialize` or `server/discover`. */
-  greeting?: { frame: number; path: JsonPath };
+  greeting?: JsonLocation;
   /** What may explain a step that is still waiting. */
   hint?: string;
   /** While a step is waiting, the trace's time when this was taken. */
@@ -57,15 +41,15 @@ export interface Handshake
 
 export const tabCalls = {
   /** `startError` says why the command line's target could not be opened. */
-  tabs: call(z.object({})).returns<{ tabs: TabSummary[]; startError?: string }>(),
-  openServer: call(z.object({ config: serverConfig })).returns<number>(),
-  closeTab: call(z.object({ tab })).returns(),
-  handshake: call(z.object({ tab })).returns<Handshake>(),
-  tabConfig: call(z.object({ tab })).returns<ServerConfig>(),
+  tabs: call({}).returns<{ tabs: TabSummary[]; startError?: string }>(),
+  openServer: call({ config: serverConfig }).returns<number>(),
+  closeTab: call({ tab }).returns(),
+  handshake: call({ tab }).returns<Handshake>(),
+  tabConfig: call({ tab }).returns<ServerConfig>(),
   /** With `config`, under those settings from now on. */
-  restart: call(z.object({ tab, config: serverConfig.optional() })).returns(),
-  stop: call(z.object({ tab })).returns(),
-  setGetStream: call(z.object({ tab, state: z.enum(['closed', 'open', 'resumed']) })).returns(),
+  restart: call({ tab, config: serverConfig.optional() }).returns(),
+  stop: call({ tab }).returns(),
+  setGetStream: call({ tab, state: z.enum(['closed', 'open', 'resumed']) }).returns(),
   /** Hides the frames so far from the panes, or shows them again. The file keeps them. */
-  setCleared: call(z.object({ tab, cleared: z.boolean() })).returns(),
+  setCleared: call({ tab, cleared: z.boolean() }).returns(),
 };

@@ -1,19 +1,13 @@
 import { z } from 'zod';
 import type { SchemaVerdict } from '#core/analysis/schema/verdict.ts';
 import type { JsonFault } from '#core/base/json/syntax-error.ts';
-import type { JsonPath } from '#core/base/json/value.ts';
 import type { ErrorMeaning } from '#core/protocol/error-codes.ts';
 import type { Progress } from '#core/protocol/exchange.ts';
-import { call } from './call.ts';
-import { frameIndex as frame, tabId as tab } from './source.ts';
+import { call, frame, tab } from './call.ts';
+import type { JsonLocation } from './content.ts';
 
 /** The window reads JSON digit for digit up to this length, which takes it about ten milliseconds. */
 export const LONGEST_FORM_JSON = 256_000;
-
-export interface JsonLocation {
-  frame: number;
-  path: JsonPath;
-}
 
 export interface ToolView {
   /** The input schema as sent, unless there is none or it is too long for a form. */
@@ -115,24 +109,24 @@ const name = z.string();
 const question = z.number().int();
 
 export const toolCalls = {
-  toolView: call(z.object({ tab, name })).returns<ToolView>(),
+  toolView: call({ tab, name }).returns<ToolView>(),
   /** `args` is JSON text. */
-  checkArguments: call(z.object({ tab, name, args: z.string() })).returns<ArgumentsVerdict>(),
+  checkArguments: call({ tab, name, args: z.string() }).returns<ArgumentsVerdict>(),
 
   /** Newest first. */
-  pastCalls: call(z.object({ tab, method: z.string(), name })).returns<PastCall[]>(),
+  pastCalls: call({ tab, method: z.string(), name }).returns<PastCall[]>(),
   /** Those of the request in that frame, as JSON text with its digits. */
-  callArguments: call(z.object({ tab, frame })).returns<string>(),
+  callArguments: call({ tab, frame }).returns<string>(),
   /** Of a call or prompt that got a result, with its first `blocks` content blocks. */
-  callView: call(z.object({ tab, frame, blocks: z.number().int().positive() })).returns<CallView>(),
+  callView: call({ tab, frame, blocks: z.number().int().positive() }).returns<CallView>(),
   /** The rounds up to the exchange of that frame. */
-  rounds: call(z.object({ tab, frame })).returns<RoundsView>(),
-  cancelTask: call(z.object({ tab, frame })).returns(),
+  rounds: call({ tab, frame }).returns<RoundsView>(),
+  cancelTask: call({ tab, frame }).returns(),
   /** The oldest that awaits the user, and how many do. */
-  question: call(z.object({ tab })).returns<{ first?: QuestionView; count: number }>(),
-  checkAnswer: call(z.object({ tab, question, content: z.string() })).returns<SchemaVerdict>(),
+  question: call({ tab }).returns<{ first?: QuestionView; count: number }>(),
+  checkAnswer: call({ tab, question, content: z.string() }).returns<SchemaVerdict>(),
   /** `answer` is JSON text with a `result` or an `error`. */
-  answerQuestion: call(z.object({ tab, question, answer: z.string() })).returns(),
+  answerQuestion: call({ tab, question, answer: z.string() }).returns(),
   /** Each is a path or a file: URI. The server is told, where the revision has a way. */
-  setRoots: call(z.object({ tab, roots: z.array(z.string()) })).returns(),
+  setRoots: call({ tab, roots: z.array(z.string()) }).returns(),
 };

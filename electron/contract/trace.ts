@@ -3,10 +3,9 @@ import type { FilterCompletion } from '#core/analysis/filter/complete.ts';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { GROUPINGS } from '#core/analysis/rows/folding.ts';
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
-import type { JsonPath } from '#core/base/json/value.ts';
-import { call } from './call.ts';
+import { call, frame, tab } from './call.ts';
+import type { JsonLocation } from './content.ts';
 import { type Page, rowRange } from './page.ts';
-import { frameIndex, tabId as tab } from './source.ts';
 
 const grouping = z.enum(GROUPINGS);
 
@@ -20,7 +19,7 @@ const view = z.object({
   filter: z.string(),
   span: timeSpan.optional(),
   /** A frame to list even though the grouping, the filter, the span or a clear hides it. */
-  pinned: frameIndex.optional(),
+  pinned: frame.optional(),
 });
 export type TraceView = z.infer<typeof view>;
 
@@ -41,7 +40,7 @@ export interface DetailSide {
   title: string;
   /** The frame of its HTTP head. */
   head?: number;
-  body?: { frame: number; path: JsonPath; size: number; isJson: boolean; holdsSecret: boolean };
+  body?: JsonLocation & { size: number; isJson: boolean; holdsSecret: boolean };
   /** Stands in for a missing body. */
   absence?: string;
 }
@@ -82,13 +81,13 @@ export type StatsOrder = z.infer<typeof statsOrder>;
 
 export const traceCalls = {
   /** On a large trace it gives what has been found so far, and reports a change of `frames` until it is done. */
-  traceRows: call(view.extend({ range: rowRange, selected: frameIndex.optional() })).returns<TracePage>(),
-  traceActivity: call(view.extend({ stretches: z.number().int().min(1).max(2000) })).returns<Activity>(),
-  traceMethods: call(view.extend({ range: rowRange, order: statsOrder })).returns<Page<MethodStats>>(),
+  traceRows: call({ ...view.shape, range: rowRange, selected: frame.optional() }).returns<TracePage>(),
+  traceActivity: call({ ...view.shape, stretches: z.number().int().min(1).max(2000) }).returns<Activity>(),
+  traceMethods: call({ ...view.shape, range: rowRange, order: statsOrder }).returns<Page<MethodStats>>(),
   /** The listed messages, or only those of `frames`. Refuses more than Mermaid draws. */
-  traceMermaid: call(view.extend({ frames: z.array(frameIndex).optional() })).returns<string>(),
-  traceCompletions: call(z.object({ tab, text: z.string(), cursor: z.number().int() })).returns<FilterCompletion[]>(),
-  traceDetail: call(z.object({ tab, frame: frameIndex, grouping })).returns<TraceDetail>(),
+  traceMermaid: call({ ...view.shape, frames: z.array(frame).optional() }).returns<string>(),
+  traceCompletions: call({ tab, text: z.string(), cursor: z.number().int() }).returns<FilterCompletion[]>(),
+  traceDetail: call({ tab, frame, grouping }).returns<TraceDetail>(),
   /** The start of a frame as text, with placeholders for credentials unless `reveal` is set. */
-  traceText: call(z.object({ tab, frame: frameIndex, reveal: z.boolean() })).returns<FrameText>(),
+  traceText: call({ tab, frame, reveal: z.boolean() }).returns<FrameText>(),
 };

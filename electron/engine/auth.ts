@@ -39,16 +39,14 @@ class TabAuth {
 }
 
 export function authHandlers(engine: Engine): Handlers<typeof authCalls> {
-  const ofTab = new WeakMap<Tab, TabAuth>();
-  engine.onTab.add((tab) => ofTab.set(tab, new TabAuth(tab)));
-  const authOf = (tab: number): TabAuth => ofTab.get(engine.tab(tab)) as TabAuth;
+  const authOf = engine.perTab((tab) => new TabAuth(tab));
   return {
     authState: ({ tab }) => ({ ...authOf(tab).state, hasUrl: 'url' in (engine.tab(tab).connection?.config ?? {}) }),
     openSignIn({ tab }) {
       const auth = authOf(tab);
       const { request } = auth.state;
       if (!request) throw new Error('No sign-in is waiting. Restart the connection to begin one.');
-      engine.host.openLink(request.url);
+      engine.tellMain({ type: 'link', url: request.url });
       auth.change({ request: { ...request, opened: true } });
     },
     cancelSignIn: ({ tab }) => authOf(tab).cancel?.(),

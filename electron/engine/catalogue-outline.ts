@@ -3,7 +3,7 @@ import { counted, oneLine } from '#core/base/display.ts';
 import { isObject } from '#core/base/json/value.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import { FLAG } from '#core/protocol/frame.ts';
-import { keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
+import { declares, keyOf, LISTS, type ListName } from '#core/protocol/lists.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { descend, type Folder } from '#core/protocol/uri-tree.ts';
 import type { BranchRow, RemarkRow } from '#electron/contract/catalogue.ts';
@@ -37,24 +37,16 @@ export interface Outline {
   changes: Map<string, EntryChange>;
 }
 
-function matching(entries: unknown[], search: string): number[] {
-  const words = search
-    .split(/\s+/)
-    .filter(Boolean)
-    .map(
-      (word) =>
-        new RegExp(
-          word.replace(/[^\w]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign)),
-          'i',
-        ),
-    );
+const patternOf = (word: string): RegExp => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+
+function matching(list: ListName, entries: unknown[], search: string): number[] {
+  const words = search.split(/\s+/).filter(Boolean).map(patternOf);
+  const { key } = LISTS[list];
   const positions: number[] = [];
   for (let position = 0; position < entries.length; position++) {
     const entry = entries[position];
     if (words.length > 0) {
-      const fields = isObject(entry)
-        ? [entry.uri, entry.uriTemplate, entry.name, entry.title, entry.description, entry.mimeType]
-        : [];
+      const fields = isObject(entry) ? [entry[key], entry.name, entry.title, entry.description, entry.mimeType] : [];
       if (!words.every((word) => fields.some((field) => typeof field === 'string' && word.test(field)))) continue;
     }
     positions.push(position);
@@ -100,19 +92,14 @@ function remarkOn(
     latest?.problem && latest.pages.length === 0 && (model.exchangeOf(latest.problem.frame)?.flags ?? 0) & FLAG.probe;
   if (latest?.problem && !isRefusedProbe) {
     const { cause, frame } = latest.problem;
-    return {
-      label: `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`,
-      failed: true,
-      frame,
-      action: 'Try again',
-    };
+    const label = `${latest.pages.length > 0 ? 'Incomplete. ' : ''}${oneLine(cause)}`;
+    return { label, failed: true, frame, action: 'Try again' };
   }
   if (!shown || (isRefusedProbe && shown === latest)) {
     if (run.greetingFrame === undefined) return { label: 'Not listed' };
-    const { capability } = LISTS[list];
-    return run.capabilities?.[capability]
+    return declares(run, list)
       ? { label: 'Not listed yet', action: 'List' }
-      : { label: `No "${capability}" capability`, frame: run.greetingFrame, action: 'Ask anyway' };
+      : { label: `No "${LISTS[list].capability}" capability`, frame: run.greetingFrame, action: 'Ask anyway' };
   }
   if (shownCount > 0 || shown.state === 'loading') return undefined;
   if (searching && shown.entries.length > 0) return { label: 'No match' };
@@ -132,7 +119,7 @@ export function outlineOf(
 ): Outline {
   const { shown: listing, latest } = model.catalogue.lists[list];
   const entries = listing?.entries ?? [];
-  const members = matching(entries, options.search);
+  const members = matching(list, entries, options.search);
 
   const open = options.open[list] ?? true;
   const loading =

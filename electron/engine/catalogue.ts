@@ -24,14 +24,8 @@ function labelled(list: ListName, entry: unknown, prefixLength = 0): Pick<EntryR
 
 function rowOf(tab: Tab, { list, listing, changes }: Outline, line: Line): CatalogueRow {
   if (typeof line !== 'number' && line.kind === 'removed') {
-    return {
-      kind: 'entry',
-      list,
-      depth: 1,
-      position: -1,
-      change: 'removed',
-      ...labelled(list, parsePayload(line.before as Uint8Array).value),
-    };
+    const names = labelled(list, parsePayload(line.before as Uint8Array).value);
+    return { kind: 'entry', list, depth: 1, position: -1, change: 'removed', ...names };
   }
   if (typeof line !== 'number' && line.kind !== 'nested') return line;
   const { position, depth, prefixLength } =

@@ -10,7 +10,6 @@ import type { Session } from '#core/session/session.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { CompareSide, compareCalls } from '#electron/contract/compare.ts';
 import type { Engine } from './engine.ts';
-import { frameToShow } from './open-trace.ts';
 import { pageOf } from './page.ts';
 import type { Tab } from './tab.ts';
 
@@ -19,8 +18,7 @@ const SHOWN_BYTES = 20_000;
 const comparisons = new WeakMap<Tab, { lines: ComparisonLine[]; summary: string }>();
 
 async function descriptionInTab(tab: Tab, earlier = false): Promise<ServerDescription> {
-  // It settles once an opened file has been read.
-  await frameToShow(tab);
+  await tab.whenRead;
   const description = descriptionsIn(tab.trace)[earlier ? 'earlier' : 'latest'];
   if (description) return description;
   const { name } = tab.summary();

@@ -4,21 +4,14 @@ import type { ServerConfig } from '#core/config/server-config.ts';
 import { ServerSession, type ServerSessionOptions } from '#core/session/server-session.ts';
 import type { Session } from '#core/session/session.ts';
 import { newTracePath } from '#core/trace/recent.ts';
+import type { FromEngine } from '#electron/contract/engine-messages.ts';
 import { Changes } from './changes.ts';
 import { loginEnvironment } from './login-shell.ts';
 import { Tab } from './tab.ts';
 
-/** What the engine needs of the program around it. */
-export interface EngineHost {
-  onProcess(pid: number, running: boolean): void;
-  /** The trace files of the open tabs, to open again after a crash. */
-  onTraces(paths: string[]): void;
-  openLink(url: string): void;
-}
-
 /** The state behind one window. */
 export class Engine {
-  readonly host: EngineHost;
+  readonly tellMain: (message: FromEngine) => void;
   readonly changes = new Changes();
   readonly tabs = new Map<number, Tab>();
   /** Called with each new tab before it has any frame. */
@@ -30,13 +23,13 @@ export class Engine {
   /** Gives a session this engine's environment, and tells the main process of its server. */
   readonly sessionOptions: ServerSessionOptions = {
     environment: async ({ transport }) => (transport === 'demo' ? process.env : this.environment()),
-    onProcess: (pid, running) => this.host.onProcess(pid, running),
+    onProcess: (pid, running) => this.tellMain({ type: 'process', pid, running }),
   };
   #environment: Promise<NodeJS.ProcessEnv> | undefined;
   #lastTab = 0;
 
-  constructor(host: EngineHost) {
-    this.host = host;
+  constructor(tellMain: Engine['tellMain']) {
+    this.tellMain = tellMain;
   }
 
   environment(): Promise<NodeJS.ProcessEnv> {
@@ -48,6 +41,13 @@ export class Engine {
     const tab = this.tabs.get(id);
     if (!tab) throw new Error('This tab has been closed.');
     return tab;
+  }
+
+  /** Makes a feature's state for each new tab, before its first frame. Gives the look-up by tab id. */
+  perTab<State>(make: (tab: Tab) => State): (id: number) => State {
+    const states = new WeakMap<Tab, State>();
+    this.onTab.add((tab) => states.set(tab, make(tab)));
+    return (id) => states.get(this.tab(id)) as State;
   }
 
   server(id: number): ServerSession {
@@ -84,7 +84,7 @@ export class Engine {
 
   #tabsChanged(): void {
     this.changes.touch('tabs');
-    this.host.onTraces([...this.tabs.values()].flatMap(({ trace }) => trace.path ?? []));
+    this.tellMain({ type: 'traces', paths: [...this.tabs.values()].flatMap(({ trace }) => trace.path ?? []) });
   }
 
   /** Before anything is shown, so that a crash loses nothing that the user saw. */

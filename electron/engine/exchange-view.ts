@@ -4,6 +4,7 @@ import { silenceHint } from '#core/protocol/causes.ts';
 import { explainError } from '#core/protocol/error-codes.ts';
 import { type Exchange, resultBefore } from '#core/protocol/exchange.ts';
 import { DEFAULT_TIMEOUT_MS } from '#core/protocol/limits.ts';
+import type { Trace } from '#core/trace/trace.ts';
 import type { ExchangeView, ReadItem } from '#electron/contract/requests.ts';
 import type { Tab } from './tab.ts';
 
@@ -17,8 +18,10 @@ const itemsIn = (result: unknown): ReadItem[] | undefined =>
     mimeType: shown(stringAt(item, 'mimeType')),
   }));
 
-const resultOf = ({ trace }: Tab, { response, responsePath }: Exchange): unknown =>
-  at(trace.message(response), ...responsePath, 'result');
+export const replyTo = (trace: Trace, { response, responsePath }: Exchange): unknown =>
+  response < 0 ? undefined : at(trace.message(response), ...responsePath);
+
+const resultOf = ({ trace }: Tab, exchange: Exchange): unknown => at(replyTo(trace, exchange), 'result');
 
 /**
  * The read to show the changes from: the one before an update or a restart, if it differs. Reading a watched resource
@@ -53,15 +56,13 @@ const reads = new WeakMap<Exchange, Partial<ExchangeView>>();
 
 export function viewExchange(tab: Tab, exchange: Exchange): ExchangeView {
   const { frames } = tab.trace.model;
-  const { request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress } =
-    exchange;
+  const { request, response, responsePath, method, subject, state, status, code, cause, interim, progress } = exchange;
   const config = tab.connection?.config;
   if (method === 'resources/read' && state === 'ok' && !reads.has(exchange)) {
     reads.set(exchange, readDetails(tab, exchange));
   }
   return {
-    ...{ request, response, end, responsePath, method, subject, state, code, cause, toolError, interim, progress },
-    status: exchange.status,
+    ...{ request, response, responsePath, method, subject, state, status, code, cause, interim, progress },
     ms: response < 0 ? undefined : frames.times.get(response) - frames.times.get(request),
     size: response < 0 ? undefined : frames.sizes.get(response),
     meaning: state === 'error' ? explainError(code, method, exchange.run.revision) : undefined,

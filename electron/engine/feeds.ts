@@ -16,23 +16,19 @@ const LONGEST_LINE = 1000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are noise in a log line; the trace keeps them
 const COLOUR_CODE = /\x1b\[[\d;]*m/g;
 
-const stamp = ({ trace }: Tab, frame: number): { frame: number; time: number } => ({
-  frame,
-  time: trace.model.frames.times.get(frame),
-});
-
+/** The rows of a feed that were not cleared. `frames` holds the frame of each entry, in ascending order. */
 function feedOf<Row>(
-  tab: Tab,
-  frames: Column,
+  { trace, clearedBefore }: Tab,
+  frames: Pick<Column, 'length' | 'get' | 'lowerBound'>,
   range: RowRange,
-  describe: (frame: number) => Row,
+  describe: (frame: number, entry: number) => Row,
 ): Feed<Row & { frame: number; time: number }> {
-  const cleared = frames.lowerBound(tab.clearedBefore);
-  const rowAt = (position: number) => ({
-    ...stamp(tab, frames.get(cleared + position)),
-    ...describe(frames.get(cleared + position)),
+  const cleared = frames.lowerBound(clearedBefore);
+  const page = pageOf(frames.length - cleared, range, (position) => {
+    const frame = frames.get(cleared + position);
+    return { frame, time: trace.model.frames.times.get(frame), ...describe(frame, cleared + position) };
   });
-  return { cleared, ...pageOf(frames.length - cleared, range, rowAt) };
+  return { cleared, ...page };
 }
 
 export const feedHandlers = (engine: Engine): Handlers<typeof feedCalls> => ({
@@ -54,12 +50,12 @@ export const feedHandlers = (engine: Engine): Handlers<typeof feedCalls> => ({
   errorRows({ tab: id, range }) {
     const tab = engine.tab(id);
     const { failures } = tab.trace.model;
-    const cleared = tab.clearedBefore && failures.findLastIndex(({ frame }) => frame < tab.clearedBefore) + 1;
-    const rowAt = (position: number) => {
-      const failure = failures[cleared + position] as Failure;
-      return { ...stamp(tab, failure.frame), ...describeFailure(tab.trace, failure) };
+    const frames = {
+      length: failures.length,
+      get: (entry: number) => (failures[entry] as Failure).frame,
+      lowerBound: (first: number) => first && failures.findLastIndex(({ frame }) => frame < first) + 1,
     };
-    return { cleared, ...pageOf(failures.length - cleared, range, rowAt) };
+    return feedOf(tab, frames, range, (_, entry) => describeFailure(tab.trace, failures[entry] as Failure));
   },
   setLogLevel: ({ tab, level }) => refresherOf(engine.server(tab)).setLogLevel(level),
 });

@@ -9,7 +9,7 @@ import type { Trace } from '#core/trace/trace.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { ExportFormat, fileCalls } from '#electron/contract/files.ts';
 import type { Engine } from './engine.ts';
-import { frameToShow, openPasted, openTrace } from './open-trace.ts';
+import { openPasted, openTrace } from './open-trace.ts';
 
 /** Long enough to be off the start-up path. */
 const FIRST_PRUNE_MS = 5000;
@@ -26,13 +26,13 @@ export function fileHandlers(engine: Engine): Handlers<typeof fileCalls> {
   setInterval(() => pruneTraces(), PRUNE_EVERY_MS).unref();
 
   return {
-    async openTraceFile({ path }) {
+    openTraceFile({ path }) {
       // A file that nobody is writing may have been replaced since, as by a test that ran again.
       const tabs = isBeingWritten(path) ? [...engine.tabs.values()] : [];
-      return (tabs.find(({ trace }) => trace.path === resolve(path)) ?? (await openTrace(engine, path))).id;
+      return (tabs.find(({ trace }) => trace.path === resolve(path)) ?? openTrace(engine, path)).id;
     },
     openTraceText: ({ text }) => openPasted(engine, text).id,
-    frameToShow: ({ tab }) => frameToShow(engine.tab(tab)),
+    frameToShow: ({ tab }) => engine.tab(tab).whenRead,
     async saveTrace({ tab, path, format }) {
       const { trace, onClose } = engine.tab(tab).session;
       const closing = new AbortController();

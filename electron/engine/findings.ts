@@ -43,11 +43,9 @@ function watchHosts({ session }: Tab): void {
 export function findingHandlers(engine: Engine): Handlers<typeof findingCalls> {
   engine.onTab.add(watchHosts);
   return {
-    findings({ tab, frame }) {
+    findings({ tab }) {
       const { findings, trace } = engine.tab(tab);
-      const found = frame === undefined ? findings.list() : findings.ofFrame(frame);
-
-      return found.map((finding) => ({ ...finding, message: trace.redact(finding.message) }));
+      return findings.list().map((finding) => ({ ...finding, message: trace.redact(finding.message) }));
     },
   };
 }

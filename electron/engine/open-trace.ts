@@ -14,23 +14,13 @@ const PROGRESS_MS = 200;
 const FOLLOW_MS = 100;
 const UNFINISHED = 'The recording ends here, while the connection was still open. Nothing is connected now.';
 
-const framesToShow = new WeakMap<Tab, Promise<number | undefined>>();
-
-/** Once the file has been read: the frame that its last note names, when that note tells of a failed test. */
-export const frameToShow = async (tab: Tab): Promise<number | undefined> => framesToShow.get(tab);
-
-function tell(engine: Engine, tab: Tab, notice: string | undefined, tone: Tab['noticeTone'] = 'info'): void {
-  tab.notice = notice;
-  tab.noticeTone = tone;
-  engine.changes.touch('tabs');
-}
-
-async function readWithProgress(engine: Engine, tab: Tab, trace: ReadTrace): Promise<number | undefined> {
+/** Gives the frame that the trace's last note names, when that note reports a failed test. */
+async function readWithProgress(tab: Tab, trace: ReadTrace): Promise<number | undefined> {
   let frame: number | undefined;
   const stopObserving = trace.model.observe(({ event }) => {
     if (event?.type === 'note') frame = event.topic === 'failure' ? numberAt(event.data, 'frame') : undefined;
   });
-  const showProgress = (): void => tell(engine, tab, `Reading the trace: ${Math.floor(trace.progress * 100)}%`);
+  const showProgress = (): void => tab.showNotice(`Reading the trace: ${Math.floor(trace.progress * 100)}%`);
   const ticker = setInterval(showProgress, PROGRESS_MS);
   try {
     await trace.readOn();
@@ -47,7 +37,7 @@ async function follow(engine: Engine, tab: Tab, trace: ReadTrace): Promise<void>
   if (path === undefined) return;
   while (engine.tabs.has(tab.id) && isBeingWritten(path)) {
     const notice = `Following ${trace.model.run.tap ? 'a running tap' : 'another Sonde'}. Nothing can be sent from here.`;
-    if (tab.notice !== notice) tell(engine, tab, notice);
+    if (tab.notice !== notice) tab.showNotice(notice);
     await delay(FOLLOW_MS);
     await trace.readOn();
   }
@@ -55,7 +45,7 @@ async function follow(engine: Engine, tab: Tab, trace: ReadTrace): Promise<void>
 }
 
 /** A file that stops without a `close` event must not look like a connection that is still there. */
-function finish(engine: Engine, tab: Tab, trace: ReadTrace, problem: string | undefined): void {
+function finish(tab: Tab, trace: ReadTrace, problem: string | undefined): void {
   const { run } = trace.model;
   const unfinished = run.state !== 'closed' && run.state !== 'failed';
   if (unfinished) run.state = 'closed';
@@ -63,27 +53,24 @@ function finish(engine: Engine, tab: Tab, trace: ReadTrace, problem: string | un
     if (step.state === 'waiting') Object.assign(step, { state: 'neutral', detail: 'The recording ends here.' });
   }
   const isLoss = problem !== undefined || (trace instanceof OpenedTrace && trace.caveat !== undefined);
-  tell(engine, tab, problem ?? trace.caveat ?? (unfinished ? UNFINISHED : undefined), isLoss ? 'warning' : 'info');
+  tab.showNotice(problem ?? trace.caveat ?? (unfinished ? UNFINISHED : undefined), isLoss ? 'warning' : 'info');
   tab.touch('state');
 }
 
 function show(engine: Engine, trace: ReadTrace, name: string | undefined): Tab {
   const tab = engine.addTab(new Session(trace));
   tab.name = name;
-  const reading = readWithProgress(engine, tab, trace);
-  framesToShow.set(
-    tab,
-    reading.catch(() => undefined),
-  );
+  const reading = readWithProgress(tab, trace);
+  tab.whenRead = reading.catch(() => undefined);
   void reading
     .then(() => follow(engine, tab, trace))
-    .then(undefined, (error: unknown) => `The trace cannot be read any further: ${messageOf(error)}`)
-    .then((problem) => finish(engine, tab, trace, problem ?? undefined));
+    .catch((error: unknown) => `The trace cannot be read any further: ${messageOf(error)}`)
+    .then((problem) => finish(tab, trace, problem ?? undefined));
   return tab;
 }
 
 /** Gives the tab at once; it fills as the file is read. Nothing in the trace is started. */
-export async function openTrace(engine: Engine, path: string): Promise<Tab> {
+export function openTrace(engine: Engine, path: string): Tab {
   const file = resolve(path);
   // Sonde's own file names say nothing, so there the tab takes the server's name.
   return show(engine, openTraceFile(file), dirname(file) === tracesFolder() ? undefined : basename(file));

@@ -1,6 +1,6 @@
 import type { WindowTarget } from '#cli/window-target.ts';
 import { messageOf } from '#core/base/display.ts';
-import type { FromEngine, ToEngine } from '#electron/contract/engine-messages.ts';
+import type { ToEngine } from '#electron/contract/engine-messages.ts';
 import { Engine } from './engine.ts';
 import { openTrace } from './open-trace.ts';
 import { serve } from './serve.ts';
@@ -8,17 +8,11 @@ import { rememberSoon } from './tabs.ts';
 
 // The entry of the utility process.
 
-const tellMain = (message: FromEngine): void => process.parentPort.postMessage(message);
-
-const engine = new Engine({
-  onProcess: (pid, running) => tellMain({ type: 'process', pid, running }),
-  onTraces: (paths) => tellMain({ type: 'traces', paths }),
-  openLink: (url) => tellMain({ type: 'link', url }),
-});
+const engine = new Engine((message) => process.parentPort.postMessage(message));
 const attachWindow = serve(engine);
 
 async function open({ config, file }: WindowTarget): Promise<void> {
-  if (file) await openTrace(engine, file);
+  if (file) openTrace(engine, file);
   if (!config) return;
   engine.openServer(config);
   rememberSoon(config);
@@ -28,7 +22,7 @@ async function start({ argv, opening, recover }: Extract<ToEngine, { type: 'star
   if (!recover)
     return open(opening ? JSON.parse(opening) : await (await import('#cli/window-target.ts')).parseWindowTarget(argv));
   engine.startError = recover.notice;
-  for (const path of recover.traces) await openTrace(engine, path);
+  for (const path of recover.traces) openTrace(engine, path);
 }
 
 function reportFailure(error: unknown): void {

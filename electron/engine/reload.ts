@@ -21,7 +21,6 @@ type Difference = Pick<Reload, 'summary' | 'changed'>;
 
 const MOST_FILES = 100;
 
-const reloaders = new WeakMap<Tab, Reloader>();
 const differences = new WeakMap<Run, Difference>();
 
 /** Once each list that the server declares has come again. */
@@ -47,19 +46,17 @@ const isUsersRead = ({ method, direction, flags }: Exchange): boolean =>
   method === 'resources/read' && direction === 'out' && !(flags & (FLAG.probe | FLAG.irregular));
 
 export function reloadHandlers(engine: Engine): Handlers<typeof reloadCalls> {
-  engine.onTab.add((tab) => {
-    if (!tab.connection) return;
-    const reloader = new Reloader(tab.connection, () => tab.touch('reload'));
-    reloaders.set(tab, reloader);
-    tab.session.onClose.add(() => void reloader.close());
+  const reloaderOf = engine.perTab((tab) => {
+    const reloader = tab.connection && new Reloader(tab.connection, () => tab.touch('reload'));
+    tab.session.onClose.add(() => void reloader?.close());
+    return reloader;
   });
   return {
-    async reloadState({ tab: id }) {
-      const tab = engine.tab(id);
-      const reloader = reloaders.get(tab);
+    async reloadState({ tab }) {
+      const reloader = reloaderOf(tab);
       if (!reloader) return { watching: [] };
       const { watching, warning } = reloader;
-      return { watching, warning: warning && oneLine(warning, 500), reload: await reloadOf(tab, reloader) };
+      return { watching, warning: warning && oneLine(warning, 500), reload: await reloadOf(engine.tab(tab), reloader) };
     },
     async repeatRead({ tab, uri, template, frame }) {
       const session = engine.server(tab);

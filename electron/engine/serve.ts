@@ -1,4 +1,4 @@
-import { createBirpc } from 'birpc';
+import { type ChannelOptions, createBirpc } from 'birpc';
 import { z } from 'zod';
 import { messageOf } from '#core/base/display.ts';
 import type { Handlers } from '#electron/contract/call.ts';
@@ -7,12 +7,14 @@ import type { Notices } from '#electron/contract/topics.ts';
 import { authHandlers } from './auth.ts';
 import { catalogueHandlers } from './catalogue.ts';
 import { checkHandlers } from './checks.ts';
-import { consoleHandlers } from './console.ts';
+import { compareHandlers } from './compare.ts';
+import { consoleHandlers } from './console/handlers.ts';
 import { contentHandlers } from './content/handlers.ts';
 import type { Engine } from './engine.ts';
 import { feedHandlers } from './feeds.ts';
 import { fileHandlers } from './files.ts';
 import { findingHandlers } from './findings.ts';
+import { reloadHandlers } from './reload.ts';
 import { requestHandlers } from './requests.ts';
 import { scenarioHandlers } from './scenarios.ts';
 import { serverHandlers } from './servers.ts';
@@ -20,30 +22,27 @@ import { tabHandlers } from './tabs.ts';
 import { toolHandlers } from './tools.ts';
 import { traceHandlers } from './trace.ts';
 
-export interface Port {
-  post(message: unknown): void;
-  on(listener: (message: unknown) => void): void;
-}
-
 const handlersOf = (engine: Engine): Handlers<Calls> => ({
   ...authHandlers(engine),
   ...catalogueHandlers(engine),
   ...checkHandlers(engine),
+  ...compareHandlers(engine),
   ...consoleHandlers(engine),
   ...feedHandlers(engine),
   ...fileHandlers(engine),
   ...findingHandlers(engine),
+  ...reloadHandlers(engine),
   ...requestHandlers(engine),
   ...scenarioHandlers(engine),
   ...tabHandlers(engine),
   ...toolHandlers(engine),
   ...traceHandlers(engine),
   ...contentHandlers((tab) => engine.tab(tab).trace),
-  ...serverHandlers(() => engine.environment()),
+  ...serverHandlers(engine),
 });
 
 /** Gives the function that attaches a window. A window that reloads attaches again. */
-export function serve(engine: Engine): (port: Port) => void {
+export function serve(engine: Engine): (port: ChannelOptions) => void {
   const functions = Object.fromEntries(
     Object.entries(handlersOf(engine)).map(([name, handler]) => [
       name,
@@ -64,8 +63,7 @@ export function serve(engine: Engine): (port: Port) => void {
   return (port) => {
     // Without a prototype, a call cannot name an inherited method.
     const window = createBirpc<Notices>(Object.assign(Object.create(null), functions), {
-      post: (message) => port.post(message),
-      on: (listener) => port.on(listener),
+      ...port,
       eventNames: ['changed'],
     });
     engine.changes.onNotice = (changes) => void window.changed(changes);

@@ -9,23 +9,21 @@ import { setSettingsAside } from '#core/config/settings-file.ts';
 import { snippetFor } from '#core/config/snippet.ts';
 import type { Handlers } from '#electron/contract/call.ts';
 import type { serverCalls } from '#electron/contract/servers.ts';
+import type { Engine } from './engine.ts';
 
-/** `environment` gives the variables that servers are started with, which may mean asking the login shell. */
-export const serverHandlers = (environment: () => Promise<NodeJS.ProcessEnv>): Handlers<typeof serverCalls> => ({
+export const serverHandlers = (engine: Engine): Handlers<typeof serverCalls> => ({
   knownServers,
-  discoverServers: async () => discoverServers(thisMachine(await environment())),
-  async importServers(input) {
-    const machine = thisMachine(await environment());
-    return expectServers(
-      'path' in input ? await importFile(input.path, { machine }) : importText(input.text, { machine }),
-    );
+  discoverServers: async () => discoverServers(thisMachine(await engine.environment())),
+  async importServers({ source }) {
+    const options = { machine: thisMachine(await engine.environment()) };
+    return expectServers('path' in source ? await importFile(source.path, options) : importText(source.text, options));
   },
   reviewServer: async ({ config }) => ({
     masked: maskSecrets(config),
     reads: [
       ...new Set(referencesOf(config).flatMap(({ kind, name }) => (kind === 'env' || kind === 'file' ? [name] : []))),
     ],
-    questions: await missingReferences(config, await environment()),
+    questions: await missingReferences(config, await engine.environment()),
   }),
   answerQuestions: ({ config, answers }) => withReferenceValues(config, answers),
   saveServer: ({ config, replaces }) => saveServer(config, replaces),

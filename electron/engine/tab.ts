@@ -34,6 +34,8 @@ export class Tab {
   name: string | undefined;
   notice: string | undefined;
   noticeTone: TabSummary['noticeTone'] = 'warning';
+  /** Of an opened file: settles once it is read, with the frame that its failed test points to, if any. */
+  whenRead: Promise<number | undefined> | undefined;
   /** The panes hide the frames before this one. */
   clearedBefore = 0;
   /** Rises whenever a list may have changed. */
@@ -92,6 +94,12 @@ export class Tab {
 
   touch(...topics: Topic[]): void {
     for (const topic of topics) this.#changes.touch(topic, this.id);
+  }
+
+  showNotice(notice: string | undefined, tone: Tab['noticeTone'] = 'info'): void {
+    this.notice = notice;
+    this.noticeTone = tone;
+    this.#changes.touch('tabs');
   }
 
   summary(): TabSummary {

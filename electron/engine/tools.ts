@@ -8,7 +8,6 @@ import type { Answer } from '#core/client/inputs/answerer.ts';
 import { rootOf } from '#core/config/roots.ts';
 import { locateEntry } from '#core/protocol/catalogue.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { keyOf } from '#core/protocol/lists.ts';
 import { isModern } from '#core/protocol/revisions.ts';
 import { headerAnnotations, paramHeaders } from '#core/protocol/tool-headers.ts';
 import { mirrorsHeaders, takesTaskRequests } from '#core/session/operations/call.ts';
@@ -16,13 +15,14 @@ import type { Handlers } from '#electron/contract/call.ts';
 import { type ArgumentsVerdict, LONGEST_FORM_JSON, type ToolView, type toolCalls } from '#electron/contract/tools.ts';
 import { argumentsIn, pastCalls, viewCall, viewRounds } from './calls/call-views.ts';
 import { Questions } from './calls/questions.ts';
+import { positionOf } from './catalogue-outline.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
 
 function viewTool({ trace }: Tab, name: string): ToolView {
   const { run, catalogue } = trace.model;
   const { shown } = catalogue.lists.tools;
-  const position = shown?.entries.findIndex((entry) => keyOf('tools', entry) === name) ?? -1;
+  const position = shown ? positionOf(shown, 'tools', name) : -1;
   if (!shown || position < 0) return {};
   const tool = shown.entries[position];
   const { frame, path } = locateEntry(shown, position);
@@ -47,13 +47,11 @@ async function checkArguments({ trace }: Tab, name: string, args: string): Promi
 }
 
 export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
-  const questionsByTab = new WeakMap<Tab, Questions>();
-  engine.onTab.add((tab) => {
+  const questionsOf = engine.perTab((tab) => {
     const questions = new Questions(() => tab.touch('inputs'));
-    questionsByTab.set(tab, questions);
     if (tab.connection) tab.connection.answerer = questions;
+    return questions;
   });
-  const questionsOf = (id: number): Questions => questionsByTab.get(engine.tab(id)) as Questions;
   const exchangeAt = (id: number, frame: number): Exchange => {
     const exchange = engine.tab(id).trace.model.exchangeOf(frame);
     if (!exchange) throw new Error(`Frame ${frame} belongs to no request.`);
@@ -66,7 +64,7 @@ export function toolHandlers(engine: Engine): Handlers<typeof toolCalls> {
 
     pastCalls: ({ tab, method, name }) => pastCalls(engine.tab(tab).trace, method, name),
     callArguments: ({ tab, frame }) => toText(indentJson(argumentsIn(engine.tab(tab).trace, frame))),
-    callView: ({ tab, frame, blocks }) => viewCall(engine.tab(tab).trace, exchangeAt(tab, frame), blocks),
+    callView: ({ tab, frame, blocks }) => viewCall(engine.tab(tab).session, exchangeAt(tab, frame), blocks),
     rounds: ({ tab, frame }) => viewRounds(engine.tab(tab).trace, exchangeAt(tab, frame)),
     async cancelTask({ tab, frame }) {
       const task = engine.tab(tab).trace.model.tasks.of(exchangeAt(tab, frame));

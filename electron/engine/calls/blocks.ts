@@ -1,7 +1,8 @@
 import { oneLine, visible } from '#core/base/display.ts';
 import { arrayAt, at, isObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import { blocksOf } from '#core/protocol/inputs.ts';
-import type { Blocks, BlockView, JsonLocation } from '#electron/contract/tools.ts';
+import type { JsonLocation } from '#electron/contract/content.ts';
+import type { Blocks, BlockView } from '#electron/contract/tools.ts';
 
 /** Longer text goes to a viewer, which lays out only what is on screen. */
 const LONGEST_INLINE = 4000;

@@ -8,16 +8,15 @@ import { explainError } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { hasEnded } from '#core/protocol/extensions/tasks/tasks.ts';
 import { isLive } from '#core/protocol/run.ts';
+import type { Session } from '#core/session/session.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { CallView, PastCall, ResultView, RoundsView } from '#electron/contract/tools.ts';
+import { replyTo } from '../exchange-view.ts';
 import { contentBlocks, messageBlocks } from './blocks.ts';
 
 const PREVIEW_LENGTH = 60;
 const MOST_ROUNDS_SHOWN = 20;
 const MOST_PAST_CALLS = 30;
-
-const replyTo = (trace: Trace, { response, responsePath }: Exchange): unknown =>
-  response < 0 ? undefined : at(trace.message(response), ...responsePath);
 
 export const argumentsIn = (trace: Trace, frame: number): Uint8Array =>
   sourceAt(trace.payload(frame), ['params', 'arguments']) ?? new Uint8Array();
@@ -80,19 +79,24 @@ export function viewRounds(trace: Trace, last: Exchange): RoundsView {
 
 const verdicts = new WeakMap<Exchange, SchemaVerdict>();
 
-async function outputVerdict(trace: Trace, exchange: Exchange, result: unknown): Promise<SchemaVerdict | undefined> {
-  const schema = objectAt(trace.model.catalogue.find('tools', exchange.subject ?? ''), 'outputSchema');
+async function outputVerdict(session: Session, exchange: Exchange, result: unknown): Promise<ResultView['verdict']> {
+  const schema = objectAt(session.trace.model.catalogue.find('tools', exchange.subject ?? ''), 'outputSchema');
   if (!schema || exchange.toolError) return undefined;
   const structured = at(result, 'structuredContent');
   if (structured === undefined) return { problems: [{ path: [], message: 'is missing' }] };
   const verdict =
     verdicts.get(exchange) ?? (await import('#core/analysis/schema/validate.ts')).validate(schema, structured);
   verdicts.set(exchange, verdict);
-  return verdict;
+  if (verdict.unchecked || verdict.problems.length > 0) return verdict;
+  // That was the tool's present schema. The rules use the one listed at the time of the call.
+  const broke = (await session.findingsOf(exchange.response)).some(({ rule }) => rule === 'tools/structured-mismatch');
+  return broke
+    ? { problems: [{ path: [], message: 'does not fit the schema listed at the time of the call' }] }
+    : verdict;
 }
 
-async function viewResult(trace: Trace, exchange: Exchange, most: number): Promise<ResultView> {
-  const result = at(replyTo(trace, exchange), 'result');
+async function viewResult(session: Session, exchange: Exchange, most: number): Promise<ResultView> {
+  const result = at(replyTo(session.trace, exchange), 'result');
   const place = { frame: exchange.response, path: [...exchange.responsePath, 'result'] };
   const isPrompt = exchange.method === 'prompts/get';
   const description = isPrompt ? stringAt(result, 'description') : undefined;
@@ -102,19 +106,19 @@ async function viewResult(trace: Trace, exchange: Exchange, most: number): Promi
     description: description && oneLine(description),
     blocks: (isPrompt ? messageBlocks : contentBlocks)(result, place, most),
     hasStructured: at(result, 'structuredContent') !== undefined,
-    verdict: isPrompt ? undefined : await outputVerdict(trace, exchange, result),
+    verdict: isPrompt ? undefined : await outputVerdict(session, exchange, result),
   };
 }
 
-export async function viewCall(trace: Trace, call: Exchange, most: number): Promise<CallView> {
-  const record = trace.model.tasks.of(call);
-  if (!record) return { result: await viewResult(trace, call, most) };
+export async function viewCall(session: Session, call: Exchange, most: number): Promise<CallView> {
+  const record = session.trace.model.tasks.of(call);
+  if (!record) return { result: await viewResult(session, call, most) };
   const { id, status, message, frame, polls, cancelAsked, outcome } = record;
   const stopped = call.cause;
   const running = !hasEnded(status) && stopped === undefined && isLive(call.run);
   const task = { id: oneLine(id, 100), status, message, frame, polls, cancelAsked, running, progress: call.progress };
   if (!outcome) return { task, stopped };
-  if (outcome.state === 'ok') return { task, result: await viewResult(trace, outcome, most) };
+  if (outcome.state === 'ok') return { task, result: await viewResult(session, outcome, most) };
   const { response, responsePath, code, cause, run } = outcome;
   const meaning = explainError(code, call.method, run.revision);
   return { task, error: { frame: response, path: [...responsePath, 'error'], code, message: cause, meaning } };

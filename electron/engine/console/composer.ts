@@ -9,7 +9,7 @@ import type { Connection } from '#core/client/connection.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { methodOf } from '#core/protocol/methods.ts';
-import type { Draft, Preview } from '#electron/contract/compose.ts';
+import type { Draft, Preview } from '#electron/contract/console.ts';
 import { governedChange, headersOfPost, mirroredParameters, type Overrides, parseOverrides } from './headers.ts';
 import { bytesOfRawText, rawTextOf } from './raw-text.ts';
 

@@ -5,7 +5,7 @@ import { toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
-import type { Draft } from '#electron/contract/compose.ts';
+import type { Draft } from '#electron/contract/console.ts';
 import { rawTextOf } from './raw-text.ts';
 
 const LARGEST_EDITED = 2_000_000;

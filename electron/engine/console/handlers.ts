@@ -3,7 +3,7 @@ import { toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Handlers } from '#electron/contract/call.ts';
-import type { composeCalls } from '#electron/contract/compose.ts';
+import type { consoleCalls } from '#electron/contract/console.ts';
 import type { Engine } from '../engine.ts';
 import type { Composer } from './composer.ts';
 import { draftOfFrame } from './frame-draft.ts';
@@ -33,7 +33,7 @@ function labelOf(trace: Trace, frame: number): string {
   );
 }
 
-export const composeHandlers = (engine: Engine): Handlers<typeof composeCalls> => ({
+export const consoleHandlers = (engine: Engine): Handlers<typeof consoleCalls> => ({
   consoleState: ({ tab, revision }) => consoleState(engine.connection(tab), revision),
   async starterText({ tab, ...starter }) {
     const connection = engine.connection(tab);
@@ -50,4 +50,9 @@ export const composeHandlers = (engine: Engine): Handlers<typeof composeCalls> =
     return { frame, label: labelOf(connection.recording, frame) };
   },
   outcomeOf: ({ tab, frame }) => outcomeOf(engine.tab(tab), frame),
+  async copyFrame({ tab, frame, format }) {
+    const { copyFrame } = await import('#core/jobs/copy-as/formats.ts');
+    const { trace, connection } = engine.tab(tab);
+    return copyFrame({ trace, frame, config: connection?.config }, format);
+  },
 });

@@ -7,7 +7,7 @@ import type { HttpFrames } from '#core/protocol/http-streams.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
 import type { Trace } from '#core/trace/trace.ts';
-import type { SendStatus } from '#electron/contract/compose.ts';
+import type { SendStatus } from '#electron/contract/console.ts';
 import { viewExchange } from '../exchange-view.ts';
 import type { Tab } from '../tab.ts';
 

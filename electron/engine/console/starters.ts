@@ -9,10 +9,10 @@ import { clientCapabilities, clientInfo } from '#core/client/identity.ts';
 import { keyOf, LIST_NAMES, type ListName } from '#core/protocol/lists.ts';
 import { nextManualStep } from '#core/protocol/manual-steps.ts';
 import type { ExampleValues } from '#core/protocol/method.ts';
-import { clientMethodsIn, methodOf } from '#core/protocol/methods.ts';
+import { clientMethodsIn, isNotification, methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
-import type { ConsoleState, Guide, Starter } from '#electron/contract/compose.ts';
+import type { ConsoleState, Guide, Starter } from '#electron/contract/console.ts';
 
 const MOST_ANSWERS = 3;
 const EMPTY_BY_TYPE: JsonObject = { number: 0, integer: 0, boolean: false, array: [], object: {} };
@@ -55,7 +55,7 @@ export function starterText(
     return toText(indentJson(toBytes(answer)));
   }
   const params = methodOf(method).example?.(valuesFor(connection, revision));
-  const message = method.startsWith('notifications/')
+  const message = isNotification(method)
     ? { method, params }
     : { id: id(), method, params: connection.withMeta(method, id(), params, revision) };
   return stringifyExact({ jsonrpc: '2.0', ...message }, 2);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { oneLine } from '#core/base/display.ts';
 import { indentJson } from '#core/base/json/indent.ts';
 import { inSlices, type Work } from '#core/base/slices.ts';
+import { withoutBom } from '#core/base/utf8.ts';
 import { jsonFault } from '#core/content/embedded.ts';
 import { extensionOf } from '#core/content/file-name.ts';
 import { binaryFormatOf, textFormatOf, typeFromExtension, typeFromOpening } from '#core/content/format.ts';
@@ -10,7 +11,6 @@ import { isJsonType, isTextType, looksLikeText, parseMediaType } from '#core/con
 import type { ContentInfo } from '#electron/contract/content.ts';
 
 const BYTES_A_STEP = 1 << 21;
-const UTF8_BOM = Buffer.from([0xef, 0xbb, 0xbf]);
 
 function* sha256(bytes: Uint8Array): Work<string> {
   const hash = createHash('sha256');
@@ -63,7 +63,7 @@ export class Content {
         this.#problems.push(`The charset "${oneLine(charset, 40)}" is unknown, so the text is read as UTF-8.`);
       }
     }
-    this.text = UTF8_BOM.equals(decoded.subarray(0, 3)) ? decoded.subarray(3) : decoded;
+    this.text = withoutBom(decoded);
     this.#textual = !bytes || isTextType(essence) || looksLikeText(this.text);
   }
 

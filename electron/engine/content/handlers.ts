@@ -5,14 +5,11 @@ import { toText } from '#core/base/utf8.ts';
 import type { TreeLayout } from '#core/content/layouts/tree.ts';
 import type { TreeCursor } from '#core/content/layouts/tree-cursor.ts';
 import type { Handlers } from '#electron/contract/call.ts';
-import { type contentCalls, openingLayout, PAGE_ROWS } from '#electron/contract/content.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import { type ContentSource, type contentCalls, openingLayout, PAGE_ROWS } from '#electron/contract/content.ts';
 import type { Content } from './content.ts';
 import { type FrameReader, loadContent } from './load.ts';
 import { Recent } from './recent.ts';
 import { Views } from './views.ts';
-
-export type { FrameReader };
 
 const CACHE_BYTES = 256_000_000;
 /** Counted for each entry on top of its bytes, which bounds their number too. */

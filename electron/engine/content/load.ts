@@ -1,17 +1,11 @@
 import { sourceAt } from '#core/base/json/scan.ts';
 import { at, formatPath } from '#core/base/json/value.ts';
 import { decodeItem } from '#core/content/item.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { Trace } from '#core/trace/trace.ts';
+import type { ContentSource } from '#electron/contract/content.ts';
 import { Content } from './content.ts';
 
-export interface FrameReader {
-  /** As recorded. */
-  bytes(frame: number): Uint8Array;
-  /** The JSON text of the frame, such as an SSE event's data. */
-  payload(frame: number): Uint8Array;
-  /** The parsed payload; undefined when it is not JSON. */
-  message(frame: number): unknown;
-}
+export type FrameReader = Pick<Trace, 'bytes' | 'payload' | 'message'>;
 
 export function loadContent(recording: FrameReader, { as, frame, path }: ContentSource): Content {
   if (as === 'raw') return new Content({ bytes: recording.bytes(frame) });

@@ -15,35 +15,29 @@ import { writeWhole } from '#core/trace/save.ts';
 import type { InputOf } from '#electron/contract/call.ts';
 import type { OpenScenario, scenarioCalls, TestDetail, TestRow } from '#electron/contract/scenarios.ts';
 import type { Engine } from '../engine.ts';
-import { frameToShow, openTrace } from '../open-trace.ts';
+import { openTrace } from '../open-trace.ts';
 
 const DEMO_SCENARIO = join(dirname(bundledFile('demo')), 'support-desk.yaml');
+
+type RunRequest = InputOf<typeof scenarioCalls.runScenario>;
+
+const pairs = (table: object | undefined, separator: string): string =>
+  Object.entries(table ?? {})
+    .map((pair) => pair.join(separator))
+    .join('\n');
 
 /** Nothing is masked or cut: a file may come from anyone, and the user decides by this whether to run it. */
 function describeServer({ server, tests }: ScenarioFile): OpenScenario['server'] {
   if (!server) return undefined;
-  const pairs = (table: object | undefined, separator: string): string =>
-    Object.entries(table ?? {})
-      .map((pair) => pair.join(separator))
-      .join('\n');
-  const facts: Record<string, string | undefined> = {};
-  if (server.transport === 'demo') facts.Starts = summaryOf(server);
-  else if (server.transport === 'stdio') {
+  const reads = { 'Reads variables': environmentNamesIn([server, tests]).join(', ') };
+  if (server.transport === 'demo') return { Starts: summaryOf(server), ...reads };
+  if (server.transport === 'stdio') {
     const { command, args, cwd, env, envFile } = server;
-    Object.assign(facts, {
-      Starts: joinCommandLine([command, ...args]),
-      Folder: cwd,
-      Sets: pairs(env, '='),
-      'Env file': envFile,
-    });
-  } else {
-    const { url, headers, tls, oauth } = server;
-    Object.assign(facts, { 'Connects to': url, Settings: pairs({ ...headers, ...tls, ...oauth }, ': ') });
+    const starts = joinCommandLine([command, ...args]);
+    return { Starts: starts, Folder: cwd, Sets: pairs(env, '='), 'Env file': envFile, ...reads };
   }
-  facts['Reads variables'] = environmentNamesIn([server, tests]).join(', ');
-  return Object.entries(facts).flatMap(([label, value]): [string, string][] =>
-    value ? [[label, visible(value)]] : [],
-  );
+  const { url, headers, tls, oauth } = server;
+  return { 'Connects to': url, Settings: pairs({ ...headers, ...tls, ...oauth }, ': '), ...reads };
 }
 
 /** Apart from the user's traces, which 200 tests would crowd out. Those of windows that are gone are cleared away. */
@@ -119,7 +113,7 @@ export class ScenarioRunner {
   }
 
   /** Settles when the run is over. */
-  async run(request: InputOf<typeof scenarioCalls.runScenario>): Promise<void> {
+  async run(request: RunRequest): Promise<void> {
     if (this.#run) throw new Error('The file is running already.');
     const stopper = new AbortController();
     const over = this.#runTests(request, stopper.signal)
@@ -145,9 +139,9 @@ export class ScenarioRunner {
     const { name, trace: path } = this.#results.get(this.#file?.tests[index]?.name ?? '') ?? {};
     if (path === undefined) throw new Error('Run the test first.');
     const tab =
-      [...this.#engine.tabs.values()].find(({ trace }) => trace.path === path) ?? (await openTrace(this.#engine, path));
+      [...this.#engine.tabs.values()].find(({ trace }) => trace.path === path) ?? openTrace(this.#engine, path);
     tab.name = name;
-    await frameToShow(tab);
+    await tab.whenRead;
     return tab.id;
   }
 
@@ -178,10 +172,7 @@ export class ScenarioRunner {
     return this.#file;
   }
 
-  async #runTests(
-    { server: chosen, only, update }: InputOf<typeof scenarioCalls.runScenario>,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async #runTests({ server: chosen, only, update }: RunRequest, signal: AbortSignal): Promise<void> {
     const file = await this.#load();
     if (chosen) this.#serverChanged = false;
     if (!file || this.#serverChanged) return;

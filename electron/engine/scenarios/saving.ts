@@ -15,11 +15,8 @@ type Recorded = InputOf<typeof scenarioCalls.draftScenario>;
 export function suggestPath(tab: Tab): string {
   const config = tab.connection?.config;
   const cwd = resolve((config?.transport === 'stdio' && config.cwd) || '.');
-  const stem =
-    tab
-      .summary()
-      .name.match(/[\p{L}\d]+/gu)
-      ?.join('-') ?? 'server';
+  const { name } = tab.summary();
+  const stem = name.match(/[\p{L}\d]+/gu)?.join('-') ?? 'server';
   return join(existsSync(cwd) && dirname(cwd) !== cwd ? cwd : homedir(), `${stem}.test.yaml`);
 }
 
@@ -28,14 +25,8 @@ const absolute = (path: string): string => resolve(expandTilde(path.trim()));
 export async function draftOf(engine: Engine, { tab, frames, name, path }: Recorded): ReturnType<typeof draftScenario> {
   const { trace, connection, findings } = engine.tab(tab);
   const environment = await engine.environment();
-  const draft = await draftScenario({
-    trace,
-    config: connection?.config,
-    environment,
-    frames,
-    name: name.trim(),
-    path: absolute(path),
-  });
+  const config = connection?.config;
+  const draft = await draftScenario({ trace, config, environment, frames, name: name.trim(), path: absolute(path) });
   const broken = new Set(findings.list().flatMap(({ level, host, rule }) => (level === 'error' && !host ? rule : [])));
   if (broken.size > 0)
     draft.notes.push(

@@ -35,18 +35,14 @@ const TITLES: Record<Kind, string> = {
 const present = (frame: number | undefined): number | undefined =>
   frame === undefined || frame < 0 ? undefined : frame;
 
+const isRedacted = ({ model }: Trace, frame: number): boolean => (model.frames.flags.get(frame) & FLAG.redacted) !== 0;
+
 function bodyOf(trace: Trace, frame: number | undefined, path: JsonPath = []): DetailSide['body'] {
   if (frame === undefined || frame < 0) return undefined;
   const { frames } = trace.model;
   const kind = frames.kind(frame);
   const isJson = kind === 'data' ? trace.message(frame) !== undefined : !['junk', 'blank', 'stderr'].includes(kind);
-  return {
-    frame,
-    path,
-    size: frames.sizes.get(frame),
-    isJson,
-    holdsSecret: (frames.flags.get(frame) & FLAG.redacted) !== 0,
-  };
+  return { frame, path, size: frames.sizes.get(frame), isJson, holdsSecret: isRedacted(trace, frame) };
 }
 
 function remarkOn(exchange: Exchange): string | undefined {
@@ -126,9 +122,8 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
 
 export function textOf(trace: Trace, frame: number, reveal: boolean): FrameText {
   const bytes = reveal ? trace.bytes(frame) : trace.stored(frame);
-  const isMasked = (trace.model.frames.flags.get(frame) & FLAG.redacted) !== 0;
   return {
     text: visible(toText(bytes.subarray(0, LONGEST_TEXT))).trimEnd() + (bytes.length > LONGEST_TEXT ? '…' : ''),
-    revealable: isMasked && !trace.stored(frame).equals(trace.bytes(frame)),
+    revealable: isRedacted(trace, frame) && !trace.stored(frame).equals(trace.bytes(frame)),
   };
 }

@@ -36,11 +36,8 @@ export function* methodStats(source: RowSource, listing: Pick<VisibleRows, 'leng
     const frame = listing.frameAt(position);
     if (frames.kind(frame) === 'notification') {
       const response = replyOf(source.trace, frame);
-      count(
-        frames.methods.get(frame) as string,
-        response >= 0 && isFault(source.trace, response),
-        frames.sizes.get(frame),
-      );
+      const failed = response >= 0 && isFault(source.trace, response);
+      count(frames.methods.get(frame) as string, failed, frames.sizes.get(frame));
       continue;
     }
     // A batch opens several exchanges. Its bytes go to the first.

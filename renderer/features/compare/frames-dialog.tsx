@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { ContentSource } from '#electron/contract/content.ts';
 import { DiffView } from '#renderer/features/viewers/index.ts';
 import { useTabs } from '#renderer/services/tabs.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';

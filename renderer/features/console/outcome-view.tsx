@@ -1,6 +1,6 @@
 import type { ReactElement, ReactNode } from 'react';
 import { formatDuration, visible } from '#core/base/display.ts';
-import type { SendStatus } from '#electron/contract/compose.ts';
+import type { SendStatus } from '#electron/contract/console.ts';
 import type { ExchangeView } from '#electron/contract/requests.ts';
 import { JsonView } from '#renderer/features/viewers/index.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';

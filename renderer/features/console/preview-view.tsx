@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatSize, oneLine } from '#core/base/display.ts';
-import type { Draft } from '#electron/contract/compose.ts';
+import type { Draft } from '#electron/contract/console.ts';
 import { engine, useVersion } from '#renderer/services/engine.ts';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';

@@ -1,5 +1,5 @@
 import type { Revision } from '#core/protocol/revisions.ts';
-import type { Draft, Starter } from '#electron/contract/compose.ts';
+import type { Draft, Starter } from '#electron/contract/console.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { selection } from '#renderer/services/selection.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import type { JsonPath } from '#core/base/json/value.ts';
+import type { ContentSource } from '#electron/contract/content.ts';
 import type { ExchangeView } from '#electron/contract/requests.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
 import { ContentViewer, JsonView } from '#renderer/features/viewers/index.ts';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';

@@ -55,7 +55,7 @@ export const closeConfig = (path: string | undefined): void =>
   useHome.setState(({ opened }) => ({ opened: opened.filter((file) => file.path !== path) }));
 
 export async function openConfig(source: { path: string } | { text: string }): Promise<void> {
-  const file = await engine.importServers(source);
+  const file = await engine.importServers({ source });
   closeConfig(file.path);
   useHome.setState(({ opened }) => ({ opened: [file, ...opened] }));
 }

@@ -68,7 +68,7 @@ export function TargetField(): ReactElement {
   const [text, setText] = useState('');
   const readingId = useId();
   const target = readTypedTarget(text);
-  const pasted = useQuery('importServers', target.kind === 'config' ? { text: target.text } : undefined).data;
+  const pasted = useQuery('importServers', target.kind === 'config' ? { source: target } : undefined).data;
 
   const showOptions = (): void =>
     showDialog({
@@ -81,7 +81,7 @@ export function TargetField(): ReactElement {
     if (target.kind === 'server') return connect(target.config);
     if (target.kind === 'messages') return void (await engine.openTraceText({ text: target.text }));
     if (target.kind !== 'config') return document.getElementById('home-target')?.focus();
-    const file = await engine.importServers({ text: target.text });
+    const file = await engine.importServers({ source: target });
     const [server, another] = file.servers;
     if (server?.config && !another) return connect(server.config, { file, server });
     document.querySelector<HTMLElement>('.home-target .config-file [data-stop]:enabled')?.focus();

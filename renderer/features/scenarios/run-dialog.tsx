@@ -1,6 +1,6 @@
 import { Play, Square } from 'lucide-react';
 import { Fragment, type ReactElement } from 'react';
-import { counted, formatCount, formatDuration, oneLine } from '#core/base/display.ts';
+import { counted, formatCount, formatDuration, oneLine, visible } from '#core/base/display.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { OpenScenario, TestRow, TestState } from '#electron/contract/scenarios.ts';
 import { desktop } from '#renderer/services/desktop.ts';
@@ -97,12 +97,14 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
         <dt>File</dt>
         <dd className="mono">{isDemo ? 'The demo’s support-desk.yaml' : oneLine(path, 1000)}</dd>
         {against === 'file' &&
-          server?.map(([label, value]) => (
-            <Fragment key={label}>
-              <dt>{label}</dt>
-              <dd className="mono">{value}</dd>
-            </Fragment>
-          ))}
+          Object.entries(server ?? {})
+            .filter(([, value]) => value)
+            .map(([label, value = '']) => (
+              <Fragment key={label}>
+                <dt>{label}</dt>
+                <dd className="mono">{visible(value)}</dd>
+              </Fragment>
+            ))}
       </dl>
       {serverChanged && against === 'file' && (
         <Notice tone="warning">Nothing has run yet. Check what the file starts now, then press Run.</Notice>

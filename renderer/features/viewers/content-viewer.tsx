@@ -1,8 +1,7 @@
 import { Copy, Download, TextWrap } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
 import { suggestFileName } from '#core/content/file-name.ts';
-import { type Found, WIDEST_ROW } from '#electron/contract/content.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import { type ContentSource, type Found, WIDEST_ROW } from '#electron/contract/content.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { copy, desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';

@@ -1,5 +1,5 @@
 import { type ComponentType, type ReactNode, useCallback, useState } from 'react';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { ContentSource } from '#electron/contract/content.ts';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { useContent } from './use-content.ts';
 import type { ViewProps } from './viewer.ts';

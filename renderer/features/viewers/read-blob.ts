@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '#core/base/display.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { ContentSource } from '#electron/contract/content.ts';
 import { engine } from '#renderer/services/engine.ts';
 import type { ViewProps } from './viewer.ts';
 

@@ -1,7 +1,6 @@
 import { type RefObject, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { messageOf } from '#core/base/display.ts';
-import type { OpenedContent } from '#electron/contract/content.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { ContentSource, OpenedContent } from '#electron/contract/content.ts';
 import { engine } from '#renderer/services/engine.ts';
 
 /** Room for the scroll bar and padding, in pixels, and for line numbers, in characters. */

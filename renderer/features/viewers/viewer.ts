@@ -1,6 +1,5 @@
 import type { ComponentType } from 'react';
-import type { ContentInfo, Found, OpenedContent } from '#electron/contract/content.ts';
-import type { ContentSource } from '#electron/contract/source.ts';
+import type { ContentInfo, ContentSource, Found, OpenedContent } from '#electron/contract/content.ts';
 
 export interface Search {
   query: string;

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import type { Draft } from '#electron/contract/compose.ts';
-import { consoleHandlers } from '#electron/engine/console.ts';
+import type { Draft } from '#electron/contract/console.ts';
+import { consoleHandlers } from '#electron/engine/console/handlers.ts';
 import { Engine } from '#electron/engine/engine.ts';
+import { reloadHandlers } from '#electron/engine/reload.ts';
 import { requestHandlers } from '#electron/engine/requests.ts';
 import { scratch } from '../scratch.ts';
 
@@ -10,9 +11,9 @@ import { scratch } from '../scratch.ts';
 export async function openTab(config: ServerConfig) {
   vi.stubEnv('SONDE_HOME', scratch());
   vi.stubEnv('SONDE_KEYCHAIN', 'off');
-  const engine = new Engine({ onProcess() {}, onTraces() {}, openLink() {} });
+  const engine = new Engine(() => {});
   engine.environment = async () => process.env;
-  const calls = { ...requestHandlers(engine), ...consoleHandlers(engine) };
+  const calls = { ...requestHandlers(engine), ...consoleHandlers(engine), ...reloadHandlers(engine) };
   const opened = engine.openServer(config);
   onTestFinished(() => engine.close());
   const tab = opened.id;

@@ -5,6 +5,7 @@ import { Session } from '#core/session/session.ts';
 import { frameLine } from '#core/trace/formats/frame-line.ts';
 import type { TraceView } from '#electron/contract/trace.ts';
 import { Engine } from '#electron/engine/engine.ts';
+import { toolHandlers } from '#electron/engine/tools.ts';
 import { traceHandlers } from '#electron/engine/trace.ts';
 import { runs } from '../runs.ts';
 import { Traffic } from './traffic.ts';
@@ -17,7 +18,7 @@ const range = { from: 0, count: 500 };
 
 beforeEach(() => {
   traffic = new Traffic();
-  engine = new Engine({ onProcess() {}, onTraces() {}, openLink() {} });
+  engine = new Engine(() => {});
   view = { tab: engine.addTab(new Session(traffic.trace)).id, grouping: 'paired', filter: '' };
   calls = traceHandlers(engine);
   traffic.handshake();
@@ -161,4 +162,25 @@ test('a JSON line gives back the bytes of any frame', () => {
     }),
     runs(300),
   );
+});
+
+test('a result that broke its output schema is not shown to fit the one that is listed later', async () => {
+  const list = (id: number, type: string) => {
+    const outputSchema = { type: 'object', properties: { row: { type } } };
+    traffic.request(id, 'tools/list');
+    traffic.result(id, { tools: [{ name: 'save', inputSchema: { type: 'object' }, outputSchema }] });
+  };
+  const call = (id: number) => {
+    const frame = traffic.request(id, 'tools/call', { name: 'save' });
+    traffic.result(id, { content: [], structuredContent: { row: 1 } });
+    return frame;
+  };
+  const verdictOf = async (frame: number) =>
+    (await toolHandlers(engine).callView({ tab: view.tab, frame, blocks: 1 })).result?.verdict;
+  list(1, 'string');
+  const broken = call(2);
+  list(3, 'number');
+  const fitting = call(4);
+  expect(await verdictOf(broken)).toMatchObject({ problems: [{ message: expect.stringContaining('does not fit') }] });
+  expect(await verdictOf(fitting)).toEqual({ problems: [] });
 });
