@@ -4,7 +4,7 @@ import { createRoot } from 'react-dom/client';
 import { listenForCommands } from './services/commands.ts';
 import { followTabs } from './services/tabs.ts';
 import { App } from './shell/app.tsx';
-import { toast } from './ui/toast.tsx';
+import { toast } from './ui/toast.ts';
 
 followTabs();
 listenForCommands();

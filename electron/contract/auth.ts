@@ -6,7 +6,7 @@ import { call, tab } from './call.ts';
 
 export interface AuthState {
   hasUrl?: boolean;
-  /** A sign-in waits for the user. */
+  /** The sign-in that is waiting for the user. */
   request?: SignInRequest & { opened: boolean };
   signedIn?: SignedIn;
   untrusted?: Certificate;
@@ -14,7 +14,6 @@ export interface AuthState {
 
 export const authCalls = {
   authState: call({ tab }).returns<AuthState>(),
-  /** Opens the page of the waiting sign-in in the system browser. */
   openSignIn: call({ tab }).returns(),
   cancelSignIn: call({ tab }).returns(),
   /** Closes the connection, and revokes and forgets the server's tokens. */

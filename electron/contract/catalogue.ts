@@ -5,7 +5,7 @@ import { LIST_NAMES, type ListName } from '#core/protocol/lists.ts';
 import type { Watch } from '#core/protocol/watches.ts';
 import { call, tab } from './call.ts';
 import type { JsonLocation } from './content.ts';
-import { type Page, rowRange } from './page.ts';
+import { type RowPage, rowRange } from './page.ts';
 
 const list = z.enum(LIST_NAMES);
 
@@ -20,14 +20,14 @@ export interface BranchRow extends RowBase {
   id: string;
   open: boolean;
   count: number;
-  /** Of a group: how far its pages have come. */
+  /** A group's paging progress, such as "3 pages…". */
   status?: string;
 }
 
 export interface EntryRow extends RowBase {
   kind: 'entry';
   position: number;
-  /** Its URI, template or name. A bad entry has none. */
+  /** The URI, template or name. A malformed entry has none. */
   key?: string;
   detail?: string;
   change?: ChangeKind;
@@ -60,8 +60,8 @@ export const catalogueCalls = {
     search: z.string(),
     tree: z.boolean(),
     open: z.record(z.string(), z.boolean()),
-  }).returns<Page<CatalogueRow>>(),
-  /** By its key, or by its position when it has none or shares it. */
+  }).returns<RowPage<CatalogueRow>>(),
+  /** Looks an entry up by `key`, or by `position` when its key is missing or duplicated. */
   catalogueEntry: call({ tab, list, key: z.string().optional(), position: z.number().int().optional() }).returns<
     EntryView | undefined
   >(),

@@ -8,7 +8,7 @@ export type AuditDepth = z.infer<typeof auditDepth>;
 export interface AuditView {
   scope: AuditDepth;
   state: 'running' | 'done' | 'stopped';
-  /** What is being checked now. */
+  /** The check that is running, or the error that stopped the audit. */
   doing: string;
   result: AuditResult;
 }
@@ -17,7 +17,7 @@ export const checkCalls = {
   /** Audits a tab's server in a new tab, on connections of its own. The new tab replaces that of an earlier audit. */
   startAudit: call({ tab, scope: auditDepth }).returns<number>(),
   stopAudit: call({ tab }).returns(),
-  /** Null for a tab that is no audit. */
+  /** Null unless the tab shows an audit. */
   audit: call({ tab }).returns<AuditView | null>(),
   /** The report as `sonde check` gives it. */
   auditText: call({ tab }).returns<string>(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
 import { call, tab } from './call.ts';
-import { type Page, rowRange } from './page.ts';
+import { type RowPage, rowRange } from './page.ts';
 
 /** A trace file, or a tab's latest connection; with `earlier`, its connection before that. */
 const side = z.union([z.object({ path: z.string() }), z.object({ tab, earlier: z.boolean().optional() })]);
@@ -14,11 +14,11 @@ export interface CompareDetail {
 }
 
 export const compareCalls = {
-  /** The tab keeps its last comparison, for the calls below. */
+  /** The tab keeps the result, which the next three calls read. */
   compare: call({ tab, before: side, after: side }).returns<{ summary: string }>(),
-  compareRows: call({ tab, range: rowRange }).returns<Page<CompareRow>>(),
+  compareRows: call({ tab, range: rowRange }).returns<RowPage<CompareRow>>(),
   compareDetail: call({ tab, row: z.number().int().nonnegative() }).returns<CompareDetail>(),
-  /** As `sonde diff` prints it. */
+  /** The comparison as `sonde diff` prints it. */
   compareText: call({ tab }).returns<string>(),
   hasEarlierConnection: call({ tab }).returns<boolean>(),
 };

@@ -16,62 +16,60 @@ const draft = z.object({
   /** Whether raw text on stdio is followed by a line feed. */
   terminated: z.boolean(),
 });
-export type Draft = z.infer<typeof draft>;
+export type ConsoleDraft = z.infer<typeof draft>;
 
 export interface Preview {
-  /** Only over HTTP, without credentials. */
+  /** The HTTP headers, with credentials masked. Absent on stdio. */
   headers?: Header[];
-  /** The start of the bytes, written as raw text is. */
+  /** The first bytes, escaped as raw text. */
   text: string;
   size: number;
   remarks: string[];
 }
 
-/** Something to start a draft from. */
-export interface Starter {
+export interface MessageTemplate {
   label: string;
   method: string;
   revision: Revision;
-  /** The frame of the server's request, when this is an answer to it. */
+  /** Set for an answer: the frame of the server's request. */
   answers?: number;
 }
 
 export interface Guide {
   text: string;
-  starters: Starter[];
+  templates: MessageTemplate[];
 }
 
 export interface ConsoleState {
-  /** Whose templates these are. */
+  /** The revision that `templates` are for. */
   revision: Revision;
-  templates: Starter[];
+  templates: MessageTemplate[];
   /** The user's next step, in manual mode or when the server waits for an answer. */
   guide?: Guide;
 }
 
-/** What became of something that was sent. */
 export interface SendStatus {
-  /** Of a request. */
+  /** Set when the message was a request. */
   exchange?: ExchangeView;
   /** The status line of the HTTP response. */
   status?: string;
-  /** What the server said to something that is no request. */
+  /** The frame with the server's reaction, when no reply could be paired with the message. */
   answer?: number;
   remark?: { text: string; tone: 'info' | 'warning' | 'error' };
   /** A request that shows whether the server still reads. */
-  probe?: Starter;
+  probe?: MessageTemplate;
 }
 
 const revision = z.enum(REVISIONS);
 const format = z.enum(['json', 'sonde-posix', 'sonde-powershell', 'curl-posix', 'curl-powershell']);
 
 export const consoleCalls = {
-  /** Without `revision`, the one in use. */
+  /** `revision` defaults to the connection's. */
   consoleState: call({ tab, revision: revision.optional() }).returns<ConsoleState>(),
-  starterText: call({ tab, method: z.string(), revision, answers: frame.optional() }).returns<string>(),
-  draftOfFrame: call({ tab, frame }).returns<Draft>(),
+  templateText: call({ tab, method: z.string(), revision, answers: frame.optional() }).returns<string>(),
+  draftOfFrame: call({ tab, frame }).returns<ConsoleDraft>(),
   previewDraft: call({ tab, draft }).returns<Preview>(),
-  /** Of several lines, it tells of the last. */
+  /** When the draft has several lines, the result describes the last. */
   sendDraft: call({ tab, draft }).returns<{ frame: number; label: string }>(),
   outcomeOf: call({ tab, frame }).returns<SendStatus>(),
   /** Rejects with the reason when the frame cannot be copied in that format. */

@@ -44,16 +44,15 @@ const layout = z.discriminatedUnion('kind', [
 
 export type LayoutSpec = z.infer<typeof layout>;
 
-/** `lead` reopens the code fence or table that the section before ended in. */
+/** `lead` reopens the code fence or table that the previous section ended in. */
 const section = z.object({ start: position, lead: z.string().max(10_000) });
 
 export type MarkdownSection = z.infer<typeof section>;
 
 export interface ContentInfo {
-  /** Of the exact bytes. */
+  /** In bytes, before any charset is applied. */
   size: number;
   format: Format;
-  /** Whether it can be shown as text. */
   textual: boolean;
   uri?: string;
   /** The member of the item that held the body. */
@@ -68,9 +67,9 @@ export interface ContentInfo {
   sha256?: string;
 }
 
-export interface RowPage<Row = LineRow | TreeRow | TableRow> {
+export interface ContentPage<Row = LineRow | TreeRow | TableRow> {
   rows: Row[];
-  /** The rows counted so far, and whether that is all of them. */
+  /** The rows counted so far; `complete` once that is all of them. */
   total: number;
   complete: boolean;
   /** A remark on the whole, such as how many lines changed. */
@@ -79,16 +78,16 @@ export interface RowPage<Row = LineRow | TreeRow | TableRow> {
 
 export interface OpenedContent {
   info: ContentInfo;
-  /** The first page of the view that it opens on, to save a round trip. */
-  first?: { layout: LayoutSpec; page: RowPage };
+  /** The first page of the initial view, to save a round trip. */
+  first?: { layout: LayoutSpec; page: ContentPage };
 }
 
 export interface Found {
   count: number;
-  /** Whether the search stopped counting at its limit. */
+  /** Set when the search stopped counting at its limit. */
   more: boolean;
   row?: number;
-  /** Tree nodes that must be opened for `row` to hold. */
+  /** The tree nodes that must be open for `row` to be the match. */
   open?: Record<string, boolean>;
 }
 
@@ -101,15 +100,14 @@ export function openingLayout(as: ContentSource['as'], info: ContentInfo, column
 }
 
 export const contentCalls = {
-  /** Quick: of large content it reads only the start. */
+  /** Reads only the start of large content. */
   contentOpen: call({ source, columns }).returns<OpenedContent>(),
   /** Reads all of the content, for its hash and its validity. */
   contentCheck: call({ source }).returns<ContentInfo>(),
-  contentRows: call({ source, layout, start: position, count: position.max(500) }).returns<RowPage>(),
+  contentRows: call({ source, layout, start: position, count: position.max(500) }).returns<ContentPage>(),
   contentCount: call({ source, layout }).returns<number>(),
   /** `hit` counts from 0 and wraps around. */
   contentFind: call({ source, layout, query: z.string().min(1).max(1000), hit: z.number().int() }).returns<Found>(),
-  /** The path and whole value of a row in a tree. */
   contentNode: call({ source, layout, row: position, part: z.enum(['path', 'value']) }).returns<string>(),
   contentBytes: call({ source, start: position, count: position }).returns<Uint8Array<ArrayBuffer>>(),
   /** The text, or base64 for binary content. Without a `limit` in bytes, refuses more than a clipboard takes. */

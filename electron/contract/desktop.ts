@@ -5,7 +5,7 @@ export interface FileFilter {
 
 /** What the window may ask of the main process, which checks each input. */
 export interface DesktopCalls {
-  /** Only the last part of `name` is suggested. Undefined when the user cancels. */
+  /** Suggests the base name of `name`. Undefined when the user cancels. */
   chooseSavePath(options: { name: string; filters?: FileFilter[] }): Promise<string | undefined>;
   chooseOpenPaths(options: { filters?: FileFilter[]; folder?: boolean; many?: boolean }): Promise<string[]>;
   copy(text: string): Promise<void>;
@@ -16,11 +16,11 @@ export interface DesktopCalls {
 export interface Desktop extends DesktopCalls {
   /** The sizes of panes as they were when the page loaded. */
   sizes: Record<string, string>;
-  /** Without a value, forgets it. */
+  /** An undefined `value` deletes the entry. */
   rememberSize(name: string, value?: string): void;
-  /** Of a dropped file. */
+  /** The path of a dropped file. */
   pathOf(file: File): string;
-  /** The native menu names a command of the palette. */
+  /** The native menu sends the id of a palette command. */
   onCommand(listener: (id: string) => void): void;
 }
 

@@ -3,7 +3,7 @@ import type { FailureSummary } from '#core/analysis/rows/describe-failure.ts';
 import type { NotificationSummary } from '#core/analysis/rows/describe-notification.ts';
 import { LOG_LEVELS } from '#core/protocol/revisions.ts';
 import { call, tab } from './call.ts';
-import { type Page, rowRange } from './page.ts';
+import { type RowPage, rowRange } from './page.ts';
 
 interface FeedRow {
   frame: number;
@@ -16,11 +16,11 @@ export type NotificationRow = FeedRow & NotificationSummary;
 export type ErrorRow = FeedRow & FailureSummary;
 
 export interface OutputRow extends FeedRow {
-  /** It came on stdout, where only messages belong. */
+  /** The line came on stdout, where only messages belong. */
   stdout: boolean;
 }
 
-export interface Feed<Row> extends Page<Row> {
+export interface Feed<Row> extends RowPage<Row> {
   /** How many earlier rows a clear has hidden. */
   cleared: number;
 }

@@ -8,7 +8,7 @@ const format = z.enum(['sonde', 'jsonl', 'har']);
 export type ExportFormat = z.infer<typeof format>;
 
 export const fileCalls = {
-  /** A trace that is being written, and is open already, gives the tab that it has. */
+  /** Gives the tab's id. A trace that is open and still being written keeps its tab. */
   openTraceFile: call({ path: z.string() }).returns<number>(),
   openTraceText: call({ text: z.string() }).returns<number>(),
   /** Answers once the file has been read: the frame that a failed test points to, if any. */

@@ -8,7 +8,7 @@ export const rowRange = z.object({
 
 export type RowRange = z.infer<typeof rowRange>;
 
-export interface Page<Row> {
+export interface RowPage<Row> {
   from: number;
   total: number;
   rows: Row[];

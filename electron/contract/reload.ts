@@ -6,13 +6,13 @@ export interface ReloadState {
   watching: string[];
   /** Why a change may not restart the server. */
   warning?: string;
-  /** Set while the connection is one that a change of files began. */
+  /** Set when a file change started the current connection. */
   reload?: {
-    /** Its first frame. */
+    /** The connection's first frame. */
     frame: number;
     files: string[];
     phase: 'starting' | 'failed' | 'ready';
-    /** How what the server offers differs, once it is all listed again. */
+    /** How the server differs from before, once every list has been fetched again. */
     summary?: string;
     changed?: boolean;
   };
@@ -20,7 +20,7 @@ export interface ReloadState {
 
 export const reloadCalls = {
   reloadState: call({ tab }).returns<ReloadState>(),
-  /** Repeats the last read of a URI, of a template or in a frame, unless this connection has or will. Nothing else is. */
+  /** Repeats the last read of that URI, template or frame, unless this connection has read or watches it. */
   repeatRead: call({
     tab,
     uri: z.string().optional(),

@@ -17,15 +17,15 @@ export interface ReadItem {
 export interface ExchangeView
   extends ReplyLocation,
     Pick<Exchange, 'request' | 'method' | 'subject' | 'state' | 'status' | 'code' | 'cause' | 'interim' | 'progress'> {
-  /** Until the reply, and the reply's size in bytes. */
+  /** The time until the reply, and the reply's size in bytes. */
   ms?: number;
   size?: number;
   meaning?: ErrorMeaning;
-  /** What may explain why it is still pending. */
+  /** A likely reason why the request is still pending. */
   hint?: string;
-  /** The limits on the wait, in milliseconds; 0 for none. */
+  /** Timeouts in milliseconds; 0 for none. */
   limits?: { idle: number; total: number };
-  /** Of a read: its contents, its cache hints as sent, and the read before it. */
+  /** For `resources/read`: the contents, the cache hints as sent, and the earlier read to compare with. */
   items?: ReadItem[];
   ttlMs?: string;
   cacheScope?: string;
@@ -42,16 +42,18 @@ const ref = z.union([
   z.object({ type: z.literal('ref/resource'), uri: z.string() }),
   z.object({ type: z.literal('ref/prompt'), name: z.string() }),
 ]);
+export type CompletionRef = z.infer<typeof ref>;
+
 const others = z.record(z.string(), z.string());
 
 export const requestCalls = {
-  /** Starts a request, and gives its frame. `params` is JSON text, so that digits stay exact; `force` is as for `call`. */
+  /** Sends a request and gives its frame. `params` is JSON text, to keep every digit. For `force`, see CallInput. */
   perform: call({ tab, method: z.string(), params: z.string(), force: z.boolean().optional() }).returns<number>(),
-  /** One list, declared or not; or all the declared ones. */
+  /** Fetches one list, even an undeclared one. Without `list`, fetches every declared list. */
   refreshLists: call({ tab, list: z.enum(LIST_NAMES).optional() }).returns(),
   /** Performs the user's last request again, and gives the new one's frame. */
   repeat: call({ tab }).returns<number>(),
-  /** Settles when the request in that frame has ended, or has gone on for `ms`. */
+  /** Resolves when the request in that frame ends, or after `ms`. */
   awaitEnd: call({ tab, frame, ms: z.number() }).returns(),
   cancel: call({ tab, frame }).returns(),
   /** The exchange that a frame belongs to, or its last round when it took several. */

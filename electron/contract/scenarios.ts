@@ -15,16 +15,16 @@ export interface TestDetail extends TestRow {
   /** Why it failed or was not run, with the diff. */
   report?: string;
   steps: { title: string; line: number; state: TestState; frame?: number }[];
-  /** The frame of its failure. */
+  /** The frame that shows the failure. */
   frame?: number;
 }
 
 export interface OpenScenario {
   path: string;
   isDemo: boolean;
-  /** Why it cannot be run as it is. */
+  /** Why the file cannot be run. */
   problem?: string;
-  /** All that a run would start, reach or read, as the file has it. */
+  /** Everything that a run would start, connect to or read, by label. */
   server?: Record<string, string | undefined>;
   /** The file was edited to use another server, so the run that was asked for did not begin. */
   serverChanged: boolean;
@@ -32,17 +32,17 @@ export interface OpenScenario {
   tests: TestRow[];
 }
 
-export const MOST_RECORDED_FRAMES = 2000;
+export const MAX_RECORDED_FRAMES = 2000;
 
 const index = z.number().int().nonnegative();
-const recorded = { tab, frames: z.array(frame).max(MOST_RECORDED_FRAMES), name: z.string(), path: z.string() };
+const recorded = { tab, frames: z.array(frame).max(MAX_RECORDED_FRAMES), name: z.string(), path: z.string() };
 
 export const scenarioCalls = {
   suggestScenarioPath: call({ tab }).returns<string>(),
   draftScenario: call(recorded).returns<ScenarioDraft>(),
-  /** Makes the file, or adds to it. Gives its absolute path. */
+  /** Creates the file or appends to it, and gives its absolute path. */
   saveScenario: call(recorded).returns<string>(),
-  /** Reads a file, or else the demo's. It starts nothing. */
+  /** Loads a file, by default the demo's. It starts no server. */
   openScenario: call({ path: z.string().optional() }).returns(),
   scenario: call({}).returns<OpenScenario | undefined>(),
   scenarioTest: call({ test: index }).returns<TestDetail | undefined>(),

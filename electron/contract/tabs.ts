@@ -32,10 +32,10 @@ export interface Handshake
   /** Each declared capability, with its flags that are on. */
   capabilities: { name: string; flags: string[] }[];
   /** The result of `initialize` or `server/discover`. */
-  greeting?: JsonLocation;
-  /** What may explain a step that is still waiting. */
+  serverReply?: JsonLocation;
+  /** A likely reason why a step is still waiting. */
   hint?: string;
-  /** While a step is waiting, the trace's time when this was taken. */
+  /** The trace's current time in milliseconds while a step is waiting, else 0. */
   now: number;
 }
 
@@ -46,7 +46,7 @@ export const tabCalls = {
   closeTab: call({ tab }).returns(),
   handshake: call({ tab }).returns<Handshake>(),
   tabConfig: call({ tab }).returns<ServerConfig>(),
-  /** With `config`, under those settings from now on. */
+  /** `config` replaces the tab's settings. */
   restart: call({ tab, config: serverConfig.optional() }).returns(),
   stop: call({ tab }).returns(),
   setGetStream: call({ tab, state: z.enum(['closed', 'open', 'resumed']) }).returns(),

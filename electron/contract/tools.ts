@@ -6,7 +6,7 @@ import type { Progress } from '#core/protocol/exchange.ts';
 import { call, frame, tab } from './call.ts';
 import type { JsonLocation } from './content.ts';
 
-/** The window reads JSON digit for digit up to this length, which takes it about ten milliseconds. */
+/** The longest JSON text that the window parses losslessly, which takes about 10 ms. */
 export const LONGEST_FORM_JSON = 256_000;
 
 export interface ToolView {
@@ -45,7 +45,6 @@ export interface BlockView extends JsonLocation {
 }
 
 export interface Blocks {
-  /** The first of them. */
   shown: BlockView[];
   count: number;
 }
@@ -53,10 +52,10 @@ export interface Blocks {
 export interface ResultView extends JsonLocation {
   isError: boolean;
   description?: string;
-  /** Undefined when the result has no array of them. */
+  /** Undefined when the result has no `content` or `messages` array. */
   blocks?: Blocks;
   hasStructured: boolean;
-  /** Of `structuredContent` against the output schema, where the tool has one. */
+  /** `structuredContent` checked against the tool's output schema, if it has one. */
   verdict?: SchemaVerdict;
 }
 
@@ -68,7 +67,7 @@ export interface TaskView {
   frame: number;
   polls: number;
   progress?: Progress;
-  /** It has not ended, and is still being followed. */
+  /** The task has not ended, and Sonde still follows it. */
   running: boolean;
   cancelAsked: boolean;
 }
@@ -99,7 +98,7 @@ export interface QuestionView extends JsonLocation {
   url?: string;
   /** The requested schema as JSON, unless it is too long for a form. */
   schema?: string;
-  /** Of sampling: the conversation so far, the settings, and the tools that the model may use. */
+  /** For sampling: the conversation so far, the settings, and the tools that the model may use. */
   blocks?: Blocks;
   settings?: string;
   tools?: string[];
@@ -115,18 +114,17 @@ export const toolCalls = {
 
   /** Newest first. */
   pastCalls: call({ tab, method: z.string(), name }).returns<PastCall[]>(),
-  /** Those of the request in that frame, as JSON text with its digits. */
+  /** The arguments of the request in that frame, as JSON text with every digit. */
   callArguments: call({ tab, frame }).returns<string>(),
-  /** Of a call or prompt that got a result, with its first `blocks` content blocks. */
+  /** The result of a call or prompt, with its first `blocks` content blocks. */
   callView: call({ tab, frame, blocks: z.number().int().positive() }).returns<CallView>(),
-  /** The rounds up to the exchange of that frame. */
   rounds: call({ tab, frame }).returns<RoundsView>(),
   cancelTask: call({ tab, frame }).returns(),
-  /** The oldest that awaits the user, and how many do. */
+  /** The oldest unanswered question, and the number of them. */
   question: call({ tab }).returns<{ first?: QuestionView; count: number }>(),
   checkAnswer: call({ tab, question, content: z.string() }).returns<SchemaVerdict>(),
   /** `answer` is JSON text with a `result` or an `error`. */
   answerQuestion: call({ tab, question, answer: z.string() }).returns(),
-  /** Each is a path or a file: URI. The server is told, where the revision has a way. */
+  /** Each root is a path or a file: URI. The server is notified if the revision allows it. */
   setRoots: call({ tab, roots: z.array(z.string()) }).returns(),
 };

@@ -1,6 +1,6 @@
 /** What changed, so that the window asks again for just that. */
 export type Topic =
-  /** Of a tab. `frames`: any frame came. `state`: an exchange, the handshake or a subscription moved. */
+  /** Tab topics. `frames`: any new frame. `state`: an exchange, the handshake or a subscription changed. */
   | 'frames'
   | 'state'
   | 'catalogue'
@@ -12,7 +12,7 @@ export type Topic =
   | 'auth'
   | 'checks'
   | 'reload'
-  /** Of the engine. */
+  /** Engine topics. */
   | 'tabs'
   | 'traces'
   | 'scenarios';

@@ -5,7 +5,7 @@ import { GROUPINGS } from '#core/analysis/rows/folding.ts';
 import type { Finding } from '#core/analysis/rules/finding-store.ts';
 import { call, frame, tab } from './call.ts';
 import type { JsonLocation } from './content.ts';
-import { type Page, rowRange } from './page.ts';
+import { type RowPage, rowRange } from './page.ts';
 
 const grouping = z.enum(GROUPINGS);
 
@@ -23,13 +23,13 @@ const view = z.object({
 });
 export type TraceView = z.infer<typeof view>;
 
-export interface TracePage extends Page<TraceRow> {
+export interface TracePage extends RowPage<TraceRow> {
   /** How many frames the trace has, and how many of them a clear hides. */
   frames: number;
   cleared: number;
   /** The share of the trace that has been filtered so far, when that is not all of it. */
   searched?: number;
-  /** The row of the frame that was asked about. */
+  /** The row of the input's `selected` frame. */
   selected?: number;
   /** The row that is listed only because it is pinned. */
   pinned?: number;
@@ -41,7 +41,7 @@ export interface DetailSide {
   /** The frame of its HTTP head. */
   head?: number;
   body?: JsonLocation & { size: number; isJson: boolean; holdsSecret: boolean };
-  /** Stands in for a missing body. */
+  /** The text to show when there is no body. */
   absence?: string;
 }
 
@@ -56,12 +56,12 @@ export interface TraceDetail {
 
 export interface FrameText {
   text: string;
-  /** It is stored with placeholders for credentials, and the originals are still known. */
+  /** The stored frame has placeholders for credentials, and the originals are still in memory. */
   revealable: boolean;
 }
 
 export interface Activity extends TimeSpan {
-  /** For each equal stretch of the span, how many rows begin in it, and whether any of those failed. */
+  /** For each time bucket: how many rows begin in it, and whether any of them failed. */
   rows: number[];
   failed: boolean[];
 }
@@ -70,7 +70,7 @@ export interface MethodStats {
   method: string;
   count: number;
   errors: number;
-  /** Of requests and replies together. */
+  /** Requests and replies together. */
   bytes: number;
   /** In milliseconds, over the requests that were answered. */
   latency?: { p50: number; p95: number; p99: number; max: number };
@@ -80,10 +80,10 @@ const statsOrder = z.enum(['method', 'count', 'errors', 'bytes', 'p50', 'p95', '
 export type StatsOrder = z.infer<typeof statsOrder>;
 
 export const traceCalls = {
-  /** On a large trace it gives what has been found so far, and reports a change of `frames` until it is done. */
+  /** On a large trace, gives the rows matched so far, and reports `frames` changes until filtering is done. */
   traceRows: call({ ...view.shape, range: rowRange, selected: frame.optional() }).returns<TracePage>(),
-  traceActivity: call({ ...view.shape, stretches: z.number().int().min(1).max(2000) }).returns<Activity>(),
-  traceMethods: call({ ...view.shape, range: rowRange, order: statsOrder }).returns<Page<MethodStats>>(),
+  traceActivity: call({ ...view.shape, buckets: z.number().int().min(1).max(2000) }).returns<Activity>(),
+  traceMethods: call({ ...view.shape, range: rowRange, order: statsOrder }).returns<RowPage<MethodStats>>(),
   /** The listed messages, or only those of `frames`. Refuses more than Mermaid draws. */
   traceMermaid: call({ ...view.shape, frames: z.array(frame).optional() }).returns<string>(),
   traceCompletions: call({ tab, text: z.string(), cursor: z.number().int() }).returns<FilterCompletion[]>(),

@@ -6,7 +6,6 @@ import type { Handlers } from '#electron/contract/call.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
 
-/** What a tab's banner shows, and the sign-in that waits for its user. */
 class TabAuth {
   state: AuthState = {};
   cancel: (() => void) | undefined;

@@ -20,7 +20,7 @@ export interface OutlineOptions {
   open: Record<string, boolean>;
 }
 
-/** An entry below a folder. One that lies directly in its group is just its position, which keeps a long list cheap. */
+/** An entry inside a folder. A top-level entry is stored as just its position, which keeps a long list cheap. */
 export interface NestedEntry {
   kind: 'nested';
   position: number;
@@ -87,7 +87,7 @@ function remarkOn(
 ): Partial<RemarkRow> | undefined {
   const { latest, shown } = model.catalogue.lists[list];
   const { run } = model;
-  // An audit asks for an undeclared list to see it refused.
+  // An audit requests an undeclared list only to check that it is refused.
   const isRefusedProbe =
     latest?.problem && latest.pages.length === 0 && (model.exchangeOf(latest.problem.frame)?.flags ?? 0) & FLAG.probe;
   if (latest?.problem && !isRefusedProbe) {
@@ -110,7 +110,6 @@ function remarkOn(
   };
 }
 
-/** The lines of one list as the catalogue shows it. */
 export function outlineOf(
   model: TraceModel,
   list: ListName,

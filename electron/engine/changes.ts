@@ -1,7 +1,7 @@
 import { changeKey, type Topic } from '#electron/contract/topics.ts';
 
-/** The least time between notices: a frame of the screen for what the user awaits, and more for the rest. */
-const PROMPT_GAP_MS = 12;
+/** The minimum time between notices: about one screen refresh when the user is waiting, and longer otherwise. */
+const URGENT_GAP_MS = 12;
 const USUAL_GAP_MS = 100;
 /** Rows that come faster than anyone can read are drawn less often, which leaves the processor to the engine. */
 const FLOOD_GAP_MS = 250;
@@ -10,7 +10,7 @@ const FLOOD_FRAMES = 200;
 /** Batches what changed into notices for the window. */
 export class Changes {
   onNotice: ((keys: string[]) => void) | undefined;
-  /** Asked just before a notice goes, so that a flood costs nothing frame by frame. */
+  /** Polled just before each notice, so that a flood costs nothing per frame. */
   readonly sources = new Set<() => void>();
   readonly #keys = new Set<string>();
   #lastNotice = 0;
@@ -24,14 +24,14 @@ export class Changes {
     this.schedule(true);
   }
 
-  /** For each frame. */
-  count(prompt: boolean): void {
+  /** Called for each frame. `urgent` says that the user is waiting for it. */
+  count(urgent: boolean): void {
     this.#frames++;
-    this.schedule(prompt);
+    this.schedule(urgent);
   }
 
-  schedule(prompt: boolean): void {
-    const gap = prompt ? PROMPT_GAP_MS : this.#flooding ? FLOOD_GAP_MS : USUAL_GAP_MS;
+  schedule(urgent: boolean): void {
+    const gap = urgent ? URGENT_GAP_MS : this.#flooding ? FLOOD_GAP_MS : USUAL_GAP_MS;
     if (gap >= this.#gap) return;
     this.#gap = gap;
     this.#cancel?.();

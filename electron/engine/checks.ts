@@ -21,7 +21,7 @@ export function checkHandlers(engine: Engine): Handlers<typeof checkCalls> {
 
   function auditOf(tab: number): TabAudit {
     const found = audits.get(engine.tab(tab));
-    if (!found) throw new Error('This tab is no audit.');
+    if (!found) throw new Error('This tab is not an audit.');
     return found;
   }
 
@@ -35,7 +35,7 @@ export function checkHandlers(engine: Engine): Handlers<typeof checkCalls> {
       await earlier?.stop();
 
       const session = new ServerSession(config, { ...engine.sessionOptions, path: newTracePath() });
-      // The tab may not send on it, so that nothing disturbs the audit or answers for the user.
+      // The tab is read-only, so that nothing disturbs the audit or answers for the user.
       const tab = engine.addTab(session);
       tab.name = `Audit of ${name}`;
       const stopped = new AbortController();

@@ -16,9 +16,9 @@ export class Engine {
   readonly tabs = new Map<number, Tab>();
   /** Called with each new tab before it has any frame. */
   readonly onTab = new Set<(tab: Tab) => void>();
-  /** Why what the command line named could not be opened. */
+  /** Why the command line's target could not be opened. */
   startError: string | undefined;
-  /** Settles once that has been tried. */
+  /** Settles once the command line's target has been opened, or has failed to open. */
   started: Promise<unknown> = Promise.resolve();
   /** Gives a session this engine's environment, and tells the main process of its server. */
   readonly sessionOptions: ServerSessionOptions = {
@@ -87,7 +87,7 @@ export class Engine {
     this.tellMain({ type: 'traces', paths: [...this.tabs.values()].flatMap(({ trace }) => trace.path ?? []) });
   }
 
-  /** Before anything is shown, so that a crash loses nothing that the user saw. */
+  /** Called before each reply to the window, so that a crash loses nothing that the user saw. */
   flushTraces(): void {
     for (const { trace } of this.tabs.values()) trace.file.flush();
   }

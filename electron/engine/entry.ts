@@ -1,5 +1,5 @@
 import { enableCompileCache } from 'node:module';
 
-// What is loaded after this is compiled once and kept for the next start.
+// Caches the compiled code of the modules below for the next start.
 enableCompileCache();
 void import('./process.ts');

@@ -8,7 +8,7 @@ import type { Trace } from '#core/trace/trace.ts';
 import type { ExchangeView, ReadItem } from '#electron/contract/requests.ts';
 import type { Tab } from './tab.ts';
 
-const MOST_READS_BACK = 3;
+const MAX_READS_BACK = 3;
 
 const shown = (text: string | undefined): string | undefined => text && oneLine(text, 500);
 
@@ -24,14 +24,14 @@ export const replyTo = (trace: Trace, { response, responsePath }: Exchange): unk
 const resultOf = ({ trace }: Tab, exchange: Exchange): unknown => at(replyTo(trace, exchange), 'result');
 
 /**
- * The read to show the changes from: the one before an update or a restart, if it differs. Reading a watched resource
- * once more keeps its last change on view.
+ * The read to diff against: the last one with other contents, from before an update or a restart. For a watched
+ * resource it looks a few reads back, so that reading again keeps the last change on view.
  */
 function readToCompareWith(tab: Tab, exchange: Exchange, contents: unknown): Exchange | undefined {
   const updated = Boolean(tab.trace.model.watches.byUri.get(exchange.subject ?? '')?.updates);
   let earlier = resultBefore(exchange);
   if (!updated && earlier?.run === exchange.run) return undefined;
-  for (let tries = updated ? MOST_READS_BACK : 1; earlier && tries > 0; tries--, earlier = resultBefore(earlier)) {
+  for (let tries = updated ? MAX_READS_BACK : 1; earlier && tries > 0; tries--, earlier = resultBefore(earlier)) {
     if (!sameJson(at(resultOf(tab, earlier), 'contents'), contents)) return earlier;
   }
   return undefined;

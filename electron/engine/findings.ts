@@ -6,8 +6,8 @@ import type { Tab } from './tab.ts';
 
 /** Loading the SDKs holds the engine for a tenth of a second, so it waits for a lull in the traffic. */
 const LULL_MS = 1000;
-/** A server that never pauses is checked this often all the same. */
-const MOST_LULLS_MISSED = 10;
+/** After this many waits, a server that never pauses is checked anyway. */
+const MAX_LULLS_MISSED = 10;
 /** Leaves most of the engine's time to what the user is waiting for. */
 const REST_MS = 12;
 
@@ -19,7 +19,7 @@ function watchHosts({ session }: Tab): void {
 
   function awaitLull(length: number, missed: number): void {
     timer = setTimeout(() => {
-      if (trace.length > length && missed < MOST_LULLS_MISSED) awaitLull(trace.length, missed + 1);
+      if (trace.length > length && missed < MAX_LULLS_MISSED) awaitLull(trace.length, missed + 1);
       else inBackground(check());
     }, LULL_MS).unref();
   }

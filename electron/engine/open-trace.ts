@@ -31,7 +31,7 @@ async function readWithProgress(tab: Tab, trace: ReadTrace): Promise<number | un
   return frame !== undefined && Number.isInteger(frame) && frame >= 0 && frame < trace.length ? frame : undefined;
 }
 
-/** Reads on for as long as a tap or another window writes the file. */
+/** Keeps reading while a tap or another window writes the file. */
 async function follow(engine: Engine, tab: Tab, trace: ReadTrace): Promise<void> {
   const { path } = trace;
   if (path === undefined) return;
@@ -72,7 +72,7 @@ function show(engine: Engine, trace: ReadTrace, name: string | undefined): Tab {
 /** Gives the tab at once; it fills as the file is read. Nothing in the trace is started. */
 export function openTrace(engine: Engine, path: string): Tab {
   const file = resolve(path);
-  // Sonde's own file names say nothing, so there the tab takes the server's name.
+  // The names of Sonde's own recordings mean nothing to the user, so their tabs take the server's name.
   return show(engine, openTraceFile(file), dirname(file) === tracesFolder() ? undefined : basename(file));
 }
 

@@ -1,6 +1,6 @@
-import type { Page, RowRange } from '#electron/contract/page.ts';
+import type { RowPage, RowRange } from '#electron/contract/page.ts';
 
-export function pageOf<Row>(total: number, range: RowRange, rowAt: (position: number) => Row): Page<Row> {
+export function pageOf<Row>(total: number, range: RowRange, rowAt: (position: number) => Row): RowPage<Row> {
   const last = Math.max(0, total - range.count);
   const from = range.from === 'tail' ? last : Math.min(range.from, last);
   return {

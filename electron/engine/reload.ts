@@ -19,11 +19,11 @@ import type { Tab } from './tab.ts';
 type Reload = NonNullable<ReloadState['reload']>;
 type Difference = Pick<Reload, 'summary' | 'changed'>;
 
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 
 const differences = new WeakMap<Run, Difference>();
 
-/** Once each list that the server declares has come again. */
+/** Undefined until every declared list has been fetched again. */
 async function differenceOf(tab: Tab, run: Run): Promise<Difference | undefined> {
   const { earlier, latest } = descriptionsIn(tab.trace);
   if (differences.has(run) || !earlier || latest?.run !== run) return differences.get(run);
@@ -38,7 +38,7 @@ async function reloadOf(tab: Tab, { last }: Reloader): Promise<Reload | undefine
   const { run } = tab.trace.model;
   if (last?.run !== run || run.state === 'stopping' || run.state === 'closed') return undefined;
   const phase = run.state === 'failed' ? 'failed' : run.state === 'ready' ? 'ready' : 'starting';
-  const files = last.files.slice(0, MOST_FILES).map((path) => oneLine(basename(path), 80));
+  const files = last.files.slice(0, MAX_FILES).map((path) => oneLine(basename(path), 80));
   return { frame: run.firstFrame, files, phase, ...(phase === 'ready' && (await differenceOf(tab, run))) };
 }
 

@@ -13,7 +13,7 @@ import type { requestCalls } from '#electron/contract/requests.ts';
 import type { Engine } from './engine.ts';
 import { viewExchange } from './exchange-view.ts';
 
-/** What the user has asked of a live tab. */
+/** The user's requests on a live tab, kept so that they can be repeated. */
 interface History {
   refresher: Refresher;
   last?: OperationRequest;
@@ -39,8 +39,8 @@ function start(session: ServerSession, request: OperationRequest): Promise<numbe
   });
 }
 
-/** For what has no view of its own, in which its failure would show. */
-async function unlessUnsent(pending: Promise<Result | Result[]>): Promise<void> {
+/** Throws if a request could not be sent. No exchange exists then, so no pane would show the failure. */
+async function throwIfUnsent(pending: Promise<Result | Result[]>): Promise<void> {
   const unsent = [await pending].flat().find(({ kind, exchange }) => kind === 'lost' && !exchange);
   if (unsent) throw new Error(unsent.problem);
 }
@@ -74,7 +74,7 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
       return start(engine.server(tab), last);
     },
     refreshLists: ({ tab, list }) =>
-      unlessUnsent(list ? engine.server(tab).perform({ list }) : engine.server(tab).listAll()),
+      throwIfUnsent(list ? engine.server(tab).perform({ list }) : engine.server(tab).listAll()),
     async awaitEnd({ tab, frame, ms }) {
       const { trace } = engine.tab(tab);
       await trace.until(() => trace.model.exchangeOf(frame)?.state !== 'pending', ms);
@@ -99,7 +99,7 @@ export function requestHandlers(engine: Engine): Handlers<typeof requestCalls> {
       return { watch: model.watches.byUri.get(uri), obstacle: obstacleToWatching(model.run) };
     },
     setWatched: ({ tab, uri, watched }) =>
-      unlessUnsent(refresherOf(engine.server(tab))[watched ? 'watch' : 'unwatch'](uri)),
+      throwIfUnsent(refresherOf(engine.server(tab))[watched ? 'watch' : 'unwatch'](uri)),
     complete: ({ tab, ...question }) => suggestionsFor(engine.server(tab), question),
   };
 }

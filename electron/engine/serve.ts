@@ -41,7 +41,7 @@ const handlersOf = (engine: Engine): Handlers<Calls> => ({
   ...serverHandlers(engine),
 });
 
-/** Gives the function that attaches a window. A window that reloads attaches again. */
+/** Gives the function that attaches a window, which is called again after each reload. */
 export function serve(engine: Engine): (port: ChannelOptions) => void {
   const functions = Object.fromEntries(
     Object.entries(handlersOf(engine)).map(([name, handler]) => [

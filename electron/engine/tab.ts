@@ -11,11 +11,11 @@ import type { TabSummary } from '#electron/contract/tabs.ts';
 import type { Topic } from '#electron/contract/topics.ts';
 import type { Changes } from './changes.ts';
 
-/** A frame that adds a row somewhere and moves no state. */
-const isChatter = ({ kind, method, frame }: ParsedFrame): boolean =>
+/** Log output, which adds a row but changes no state. */
+const isLogOutput = ({ kind, method, frame }: ParsedFrame): boolean =>
   kind === 'stderr' || (frame.direction === 'in' && method === 'notifications/message');
 
-const movesCatalogue = ({ event, index, run, method = '' }: ParsedFrame): boolean =>
+const affectsCatalogue = ({ event, index, run, method = '' }: ParsedFrame): boolean =>
   event !== undefined ||
   index === run.greetingFrame ||
   listOfMethod(method) !== undefined ||
@@ -30,7 +30,7 @@ export class Tab {
   /** The same session, when the user may send on it. */
   readonly server: ServerSession | undefined;
   readonly connection: Connection | undefined;
-  /** In place of the server's. */
+  /** Overrides the server's name. */
   name: string | undefined;
   notice: string | undefined;
   noticeTone: TabSummary['noticeTone'] = 'warning';
@@ -44,7 +44,7 @@ export class Tab {
   readonly #changes: Changes;
   #stateVersion = 0;
 
-  /** Before the trace has any frame. */
+  /** Must be made before the trace has any frame. */
   constructor(id: number, session: Session, changes: Changes, server?: ServerSession) {
     const { trace } = session;
     this.id = id;
@@ -83,11 +83,11 @@ export class Tab {
   }
 
   #observe(parsed: ParsedFrame): void {
-    if (!isChatter(parsed)) {
+    if (!isLogOutput(parsed)) {
       this.#stateVersion++;
-      if (movesCatalogue(parsed)) this.catalogueVersion++;
+      if (affectsCatalogue(parsed)) this.catalogueVersion++;
     }
-    // Nobody waits for one frame of a file that is being read, or for one page of a list that goes on.
+    // The user is not waiting for a frame of an opened file, or for a page that is not a list's last.
     const isLast = parsed.settled.length > 0 && stringAt(parsed.message, 'result', 'nextCursor') === undefined;
     this.#changes.count(this.connection !== undefined && (isLast || parsed.event !== undefined));
   }

@@ -11,8 +11,8 @@ import type { Handshake, tabCalls } from '#electron/contract/tabs.ts';
 import type { Engine } from './engine.ts';
 import type { Tab } from './tab.ts';
 
-const MOST_STEPS = 40;
-const MOST_CAPABILITIES = 30;
+const MAX_STEPS = 40;
+const MAX_CAPABILITIES = 30;
 const LONGEST_INSTRUCTIONS = 20_000;
 
 /** Writing the settings file would compete with the server's start. */
@@ -33,13 +33,13 @@ function handshakeOf(tab: Tab): Handshake {
   const { run } = model;
   const waiting = run.steps.findLast(({ state }) => state === 'waiting');
   const pending = waiting && model.exchangeOf(waiting.frame);
-  const greeting = run.greetingFrame === undefined ? undefined : model.exchangeOf(run.greetingFrame);
+  const serverReply = run.greetingFrame === undefined ? undefined : model.exchangeOf(run.greetingFrame);
   const short = (text: string | undefined): string | undefined => text && oneLine(text, 200);
   const { state, reason, manual, tap, failure, revision, sessionId, getStream, logLevel, stoppedBy } = run;
   return {
     ...{ state, reason, manual, tap, failure, revision, sessionId, getStream, logLevel, stoppedBy },
     process: run.process,
-    steps: run.steps.slice(-MOST_STEPS),
+    steps: run.steps.slice(-MAX_STEPS),
     asked: short(run.asked),
     agreed: short(run.agreed),
     transport: run.target.transport,
@@ -48,15 +48,15 @@ function handshakeOf(tab: Tab): Handshake {
     serverVersion: short(stringAt(run.serverInfo, 'version')),
     instructions: run.instructions?.slice(0, LONGEST_INSTRUCTIONS),
     capabilities: Object.entries(run.capabilities ?? {})
-      .slice(0, MOST_CAPABILITIES)
+      .slice(0, MAX_CAPABILITIES)
       .map(([name, value]) => ({
         name: oneLine(name, 60),
         flags: Object.entries(isObject(value) ? value : {})
           .filter(([, on]) => on)
-          .slice(0, MOST_CAPABILITIES)
+          .slice(0, MAX_CAPABILITIES)
           .map(([flag]) => oneLine(flag, 60)),
       })),
-    greeting: greeting && { frame: greeting.response, path: [...greeting.responsePath, 'result'] },
+    serverReply: serverReply && { frame: serverReply.response, path: [...serverReply.responsePath, 'result'] },
     hint: pending && silenceHint(pending),
     now: (waiting && tab.connection?.recording.now()) ?? 0,
   };

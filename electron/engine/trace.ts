@@ -14,9 +14,9 @@ import { methodStats } from './trace/method-stats.ts';
 import { rowSetOf, VisibleRows } from './trace/visible-rows.ts';
 
 /** How long a call filters before it answers with what it has, so that the next keystroke never waits longer. */
-const PATIENCE_MS = 40;
+const FILTER_BUDGET_MS = 40;
 /** By default, Mermaid refuses a diagram of more than 50,000 characters. */
-const MOST_MERMAID_MESSAGES = 500;
+const MAX_MERMAID_MESSAGES = 500;
 
 function inOrder(stats: MethodStats[], order: StatsOrder): MethodStats[] {
   if (order === 'method') return stats.sort((a, b) => (a.method < b.method ? -1 : 1));
@@ -26,15 +26,15 @@ function inOrder(stats: MethodStats[], order: StatsOrder): MethodStats[] {
 }
 
 export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
-  async function list(view: TraceView, patience = PATIENCE_MS) {
+  async function list(view: TraceView, budgetMs = FILTER_BUDGET_MS) {
     const tab = engine.tab(view.tab);
     const set = rowSetOf(tab, view.grouping, view.filter);
-    const complete = await set.catchUp(patience);
+    const complete = await set.catchUp(budgetMs);
     if (!complete) {
-      // The window asks again, unless it has moved on to another filter. Meanwhile the work goes on, and that call
-      // reports what fails.
+      // This makes the window ask again, if it still has this filter. Filtering goes on meanwhile, and the next call
+      // reports any failure.
       tab.touch('frames');
-      setImmediate(() => set.catchUp(PATIENCE_MS).catch(() => {}));
+      setImmediate(() => set.catchUp(FILTER_BUDGET_MS).catch(() => {}));
     }
     const searched = complete ? undefined : set.scanned / tab.trace.length;
     return { tab, listing: new VisibleRows(tab, set, view), searched };
@@ -52,9 +52,9 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
         pinned: listing.pinned,
       };
     },
-    async traceActivity({ stretches, ...view }) {
+    async traceActivity({ buckets, ...view }) {
       const { tab, listing } = await list({ ...view, span: undefined, pinned: undefined });
-      return activityOf(tab, listing, stretches);
+      return activityOf(tab, listing, buckets);
     },
     async traceMethods({ range, order, ...view }) {
       const { tab, listing } = await list({ ...view, grouping: 'paired', pinned: undefined });
@@ -64,9 +64,9 @@ export function traceHandlers(engine: Engine): Handlers<typeof traceCalls> {
     async traceMermaid({ frames, ...view }) {
       const { tab, listing } = await list({ ...view, grouping: 'messages' }, Number.POSITIVE_INFINITY);
       const length = frames?.length ?? listing.length;
-      if (length > MOST_MERMAID_MESSAGES) {
+      if (length > MAX_MERMAID_MESSAGES) {
         throw new Error(
-          `${formatCount(length)} messages are more than the ${MOST_MERMAID_MESSAGES} that a diagram can have. Filter them, or select some rows.`,
+          `${formatCount(length)} messages are more than the ${MAX_MERMAID_MESSAGES} that a diagram can have. Filter them, or select some rows.`,
         );
       }
       const listed =

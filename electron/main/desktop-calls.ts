@@ -21,7 +21,7 @@ export async function openLink(address: unknown): Promise<void> {
   await shell.openExternal(url);
 }
 
-/** Each takes whatever the page sent, and trusts none of it. */
+/** The page is not trusted, so each call validates its input. */
 export const desktopCalls = (window: BrowserWindow): Record<keyof DesktopCalls, (input: unknown) => unknown> => ({
   async chooseSavePath(options) {
     const defaultPath = basename(text(stringAt(options, 'name')).replaceAll('\\', '/')).replace(/^\.+$/, '');

@@ -8,7 +8,7 @@ import { openLink } from './desktop-calls.ts';
 
 /** Enough for each step of stopping a server. */
 const QUIT_MS = 5000;
-/** A second crash this soon is put down to the recovered traces, which are then left closed. */
+/** A second crash this soon is blamed on the recovered traces, which are then not opened again. */
 const CRASH_LOOP_MS = 10_000;
 
 /** The engine's process. It starts again after a crash, and leaves no server behind. */

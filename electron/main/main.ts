@@ -8,7 +8,7 @@ import { registerPageScheme, servePage } from './page-protocol.ts';
 import { ViewState } from './view-state.ts';
 import { createWindow } from './window.ts';
 
-/** Unpackaged, the first argument that is no switch names the app itself. */
+/** When the app is not packaged, the first argument that is not a switch is the app's path. */
 function ownArguments(): string[] {
   const argv = process.argv.slice(1);
   const appPath = process.defaultApp ? argv.findIndex((argument) => !argument.startsWith('-')) : -1;

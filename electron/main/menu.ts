@@ -5,7 +5,7 @@ const isMac = process.platform === 'darwin';
 const separator: MenuItemConstructorOptions = { type: 'separator' };
 
 export function installMenu(window: BrowserWindow): void {
-  // The page handles the keys, and takes each before the menu can; here they are only shown.
+  // The page handles the shortcuts; the menu only displays them.
   const command = (label: string, id: string, accelerator?: string): MenuItemConstructorOptions => ({
     label,
     accelerator,

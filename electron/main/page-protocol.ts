@@ -29,7 +29,7 @@ const TYPES: Record<string, string> = {
   '.wasm': 'application/wasm',
 };
 
-/** Before the app is ready. */
+/** Must be called before the app is ready. */
 export function registerPageScheme(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: 'sonde', privileges: { standard: true, secure: true, supportFetchAPI: true, codeCache: true } },

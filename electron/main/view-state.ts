@@ -4,7 +4,7 @@ import { sondeHome } from '#core/base/home.ts';
 import { objectAt } from '#core/base/json/value.ts';
 
 const LONGEST_TEXT = 2000;
-const MOST_ENTRIES = 100;
+const MAX_ENTRIES = 100;
 
 /**
  * The sizes of the window and its panes, by name. They are not in the page's own storage, which Chromium locks: a
@@ -20,7 +20,7 @@ export class ViewState {
       const stored = Object.entries(objectAt(JSON.parse(readFileSync(this.#path, 'utf8'))) ?? {});
       return new Map(stored.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
     } catch {
-      // Without it, the default sizes serve.
+      // A missing or damaged file means default sizes.
       return new Map();
     }
   }
@@ -29,11 +29,11 @@ export class ViewState {
     return Object.fromEntries(this.#entries);
   }
 
-  /** Anything but short text forgets the entry. */
+  /** A value that is not a short string deletes the entry. */
   set(name: unknown, value: unknown): void {
     if (typeof name !== 'string' || name.length > LONGEST_TEXT || this.#entries.get(name) === value) return;
     this.#entries.delete(name);
-    if (typeof value === 'string' && value.length <= LONGEST_TEXT && this.#entries.size < MOST_ENTRIES)
+    if (typeof value === 'string' && value.length <= LONGEST_TEXT && this.#entries.size < MAX_ENTRIES)
       this.#entries.set(name, value);
     this.#changed = true;
   }

@@ -1,10 +1,10 @@
 import type { LucideIcon } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { create } from 'zustand';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { desktop } from './desktop.ts';
 
-/** An action of the palette, and of a key, the native menu or the toolbar. */
+/** An entry of the palette. A shortcut, the native menu or the tab bar can run it too. */
 export interface Command {
   id: string;
   title: string;
@@ -28,7 +28,7 @@ export function useCommands(commands: Command[]): void {
   const latest = useRef(commands);
   latest.current = commands;
   const signature = commands.map(({ id, title, disabled }) => `${id} ${title} ${disabled}`).join();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each runs through `latest`, so only how they look matters
+  // biome-ignore lint/correctness/useExhaustiveDependencies: callbacks are read from `latest` when they run
   useEffect(() => {
     const own = latest.current.map((command) => ({
       ...command,
@@ -57,7 +57,7 @@ export function listenForCommands(): void {
     const command = useCommandList.getState().commands.findLast(({ keys }) => keys === pressed);
     if (!command || event.defaultPrevented) return;
     event.preventDefault();
-    // Nothing behind a dialog is acted on.
+    // Shortcuts do nothing while a modal dialog is open.
     if (!document.querySelector('dialog:modal')) runCommand(command.id);
   });
 }

@@ -1,5 +1,5 @@
 import type { Desktop } from '#electron/contract/desktop.ts';
-import { toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 
 declare global {
   interface Window {

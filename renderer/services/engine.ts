@@ -22,7 +22,6 @@ const notices: Notices = {
     useChanges.setState((counts) => Object.fromEntries(keys.map((key) => [key, (counts[key] ?? 0) + 1]))),
 };
 
-/** The engine's calls, as core/contract declares them. */
 export const engine = createBirpc<Callers<Calls>, Notices>(notices, {
   post: (message) => void port.then((open) => open.postMessage(message)),
   on: (listener) =>
@@ -32,11 +31,11 @@ export const engine = createBirpc<Callers<Calls>, Notices>(notices, {
   timeout: -1,
 }) as unknown as Callers<Calls>;
 
-/** A number that rises whenever one of the topics changes: of that tab, or else of the engine. */
+/** A number that rises whenever one of the topics changes. Without `tab`, they are the engine's topics. */
 export const useVersion = (tab: number | undefined, ...topics: Topic[]): number =>
   useChanges((counts) => topics.reduce((sum, topic) => sum + (counts[changeKey(topic, tab)] ?? 0), 0));
 
-/** Asks the engine, and again whenever the input or a topic of `input.tab` changes. Without input it does not ask. */
+/** Calls the engine, and again whenever the input or a topic of `input.tab` changes. Without input it does not call. */
 export function useQuery<Name extends keyof Calls>(
   name: Name,
   input: InputOf<Calls[Name]> | undefined,

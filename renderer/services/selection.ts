@@ -1,7 +1,5 @@
-import { stringifyExact } from '#core/base/json/exact.ts';
-import type { JsonObject } from '#core/base/json/value.ts';
 import type { ListName } from '#core/protocol/lists.ts';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { engine } from './engine.ts';
 import { canSend, createTabStore } from './tabs.ts';
 
@@ -17,24 +15,23 @@ interface Selection {
   /** Selected in the trace. */
   frame?: number;
   /** Rises each time something outside the trace asks for `frame` to be shown there. */
-  reveals: number;
+  revealCount: number;
 }
 
-export const selection = createTabStore<Selection>({ reveals: 0 });
+export const selection = createTabStore<Selection>({ revealCount: 0 });
 
 /** Selects a frame in the trace, as evidence for something shown elsewhere. */
 export const selectFrame = (tab: number, frame: number): void =>
-  selection.set(tab, { frame, reveals: selection.get(tab).reveals + 1 });
+  selection.set(tab, { frame, revealCount: selection.get(tab).revealCount + 1 });
 
 export const showSubject = (tab: number, subject: Subject): void => selection.set(tab, { subject });
 
-/** Shows a frame's exchange in the Contents pane. */
 export const openContents = (tab: number, frame: number): void => showSubject(tab, { kind: 'exchange', frame });
 
 const SLOW_REQUEST_MS = 600;
 const FIRST_SCREEN_MS = 70;
 
-/** The reply is drawn in Contents first, since drawing its frames at the same time would delay it. */
+/** Selects the frame only once Contents has drawn the reply, since drawing both at once would delay the reply. */
 async function selectAfterReply(tab: number, frame: number): Promise<void> {
   const before = selection.get(tab);
   await engine.awaitEnd({ tab, frame, ms: SLOW_REQUEST_MS });
@@ -44,27 +41,16 @@ async function selectAfterReply(tab: number, frame: number): Promise<void> {
 
 let lastPerformed: number | undefined;
 
-/** Sends a request for the user, and selects it in the trace. Gives its frame. */
-export async function perform(
-  tab: number,
-  method: string,
-  params: JsonObject | string,
-  force?: boolean,
-): Promise<number> {
-  const frame = await engine.perform({
-    tab,
-    method,
-    force,
-    params: typeof params === 'string' ? params : stringifyExact(params),
-  });
+/** Sends a request for the user, and selects it in the trace. `params` is JSON text. */
+export async function perform(tab: number, method: string, params: string, force?: boolean): Promise<void> {
+  const frame = await engine.perform({ tab, method, params, force });
   lastPerformed = frame;
   void attempt(() => selectAfterReply(tab, frame));
-  return frame;
 }
 
 /** Shows a resource, and reads it if the tab is connected. */
 export async function openUri(tab: number, uri: string, position?: number): Promise<void> {
-  const reading = canSend(tab) ? perform(tab, 'resources/read', { uri }) : undefined;
+  const reading = canSend(tab) ? perform(tab, 'resources/read', JSON.stringify({ uri })) : undefined;
   showSubject(tab, { kind: 'entry', list: 'resources', key: uri, position });
   await reading;
 }

@@ -1,7 +1,6 @@
 import { create } from 'zustand';
-import type { ServerConfig } from '#core/config/server-config.ts';
 import type { TabSummary } from '#electron/contract/tabs.ts';
-import { toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 import { engine, useChanges } from './engine.ts';
 
 interface TabsState {
@@ -34,9 +33,12 @@ export function followTabs(): void {
   useChanges.subscribe((now, before) => now.tabs !== before.tabs && void refresh());
 }
 
-export const openServer = (config: ServerConfig): Promise<number> => engine.openServer({ config });
+/** For a tab that the engine may have opened just now: a new one comes to the front by itself. */
+export function showTabIfKnown(tab: number): void {
+  if (useTabs.getState().tabs?.some(({ id }) => id === tab)) showTab(tab);
+}
 
-export const useTabSummary = (tab: number): TabSummary | undefined =>
+export const useTabSummary = (tab: number | undefined): TabSummary | undefined =>
   useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
 
 const canSendIn = ({ tabs = [] }: TabsState, tab: number): boolean =>
@@ -44,7 +46,7 @@ const canSendIn = ({ tabs = [] }: TabsState, tab: number): boolean =>
 
 export const canSend = (tab: number): boolean => canSendIn(useTabs.getState(), tab);
 
-/** Whether requests can be sent on this tab. One that is made during the handshake waits for its end. */
+/** Whether requests can be sent on this tab. A request made during the handshake waits for it to finish. */
 export const useCanSend = (tab: number): boolean => useTabs((state) => canSendIn(state, tab));
 
 export interface TabStore<State> {

@@ -1,22 +1,19 @@
 import { useCallback, useState } from 'react';
 import { sameJson } from '#core/base/json/value.ts';
-import type { Page, RowRange } from '#electron/contract/page.ts';
+import type { RowPage, RowRange } from '#electron/contract/page.ts';
 import { type Latest, useLatest } from '#renderer/ui/use-latest.ts';
+import type { ListRows } from '#renderer/ui/virtual-list.tsx';
 
 /** Rows are fetched in blocks of this many, with one to spare on each side, so that most scrolling needs no fetch. */
 const BLOCK = 32;
 const FIRST_ROWS = 3 * BLOCK;
 
-export interface PagedRows<Result extends Page<unknown>> extends Latest<Result> {
-  total: number;
-  /** Undefined until the row has come. */
-  rowAt(position: number): Result['rows'][number] | undefined;
-  /** For VirtualList. */
-  onRange(from: number, count: number): void;
-}
+export interface PagedRows<Result extends RowPage<unknown>>
+  extends Latest<Result>,
+    Required<ListRows<Result['rows'][number]>> {}
 
 /** The rows around what a VirtualList shows; with `follow`, the last ones. See useLatest for `key` and `version`. */
-export function usePagedRows<Result extends Page<unknown>>(
+export function usePagedRows<Result extends RowPage<unknown>>(
   load: (range: RowRange) => Promise<Result>,
   key: string,
   version?: unknown,

@@ -7,8 +7,9 @@ import { useCommands } from '#renderer/services/commands.ts';
 import { useTabs } from '#renderer/services/tabs.ts';
 import { Boundary } from '#renderer/ui/boundary.tsx';
 import { forgetSplits } from '#renderer/ui/split.tsx';
-import { dismissToasts, Toasts } from '#renderer/ui/toast.tsx';
+import { dismissToasts } from '#renderer/ui/toast.ts';
 import { TabBar } from './tab-bar.tsx';
+import { Toasts } from './toasts.tsx';
 import { Workspace } from './workspace.tsx';
 
 const Palette = lazy(() => import('./palette.tsx'));

@@ -4,7 +4,7 @@ import { flushSync } from 'react-dom';
 import { type Command, describeKeys, runCommand, useCommandList } from '#renderer/services/commands.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 
-/** Ids and their areas, likeliest first: what waits for the user, what is selected, the server, then the rest. */
+/** Command ids or their prefixes, in palette order: what waits for the user, the selection, the server, the rest. */
 const ORDER = [
   ...['question', 'auth.sign-in', 'auth.trust', 'task', 'request.cancel', 'request.send', 'resource', 'request.repeat'],
   ...[

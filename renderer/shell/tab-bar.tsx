@@ -6,30 +6,23 @@ import { describeKeys, runCommand, useCommandList, useCommands } from '#renderer
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { showTab, useTabs } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 
-function CommandButtons(): ReactElement {
+function CommandButtons(): ReactElement[] {
   const { commands } = useCommandList();
   const withButtons = commands.filter(({ button }) => button).sort((a, b) => a.id.localeCompare(b.id));
-  return (
-    <>
-      {withButtons.map(({ id, title, keys, button, disabled }) => (
-        <Button
-          key={id}
-          variant="quiet"
-          icon={button?.icon}
-          title={keys ? `${title} (${describeKeys(keys)})` : title}
-          disabled={disabled}
-          onClick={() => runCommand(id)}
-        >
-          <span className="command-label">{button?.label}</span>
-        </Button>
-      ))}
-      <Button variant="quiet" icon={Search} onClick={() => runCommand('palette.open')}>
-        Commands <kbd className="dim">{describeKeys('Mod+K')}</kbd>
-      </Button>
-    </>
-  );
+  return withButtons.map(({ id, title, keys, button, disabled }) => (
+    <Button
+      key={id}
+      variant="quiet"
+      icon={button?.icon}
+      title={keys ? `${title} (${describeKeys(keys)})` : title}
+      disabled={disabled}
+      onClick={() => runCommand(id)}
+    >
+      <span className="command-label">{button?.label}</span>
+    </Button>
+  ));
 }
 
 function TabIcon({ tab: { id, state, live } }: { tab: TabSummary }): ReactElement {
@@ -38,7 +31,7 @@ function TabIcon({ tab: { id, state, live } }: { tab: TabSummary }): ReactElemen
   return <MessageCircleQuestion className="tone-warning" role="img" aria-label="Waits for your answer" />;
 }
 
-/** Also when the window, the tab's name or the buttons beside the strip change its room. */
+/** Scrolls the active tab into view, and again whenever it or the strip is resized. */
 function keepInView(tab: HTMLDivElement): () => void {
   const observer = new ResizeObserver(() => tab.scrollIntoView({ block: 'nearest', inline: 'nearest' }));
   observer.observe(tab);
@@ -96,6 +89,9 @@ export function TabBar(): ReactElement {
         )}
       </nav>
       <CommandButtons />
+      <Button variant="quiet" icon={Search} onClick={() => runCommand('palette.open')}>
+        Commands <kbd className="dim">{describeKeys('Mod+K')}</kbd>
+      </Button>
     </header>
   );
 }

@@ -32,6 +32,8 @@ function focusPane(name: string): void {
 /** Mounts its children after the first paint, in slices, so that opening a tab is no long task. */
 const Later = ({ children }: { children: ReactNode }): ReactNode => (useDeferredValue(true, false) ? children : null);
 
+const later = (content: ReactNode): ReactElement => <Later>{content}</Later>;
+
 export const Workspace = memo(function Workspace({ tab }: { tab: number }): ReactElement {
   useCommands(
     PANES.map((name, position) => ({
@@ -43,63 +45,19 @@ export const Workspace = memo(function Workspace({ tab }: { tab: number }): Reac
   );
   const upper = [
     { id: 'catalogue', share: 21, content: <CataloguePane tab={tab} /> },
-    {
-      id: 'contents',
-      share: 39,
-      content: (
-        <Later>
-          <ContentsPane tab={tab} />
-        </Later>
-      ),
-    },
-    {
-      id: 'trace',
-      share: 40,
-      content: (
-        <Later>
-          <TracePane tab={tab} />
-        </Later>
-      ),
-    },
+    { id: 'contents', share: 39, content: later(<ContentsPane tab={tab} />) },
+    { id: 'trace', share: 40, content: later(<TracePane tab={tab} />) },
   ];
   const lower = [
-    {
-      id: 'notifications',
-      share: 31,
-      content: (
-        <Later>
-          <NotificationsPane tab={tab} />
-        </Later>
-      ),
-    },
-    {
-      id: 'errors',
-      share: 43,
-      content: (
-        <Later>
-          <ErrorsPane tab={tab} />
-        </Later>
-      ),
-    },
-    {
-      id: 'output',
-      share: 26,
-      content: (
-        <Later>
-          <OutputPane tab={tab} />
-        </Later>
-      ),
-    },
+    { id: 'notifications', share: 31, content: later(<NotificationsPane tab={tab} />) },
+    { id: 'errors', share: 43, content: later(<ErrorsPane tab={tab} />) },
+    { id: 'output', share: 26, content: later(<OutputPane tab={tab} />) },
   ];
   return (
     <>
       <HandshakeStrip tab={tab} />
       {Object.entries(FEATURES).map(([name, Feature]) => (
-        <Boundary key={name}>
-          <Later>
-            <Feature tab={tab} />
-          </Later>
-        </Boundary>
+        <Boundary key={name}>{later(<Feature tab={tab} />)}</Boundary>
       ))}
       <Split
         id="workspace"

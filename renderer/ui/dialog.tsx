@@ -3,7 +3,7 @@ import { type ReactElement, type ReactNode, useId, useLayoutEffect, useRef } fro
 import { Boundary } from './boundary.tsx';
 import { Button } from './button.tsx';
 
-export interface DialogProps {
+interface DialogProps {
   title: string;
   onClose(): void;
   width?: number;

@@ -7,26 +7,29 @@ import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 
 export interface EditorSettings {
+  /** The accessible name. */
   label: string;
   value: string;
   onChange(value: string): void;
+  /** Underlined, with its message as a tooltip. `readJson(value).fault` gives one; show its message as text too. */
   fault?: { offset: number; message: string };
+  /** On Mod+Enter. */
   onSubmit?(): void;
   readOnly?: boolean;
   autoFocus?: boolean;
 }
 
 export interface CodeEditor {
-  /** Takes up the current settings. */
+  /** Applies the current settings. */
   update(): void;
   destroy(): void;
 }
 
 const colours = HighlightStyle.define([
-  { tag: tags.propertyName, class: 'json-editor-name' },
-  { tag: tags.string, class: 'json-editor-string' },
-  { tag: tags.number, class: 'json-editor-number' },
-  { tag: [tags.bool, tags.null], class: 'json-editor-keyword' },
+  { tag: tags.propertyName, color: 'var(--syntax-name)' },
+  { tag: tags.string, color: 'var(--syntax-string)' },
+  { tag: tags.number, color: 'var(--syntax-number)' },
+  { tag: [tags.bool, tags.null], color: 'var(--syntax-keyword)' },
 ]);
 
 const fromOutside = Annotation.define<boolean>();

@@ -1,18 +1,8 @@
 import { type ReactElement, useLayoutEffect, useRef } from 'react';
-import type { CodeEditor } from './json-editor-view.ts';
+import type { CodeEditor, EditorSettings } from './json-editor-view.ts';
 import './json-editor.css';
 
-export interface JsonEditorProps {
-  /** The accessible name. */
-  label: string;
-  value: string;
-  onChange(value: string): void;
-  /** Underlined, with its message as a tooltip. `readJson(value).fault` gives one; show its message as text too. */
-  fault?: { offset: number; message: string };
-  /** On Mod+Enter. */
-  onSubmit?(): void;
-  readOnly?: boolean;
-  autoFocus?: boolean;
+interface JsonEditorProps extends EditorSettings {
   /** It grows with its text. Set a height or a max-height here, and it scrolls. */
   className?: string;
 }

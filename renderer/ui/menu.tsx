@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactElement, useId, useState } from 'react';
 import { Button, type ButtonProps } from './button.tsx';
-import { attempt } from './toast.tsx';
+import { attempt } from './toast.ts';
 
 export interface MenuItem {
   label: string;
@@ -18,7 +18,6 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   items.at((items.indexOf(document.activeElement as HTMLElement) + step) % items.length)?.focus();
 }
 
-/** A button that opens a list of actions. */
 export function Menu({ items, ...button }: ButtonProps & { items: MenuItem[] }): ReactElement {
   const id = useId();
   const [open, setOpen] = useState(false);

@@ -2,7 +2,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { formatCount } from '#core/base/display.ts';
 import { Boundary } from './boundary.tsx';
 
-export interface PaneProps {
+interface PaneProps {
   /** Also the accessible name of the region. */
   title: string;
   count?: number;

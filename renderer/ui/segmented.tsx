@@ -1,20 +1,15 @@
 import type { ReactElement, ReactNode } from 'react';
 import { Button } from './button.tsx';
 
-export interface SegmentedProps<Value extends string> {
+interface SegmentedProps<Value extends string> {
   label: string;
   options: readonly { value: Value; label: ReactNode; title?: string }[];
   value: Value | undefined;
   onChange(value: Value): void;
 }
 
-/** A row of buttons of which one is pressed. */
-export function Segmented<Value extends string>({
-  label,
-  options,
-  value,
-  onChange,
-}: SegmentedProps<Value>): ReactElement {
+export function Segmented<Value extends string>(props: SegmentedProps<Value>): ReactElement {
+  const { label, options, value, onChange } = props;
   return (
     <fieldset className="segmented" aria-label={label}>
       {options.map((option) => (

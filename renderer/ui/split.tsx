@@ -11,7 +11,7 @@ const storage = {
   },
 };
 
-export interface SplitProps {
+interface SplitProps {
   /** The layout is remembered under this name. */
   id: string;
   orientation?: 'horizontal' | 'vertical';

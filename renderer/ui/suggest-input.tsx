@@ -7,23 +7,15 @@ export interface Suggestion {
   hint?: string;
 }
 
-export interface SuggestInputProps extends Omit<ComponentProps<'input'>, 'value' | 'onChange'> {
+export interface SuggestInputProps extends Omit<ComponentProps<'input'>, 'value' | 'onChange' | 'style'> {
   value: string;
   onChange(value: string): void;
   suggestions: readonly Suggestion[];
 }
 
-/** A text field with suggestions below it. Enter takes the highlighted one, and otherwise does what it would. */
-export function SuggestInput({
-  value,
-  onChange,
-  suggestions,
-  onFocus,
-  onBlur,
-  onKeyDown,
-  style,
-  ...rest
-}: SuggestInputProps): ReactElement {
+/** A text field with suggestions below it. Enter accepts the highlighted one, if any. */
+export function SuggestInput(props: SuggestInputProps): ReactElement {
+  const { value, onChange, suggestions, onFocus, onBlur, onKeyDown, ...rest } = props;
   const id = useId();
   const anchorName = `--${id.replace(/\W/g, '')}`;
   const [wanted, setWanted] = useState(false);
@@ -59,7 +51,7 @@ export function SuggestInput({
         aria-autocomplete="list"
         aria-activedescendant={open && suggestions[highlighted] ? `${id}-${highlighted}` : undefined}
         spellCheck={false}
-        style={{ ...style, anchorName } as CSSProperties}
+        style={{ anchorName } as CSSProperties}
         value={value}
         onChange={(event) => {
           onChange(event.target.value);

@@ -2,8 +2,10 @@ import { useLayoutEffect, useRef, useState } from 'react';
 import { messageOf } from '#core/base/display.ts';
 
 export interface Latest<Value> {
-  /** The last answer. While `stale`, it is that of an earlier key. */
+  /** The last answer. While `stale`, it belongs to an earlier key. */
   data: Value | undefined;
+  /** `data`, unless it is stale. */
+  fresh: Value | undefined;
   error: string | undefined;
   stale: boolean;
 }
@@ -49,6 +51,7 @@ export function useLatest<Value>(
       state.next = undefined;
     };
   }, [key, version, load === undefined]);
-  if (!load) return { data: undefined, error: undefined, stale: false };
-  return { data: answer?.data, error: answer?.error, stale: answer?.key !== key };
+  if (!load) return { data: undefined, fresh: undefined, error: undefined, stale: false };
+  const stale = answer?.key !== key;
+  return { data: answer?.data, fresh: stale ? undefined : answer?.data, error: answer?.error, stale };
 }

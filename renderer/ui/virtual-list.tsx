@@ -1,9 +1,9 @@
 import {
   type HTMLAttributes,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactElement,
   type ReactNode,
-  type RefObject,
   useId,
   useLayoutEffect,
   useRef,
@@ -13,26 +13,30 @@ import {
 /** Browsers lay out at most some 33 million pixels, and lose precision before that. A longer list scrolls to scale. */
 const TALLEST = 8_000_000;
 
-export interface VirtualListProps {
+export interface ListRows<Row> {
+  total: number;
+  /** Undefined until the row is loaded. */
+  rowAt(position: number): Row | undefined;
+  /** Told which rows are on screen. */
+  onRange?(from: number, count: number): void;
+}
+
+export interface VirtualListProps<Row> {
   label: string;
-  count: number;
+  rows: ListRows<Row>;
   rowHeight?: number;
   /** With `onSelect` it is a listbox unless it is a tree; without, a plain scrolling group. */
   role?: 'tree';
   /** The children of a row, which is a flex line. */
-  renderRow(position: number): ReactNode;
-  rowProps?(position: number): HTMLAttributes<HTMLDivElement> | undefined;
-  /** Told which rows are on screen. */
-  onRange?(from: number, count: number): void;
+  renderRow(row: Row, position: number): ReactNode;
+  /** The children of a row that is not loaded yet. */
+  placeholder?: ReactNode;
+  rowProps?(row: Row | undefined, position: number): HTMLAttributes<HTMLDivElement> | undefined;
   /** Scrolled into view whenever it changes. */
   selected?: number;
   /** By click, or by the arrow, page, Home and End keys. */
-  onSelect?(
-    position: number,
-    by: 'pointer' | 'key',
-    event: { shiftKey: boolean; ctrlKey: boolean; metaKey: boolean },
-  ): void;
-  /** Comes first; `preventDefault` keeps the list from handling the key. */
+  onSelect?(position: number, by: 'pointer' | 'key', event: KeyboardEvent | MouseEvent): void;
+  /** Called before the list handles the key, which `preventDefault` stops. */
   onKeyDown?(event: KeyboardEvent<HTMLDivElement>): void;
   /** Keeps to the last row. Scrolling away, or back to the end, calls `onFollow`. */
   follow?: boolean;
@@ -42,36 +46,13 @@ export interface VirtualListProps {
   className?: string;
 }
 
-function useHeight(element: RefObject<HTMLElement | null>): number {
-  const [height, setHeight] = useState(0);
-  useLayoutEffect(() => {
-    const measured = element.current as HTMLElement;
-    setHeight(measured.clientHeight);
-    const observer = new ResizeObserver(() => setHeight(measured.clientHeight));
-    observer.observe(measured);
-    return () => observer.disconnect();
-  }, [element]);
-  return height;
-}
-
 /** Rows of one height, any number of them, of which only those on screen exist. It fills a flex column. */
-export function VirtualList(props: VirtualListProps): ReactElement {
-  const {
-    label,
-    count,
-    rowHeight = 22,
-    role,
-    renderRow,
-    rowProps,
-    onRange,
-    selected,
-    onSelect,
-    follow,
-    onFollow,
-  } = props;
+export function VirtualList<Row>(props: VirtualListProps<Row>): ReactElement {
+  const { label, rowHeight = 22, role, renderRow, placeholder, rowProps, selected, onSelect, follow, onFollow } = props;
+  const { total: count, rowAt, onRange } = props.rows;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
-  const height = useHeight(scroller);
+  const [height, setHeight] = useState(0);
   const [scrolled, setScrolled] = useState(0);
   const ownScrollTop = useRef(0);
 
@@ -86,6 +67,14 @@ export function VirtualList(props: VirtualListProps): ReactElement {
     setScrolled(Math.max(0, Math.min(wanted, end)));
     onFollow?.(wanted >= end - 2 * scale);
   };
+
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLElement;
+    setHeight(element.clientHeight);
+    const observer = new ResizeObserver(() => setHeight(element.clientHeight));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
 
   useLayoutEffect(() => onRange?.(first, visible), [onRange, first, visible]);
 
@@ -108,7 +97,7 @@ export function VirtualList(props: VirtualListProps): ReactElement {
     else if (top + rowHeight > offset + height) moveTo(top + rowHeight - height);
   }, [selected, height === 0]);
 
-  // To scale, one notch of the wheel would skip rows.
+  // When the list is scaled, one notch of the wheel would skip rows, so the wheel is handled here.
   useLayoutEffect(() => {
     if (scale === 1) return;
     const element = scroller.current as HTMLElement;
@@ -136,7 +125,8 @@ export function VirtualList(props: VirtualListProps): ReactElement {
 
   const rows = Array.from({ length: Math.max(0, visible) }, (_, at) => {
     const position = first + at;
-    const { className = '', ...extra } = rowProps?.(position) ?? {};
+    const row = rowAt(position);
+    const { className = '', ...extra } = rowProps?.(row, position) ?? {};
     const selectable: HTMLAttributes<HTMLDivElement> | undefined = onSelect && {
       role: role === 'tree' ? 'treeitem' : 'option',
       'aria-selected': position === selected,
@@ -151,7 +141,7 @@ export function VirtualList(props: VirtualListProps): ReactElement {
         {...extra}
         style={{ height: rowHeight, ...extra.style }}
       >
-        {renderRow(position)}
+        {row === undefined ? placeholder : renderRow(row, position)}
       </div>
     );
   });

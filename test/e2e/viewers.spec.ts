@@ -86,6 +86,13 @@ test('every kind of content has its view, and a broken one says why it has not',
   await expect(viewer).toContainText('1 line added, 1 removed');
 });
 
+test('the build holds the decoders, character maps and fonts that scanned and CJK PDFs need', () => {
+  const assets = readdirSync(join(import.meta.dirname, '../../dist/renderer/assets')).join('\n');
+  for (const name of [/^jbig2.*\.wasm$/m, /^openjpeg.*\.wasm$/m, /^UniJIS.*\.bcmap$/m, /^FoxitSymbol.*\.pfb$/m]) {
+    expect(assets).toMatch(name);
+  }
+});
+
 test('large content can be searched to its end, with a screenful in the window', async ({ open }) => {
   const { show, viewer, find } = await openGallery(open);
   for (const [name, view, last] of [

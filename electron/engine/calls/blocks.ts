@@ -26,7 +26,6 @@ function viewBlock(block: unknown, place: JsonLocation, role?: string): BlockVie
   };
 }
 
-/** Of a tool result that lies at `place`. */
 export function contentBlocks(result: unknown, { frame, path }: JsonLocation, most: number): Blocks | undefined {
   const content = arrayAt(result, 'content');
   const view = (block: unknown, position: number): BlockView =>
@@ -34,7 +33,7 @@ export function contentBlocks(result: unknown, { frame, path }: JsonLocation, mo
   return content && { shown: content.slice(0, most).map(view), count: content.length };
 }
 
-/** Of a prompt or a sampling request that lies at `place`. */
+/** `holder` is a prompt's result or a sampling request. */
 export function messageBlocks(holder: unknown, { frame, path }: JsonLocation, most: number): Blocks | undefined {
   const messages = arrayAt(holder, 'messages');
   if (!messages) return undefined;

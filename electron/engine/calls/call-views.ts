@@ -15,8 +15,8 @@ import { replyTo } from '../exchange-view.ts';
 import { contentBlocks, messageBlocks } from './blocks.ts';
 
 const PREVIEW_LENGTH = 60;
-const MOST_ROUNDS_SHOWN = 20;
-const MOST_PAST_CALLS = 30;
+const MAX_ROUNDS_SHOWN = 20;
+const MAX_PAST_CALLS = 30;
 
 export const argumentsIn = (trace: Trace, frame: number): Uint8Array =>
   sourceAt(trace.payload(frame), ['params', 'arguments']) ?? new Uint8Array();
@@ -47,7 +47,7 @@ export function pastCalls(trace: Trace, method: string, name: string): PastCall[
   const calls: PastCall[] = [];
   for (
     let each = trace.model.pairing.latest(method, name);
-    each && calls.length < MOST_PAST_CALLS;
+    each && calls.length < MAX_PAST_CALLS;
     each = each.previous
   ) {
     if (!each.next) calls.push(pastCall(trace, each));
@@ -63,7 +63,7 @@ function asksIn(reply: unknown): string[] {
 
 export function viewRounds(trace: Trace, last: Exchange): RoundsView {
   const chain: Exchange[] = [];
-  for (let round: Exchange | undefined = last; round && chain.length < MOST_ROUNDS_SHOWN; round = round.continues) {
+  for (let round: Exchange | undefined = last; round && chain.length < MAX_ROUNDS_SHOWN; round = round.continues) {
     if (round.state !== 'resent') chain.unshift(round);
   }
   return {

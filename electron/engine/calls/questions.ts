@@ -5,19 +5,19 @@ import { type Answer, type Answerer, dismissal, type Question } from '#core/clie
 import { LONGEST_FORM_JSON, type QuestionView } from '#electron/contract/tools.ts';
 import { messageBlocks } from './blocks.ts';
 
-/** Past this many, a server's further questions are turned away. */
-const MOST_WAITING = 50;
-const MOST_BLOCKS = 40;
+/** Further questions are dismissed. */
+const MAX_WAITING = 50;
+const MAX_BLOCKS = 40;
 const LONGEST_MESSAGE = 10_000;
 const SETTINGS = ['maxTokens', 'temperature', 'stopSequences', 'includeContext', 'modelPreferences', 'toolChoice'];
 
 function samplingDetails({ params, frame, path }: Question): Partial<QuestionView> {
   const given = SETTINGS.filter((name) => params[name] !== undefined);
   return {
-    blocks: messageBlocks(params, { frame, path }, MOST_BLOCKS),
+    blocks: messageBlocks(params, { frame, path }, MAX_BLOCKS),
     settings: oneLine(given.map((name) => `${name} ${stringifyExact(params[name])}`).join(' · '), 600),
     tools: arrayAt(params, 'tools')
-      ?.slice(0, MOST_BLOCKS)
+      ?.slice(0, MAX_BLOCKS)
       .map((tool) => stringAt(tool, 'name')?.slice(0, 200) ?? ''),
   };
 }
@@ -45,7 +45,7 @@ interface OpenQuestion {
   give(answer: Answer): void;
 }
 
-/** What a tab's server has asked, until the user answers it in the window. */
+/** Holds the server's questions until the user answers them in the window. */
 export class Questions implements Answerer {
   readonly kinds = ['form', 'url', 'sampling', 'roots'] as const;
   readonly interactive = true;
@@ -60,7 +60,7 @@ export class Questions implements Answerer {
 
   answer(question: Question): Answer | Promise<Answer> {
     const { kind, params, signal } = question;
-    if (this.waiting.size >= MOST_WAITING) return dismissal(kind, 'Too many requests await the user');
+    if (this.waiting.size >= MAX_WAITING) return dismissal(kind, 'Too many requests await the user');
     const id = ++this.#lastId;
     return new Promise((resolve) => {
       const withdraw = (): void => give(dismissal(kind));

@@ -9,12 +9,12 @@ import type { Connection } from '#core/client/connection.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { kindOf, parsePayload } from '#core/protocol/message.ts';
 import { methodOf } from '#core/protocol/methods.ts';
-import type { Draft, Preview } from '#electron/contract/console.ts';
-import { governedChange, headersOfPost, mirroredParameters, type Overrides, parseOverrides } from './headers.ts';
+import type { ConsoleDraft, Preview } from '#electron/contract/console.ts';
+import { changedProtocolHeader, headersOfPost, mirroredParameters, type Overrides, parseOverrides } from './headers.ts';
 import { bytesOfRawText, rawTextOf } from './raw-text.ts';
 
 const PREVIEWED_CHARACTERS = 4000;
-const MOST_LINES = 10_000;
+const MAX_LINES = 10_000;
 const PROGRESS_TOKEN = ['params', '_meta', 'progressToken'];
 
 /** One line on stdio, or one POST. */
@@ -22,7 +22,7 @@ interface Piece {
   bytes: Uint8Array;
   message?: JsonObject;
   unterminated: boolean;
-  /** Why no server need take it. What is wrong within a message, the rules see for themselves. */
+  /** Why a server may refuse these bytes. Faults inside a message are left to the rules. */
   irregularity?: string;
   headers?: Overrides;
 }
@@ -42,7 +42,7 @@ function pieceOf(bytes: Uint8Array, unterminated = false): Piece {
 /** A frame on stdio is one line, so that the trace reads the bytes as the server will. */
 function linesOf(bytes: Buffer, terminated: boolean): Piece[] {
   const lines = bytes.toString('latin1').split('\n');
-  if (lines.length > MOST_LINES) throw new Error(`Up to ${MOST_LINES} lines can be sent at once.`);
+  if (lines.length > MAX_LINES) throw new Error(`Up to ${MAX_LINES} lines can be sent at once.`);
   const rest = terminated ? '' : (lines.pop() as string);
   const pieces = lines.map((line) => pieceOf(Buffer.from(line, 'latin1')));
   if (rest !== '') pieces.push(pieceOf(Buffer.from(rest, 'latin1'), true));
@@ -53,13 +53,13 @@ function linesOf(bytes: Buffer, terminated: boolean): Piece[] {
 function compacted(text: string): Uint8Array {
   if (text.trim() === '') throw new Error('Choose a template, or write a message.');
   const bytes = toBytes(text.trim());
-  // A repeated key is left to the server, so the exact reader is asked only for the place of a fault.
+  // readJson rejects duplicate keys, which the user may send, so it serves only to locate a syntax error.
   const { problem } = parsePayload(bytes);
   if (problem) throw new Error(`${readJson(text).fault?.message ?? problem}. To send it as it is, choose Raw.`);
   return indentJson(bytes, 0);
 }
 
-/** Every other byte stays as it is. */
+/** Replaces the value at `path`, and keeps every other byte. */
 function withNumberAt(json: Uint8Array, path: JsonPath, value: number): Uint8Array {
   const old = sourceAt(json, path) as Uint8Array;
   const start = old.byteOffset - json.byteOffset;
@@ -75,7 +75,7 @@ export class Composer {
     this.#connection = connection;
   }
 
-  /** It is held until a draft uses it, so that no request of Sonde's own takes the id that a preview shows. */
+  /** The id stays reserved until a draft uses it, so that Sonde's own requests never take the one in the preview. */
   freshId(): number {
     if (this.#reservedId === undefined || this.#isUsed(this.#reservedId)) this.#reservedId = this.#connection.nextId();
     return this.#reservedId;
@@ -85,7 +85,7 @@ export class Composer {
     return this.#connection.recording.model.pairing.withId(id) !== undefined;
   }
 
-  #message({ text, freshId }: Draft, remarks: string[]): Piece {
+  #message({ text, freshId }: ConsoleDraft, remarks: string[]): Piece {
     const piece = pieceOf(compacted(text));
     const { bytes, message } = piece;
     if (kindOf(message) !== 'request' || !this.#isUsed(message?.id)) return piece;
@@ -98,7 +98,7 @@ export class Composer {
     return pieceOf(tokenIsId ? withNumberAt(renumbered, PROGRESS_TOKEN, this.freshId()) : renumbered);
   }
 
-  #pieces(draft: Draft, remarks: string[] = []): Piece[] {
+  #pieces(draft: ConsoleDraft, remarks: string[] = []): Piece[] {
     const connection = this.#connection;
     if (connection.run.target.transport === 'stdio') {
       if (draft.form === 'raw') return linesOf(bytesOfRawText(draft.text), draft.terminated);
@@ -107,12 +107,12 @@ export class Composer {
     const piece = draft.form === 'raw' ? pieceOf(bytesOfRawText(draft.text)) : this.#message(draft, remarks);
     const mirrored = mirroredParameters(connection, piece.message, piece.bytes);
     const overrides = parseOverrides(draft.headers);
-    const changed = governedChange(headersOfPost(connection, piece.message, mirrored), overrides);
+    const changed = changedProtocolHeader(headersOfPost(connection, piece.message, mirrored), overrides);
     const irregularity = piece.irregularity ?? (changed && `its ${changed} header is not the usual one`);
     return [{ ...piece, irregularity, headers: { ...mirrored, ...overrides } }];
   }
 
-  preview(draft: Draft): Preview {
+  preview(draft: ConsoleDraft): Preview {
     const remarks: string[] = [];
     const pieces = this.#pieces(draft, remarks);
     const [{ headers, message }] = pieces as [Piece];
@@ -131,11 +131,11 @@ export class Composer {
   }
 
   /** Gives the frame of the last line. */
-  send(draft: Draft): number {
+  send(draft: ConsoleDraft): number {
     let frame = -1;
     for (const { bytes, message, unterminated, irregularity, headers } of this.#pieces(draft)) {
       const flags = (irregularity ? FLAG.irregular : 0) | (unterminated ? FLAG.unterminated : 0);
-      // Between steps taken by hand any time may pass, and a subscription stays open.
+      // No timeout applies to a manual step, an unfinished line, or a request that stays open.
       const waitsForUser = this.#connection.run.manual || unterminated || methodOf(message?.method).staysOpen;
       frame = this.#connection.sendRaw(bytes, { flags, headers, timeoutMs: waitsForUser ? 0 : undefined }).frame;
     }

@@ -5,13 +5,13 @@ import { toText } from '#core/base/utf8.ts';
 import type { Connection } from '#core/client/connection.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { parsePayload } from '#core/protocol/message.ts';
-import type { Draft } from '#electron/contract/console.ts';
+import type { ConsoleDraft } from '#electron/contract/console.ts';
 import { rawTextOf } from './raw-text.ts';
 
 const LARGEST_EDITED = 2_000_000;
 
-/** A frame as a draft that sends it again. Its headers are made anew, as the session may be another. */
-export function draftOfFrame({ recording }: Connection, frame: number): Draft {
+/** The frame's headers are not copied, since the session may have changed. */
+export function draftOfFrame({ recording }: Connection, frame: number): ConsoleDraft {
   const { frames } = recording.model;
   const size = frames.sizes.get(frame);
   if (size > LARGEST_EDITED) {

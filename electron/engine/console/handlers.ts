@@ -8,7 +8,7 @@ import type { Engine } from '../engine.ts';
 import type { Composer } from './composer.ts';
 import { draftOfFrame } from './frame-draft.ts';
 import { outcomeOf } from './send-status.ts';
-import { consoleState, starterText } from './starters.ts';
+import { consoleState, templateText } from './templates.ts';
 
 const LONGEST_LABEL = 60;
 
@@ -35,10 +35,10 @@ function labelOf(trace: Trace, frame: number): string {
 
 export const consoleHandlers = (engine: Engine): Handlers<typeof consoleCalls> => ({
   consoleState: ({ tab, revision }) => consoleState(engine.connection(tab), revision),
-  async starterText({ tab, ...starter }) {
+  async templateText({ tab, ...template }) {
     const connection = engine.connection(tab);
     const composer = await composerOf(connection);
-    return starterText(connection, starter, () => composer.freshId());
+    return templateText(connection, template, () => composer.freshId());
   },
   draftOfFrame: ({ tab, frame }) => draftOfFrame(engine.connection(tab), frame),
   previewDraft: async ({ tab, draft }) => (await composerOf(engine.connection(tab))).preview(draft),

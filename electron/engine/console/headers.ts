@@ -14,8 +14,8 @@ import { merged, postHeaders } from '#core/transport/http/headers.ts';
 /** Null leaves a header out. */
 export type Overrides = Record<string, string | null>;
 
-/** The transport gives these their meaning, so a server may rightly refuse another value. */
-const GOVERNED = /^(?:accept|content-.*|transfer-encoding|host|origin|last-event-id|mcp-.*)$/i;
+/** Headers that the transport defines. A server may rightly refuse an unusual value. */
+const PROTOCOL_HEADER = /^(?:accept|content-.*|transfer-encoding|host|origin|last-event-id|mcp-.*)$/i;
 
 export function parseOverrides(text: string): Overrides {
   const lines = text.split('\n').flatMap((line, position): [string, string | null][] => {
@@ -47,7 +47,7 @@ export function mirroredParameters(
   return source ? paramHeaders(annotations, parseExact(toText(source))) : {};
 }
 
-/** The headers of a POST, with the configured credentials masked. The wire adds those of framing and sign-in. */
+/** The configured credentials are masked. The transport adds the framing and sign-in headers later. */
 export function headersOfPost(
   { run, config }: Connection,
   message: JsonObject | undefined,
@@ -58,10 +58,10 @@ export function headersOfPost(
   return merged([...postHeaders(run, message), ...Object.entries(configured ?? {}), ...Object.entries(overrides)]);
 }
 
-/** The first header that the protocol governs and that `overrides` makes other than `usual` has it. */
-export function governedChange(usual: Header[], overrides: Overrides): string | undefined {
+/** The first protocol header whose override differs from its `usual` value. */
+export function changedProtocolHeader(usual: Header[], overrides: Overrides): string | undefined {
   const values = new Map(usual.map(([name, value]) => [name.toLowerCase(), value]));
   return Object.keys(overrides).find(
-    (name) => GOVERNED.test(name) && overrides[name] !== (values.get(name.toLowerCase()) ?? null),
+    (name) => PROTOCOL_HEADER.test(name) && overrides[name] !== (values.get(name.toLowerCase()) ?? null),
   );
 }

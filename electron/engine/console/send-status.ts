@@ -11,7 +11,7 @@ import type { SendStatus } from '#electron/contract/console.ts';
 import { viewExchange } from '../exchange-view.ts';
 import type { Tab } from '../tab.ts';
 
-/** What comes later than this is not looked for, so that a flood costs the console nothing. */
+/** How far past the sent frame a reaction is looked for, so that a flood does not slow the console. */
 const SEARCHED_FRAMES = 50_000;
 const ANSWERS = new Set<Kind>(['result', 'error', 'batch', 'junk', 'invalid']);
 
@@ -30,7 +30,7 @@ function httpOutcome(trace: Trace, sent: number): SendStatus {
   };
 }
 
-/** On stdio nothing ties an answer to a line without an id, so it is the first that comes before the next line goes. */
+/** On stdio, a line without an id cannot be paired. Its answer is taken to be the first one before the next send. */
 function strayAnswer(trace: Trace, sent: number): number | undefined {
   const { frames } = trace.model;
   for (let frame = sent + 1; frame < searchEnd(trace, sent) && frames.direction(frame) !== 'out'; frame++) {

@@ -7,17 +7,17 @@ import type { Content } from './content.ts';
 
 const LARGEST_TEXT = 50_000_000;
 const LARGEST_BINARY = 5_000_000;
-const MOST_LINES = 3_000_000;
-const BYTES_A_STEP = 1 << 19;
+const MAX_LINES = 3_000_000;
+const BYTES_PER_STEP = 1 << 19;
 const HEX_WIDTH = 16;
 
 function* textLines(text: Uint8Array): Work<string[]> {
   const lines: string[] = [];
   for (let start = 0; start <= text.length; ) {
-    const lineBreak = text.indexOf(NEWLINE, start + BYTES_A_STEP);
+    const lineBreak = text.indexOf(NEWLINE, start + BYTES_PER_STEP);
     const end = lineBreak < 0 ? text.length : lineBreak;
     for (const line of linesOf(text.subarray(start, end))) lines.push(line);
-    if (lines.length > MOST_LINES) throw new Error(`only up to ${formatCount(MOST_LINES)} lines are compared`);
+    if (lines.length > MAX_LINES) throw new Error(`only up to ${formatCount(MAX_LINES)} lines are compared`);
     start = end + 1;
     yield;
   }

@@ -10,27 +10,25 @@ import type { DecodedItem } from '#core/content/item.ts';
 import { isJsonType, isTextType, looksLikeText, parseMediaType } from '#core/content/media-type.ts';
 import type { ContentInfo } from '#electron/contract/content.ts';
 
-const BYTES_A_STEP = 1 << 21;
+const BYTES_PER_STEP = 1 << 21;
 
 function* sha256(bytes: Uint8Array): Work<string> {
   const hash = createHash('sha256');
-  for (let at = 0; at < bytes.length; at += BYTES_A_STEP) {
-    hash.update(bytes.subarray(at, at + BYTES_A_STEP));
+  for (let at = 0; at < bytes.length; at += BYTES_PER_STEP) {
+    hash.update(bytes.subarray(at, at + BYTES_PER_STEP));
     yield;
   }
   return hash.digest('hex');
 }
 
-/** What the full check adds to a look at the first bytes. */
+/** What reading all of the content adds to `glance`. */
 interface Checked {
   sha256: string;
   signature?: string;
   jsonFault?: string;
 }
 
-/** The bytes that a source names, and what they are. */
 export class Content {
-  /** Exact. */
   readonly bytes: Uint8Array;
   /** As UTF-8 with no byte-order mark, whatever the declared charset. */
   readonly text: Uint8Array;
@@ -72,13 +70,13 @@ export class Content {
     return this.#indented;
   }
 
-  /** The memory that it holds. */
+  /** The bytes of memory that it holds. */
   get weight(): number {
     const transcoded = this.text.buffer === this.bytes.buffer ? 0 : this.text.length;
     return this.bytes.length + transcoded + (this.#indented?.length ?? 0);
   }
 
-  /** From the labels and the first bytes alone. */
+  /** Describes the content from its declared type and first bytes alone. */
   glance(): ContentInfo {
     return this.#describe({});
   }

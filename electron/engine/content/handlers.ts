@@ -8,7 +8,7 @@ import type { Handlers } from '#electron/contract/call.ts';
 import { type ContentSource, type contentCalls, openingLayout, PAGE_ROWS } from '#electron/contract/content.ts';
 import type { Content } from './content.ts';
 import { type FrameReader, loadContent } from './load.ts';
-import { Recent } from './recent.ts';
+import { LruCache } from './lru-cache.ts';
 import { Views } from './views.ts';
 
 const CACHE_BYTES = 256_000_000;
@@ -23,7 +23,7 @@ function refuseLargeCopy(size: number): void {
 }
 
 export function contentHandlers(recordingOf: (tab: number) => FrameReader): Handlers<typeof contentCalls> {
-  const cache = new Recent<Views>(CACHE_BYTES, (views) => views.content.weight + ENTRY_BYTES);
+  const cache = new LruCache<Views>(CACHE_BYTES, (views) => views.content.weight + ENTRY_BYTES);
   const viewsOf = (source: ContentSource): Views =>
     cache.get(source, () => new Views(loadContent(recordingOf(source.tab), source), contentOf));
   const contentOf = (source: ContentSource): Content => viewsOf(source).content;
@@ -52,7 +52,7 @@ export function contentHandlers(recordingOf: (tab: number) => FrameReader): Hand
       refuseLargeCopy(text.length);
       return text;
     },
-    // A copy, since a message carries the whole buffer behind a view of it.
+    // Copied, since posting a subarray would send its whole buffer.
     contentBytes: ({ source, start, count }) => new Uint8Array(contentOf(source).bytes.subarray(start, start + count)),
     contentText({ source, limit }) {
       const content = contentOf(source);

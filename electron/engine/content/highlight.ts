@@ -16,7 +16,7 @@ function* spansOf(nodes: RootContent[], style?: string): Generator<StyledText> {
   }
 }
 
-/** The rows coloured as the first of `names` that is a known language; as they were if none is, or it takes too long. */
+/** Highlights in the first known language of `names`. The rows are unchanged if none is known, or on a timeout. */
 export function highlight(rows: LineRow[], names: string[]): LineRow[] {
   const language = names.find((name) => lowlight.registered(name));
   if (!language) return rows;

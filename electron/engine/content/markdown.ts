@@ -9,7 +9,7 @@ import { toText } from '#core/base/utf8.ts';
 import { NEWLINE } from '#core/content/layouts/text.ts';
 import type { MarkdownSection } from '#electron/contract/content.ts';
 
-// A section ends between two blocks after the usual size, at any line after the long one, and else at the largest.
+// A section ends between blocks after USUAL_SECTION, at any line after LONG_SECTION, else at LARGEST_SECTION.
 const USUAL_SECTION = 5000;
 const LONG_SECTION = 8000;
 const LARGEST_SECTION = 24_000;
@@ -25,7 +25,6 @@ const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/;
 
 const markdown = unified().use(remarkParse).use(remarkGfm).use(remarkRehype, { allowDangerousHtml: true });
 
-/** Where the section after this one starts. */
 function nextSection(text: Uint8Array, section: MarkdownSection): MarkdownSection {
   const { start } = section;
   const window = text.subarray(start, start + LARGEST_SECTION);

@@ -1,10 +1,10 @@
 import { inSlices, type Work } from '#core/base/slices.ts';
 import type { Layout } from '#core/content/layouts/layout.ts';
-import type { RowPage } from '#electron/contract/content.ts';
+import type { ContentPage } from '#electron/contract/content.ts';
 
-const ROWS_A_BOOKMARK = 256;
+const ROWS_PER_BOOKMARK = 256;
 
-/** Random access to a layout's rows. It walks only as far as it is asked to, and keeps a bookmark now and then. */
+/** Random access to a layout's rows. It lays out only as far as asked, and saves a cursor at fixed intervals. */
 export class RowIndex<Cursor extends object, Row> {
   readonly layout: Layout<Cursor, Row>;
   readonly #bookmarks: Cursor[] = [];
@@ -21,7 +21,7 @@ export class RowIndex<Cursor extends object, Row> {
     const front = this.#front;
     while (!layout.done(front) && !farEnough()) {
       this.#bookmarks.push({ ...front });
-      for (let left = ROWS_A_BOOKMARK; left > 0 && !layout.done(front); left--) {
+      for (let left = ROWS_PER_BOOKMARK; left > 0 && !layout.done(front); left--) {
         layout.advance(front);
         this.#counted++;
       }
@@ -38,12 +38,12 @@ export class RowIndex<Cursor extends object, Row> {
   async cursorAt(row: number): Promise<Cursor | undefined> {
     await inSlices(this.#walk(() => this.#counted > row));
     if (row >= this.#counted) return undefined;
-    const cursor = { ...this.#bookmarks[Math.floor(row / ROWS_A_BOOKMARK)] } as Cursor;
-    for (let left = row % ROWS_A_BOOKMARK; left > 0; left--) this.layout.advance(cursor);
+    const cursor = { ...this.#bookmarks[Math.floor(row / ROWS_PER_BOOKMARK)] } as Cursor;
+    for (let left = row % ROWS_PER_BOOKMARK; left > 0; left--) this.layout.advance(cursor);
     return cursor;
   }
 
-  async page(start: number, count: number): Promise<RowPage<Row>> {
+  async page(start: number, count: number): Promise<ContentPage<Row>> {
     const { layout } = this;
     await inSlices(this.#walk(() => this.#counted >= start + count));
     const rows: Row[] = [];
@@ -60,7 +60,7 @@ export class RowIndex<Cursor extends object, Row> {
     const bookmark = this.#bookmarks.findLastIndex((cursor) => layout.offset(cursor) <= offset);
     if (bookmark < 0) return 0;
     const cursor = { ...this.#bookmarks[bookmark] } as Cursor;
-    let row = bookmark * ROWS_A_BOOKMARK;
+    let row = bookmark * ROWS_PER_BOOKMARK;
     for (layout.advance(cursor); !layout.done(cursor) && layout.offset(cursor) <= offset; layout.advance(cursor)) row++;
     return row;
   }

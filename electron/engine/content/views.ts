@@ -7,13 +7,13 @@ import type { Layout, LineRow } from '#core/content/layouts/layout.ts';
 import { textLayout } from '#core/content/layouts/text.ts';
 import { treeLayout } from '#core/content/layouts/tree.ts';
 import { nodesAround } from '#core/content/layouts/tree-cursor.ts';
-import type { ContentSource, Found, LayoutSpec, RowPage } from '#electron/contract/content.ts';
+import type { ContentPage, ContentSource, Found, LayoutSpec } from '#electron/contract/content.ts';
 import type { Content } from './content.ts';
-import { Recent } from './recent.ts';
+import { LruCache } from './lru-cache.ts';
 import { RowIndex } from './row-index.ts';
-import { findAll, MOST_HITS } from './search.ts';
+import { findAll, MAX_HITS } from './search.ts';
 
-type Row = RowPage['rows'][number];
+type Row = ContentPage['rows'][number];
 
 /** Colouring starts this many rows early, to know whether a page begins inside a comment or a string. */
 const HIGHLIGHT_LEAD = 100;
@@ -23,9 +23,9 @@ const NO_SYNTAX = new Set(['', 'plain', 'txt', 'text', 'log', 'csv', 'tsv', 'oct
 export class Views {
   readonly content: Content;
   readonly #contentOf: (source: ContentSource) => Content;
-  readonly #indexes = new Recent<Promise<RowIndex<object, Row>>>(4);
-  readonly #diffs = new Recent<Promise<DiffText>>(1);
-  readonly #hits = new Recent<Promise<number[]>>(1);
+  readonly #indexes = new LruCache<Promise<RowIndex<object, Row>>>(4);
+  readonly #diffs = new LruCache<Promise<DiffText>>(1);
+  readonly #hits = new LruCache<Promise<number[]>>(1);
 
   constructor(content: Content, contentOf: (source: ContentSource) => Content) {
     this.content = content;
@@ -62,7 +62,7 @@ export class Views {
     return this.#indexes.get(spec, async () => new RowIndex(await this.#layout(spec)));
   }
 
-  async page(spec: LayoutSpec, start: number, count: number): Promise<RowPage> {
+  async page(spec: LayoutSpec, start: number, count: number): Promise<ContentPage> {
     const index = await this.index(spec);
     const languages = spec.kind === 'text' && spec.form !== 'raw' ? this.#languages() : [];
     if (languages.length === 0) return index.page(start, count);
@@ -83,7 +83,7 @@ export class Views {
     const { bytes } = (await this.index(spec)).layout;
     const searched = { ...spec, columns: undefined, open: undefined };
     const hits = await this.#hits.get([searched, query], () => inSlices(findAll(bytes, query, spec.kind === 'hex')));
-    const found = { count: hits.length, more: hits.length === MOST_HITS };
+    const found = { count: hits.length, more: hits.length === MAX_HITS };
     const offset = hits.at(hit % hits.length);
     if (offset === undefined) return found;
     if (spec.kind !== 'tree') return { ...found, row: await (await this.index(spec)).rowOf(offset) };

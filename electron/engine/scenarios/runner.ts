@@ -40,7 +40,7 @@ function describeServer({ server, tests }: ScenarioFile): OpenScenario['server']
   return { 'Connects to': url, Settings: pairs({ ...headers, ...tls, ...oauth }, ': '), ...reads };
 }
 
-/** Apart from the user's traces, which 200 tests would crowd out. Those of windows that are gone are cleared away. */
+/** Kept apart from the user's traces, which 200 tests would crowd out. Folders of dead processes are deleted. */
 async function newTraceFolder(): Promise<string> {
   const runs = join(sondeHome(), 'scenario-runs');
   await mkdir(runs, { recursive: true, mode: 0o700 });
@@ -54,7 +54,7 @@ export class ScenarioRunner {
   readonly #engine: Engine;
   #path: string | undefined;
   #file: ScenarioFile | undefined;
-  /** What the window has shown of the file's server. */
+  /** The server description that the user last saw, as JSON. */
   #shownServer = '';
   #serverChanged = false;
   #problem: string | undefined;

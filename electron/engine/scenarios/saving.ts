@@ -11,7 +11,7 @@ import type { Tab } from '../tab.ts';
 
 type Recorded = InputOf<typeof scenarioCalls.draftScenario>;
 
-/** In the server's folder. An app that is started from the desktop has the root as its own. */
+/** Suggests the server's folder, or the home folder when that is the root, as for an app started from the desktop. */
 export function suggestPath(tab: Tab): string {
   const config = tab.connection?.config;
   const cwd = resolve((config?.transport === 'stdio' && config.cwd) || '.');

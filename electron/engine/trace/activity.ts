@@ -2,7 +2,7 @@ import type { Activity } from '#electron/contract/trace.ts';
 import type { Tab } from '../tab.ts';
 import type { VisibleRows } from './visible-rows.ts';
 
-/** How the rows of a listing are spread over the time of the trace, in `count` equal stretches. */
+/** Counts the listed rows in `count` equal time buckets. */
 export function activityOf({ trace, clearedBefore }: Tab, listing: VisibleRows, count: number): Activity {
   const { frames, failures } = trace.model;
   const { times } = frames;
@@ -15,8 +15,8 @@ export function activityOf({ trace, clearedBefore }: Tab, listing: VisibleRows, 
   const failed = new Array<boolean>(count).fill(false);
   for (const failure of failures) {
     const frame = failure.exchange?.request ?? failure.frame;
-    const stretch = Math.min(count - 1, Math.floor((times.get(frame) - from) / width));
-    if (stretch >= 0) failed[stretch] ||= listing.positionOf(frame) !== undefined;
+    const bucket = Math.min(count - 1, Math.floor((times.get(frame) - from) / width));
+    if (bucket >= 0) failed[bucket] ||= listing.positionOf(frame) !== undefined;
   }
   return { from, to, rows: Array.from({ length: count }, (_, at) => before(at + 1) - before(at)), failed };
 }

@@ -15,7 +15,7 @@ import { linksBack, linksFrom } from './links.ts';
 
 const LONGEST_TEXT = 32 * 1024;
 const LONGEST_REMARK = 4000;
-const MOST_LINKS = 12;
+const MAX_LINKS = 12;
 
 const TITLES: Record<Kind, string> = {
   request: 'Request',
@@ -70,7 +70,7 @@ function sidesOf({ trace }: RowSource, lead: number, exchange: Exchange | undefi
     return [{ title: TITLES[kind], head, body: kind === 'head' ? undefined : bodyOf(trace, lead) }];
   }
   const reply = present(exchange?.response);
-  // A request of the server's is answered by an HTTP request, so each half takes the head that carried it.
+  // The client answers a server's request with an HTTP request, so each side takes the head that carried it.
   const headOf = (frame: number): number | undefined => {
     const carrier = trace.model.httpOf(frame);
     return present(trace.model.frames.direction(frame) === 'out' ? carrier?.head : carrier?.responseHead);
@@ -93,7 +93,6 @@ function sidesOf({ trace }: RowSource, lead: number, exchange: Exchange | undefi
   ];
 }
 
-/** A frame with the other half of its exchange, its findings and what it is linked to. */
 export function detailOf(source: RowSource, frame: number, grouping: Grouping): TraceDetail {
   const { trace, findings } = source;
   const { model } = trace;
@@ -115,7 +114,7 @@ export function detailOf(source: RowSource, frame: number, grouping: Grouping): 
     sides,
     findings: [...found.values()].map((finding) => ({ ...finding, message: trace.redact(finding.message) })),
     links: (exchange ? linksFrom(model, exchange) : linksBack(model, lead))
-      .slice(0, MOST_LINKS)
+      .slice(0, MAX_LINKS)
       .map((link) => ({ ...link, label: oneLine(link.label, 60) })),
   };
 }

@@ -26,7 +26,6 @@ function notificationsOf({ frames, notifications }: TraceModel, exchange: Exchan
   return [...byMethod.values()];
 }
 
-/** From a request to what belongs to it. */
 export function linksFrom(model: TraceModel, exchange: Exchange): Link[] {
   const { continues, next, end, state } = exchange;
   const links = notificationsOf(model, exchange);
@@ -39,7 +38,7 @@ export function linksFrom(model: TraceModel, exchange: Exchange): Link[] {
   return links;
 }
 
-/** From any other frame back to its request. */
+/** Links a frame that is not a request back to its request. */
 export function linksBack(model: TraceModel, frame: number): Link[] {
   const { methods, subjects } = model.frames;
   const subscribed = (): Exchange | undefined =>

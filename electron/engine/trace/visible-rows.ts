@@ -24,10 +24,10 @@ export function rowSetOf(source: Tab, grouping: Grouping, filter: string): RowSe
   return set;
 }
 
-/** The rows of a view at one moment: those of its set that a clear and the time span leave, and the pinned one. */
+/** A snapshot of a view's rows: the filtered set, less those cleared or outside the time span, plus the pinned row. */
 export class VisibleRows {
   readonly length: number;
-  /** The position of the pinned frame, when nothing else puts it here. */
+  /** The position of the pinned frame, if it is listed only because it is pinned. */
   readonly pinned: number | undefined;
   readonly #rows: Column;
   readonly #start: number;
@@ -57,7 +57,7 @@ export class VisibleRows {
     this.length = this.#end - this.#start + (this.pinned === undefined ? 0 : 1);
   }
 
-  /** How many rows come before a frame, the pinned one aside. */
+  /** How many rows come before a frame, not counting the pinned row. */
   countBefore(frame: number): number {
     return Math.max(this.#start, Math.min(this.#end, this.#rows.lowerBound(frame))) - this.#start;
   }
@@ -67,7 +67,7 @@ export class VisibleRows {
     return this.#rows.get(this.#start + position - (this.pinned !== undefined && position > this.pinned ? 1 : 0));
   }
 
-  /** Of the row that shows a frame. */
+  /** The position of the row that shows a frame. */
   positionOf(frame: number): number | undefined {
     const row = this.#rowOf(frame);
     if (row === this.#pinnedFrame) return this.pinned;

@@ -4,54 +4,38 @@ import type { ReactElement } from 'react';
 import { oneLine } from '#core/base/display.ts';
 import type { Certificate } from '#core/transport/http/network-failure.ts';
 import type { AuthState } from '#electron/contract/auth.ts';
-import { useCommands } from '#renderer/services/commands.ts';
+import { runCommand, useCommands } from '#renderer/services/commands.ts';
 import { copy } from '#renderer/services/desktop.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 import { Scopes, SignedInLine } from './signed-in.tsx';
 
-type Action = 'open' | 'copyAddress' | 'cancel' | 'signOut' | 'trust';
-type Actions = Record<Action, () => Promise<void>>;
+async function signOut(tab: number): Promise<void> {
+  const { text, revoked } = await engine.signOut({ tab });
+  toast(text, revoked ? 'info' : 'warning');
+}
 
-const actionsOf = (tab: number, { request, untrusted }: AuthState): Actions => ({
-  open: () => attempt(() => engine.openSignIn({ tab })),
-  copyAddress: () => attempt(() => copy(request?.url ?? '', 'Copied the sign-in address')),
-  cancel: () => attempt(() => engine.cancelSignIn({ tab })),
-  signOut: () =>
-    attempt(async () => {
-      const { text, revoked } = await engine.signOut({ tab });
-      toast(text, revoked ? 'info' : 'warning');
-    }),
-  trust: () =>
-    attempt(async () => {
-      const config = await engine.tabConfig({ tab });
-      if (!('url' in config)) return;
-      await engine.restart({ tab, config: { ...config, tls: { ...config.tls, fingerprint: untrusted?.fingerprint } } });
-    }),
-});
+async function trustCertificate(tab: number, fingerprint: string | undefined): Promise<void> {
+  const config = await engine.tabConfig({ tab });
+  if ('url' in config) await engine.restart({ tab, config: { ...config, tls: { ...config.tls, fingerprint } } });
+}
 
-function SignInNotice({
-  request,
-  actions,
-}: {
-  request: NonNullable<AuthState['request']>;
-  actions: Actions;
-}): ReactElement {
+function SignInNotice({ request }: { request: NonNullable<AuthState['request']> }): ReactElement {
   const { opened, stepUp, url, scopes } = request;
-  // The page's own host is what the user must recognise; it may not be the issuer's.
+  // The user must recognise the sign-in page's host, which may differ from the issuer's.
   const host = <span className="mono">{new URL(url).host}</span>;
   return (
     <Notice
       tone="warning"
       actions={
         <>
-          <Button variant={opened ? 'default' : 'primary'} icon={LogIn} onClick={actions.open}>
+          <Button variant={opened ? 'default' : 'primary'} icon={LogIn} onClick={() => runCommand('auth.sign-in')}>
             {opened ? 'Open again' : 'Sign in'}
           </Button>
-          <Button onClick={actions.copyAddress}>Copy address</Button>
-          <Button onClick={actions.cancel}>Cancel</Button>
+          <Button onClick={() => runCommand('auth.copy')}>Copy address</Button>
+          <Button onClick={() => runCommand('auth.cancel')}>Cancel</Button>
         </>
       }
     >
@@ -70,13 +54,13 @@ function SignInNotice({
   );
 }
 
-function TrustNotice({ certificate, actions }: { certificate: Certificate; actions: Actions }): ReactElement {
+function TrustNotice({ certificate }: { certificate: Certificate }): ReactElement {
   const { host, subject, issuer, validTo } = certificate;
   return (
     <Notice
       tone="warning"
       actions={
-        <Button icon={ShieldCheck} onClick={actions.trust}>
+        <Button icon={ShieldCheck} onClick={() => runCommand('auth.trust')}>
           Trust this certificate
         </Button>
       }
@@ -93,20 +77,26 @@ function TrustNotice({ certificate, actions }: { certificate: Certificate; actio
 export function AuthBanner({ tab }: { tab: number }): ReactElement | null {
   const { data: state = {} } = useQuery('authState', { tab }, 'auth');
   const { request, signedIn, untrusted } = state;
-  const actions = actionsOf(tab, state);
+  const copyAddress = (): Promise<void> => copy(request?.url ?? '', 'Copied the sign-in address');
+  const trust = (): Promise<void> => trustCertificate(tab, untrusted?.fingerprint);
   useCommands([
-    { id: 'auth.sign-in', title: 'Sign in with the browser', disabled: !request, run: actions.open },
-    { id: 'auth.copy', title: 'Copy the sign-in address', disabled: !request, run: actions.copyAddress },
-    { id: 'auth.cancel', title: 'Cancel the sign-in', disabled: !request, run: actions.cancel },
-    { id: 'auth.sign-out', title: 'Sign out', disabled: !state.hasUrl, run: actions.signOut },
-    { id: 'auth.trust', title: 'Trust the certificate shown', disabled: !untrusted, run: actions.trust },
+    {
+      id: 'auth.sign-in',
+      title: 'Sign in with the browser',
+      disabled: !request,
+      run: () => engine.openSignIn({ tab }),
+    },
+    { id: 'auth.copy', title: 'Copy the sign-in address', disabled: !request, run: copyAddress },
+    { id: 'auth.cancel', title: 'Cancel the sign-in', disabled: !request, run: () => engine.cancelSignIn({ tab }) },
+    { id: 'auth.sign-out', title: 'Sign out', disabled: !state.hasUrl, run: () => signOut(tab) },
+    { id: 'auth.trust', title: 'Trust the certificate shown', disabled: !untrusted, run: trust },
   ]);
   if (!request && !signedIn && !untrusted) return null;
   return (
     <section className="auth" aria-label="Access">
-      {untrusted && <TrustNotice certificate={untrusted} actions={actions} />}
-      {request && <SignInNotice request={request} actions={actions} />}
-      {signedIn && !request && <SignedInLine signedIn={signedIn} onSignOut={actions.signOut} />}
+      {untrusted && <TrustNotice certificate={untrusted} />}
+      {request && <SignInNotice request={request} />}
+      {signedIn && !request && <SignedInLine signedIn={signedIn} onSignOut={() => signOut(tab)} />}
     </section>
   );
 }

@@ -5,14 +5,14 @@ import type { SignedIn } from '#core/transport/auth/credentials.ts';
 import type { Scope } from '#core/transport/auth/visit.ts';
 import { Button } from '#renderer/ui/button.tsx';
 
-const MOST_SCOPES = 40;
+const MAX_SCOPES = 40;
 
 /** Grouped by origin. With `granted`, it marks where the token differs from what was asked for. */
 export function Scopes({ scopes, granted }: { scopes: Scope[]; granted?: string[] }): ReactElement {
   const asked = new Set(scopes.map(({ name }) => name));
   const unasked = [...new Set(granted)].filter((name) => !asked.has(name));
   const all = [...scopes, ...unasked.map((name) => ({ name, origin: 'granted unasked' }))];
-  const shown = all.slice(0, MOST_SCOPES);
+  const shown = all.slice(0, MAX_SCOPES);
   return (
     <>
       {all.length === 0 && <span className="dim">No scopes</span>}

@@ -1,30 +1,25 @@
-import {
-  Braces,
-  ChevronDown,
-  ChevronRight,
-  Eye,
-  EyeOff,
-  File,
-  type LucideIcon,
-  MessageSquareText,
-  Wrench,
-} from 'lucide-react';
+import { Braces, ChevronDown, ChevronRight, Eye, EyeOff, File, MessageSquareText, Wrench } from 'lucide-react';
 import type { HTMLAttributes, ReactNode } from 'react';
 import { formatCount, oneLine } from '#core/base/display.ts';
 import type { ListName } from '#core/protocol/lists.ts';
 import type { CatalogueRow, EntryRow } from '#electron/contract/catalogue.ts';
+import { LevelIcon } from '#renderer/features/findings/level.tsx';
 import { TONE_ICONS } from '#renderer/ui/notice.tsx';
 
 const INDENT = 14;
 
-export const LIST_ICONS: Record<ListName, LucideIcon> = {
-  resources: File,
+const LIST_ICONS: Partial<Record<ListName, typeof File>> = {
   resourceTemplates: Braces,
   tools: Wrench,
   prompts: MessageSquareText,
 };
 
-const CHANGE_TONES = { added: 'ok', changed: 'warning', removed: 'error' };
+export function ListIcon({ list }: { list: ListName }): ReactNode {
+  const Icon = LIST_ICONS[list] ?? File;
+  return <Icon className="dim" aria-hidden />;
+}
+
+export const CHANGE_TONES = { added: 'ok', changed: 'warning', removed: 'error' };
 
 export function linePropsOf(row: CatalogueRow | undefined): HTMLAttributes<HTMLDivElement> | undefined {
   if (!row) return undefined;
@@ -38,23 +33,20 @@ export function linePropsOf(row: CatalogueRow | undefined): HTMLAttributes<HTMLD
 }
 
 function Entry({ row: { list, label, detail, change, level, watch } }: { row: EntryRow }): ReactNode {
-  const Icon = LIST_ICONS[list];
-  const Mark = level && TONE_ICONS[level === 'hint' ? 'info' : level];
   return (
     <>
-      <Icon className="dim" aria-hidden />
+      <ListIcon list={list} />
       <span className={`clip entry-label ${change === 'removed' ? 'removed' : ''}`}>{label}</span>
       <span className="clip dim entry-detail">{detail}</span>
       {change && <span className={`badge ${CHANGE_TONES[change]}`}>{change}</span>}
       {watch === 'active' && <Eye role="img" aria-label="watched" />}
       {watch === 'dropped' && <EyeOff className="tone-warning" role="img" aria-label="subscription dropped" />}
-      {Mark && <Mark className={level === 'hint' ? 'dim' : `tone-${level}`} role="img" aria-label={level} />}
+      {level && <LevelIcon level={level} role="img" aria-label={level} />}
     </>
   );
 }
 
-export function CatalogueLine({ row, canSend }: { row: CatalogueRow | undefined; canSend: boolean }): ReactNode {
-  if (!row) return <span className="dim">…</span>;
+export function CatalogueLine({ row, canSend }: { row: CatalogueRow; canSend: boolean }): ReactNode {
   if (row.kind === 'entry') return <Entry row={row} />;
   if (row.kind === 'remark') {
     return (

@@ -9,7 +9,7 @@ import { createTabStore, useCanSend } from '#renderer/services/tabs.ts';
 import { usePagedRows } from '#renderer/services/use-paged-rows.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { CatalogueLine, linePropsOf } from './catalogue-line.tsx';
 
@@ -17,7 +17,7 @@ interface View {
   search: string;
   tree: boolean;
   open: Record<string, boolean>;
-  /** The row that the user last moved to, and what stood there. */
+  /** The position that the user last selected, and the identity of the row that was there. */
   cursor?: { position: number; identity?: string };
 }
 
@@ -39,14 +39,15 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
     version,
   );
 
-  // The selection keeps to its entry when the list changes around it.
+  // The selection follows its entry when the list changes around it.
   const page = rows.data;
   const stayed =
     cursor && (!cursor.identity || [cursor.identity, undefined].includes(identityOf(rows.rowAt(cursor.position))));
   const moved = cursor && !stayed && page ? page.rows.findIndex((row) => identityOf(row) === cursor.identity) : -1;
   const selected = stayed ? cursor.position : page && moved >= 0 ? page.from + moved : undefined;
 
-  const refresh = (): Promise<void> => attempt(() => engine.refreshLists({ tab }));
+  const refresh = (): Promise<void> => engine.refreshLists({ tab });
+  const toggleTree = (): void => view.set(tab, { tree: !tree });
   const setOpen = (id: string, isOpen: boolean): void => view.set(tab, { open: { ...open, [id]: isOpen } });
 
   function activate(row: CatalogueRow | undefined): void {
@@ -87,11 +88,7 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
   useCommands([
     { id: 'catalogue.search', title: 'Search the catalogue', keys: 'Mod+P', run: () => searchField.current?.select() },
     { id: 'catalogue.refresh', title: 'List everything again', disabled: !canSend, run: refresh },
-    {
-      id: 'catalogue.tree',
-      title: tree ? 'Show resources as a flat list' : 'Show resources as a tree',
-      run: () => view.set(tab, { tree: !tree }),
-    },
+    { id: 'catalogue.tree', title: `Show resources as a ${tree ? 'flat list' : 'tree'}`, run: toggleTree },
     {
       id: 'request.repeat',
       title: 'Repeat the last request',
@@ -106,12 +103,7 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
       title="Catalogue"
       tools={
         <>
-          <Button
-            icon={ListTree}
-            label="Group resources by URI"
-            aria-pressed={tree}
-            onClick={() => view.set(tab, { tree: !tree })}
-          />
+          <Button icon={ListTree} label="Group resources by URI" aria-pressed={tree} onClick={toggleTree} />
           <Button icon={RefreshCw} label="List everything again" disabled={!canSend} onClick={refresh} />
         </>
       }
@@ -132,13 +124,13 @@ export function CataloguePane({ tab }: { tab: number }): ReactElement {
         label="Entries"
         role="tree"
         className="catalogue"
-        count={rows.total}
-        onRange={rows.onRange}
+        rows={rows}
         selected={selected}
         onSelect={select}
         onKeyDown={onKeyDown}
-        rowProps={(position) => linePropsOf(rows.rowAt(position))}
-        renderRow={(position) => <CatalogueLine row={rows.rowAt(position)} canSend={canSend} />}
+        rowProps={linePropsOf}
+        renderRow={(row) => <CatalogueLine row={row} canSend={canSend} />}
+        placeholder={<span className="dim">…</span>}
       />
     </Pane>
   );

@@ -3,16 +3,17 @@ import { type ReactElement, useState } from 'react';
 import type { Finding } from '#core/analysis/rules/findings.ts';
 import { countByLevel } from '#core/analysis/rules/tally.ts';
 import { formatDuration } from '#core/base/display.ts';
-import type { AuditPass, CheckResult } from '#core/jobs/audit/result.ts';
+import type { AuditPass, AuditResult, CheckResult } from '#core/jobs/audit/result.ts';
 import type { AuditDepth, AuditView } from '#electron/contract/checks.ts';
 import { FindingGroups, moveFocus } from '#renderer/features/findings/finding-groups.tsx';
+import { runCommand } from '#renderer/services/commands.ts';
 import { openContents, selectFrame } from '#renderer/services/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Checkbox } from '#renderer/ui/form.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
-import { CheckRow, findingsOf, standingOf } from './check-row.tsx';
+import { CheckRow, findingsOf, outcomeOf } from './check-row.tsx';
 import './checks.css';
 
 const SCOPES = [
@@ -25,26 +26,17 @@ const findingsIn = (pass: AuditPass | undefined, all: Finding[]): Finding[] =>
 
 function statusOf({ state, doing, result }: AuditView): string {
   if (state === 'running') return `Checking: ${doing}`;
-  const standings = result.passes.flatMap(({ checks }) => checks.map((check) => standingOf(check, result.findings)));
-  const counts = (['failed', 'warning', 'passed', 'skipped'] as const).flatMap((standing) => {
-    const count = standings.filter((each) => each === standing).length;
-    return count > 0 ? `${count} ${standing === 'warning' ? 'with warnings' : standing}` : [];
+  const outcomes = result.passes.flatMap(({ checks }) => checks.map((check) => outcomeOf(check, result.findings)));
+  const counts = (['failed', 'warning', 'passed', 'skipped'] as const).flatMap((outcome) => {
+    const count = outcomes.filter((each) => each === outcome).length;
+    return count > 0 ? `${count} ${outcome === 'warning' ? 'with warnings' : outcome}` : [];
   });
   const ending = state === 'done' ? 'Finished' : 'Stopped';
   return `${ending} after ${formatDuration(result.durationMs)}${counts.length > 0 ? ': ' : ''}${counts.join(', ')}. ${doing}`;
 }
 
-function Revisions({
-  view,
-  shown,
-  onChange,
-}: {
-  view: AuditView;
-  shown?: string;
-  onChange(revision: string): void;
-}): ReactElement {
-  const { passes, findings } = view.result;
-  const options = passes.map((pass) => {
+function revisionOptions({ passes, findings }: AuditResult): { value: string; label: ReactElement }[] {
+  return passes.map((pass) => {
     const found = countByLevel(findingsIn(pass, findings).filter(({ level }) => level !== 'hint'));
     const remark = pass.unspoken ? 'not spoken' : found;
     const label = (
@@ -54,11 +46,6 @@ function Revisions({
     );
     return { value: pass.revision ?? '', label };
   });
-  return (
-    <div className="toolbar audit-revisions">
-      <Segmented label="Revision" options={options} value={shown} onChange={onChange} />
-    </div>
-  );
 }
 
 function PassReport({ tab, pass, view }: { tab: number; pass: AuditPass | undefined; view: AuditView }): ReactElement {
@@ -102,16 +89,13 @@ function PassReport({ tab, pass, view }: { tab: number; pass: AuditPass | undefi
   );
 }
 
-export interface AuditPanelProps {
+interface AuditPanelProps {
   tab: number;
   view: AuditView;
   onStart(scope: AuditDepth): unknown;
-  onStop(): unknown;
-  onCopy(): unknown;
-  onHide(): void;
 }
 
-export function AuditPanel({ tab, view, onStart, onStop, onCopy, onHide }: AuditPanelProps): ReactElement {
+export function AuditPanel({ tab, view, onStart }: AuditPanelProps): ReactElement {
   const [scope, setScope] = useState(view.scope);
   const [chosen, setChosen] = useState<string>();
   const { passes, failure } = view.result;
@@ -122,20 +106,15 @@ export function AuditPanel({ tab, view, onStart, onStop, onCopy, onHide }: Audit
         {statusOf(view)}
       </span>
       {SCOPES.map(({ name, label, title }) => (
-        <label key={name} title={title}>
-          <input
-            type="checkbox"
-            checked={scope[name]}
-            onChange={({ target }) => setScope({ ...scope, [name]: target.checked })}
-          />
+        <Checkbox key={name} title={title} checked={scope[name]} onChange={(on) => setScope({ ...scope, [name]: on })}>
           {label}
-        </label>
+        </Checkbox>
       ))}
-      <Button onClick={() => attempt(view.state === 'running' ? onStop : () => onStart(scope))}>
+      <Button onClick={() => (view.state === 'running' ? runCommand('check.stop') : onStart(scope))}>
         {view.state === 'running' ? 'Stop' : 'Run again'}
       </Button>
-      <Button icon={Copy} label="Copy the audit report" onClick={() => attempt(onCopy)} />
-      <Button icon={ChevronUp} label="Hide the audit report" onClick={onHide} />
+      <Button icon={Copy} label="Copy the audit report" onClick={() => runCommand('check.copy')} />
+      <Button icon={ChevronUp} label="Hide the audit report" onClick={() => runCommand('check.open')} />
     </>
   );
   return (
@@ -147,7 +126,16 @@ export function AuditPanel({ tab, view, onStart, onStop, onCopy, onHide }: Audit
             audit again.
           </Notice>
         )}
-        {passes.length > 1 && <Revisions view={view} shown={pass?.revision} onChange={setChosen} />}
+        {passes.length > 1 && (
+          <div className="toolbar audit-revisions">
+            <Segmented
+              label="Revision"
+              options={revisionOptions(view.result)}
+              value={pass?.revision}
+              onChange={setChosen}
+            />
+          </div>
+        )}
         <PassReport tab={tab} pass={pass} view={view} />
       </Pane>
     </div>

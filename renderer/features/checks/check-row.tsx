@@ -15,14 +15,14 @@ const LOOKS = {
 export const findingsOf = (check: CheckResult, all: Finding[]): Finding[] =>
   all.filter(({ id }) => check.findings.includes(id));
 
-export function standingOf(check: CheckResult, all: Finding[]): keyof typeof LOOKS {
+export function outcomeOf(check: CheckResult, all: Finding[]): keyof typeof LOOKS {
   const levels = findingsOf(check, all).map(({ level }) => level);
   if (levels.includes('error')) return 'failed';
   if (levels.includes('warning')) return 'warning';
   return check.checked ? 'passed' : 'skipped';
 }
 
-export interface CheckRowProps {
+interface CheckRowProps {
   check: CheckResult;
   findings: Finding[];
   isTabStop: boolean;
@@ -30,15 +30,15 @@ export interface CheckRowProps {
 }
 
 export function CheckRow({ check, findings, isTabStop, onChoose }: CheckRowProps): ReactElement {
-  const standing = standingOf(check, findings);
-  const { Icon, tone } = LOOKS[standing];
+  const outcome = outcomeOf(check, findings);
+  const { Icon, tone } = LOOKS[outcome];
   const found = countByLevel(findingsOf(check, findings));
   return (
     <li>
       <button type="button" className="finding-row check-row" tabIndex={isTabStop ? 0 : -1} onClick={onChoose}>
         <span className={`finding-level ${tone}`}>
           <Icon aria-hidden />
-          {standing}
+          {outcome}
         </span>
         <span className="check-name">{check.name}</span>
         <span className="grow clip dim" title={check.message}>

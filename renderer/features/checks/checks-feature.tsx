@@ -13,10 +13,10 @@ const PLAIN: AuditDepth = { thorough: false, allRevisions: false };
 /** On a server's tab it starts an audit; on the audit's own tab it shows the report. */
 export function ChecksFeature({ tab }: { tab: number }): ReactNode {
   const live = useTabSummary(tab)?.live === true;
-  const { data, stale } = useQuery('audit', live ? undefined : { tab }, 'checks');
-  const view = (!live && !stale && data) || undefined;
+  const view = useQuery('audit', live ? undefined : { tab }, 'checks').fresh;
   const { hidden } = panel.use(tab);
-  const start = (scope: AuditDepth): Promise<number> => engine.startAudit({ tab, scope });
+  const start = (scope?: Partial<AuditDepth>): Promise<number> =>
+    engine.startAudit({ tab, scope: { ...PLAIN, ...scope } });
   const stop = (): Promise<void> => engine.stopAudit({ tab });
   const copyReport = async (): Promise<void> => copy(await engine.auditText({ tab }), 'Copied the report');
 
@@ -28,27 +28,13 @@ export function ChecksFeature({ tab }: { tab: number }): ReactNode {
       keys: 'Mod+Shift+A',
       button: { icon: ListChecks, label: 'Audit' },
       disabled,
-      run: () => (view ? panel.set(tab, { hidden: !hidden }) : start(PLAIN)),
+      run: () => (view ? panel.set(tab, { hidden: !hidden }) : start()),
     },
-    {
-      id: 'check.thorough',
-      title: 'Audit with irregular probes',
-      disabled,
-      run: () => start({ ...PLAIN, thorough: true }),
-    },
-    {
-      id: 'check.revisions',
-      title: 'Audit in every revision',
-      disabled,
-      run: () => start({ ...PLAIN, allRevisions: true }),
-    },
-    { id: 'check.again', title: 'Run the audit again', disabled: !view, run: () => start(view?.scope ?? PLAIN) },
+    { id: 'check.thorough', title: 'Audit with irregular probes', disabled, run: () => start({ thorough: true }) },
+    { id: 'check.revisions', title: 'Audit in every revision', disabled, run: () => start({ allRevisions: true }) },
+    { id: 'check.again', title: 'Run the audit again', disabled: !view, run: () => start(view?.scope) },
     { id: 'check.stop', title: 'Stop the audit', disabled: view?.state !== 'running', run: stop },
     { id: 'check.copy', title: 'Copy the audit report', disabled: !view, run: copyReport },
   ]);
-  if (!view || hidden) return null;
-  const onHide = (): void => panel.set(tab, { hidden: true });
-  return (
-    <AuditPanel key={tab} tab={tab} view={view} onStart={start} onStop={stop} onCopy={copyReport} onHide={onHide} />
-  );
+  return view && !hidden && <AuditPanel key={tab} tab={tab} view={view} onStart={start} />;
 }

@@ -1,18 +1,14 @@
 import { type ReactElement, type ReactNode, useState } from 'react';
-import type { ChangeKind } from '#core/analysis/compare/json-changes.ts';
 import type { CompareRow } from '#core/analysis/compare/report.ts';
+import { CHANGE_TONES } from '#renderer/features/catalogue/catalogue-line.tsx';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { usePagedRows } from '#renderer/services/use-paged-rows.ts';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 
-const TONES: Record<ChangeKind, string> = { added: 'ok', removed: 'error', changed: 'warning' };
-
-function cellsOf(row: CompareRow | undefined): ReactNode {
-  if (!row) return null;
-  const { change, label, text } = row;
+function cellsOf({ change, label, text }: CompareRow): ReactNode {
   return (
     <>
-      {change && <span className={`badge compare-badge ${TONES[change]}`}>{change}</span>}
+      {change && <span className={`badge compare-badge ${CHANGE_TONES[change]}`}>{change}</span>}
       {change ? <span className="mono clip compare-label">{label}</span> : <strong>{label}</strong>}
       <span className={`clip grow dim ${change ? 'mono' : ''}`}>{text}</span>
     </>
@@ -20,14 +16,13 @@ function cellsOf(row: CompareRow | undefined): ReactNode {
 }
 
 const Value = ({ side, text }: { side: string; text: string | undefined }): ReactElement => (
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
   <fieldset aria-label={`In ${side}`} tabIndex={0}>
     <strong>{side}</strong>
     {text === undefined ? <p className="dim">Not there</p> : <pre className="wrap">{text}</pre>}
   </fieldset>
 );
 
-/** The tab's last comparison, above both sides of the selected change. */
 export function ChangeList({ tab }: { tab: number }): ReactElement {
   const rows = usePagedRows((range) => engine.compareRows({ tab, range }), 'rows');
   const [selected, setSelected] = useState<number>();
@@ -36,12 +31,11 @@ export function ChangeList({ tab }: { tab: number }): ReactElement {
     <>
       <VirtualList
         label="Differences"
-        count={rows.total}
+        rows={rows}
         selected={selected}
         onSelect={setSelected}
-        onRange={rows.onRange}
-        rowProps={(position) => ({ className: `compare-${rows.rowAt(position)?.kind}` })}
-        renderRow={(position) => cellsOf(rows.rowAt(position))}
+        rowProps={(row) => ({ className: `compare-${row?.kind}` })}
+        renderRow={cellsOf}
       />
       {(detail?.before ?? detail?.after) !== undefined && (
         <div className="compare-detail">

@@ -8,17 +8,16 @@ import { useTabs } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { ChangeList } from './change-list.tsx';
 
-interface Choice {
+interface SideChoice {
   side: CompareSide;
   label: string;
 }
 
 interface SideFieldProps {
   label: string;
-  choices: Choice[];
+  choices: SideChoice[];
   side: CompareSide | undefined;
   onChoose(side: CompareSide): void;
 }
@@ -45,7 +44,7 @@ function SideField({ label, choices, side, onChoose }: SideFieldProps): ReactEle
           </option>
         ))}
       </select>
-      <Button aria-label={`File for ${label}`} onClick={() => attempt(chooseFile)}>
+      <Button aria-label={`File for ${label}`} onClick={chooseFile}>
         File…
       </Button>
     </>
@@ -55,7 +54,7 @@ function SideField({ label, choices, side, onChoose }: SideFieldProps): ReactEle
 export function CompareDialog({ tab, onClose }: { tab: number; onClose(): void }): ReactElement {
   const tabs = useTabs((state) => state.tabs) ?? [];
   const hasEarlier = useQuery('hasEarlierConnection', { tab }).data;
-  const choices = tabs.flatMap(({ id, name }, position): Choice[] => [
+  const choices = tabs.flatMap(({ id, name }, position): SideChoice[] => [
     ...(id === tab && hasEarlier ? [{ side: { tab, earlier: true }, label: `${name} before its restart` }] : []),
     { side: { tab: id }, label: id === tab ? `${name} (this tab)` : `${name} (tab ${position + 1})` },
   ]);
@@ -64,8 +63,7 @@ export function CompareDialog({ tab, onClose }: { tab: number; onClose(): void }
   const [chosenBefore, setBefore] = useState<CompareSide>();
   const [after, setAfter] = useState<CompareSide>({ tab });
   const before = chosenBefore ?? likeliest;
-  const { data, error, stale } = useQuery('compare', before && { tab, before, after });
-  const result = stale ? undefined : data;
+  const { fresh: result, error, stale } = useQuery('compare', before && { tab, before, after });
   const swap = (): void => {
     setBefore(after);
     setAfter(before ?? after);
@@ -75,7 +73,7 @@ export function CompareDialog({ tab, onClose }: { tab: number; onClose(): void }
       <span className="grow" role="status">
         {result?.summary}
       </span>
-      <Button disabled={!result} onClick={() => attempt(async () => copy(await engine.compareText({ tab })))}>
+      <Button disabled={!result} onClick={async () => copy(await engine.compareText({ tab }))}>
         Copy as text
       </Button>
     </>

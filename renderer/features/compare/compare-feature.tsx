@@ -2,19 +2,23 @@ import { GitCompareArrows } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { useCommands } from '#renderer/services/commands.ts';
-import { useFrameActions } from '#renderer/services/frame-actions.ts';
-import { toast } from '#renderer/ui/toast.tsx';
+import { onOneRow, useFrameActions } from '#renderer/services/frame-actions.ts';
+import { toast } from '#renderer/ui/toast.ts';
 import { CompareDialog } from './compare-dialog.tsx';
-import { FramesDialog, type Marked } from './frames-dialog.tsx';
+import { FramesDialog, type MarkedFrame } from './frames-dialog.tsx';
 import { ReloadBanner } from './reload-banner.tsx';
 
-/** It outlasts its tab's time in front, so that frames of two tabs can be compared. */
-let marked: Marked | undefined;
+/** Kept across tab switches, so that frames of two tabs can be compared. */
+let marked: MarkedFrame | undefined;
+
+function mark(row: TraceRow, tab: number): void {
+  marked = { tab, row };
+  toast(`Frame ${row.frame} is marked. Choose "Compare with the marked frame" on another, in any tab.`);
+}
 
 export function CompareFeature({ tab }: { tab: number }): ReactElement {
   const [comparing, setComparing] = useState(false);
-  const [pair, setPair] = useState<[Marked, Marked]>();
-  const markOf = (row: TraceRow | undefined): Marked => ({ tab, row: row as TraceRow });
+  const [pair, setPair] = useState<[MarkedFrame, MarkedFrame]>();
   useCommands([
     {
       id: 'compare.open',
@@ -29,23 +33,14 @@ export function CompareFeature({ tab }: { tab: number }): ReactElement {
       id: 'compare-two',
       label: 'Compare the two',
       appliesTo: (rows) => rows.length === 2,
-      run: ([first, second]) => setPair([markOf(first), markOf(second)]),
+      run: (rows) => setPair(rows.map((row) => ({ tab, row })) as [MarkedFrame, MarkedFrame]),
     },
-    {
-      id: 'compare-mark',
-      label: 'Mark for comparison',
-      appliesTo: (rows) => rows.length === 1,
-      run([row]) {
-        marked = markOf(row);
-        toast(`Frame ${marked.row.frame} is marked. Choose "Compare with the marked frame" on another, in any tab.`);
-      },
-    },
-    {
-      id: 'compare-marked',
-      label: 'Compare with the marked frame',
-      appliesTo: ([row, other]) => !other && !!marked && !(marked.tab === tab && marked.row.frame === row?.frame),
-      run: ([row]) => marked && setPair([marked, markOf(row)]),
-    },
+    onOneRow({ id: 'compare-mark', label: 'Mark for comparison' }, () => true, mark),
+    onOneRow(
+      { id: 'compare-marked', label: 'Compare with the marked frame' },
+      ({ frame }) => marked !== undefined && !(marked.tab === tab && marked.row.frame === frame),
+      (row) => marked && setPair([marked, { tab, row }]),
+    ),
   ]);
   return (
     <>

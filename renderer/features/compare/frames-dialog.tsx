@@ -6,7 +6,7 @@ import { useTabs } from '#renderer/services/tabs.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
 
-export interface Marked {
+export interface MarkedFrame {
   tab: number;
   row: TraceRow;
 }
@@ -16,16 +16,16 @@ const PARTS = [
   { value: 'reply', label: 'Replies' },
 ] as const;
 
-export function FramesDialog({ pair, onClose }: { pair: [Marked, Marked]; onClose(): void }): ReactElement {
+export function FramesDialog({ pair, onClose }: { pair: [MarkedFrame, MarkedFrame]; onClose(): void }): ReactElement {
   const [before, after] = pair;
   const haveReplies = pair.every(({ row }) => row.reply >= 0);
   const [part, setPart] = useState<'frame' | 'reply'>(haveReplies ? 'reply' : 'frame');
   const tabs = useTabs((state) => state.tabs);
-  const sourceOf = ({ tab, row }: Marked): ContentSource => {
+  const sourceOf = ({ tab, row }: MarkedFrame): ContentSource => {
     const isMessage = row.channel === 'stdio' || row.channel === 'body' || row.channel === 'sse';
     return { tab, frame: row[part], as: isMessage && row.kind !== 'data' ? 'json' : 'raw', path: [] };
   };
-  const describe = ({ tab, row }: Marked): string => {
+  const describe = ({ tab, row }: MarkedFrame): string => {
     const place = before.tab === after.tab ? '' : ` of ${tabs?.find(({ id }) => id === tab)?.name ?? 'a closed tab'}`;
     return `Frame ${row[part]}${place}: ${row.label} ${row.text}`;
   };

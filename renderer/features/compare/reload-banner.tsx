@@ -1,4 +1,3 @@
-import { X } from 'lucide-react';
 import { type ReactElement, useEffect } from 'react';
 import { counted } from '#core/base/display.ts';
 import type { ReloadState } from '#electron/contract/reload.ts';
@@ -7,9 +6,8 @@ import { selection } from '#renderer/services/selection.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 
-/** The texts that the user has dismissed. */
 const dismissed = createTabStore<{ status?: string; warning?: string }>({});
 
 async function repeatSelectedRead(tab: number): Promise<void> {
@@ -32,7 +30,7 @@ function statusOf({ watching, reload }: ReloadState): string | undefined {
   return `Restarted after ${what} changed. ${summary.replace('No differences.', 'It lists the same as before.')}`;
 }
 
-/** Tells of restarts that a change of files caused, and repeats the selected read after each. */
+/** Reports restarts caused by file changes, and repeats the selected read after each. */
 export function ReloadBanner({ tab, onCompare }: { tab: number; onCompare(): void }): ReactElement {
   const state = useQuery('reloadState', { tab }, 'reload', 'catalogue').data;
   const hidden = dismissed.use(tab);
@@ -47,21 +45,14 @@ export function ReloadBanner({ tab, onCompare }: { tab: number; onCompare(): voi
     <>
       {text && hidden.status !== status && (
         <Notice
-          actions={
-            <>
-              {reload?.changed && <Button onClick={onCompare}>Show changes</Button>}
-              <Button icon={X} label="Dismiss" onClick={() => dismissed.set(tab, { status })} />
-            </>
-          }
+          actions={reload?.changed && <Button onClick={onCompare}>Show changes</Button>}
+          onDismiss={() => dismissed.set(tab, { status })}
         >
           {text}
         </Notice>
       )}
       {warning && hidden.warning !== warning && (
-        <Notice
-          tone="warning"
-          actions={<Button icon={X} label="Dismiss" onClick={() => dismissed.set(tab, { warning })} />}
-        >
+        <Notice tone="warning" onDismiss={() => dismissed.set(tab, { warning })}>
           {warning}
         </Notice>
       )}

@@ -6,10 +6,11 @@ import { describeKeys, useCommands } from '#renderer/services/commands.ts';
 import { useQuery } from '#renderer/services/engine.ts';
 import { useCanSend, useTabSummary } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Checkbox } from '#renderer/ui/form.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { Editor } from './editor.tsx';
 import { Grip } from './grip.tsx';
 import { OutcomeView } from './outcome-view.tsx';
@@ -21,23 +22,6 @@ const FORMS = [
   { value: 'raw', label: 'Raw', title: 'Any bytes, as they are' },
 ] as const;
 
-function Check({
-  label,
-  checked,
-  onChange,
-}: {
-  label: string;
-  checked: boolean;
-  onChange(on: boolean): void;
-}): ReactElement {
-  return (
-    <label className="console-check">
-      <input type="checkbox" checked={checked} onChange={({ target }) => onChange(target.checked)} />
-      {label}
-    </label>
-  );
-}
-
 export function Drawer({ tab }: { tab: number }): ReactElement {
   const { draft, revision, showsHeaders, history, shown } = consoleView.use(tab);
   const state = useQuery('consoleState', { tab, revision }, 'state').data;
@@ -45,10 +29,7 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
   const isReady = canSend && (draft.form !== 'message' || draft.text.trim() !== '');
   const isHttp = useTabSummary(tab)?.transport !== 'stdio';
   const [height, setHeight] = useState<number>();
-  const templates = (state?.templates ?? []).map((starter) => ({
-    label: starter.label,
-    run: () => startFrom(tab, starter),
-  }));
+  const templates = (state?.templates ?? []).map((each) => ({ label: each.label, run: () => startFrom(tab, each) }));
   const guide = state?.guide;
   useCommands([
     { id: 'console.send', title: 'Console: Send', disabled: !isReady, run: () => send(tab) },
@@ -65,7 +46,7 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
     event.stopPropagation();
   };
   return (
-    <section className="console pane" aria-label="Console" style={{ height }} onKeyDownCapture={onKeyDown}>
+    <section className="console pane fill" aria-label="Console" style={{ height }} onKeyDownCapture={onKeyDown}>
       <Grip onResize={setHeight} />
       <header>
         <h2>Console</h2>
@@ -102,24 +83,20 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
           </Button>
         )}
         {draft.form === 'message' && (
-          <Check
-            label="Replace a used id"
-            checked={draft.freshId}
-            onChange={(freshId) => changeDraft(tab, { freshId })}
-          />
+          <Checkbox checked={draft.freshId} onChange={(freshId) => changeDraft(tab, { freshId })}>
+            Replace a used id
+          </Checkbox>
         )}
         {draft.form === 'raw' && !isHttp && (
-          <Check
-            label="End with a line feed"
-            checked={draft.terminated}
-            onChange={(terminated) => changeDraft(tab, { terminated })}
-          />
+          <Checkbox checked={draft.terminated} onChange={(terminated) => changeDraft(tab, { terminated })}>
+            End with a line feed
+          </Checkbox>
         )}
         <Button
           variant="primary"
           title={canSend ? describeKeys('Mod+Enter') : 'There is no connection. Start the server first.'}
           disabled={!isReady}
-          onClick={() => attempt(() => send(tab))}
+          onClick={() => send(tab)}
         >
           Send
         </Button>
@@ -128,9 +105,9 @@ export function Drawer({ tab }: { tab: number }): ReactElement {
       </header>
       {guide && (
         <Notice
-          actions={guide.starters.map((starter) => (
-            <Button key={starter.label} onClick={() => attempt(() => startFrom(tab, starter))}>
-              {starter.label}
+          actions={guide.templates.map((template) => (
+            <Button key={template.label} onClick={() => startFrom(tab, template)}>
+              {template.label}
             </Button>
           ))}
         >

@@ -3,12 +3,11 @@ import { JsonEditor } from '#renderer/ui/json-editor.tsx';
 import { changeDraft, consoleView } from './store.ts';
 
 export function Editor({ tab, withHeaders }: { tab: number; withHeaders: boolean }): ReactElement {
-  const draft = consoleView.use(tab, (view) => view.draft);
-  const focuses = consoleView.use(tab, (view) => view.focuses);
+  const { draft, focusCount } = consoleView.use(tab);
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (focuses > 0) host.current?.querySelector<HTMLElement>('.console-text:is(textarea), .cm-content')?.focus();
-  }, [focuses]);
+    if (focusCount > 0) host.current?.querySelector<HTMLElement>('.console-text:is(textarea), .cm-content')?.focus();
+  }, [focusCount]);
   return (
     <div className="fill console-editor" ref={host}>
       {withHeaders && (
@@ -26,7 +25,7 @@ export function Editor({ tab, withHeaders }: { tab: number; withHeaders: boolean
         <JsonEditor
           label="Message"
           className="console-text"
-          autoFocus={focuses > 0}
+          autoFocus={focusCount > 0}
           value={draft.text}
           onChange={(text) => changeDraft(tab, { text })}
         />

@@ -2,7 +2,7 @@ import { type ReactElement, useState } from 'react';
 
 const KEY_STEP = 24;
 
-/** The upper edge of its parent, which it resizes. */
+/** A handle on its parent's top edge, which resizes the parent. */
 export function Grip({ onResize }: { onResize(height: number): void }): ReactElement {
   const [share, setShare] = useState(36);
   const resize = (grip: HTMLElement, height: (box: DOMRect) => number): void => {

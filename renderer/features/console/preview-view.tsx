@@ -1,12 +1,11 @@
 import type { ReactElement } from 'react';
 import { formatSize, oneLine } from '#core/base/display.ts';
-import type { Draft } from '#electron/contract/console.ts';
+import type { ConsoleDraft } from '#electron/contract/console.ts';
 import { engine, useVersion } from '#renderer/services/engine.ts';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 
-/** The bytes that Send would write. */
-export function PreviewView({ tab, draft }: { tab: number; draft: Draft }): ReactElement {
+export function PreviewView({ tab, draft }: { tab: number; draft: ConsoleDraft }): ReactElement {
   const isEmpty = draft.form === 'message' && draft.text.trim() === '';
   const load = isEmpty ? undefined : () => engine.previewDraft({ tab, draft });
   const { data: preview, error } = useLatest(load, JSON.stringify(draft), useVersion(tab, 'state'));
@@ -19,7 +18,7 @@ export function PreviewView({ tab, draft }: { tab: number; draft: Draft }): Reac
       {isEmpty && <Empty>Choose a template or write a JSON-RPC message. Its exact bytes show here.</Empty>}
       {error && <Notice tone="warning">{error}</Notice>}
       {preview && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <div className="console-preview" tabIndex={0}>
           {preview.headers && (
             <pre className="wrap dim">

@@ -1,61 +1,59 @@
 import type { Revision } from '#core/protocol/revisions.ts';
-import type { Draft, Starter } from '#electron/contract/console.ts';
+import type { ConsoleDraft, MessageTemplate } from '#electron/contract/console.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { selection } from '#renderer/services/selection.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';
 
-const MOST_REMEMBERED = 100;
+const MAX_REMEMBERED = 100;
 
 export interface Sent {
-  draft: Draft;
+  draft: ConsoleDraft;
   frame: number;
   label: string;
 }
 
 interface ConsoleView {
-  /** Undefined until the user opens or closes it. */
   open?: boolean;
-  draft: Draft;
-  /** Of the templates, when the user has chosen another than the one in use. */
+  draft: ConsoleDraft;
+  /** The revision that the user chose for the templates. */
   revision?: Revision;
   showsHeaders: boolean;
   /** Newest first. */
   history: Sent[];
-  /** The one whose outcome is shown. */
+  /** The message whose reply is shown. */
   shown?: Sent;
   /** Rises whenever the editor should take the focus. */
-  focuses: number;
+  focusCount: number;
 }
 
 export const consoleView = createTabStore<ConsoleView>({
   draft: { form: 'message', text: '', headers: '', freshId: true, terminated: true },
   showsHeaders: false,
   history: [],
-  focuses: 0,
+  focusCount: 0,
 });
 
-export const changeDraft = (tab: number, change: Partial<Draft>): void =>
+export const changeDraft = (tab: number, change: Partial<ConsoleDraft>): void =>
   consoleView.set(tab, { draft: { ...consoleView.get(tab).draft, ...change } });
 
-/** Opens the console with the cursor in the editor. */
-export function edit(tab: number, change: Partial<Draft> = {}): void {
+export function edit(tab: number, change: Partial<ConsoleDraft> = {}): void {
   changeDraft(tab, change);
-  consoleView.set(tab, { open: true, focuses: consoleView.get(tab).focuses + 1 });
+  consoleView.set(tab, { open: true, focusCount: consoleView.get(tab).focusCount + 1 });
 }
 
-export async function startFrom(tab: number, { method, revision, answers }: Starter): Promise<void> {
-  edit(tab, { form: 'message', text: await engine.starterText({ tab, method, revision, answers }) });
+export async function startFrom(tab: number, { method, revision, answers }: MessageTemplate): Promise<void> {
+  edit(tab, { form: 'message', text: await engine.templateText({ tab, method, revision, answers }) });
 }
 
 export async function send(tab: number, draft = consoleView.get(tab).draft): Promise<void> {
   const shown = { draft, ...(await engine.sendDraft({ tab, draft })) };
-  consoleView.set(tab, { shown, history: [shown, ...consoleView.get(tab).history].slice(0, MOST_REMEMBERED) });
+  consoleView.set(tab, { shown, history: [shown, ...consoleView.get(tab).history].slice(0, MAX_REMEMBERED) });
   selection.set(tab, { frame: shown.frame });
 }
 
-/** Sends a starter as it is, and leaves the editor alone. */
-export async function sendStarter(tab: number, { method, revision }: Starter): Promise<void> {
-  const text = await engine.starterText({ tab, method, revision });
+/** Sends a template without changing the editor. */
+export async function sendTemplate(tab: number, { method, revision }: MessageTemplate): Promise<void> {
+  const text = await engine.templateText({ tab, method, revision });
   await send(tab, { ...consoleView.get(tab).draft, form: 'message', text });
 }
 

@@ -1,6 +1,6 @@
 import './contents.css';
 import type { ReactElement } from 'react';
-import { LISTS } from '#core/protocol/lists.ts';
+import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import { PromptPanel } from '#renderer/features/tools/prompt-panel.tsx';
 import { ToolPanel } from '#renderer/features/tools/tool-panel.tsx';
 import { describeKeys, useCommands } from '#renderer/services/commands.ts';
@@ -12,9 +12,12 @@ import { Empty } from '#renderer/ui/notice.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
 import { Descriptor } from './descriptor.tsx';
 import { ExchangeResult } from './exchange-result.tsx';
-import { ResourcePanel } from './resource-panel.tsx';
+import { LatestRead } from './latest-read.tsx';
 import { TemplatePanel } from './template-panel.tsx';
 import { focusUriBar, UriBar } from './uri-bar.tsx';
+
+/** An entry of any other list shows only its descriptor. */
+const PANELS: Partial<Record<ListName, typeof ToolPanel>> = { tools: ToolPanel, prompts: PromptPanel };
 
 function FrameContents({ tab, frame }: { tab: number; frame: number }): ReactElement | null {
   const { data: exchange, stale } = useQuery('exchange', { tab, frame }, 'state');
@@ -30,9 +33,8 @@ function FrameContents({ tab, frame }: { tab: number; frame: number }): ReactEle
 
 function EntryContents({ tab, subject }: { tab: number; subject: Extract<Subject, { kind: 'entry' }> }): ReactElement {
   const { list, key, position } = subject;
-  const { data, stale } = useQuery('catalogueEntry', { tab, list, key, position }, 'catalogue', 'findings');
-  const listed = stale ? undefined : data;
-  const descriptor = listed && <Descriptor tab={tab} list={list} view={listed} />;
+  const { fresh: listed, stale } = useQuery('catalogueEntry', { tab, list, key, position }, 'catalogue', 'findings');
+  const descriptor = listed && <Descriptor tab={tab} list={list} listed={listed} />;
   if (key === undefined) {
     return (
       <>
@@ -43,13 +45,21 @@ function EntryContents({ tab, subject }: { tab: number; subject: Extract<Subject
       </>
     );
   }
-  if (list === 'resources') return <ResourcePanel tab={tab} uri={key} descriptor={descriptor} />;
+  if (list === 'resources') {
+    return (
+      <>
+        <UriBar tab={tab} uri={key} />
+        {descriptor}
+        <LatestRead tab={tab} uri={key} />
+      </>
+    );
+  }
   if (list === 'resourceTemplates') return <TemplatePanel key={key} tab={tab} template={key} descriptor={descriptor} />;
-  const Panel = list === 'tools' ? ToolPanel : PromptPanel;
+  const Panel = PANELS[list];
   return (
     <>
       {descriptor}
-      {!stale && <Panel key={key} tab={tab} name={key} entry={listed?.entry} />}
+      {Panel && !stale && <Panel key={key} tab={tab} name={key} entry={listed?.entry} />}
     </>
   );
 }

@@ -4,7 +4,8 @@ import { formatSize, oneLine, visible } from '#core/base/display.ts';
 import { arrayAt, numberAt, stringAt } from '#core/base/json/value.ts';
 import type { ListName } from '#core/protocol/lists.ts';
 import type { EntryView } from '#electron/contract/catalogue.ts';
-import { LIST_ICONS } from '#renderer/features/catalogue/catalogue-line.tsx';
+import { ListIcon } from '#renderer/features/catalogue/catalogue-line.tsx';
+import { toneOfLevel } from '#renderer/features/findings/level.tsx';
 import { JsonView } from '#renderer/features/viewers/index.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';
@@ -13,7 +14,7 @@ import { Notice } from '#renderer/ui/notice.tsx';
 
 const LONGEST_DESCRIPTION = 4000;
 const LARGEST_ICON = 200_000;
-const MOST_PROBLEMS = 3;
+const MAX_PROBLEMS = 3;
 
 const view = createTabStore({ expanded: false });
 
@@ -23,33 +24,22 @@ const inlineIcon = (entry: unknown): string | undefined =>
     ?.map((icon) => stringAt(icon, 'src'))
     .find((src) => src?.startsWith('data:image/') && src.length < LARGEST_ICON);
 
-/** What the list says of an entry. */
-export function Descriptor({
-  tab,
-  list,
-  view: { entry, frame, path, problems },
-}: {
-  tab: number;
-  list: ListName;
-  view: EntryView;
-}): ReactElement {
+/** An entry's name, description and problems, as listed. */
+export function Descriptor({ tab, list, listed }: { tab: number; list: ListName; listed: EntryView }): ReactElement {
+  const { entry, frame, path, problems } = listed;
   const { expanded } = view.use(tab);
-  const Icon = LIST_ICONS[list];
   const icon = inlineIcon(entry);
   const [name, title, description, mimeType] = ['name', 'title', 'description', 'mimeType'].map((key) =>
     stringAt(entry, key),
   );
   const size = numberAt(entry, 'size');
+  const facts = [title && name, mimeType, size !== undefined && formatSize(size)];
   return (
     <div className="descriptor">
       <div className="descriptor-title">
-        {icon ? <img src={icon} alt="" width={16} height={16} /> : <Icon className="dim" aria-hidden />}
+        {icon ? <img src={icon} alt="" width={16} height={16} /> : <ListIcon list={list} />}
         <h3 className="clip">{oneLine(title ?? name ?? 'Unnamed')}</h3>
-        <span className="clip dim grow">
-          {oneLine(
-            [title && name, mimeType, size === undefined ? undefined : formatSize(size)].filter(Boolean).join(' · '),
-          )}
-        </span>
+        <span className="clip dim grow">{oneLine(facts.filter(Boolean).join(' · '))}</span>
         <Button
           variant="quiet"
           icon={expanded ? ChevronUp : ChevronDown}
@@ -64,13 +54,13 @@ export function Descriptor({
       )}
       {expanded && (
         <div className="descriptor-fields">
-          <JsonView source={{ tab, frame, as: 'json', path: [...path] }} />
+          <JsonView tab={tab} frame={frame} path={path} />
         </div>
       )}
-      {problems.slice(0, MOST_PROBLEMS).map(({ level, message }) => (
+      {problems.slice(0, MAX_PROBLEMS).map(({ level, message }) => (
         <Notice
           key={message}
-          tone={level === 'hint' ? 'info' : level}
+          tone={toneOfLevel(level)}
           actions={<Button onClick={() => selectFrame(tab, frame)}>Show frame</Button>}
         >
           {message}

@@ -7,11 +7,10 @@ import { Rounds } from '#renderer/features/tools/rounds.tsx';
 import { JsonView } from '#renderer/features/viewers/index.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { useCanSend } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { ReadResult } from './read-result.tsx';
 
 interface Props {
@@ -34,7 +33,7 @@ function Pending({ tab, exchange }: Props): ReactElement {
   const { progress, hint, method, request } = exchange;
   const canSend = useCanSend(tab);
   const isAsking = Boolean(useQuery('question', { tab }, 'inputs').data?.count);
-  const cancel = (): Promise<void> => attempt(() => engine.cancel({ tab, frame: request }));
+  const cancel = (): Promise<void> => engine.cancel({ tab, frame: request });
   useCommands([{ id: 'request.cancel', title: 'Cancel this request', keys: 'Mod+.', disabled: !canSend, run: cancel }]);
   return (
     <div className="fill pending">
@@ -70,9 +69,7 @@ function Failed({ tab, exchange, aside }: Props): ReactElement {
         {meaning && <p className="dim">{meaning.meaning}</p>}
         {state === 'error' && aside}
       </Notice>
-      {state === 'error' && (
-        <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'error'] }} />
-      )}
+      {state === 'error' && <JsonView tab={tab} frame={response} path={[...responsePath, 'error']} />}
     </div>
   );
 }
@@ -84,20 +81,16 @@ function Outcome({ tab, exchange, aside }: Props): ReactElement {
   if (!interim && method === 'resources/read') return <ReadResult tab={tab} exchange={exchange} />;
   if (!interim && (method === 'tools/call' || method === 'prompts/get'))
     return <CallResult tab={tab} exchange={exchange} />;
-  return (
-    <div className="fill">
-      <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'result'] }} />
-    </div>
-  );
+  return <JsonView tab={tab} frame={response} path={[...responsePath, 'result']} />;
 }
 
-/** How a request is going or how it ended, above a line that links to its frames. */
+/** A request's progress or outcome, with a link to its frame. */
 export function ExchangeResult({ tab, exchange, aside }: Props): ReactElement {
   const { request, method, ms, size, ttlMs, cacheScope } = exchange;
   const facts = [
     method,
-    ms === undefined ? undefined : formatDuration(ms),
-    size === undefined ? undefined : `${formatSize(size)} on the wire`,
+    ms !== undefined && formatDuration(ms),
+    size !== undefined && `${formatSize(size)} on the wire`,
     ttlMs && `ttlMs ${ttlMs}`,
     cacheScope && `cacheScope ${cacheScope}`,
   ];
@@ -107,9 +100,7 @@ export function ExchangeResult({ tab, exchange, aside }: Props): ReactElement {
       <Outcome tab={tab} exchange={exchange} aside={aside} />
       <footer className="exchange-facts">
         <span className="clip grow dim">{facts.filter(Boolean).join(' · ')}</span>
-        <Button variant="link" onClick={() => selectFrame(tab, request)}>
-          Frame {request}
-        </Button>
+        <FrameLink tab={tab} frame={request} />
       </footer>
     </div>
   );

@@ -1,15 +1,16 @@
 import { Eye } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { messageOf } from '#core/base/display.ts';
-import { parseExactObject } from '#core/base/json/exact.ts';
+import { parseExactObject, stringifyExact } from '#core/base/json/exact.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { perform } from '#renderer/services/selection.ts';
 import { createTabStore, useCanSend } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Form } from '#renderer/ui/form.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { MetaField, MetaToggle } from './meta-field.tsx';
 
 /** While its field is shown, the `_meta` goes with each read made from this pane. */
 const metaField = createTabStore({ shown: false, text: '' });
@@ -22,40 +23,37 @@ function parseMeta({ shown, text }: { shown: boolean; text: string }): { meta?: 
   }
 }
 
-export interface ReadFormProps {
+interface ReadFormProps {
   tab: number;
-  /** Undefined while there is no URI to read. */
   uri: string | undefined;
-  /** Before the line with the buttons. */
+  /** Shown above the toolbar. */
   fields?: ReactNode;
-  /** On that line. */
+  /** Shown at the start of the toolbar. */
   children: ReactNode;
   onRead(uri: string): void;
 }
 
-/** A form that reads or watches a URI, with `_meta` if the user attaches it. */
 export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps): ReactElement {
   const canSend = useCanSend(tab);
   const field = metaField.use(tab);
   const { meta, problem } = parseMeta(field);
-  const { data, stale } = useQuery('watchState', uri ? { tab, uri } : undefined, 'state');
-  const { watch, obstacle } = (!stale && data) || {};
+  const { watch, obstacle } = useQuery('watchState', uri ? { tab, uri } : undefined, 'state').fresh ?? {};
   const watched = watch?.state === 'active' || watch?.state === 'asked';
   const blocked = !canSend || !uri || problem !== undefined;
 
   const read = async (): Promise<void> => {
     if (blocked) return;
-    const sent = perform(tab, 'resources/read', { uri, _meta: meta });
+    const sent = perform(tab, 'resources/read', stringifyExact({ uri, _meta: meta }));
     onRead(uri);
     await sent;
   };
-  const setWatched = (on: boolean): Promise<void> =>
-    attempt(async () => {
-      if (blocked) return;
-      await engine.setWatched({ tab, uri, watched: on });
-      // The read gives the first update something to differ from.
-      if (on) await read();
-    });
+  const setWatched = async (on: boolean): Promise<void> => {
+    if (blocked) return;
+    await engine.setWatched({ tab, uri, watched: on });
+    // Reading now gives the first update something to be compared with.
+    if (on) await read();
+  };
+  const toggleMeta = (): void => metaField.set(tab, { shown: !field.shown });
   useCommands([
     { id: 'resource.read', title: 'Read this resource', disabled: blocked, run: read },
     {
@@ -64,29 +62,15 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
       disabled: blocked,
       run: () => setWatched(!watched),
     },
-    { id: 'resource.meta', title: 'Attach _meta to reads', run: () => metaField.set(tab, { shown: !field.shown }) },
+    { id: 'resource.meta', title: 'Attach _meta to reads', run: toggleMeta },
   ]);
 
   return (
-    <form
-      className="read-form"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void attempt(read);
-      }}
-    >
+    <Form className="read-form" onSubmit={read}>
       {fields}
       <div className="toolbar">
         {children}
-        <Button
-          variant="quiet"
-          className="mono"
-          title="Attach _meta to the read"
-          aria-pressed={field.shown}
-          onClick={() => metaField.set(tab, { shown: !field.shown })}
-        >
-          _meta
-        </Button>
+        <MetaToggle title="Attach _meta to the read" aria-pressed={field.shown} onClick={toggleMeta} />
         <Button type="submit" variant="primary" disabled={blocked}>
           Read
         </Button>
@@ -101,16 +85,11 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
         </Button>
       </div>
       {field.shown && (
-        <div className="toolbar">
-          <input
-            className="grow mono"
-            aria-label="_meta"
-            aria-invalid={problem !== undefined}
-            placeholder='{"example.com/tenant": "acme"}'
-            value={field.text}
-            onChange={(event) => metaField.set(tab, { text: event.target.value })}
-          />
-        </div>
+        <MetaField
+          aria-invalid={problem !== undefined}
+          value={field.text}
+          onChange={(event) => metaField.set(tab, { text: event.target.value })}
+        />
       )}
       {problem && <Notice tone="error">{problem}</Notice>}
       {watched && obstacle && <Notice tone="warning">{obstacle}</Notice>}
@@ -127,6 +106,6 @@ export function ReadForm({ tab, uri, fields, children, onRead }: ReadFormProps):
           {watch.state === 'refused' && obstacle}
         </Notice>
       )}
-    </form>
+    </Form>
   );
 }

@@ -1,18 +1,13 @@
 import { type ReactElement, useState } from 'react';
-import type { JsonPath } from '#core/base/json/value.ts';
 import type { ContentSource } from '#electron/contract/content.ts';
-import type { ExchangeView } from '#electron/contract/requests.ts';
+import type { ExchangeView, ReplyLocation } from '#electron/contract/requests.ts';
 import { ContentViewer, JsonView } from '#renderer/features/viewers/index.ts';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 
-const MOST_PARTS_IN_VIEW = 4;
+const MAX_PARTS_IN_VIEW = 4;
 
-const partOf = (
-  tab: number,
-  { response, responsePath }: { response: number; responsePath: JsonPath },
-  part: number,
-): ContentSource => ({
+const partOf = (tab: number, { response, responsePath }: ReplyLocation, part: number): ContentSource => ({
   tab,
   frame: response,
   as: 'item',
@@ -30,7 +25,7 @@ export function ReadResult({ tab, exchange }: { tab: number; exchange: ExchangeV
             ? 'The read succeeded with no contents.'
             : 'The result has no "contents" array, so it is shown as sent.'}
         </Notice>
-        <JsonView source={{ tab, frame: response, as: 'json', path: [...responsePath, 'result'] }} />
+        <JsonView tab={tab} frame={response} path={[...responsePath, 'result']} />
       </div>
     );
   }
@@ -41,19 +36,19 @@ export function ReadResult({ tab, exchange }: { tab: number; exchange: ExchangeV
   return (
     <div className="fill">
       {items.length > 1 && (
-        <div className="parts" style={{ height: Math.min(items.length, MOST_PARTS_IN_VIEW + 0.5) * 22 + 1 }}>
+        <div className="parts" style={{ height: Math.min(items.length, MAX_PARTS_IN_VIEW + 0.5) * 22 + 1 }}>
           <VirtualList
             label="Parts"
-            count={items.length}
+            rows={{ total: items.length, rowAt: (position) => items[position] }}
             selected={part}
             onSelect={setChosen}
-            renderRow={(position) => (
+            renderRow={(item, position) => (
               <>
                 <span className="dim">
                   {position + 1} of {items.length}
                 </span>
-                <span className="mono clip grow">{items[position]?.uri ?? 'no URI'}</span>
-                <span className="dim">{items[position]?.mimeType}</span>
+                <span className="mono clip grow">{item.uri ?? 'no URI'}</span>
+                <span className="dim">{item.mimeType}</span>
               </>
             )}
           />

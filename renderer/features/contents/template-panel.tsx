@@ -1,20 +1,21 @@
-import { type ReactElement, type ReactNode, useId, useState } from 'react';
+import { type ReactElement, type ReactNode, useId } from 'react';
 import { messageOf, oneLine } from '#core/base/display.ts';
-import { isObject } from '#core/base/json/value.ts';
+import { stringAt } from '#core/base/json/value.ts';
 import { toBytes } from '#core/base/utf8.ts';
 import { parsePayload } from '#core/protocol/message.ts';
 import { expandTemplate, parseTemplate } from '#core/protocol/uri-template.ts';
+import { isTexts } from '#core/session/operations/operation.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';
 import { useCompletions } from '#renderer/services/use-completions.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
+import { LatestRead } from './latest-read.tsx';
 import { ReadForm } from './read-form.tsx';
-import { LatestRead } from './resource-panel.tsx';
 
-const MOST_FIELDS = 40;
+const MAX_FIELDS = 40;
 
-interface Draft {
+interface TemplateDraft {
   /** A variable that is left out is unset, which differs from empty. */
   values: Record<string, string | undefined>;
   /** The URI, once the user has typed over the expansion. */
@@ -22,24 +23,19 @@ interface Draft {
   read?: string;
 }
 
-const drafts = createTabStore<Record<string, Draft | undefined>>({});
+const drafts = createTabStore<Record<string, TemplateDraft | undefined>>({});
 
 /** A JSON array or object is a list or a map; anything else is text. */
 function variableValue(text: string | undefined): string | string[] | Record<string, string> | undefined {
   const { value } = text?.startsWith('[') || text?.startsWith('{') ? parsePayload(toBytes(text)) : { value: undefined };
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value;
-  const isMap = isObject(value) && Object.values(value).every((item) => typeof item === 'string');
-  return isMap ? (value as Record<string, string>) : text;
+  return isTexts(value) ? value : text;
 }
 
-function expansionOf(template: string, { values }: Draft): { uri?: string; problem?: string } {
+function expansionOf(template: string, { values }: TemplateDraft): { uri?: string; problem?: string } {
   try {
-    return {
-      uri: expandTemplate(
-        template,
-        Object.fromEntries(Object.entries(values).map(([name, text]) => [name, variableValue(text)])),
-      ),
-    };
+    const variables = Object.entries(values).map(([name, text]) => [name, variableValue(text)]);
+    return { uri: expandTemplate(template, Object.fromEntries(variables)) };
   } catch (error) {
     return { problem: messageOf(error) };
   }
@@ -50,21 +46,14 @@ interface FieldProps {
   template: string;
   name: string;
   explode: boolean;
-  values: Draft['values'];
+  values: TemplateDraft['values'];
   onChange(value: string | undefined): void;
 }
 
 function VariableField({ tab, template, name, explode, values, onChange }: FieldProps): ReactElement {
   const id = useId();
-  const [focused, setFocused] = useState(false);
-  const value = Object.hasOwn(values, name) ? values[name] : undefined;
-  const others = Object.fromEntries(
-    Object.entries(values).filter((pair): pair is [string, string] => pair[0] !== name && pair[1] !== undefined),
-  );
-  const suggestions = useCompletions(
-    { tab, ref: { type: 'ref/resource', uri: template }, name, value: value ?? '', others },
-    focused,
-  );
+  const value = stringAt(values, name);
+  const completions = useCompletions(tab, { type: 'ref/resource', uri: template }, name, values);
   const unset = explode ? 'unset; text, ["a","list"] or {"a":"map"}' : 'unset';
   return (
     <>
@@ -76,10 +65,8 @@ function VariableField({ tab, template, name, explode, values, onChange }: Field
         className="mono"
         placeholder={value === '' ? 'empty string' : unset}
         value={value ?? ''}
-        suggestions={suggestions}
-        onChange={(text) => onChange(text === '' ? undefined : text)}
-        onFocus={() => setFocused(true)}
-        onBlur={() => setFocused(false)}
+        onChange={(text) => onChange(text || undefined)}
+        {...completions}
       />
       <Button
         variant="quiet"
@@ -94,18 +81,16 @@ function VariableField({ tab, template, name, explode, values, onChange }: Field
   );
 }
 
-export function TemplatePanel({
-  tab,
-  template,
-  descriptor,
-}: {
+interface TemplatePanelProps {
   tab: number;
   template: string;
   descriptor: ReactNode;
-}): ReactElement {
+}
+
+export function TemplatePanel({ tab, template, descriptor }: TemplatePanelProps): ReactElement {
   const key = ` ${template}`;
   const draft = drafts.use(tab)[key] ?? { values: {} };
-  const change = (part: Partial<Draft>): void => drafts.set(tab, { [key]: { ...draft, ...part } });
+  const change = (part: Partial<TemplateDraft>): void => drafts.set(tab, { [key]: { ...draft, ...part } });
   const parsed = parseTemplate(template);
   const variables =
     'error' in parsed ? [] : [...new Map(parsed.variables.map((variable) => [variable.name, variable])).values()];
@@ -116,7 +101,7 @@ export function TemplatePanel({
   const fields = (
     <div className="template-fields">
       <code className="wrap">{oneLine(template, 2000)}</code>
-      {variables.slice(0, MOST_FIELDS).map(({ name, explode }) => (
+      {variables.slice(0, MAX_FIELDS).map(({ name, explode }) => (
         <VariableField
           key={name}
           {...{ tab, template, name, explode }}

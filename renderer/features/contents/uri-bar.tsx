@@ -5,7 +5,7 @@ import { ReadForm } from './read-form.tsx';
 
 const FIELD_ID = 'uri-bar';
 
-/** A template, tool or prompt has no URI bar, so it gives way to an empty one. */
+/** A template, tool or prompt has no URI bar, so the selection is cleared first to show one. */
 export function focusUriBar(tab: number): void {
   if (!document.getElementById(FIELD_ID)) flushSync(() => selection.set(tab, { subject: undefined }));
   document.querySelector<HTMLInputElement>(`#${FIELD_ID}`)?.select();

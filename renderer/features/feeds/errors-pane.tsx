@@ -16,28 +16,25 @@ const KIND_LABELS: Record<ErrorRow['kind'], string> = {
 };
 
 export function ErrorsPane({ tab }: { tab: number }): ReactElement {
-  const { rows, chosen, list } = useFeed<ErrorRow>(tab, 'errors', engine.errorRows);
+  const { chosen, list } = useFeed(tab, 'errors', engine.errorRows);
+  const { rows } = list;
   const { data: findings = [] } = useQuery('findings', { tab }, 'findings');
   const violations = findings.filter(({ level }) => level !== 'hint').length;
   // Below findings there is room to explain only a row that was asked about.
   const explained = chosen ?? (violations === 0 ? rows.rowAt(rows.total - 1) : undefined);
-  const renderRow = (position: number): ReactNode => {
-    const row = rows.rowAt(position);
-    if (!row) return '…';
-    return (
-      <>
-        <Clock tab={tab} time={row.time} />
-        <span className={`badge mono ${row.kind === 'tool' ? 'warning' : 'error'}`}>
-          {row.code ?? KIND_LABELS[row.kind]}
-        </span>
-        <span className="feed-label">{row.name}</span>
-        <span className="mono clip dim">{[row.request, row.text.split('\n')[0]].filter(Boolean).join('  ')}</span>
-      </>
-    );
-  };
+  const renderRow = (row: ErrorRow): ReactNode => (
+    <>
+      <Clock tab={tab} time={row.time} />
+      <span className={`badge mono ${row.kind === 'tool' ? 'warning' : 'error'}`}>
+        {row.code ?? KIND_LABELS[row.kind]}
+      </span>
+      <span className="feed-label">{row.name}</span>
+      <span className="mono clip dim">{[row.request, row.text.split('\n')[0]].filter(Boolean).join('  ')}</span>
+    </>
+  );
   return (
     <Pane title="Errors" count={rows.total + violations} tone="error">
-      <FindingsList tab={tab} />
+      <FindingsList tab={tab} findings={findings} />
       {rows.total > 0 ? (
         <div
           className="fill error-feed"

@@ -7,7 +7,7 @@ import { openUri } from '#renderer/services/selection.ts';
 import { useCanSend } from '#renderer/services/tabs.ts';
 import { Empty } from '#renderer/ui/notice.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { Clock } from './clock.tsx';
 import { useFeed } from './use-feed.ts';
@@ -44,29 +44,25 @@ function LevelControl({ tab }: { tab: number }): ReactNode {
 }
 
 export function NotificationsPane({ tab }: { tab: number }): ReactElement {
-  const { rows, chosen, list } = useFeed<NotificationRow>(tab, 'notifications', engine.notificationRows);
+  const { chosen, list } = useFeed(tab, 'notifications', engine.notificationRows);
   const follow = (uri: string | undefined): unknown => uri !== undefined && attempt(() => openUri(tab, uri));
-  const renderRow = (position: number): ReactNode => {
-    const row = rows.rowAt(position);
-    if (!row) return '…';
-    return (
-      <>
-        <Clock tab={tab} time={row.time} />
-        <span className={`feed-label ${row.tone ? `tone-${row.tone}` : ''}`}>{row.label}</span>
-        {/* biome-ignore lint/a11y: Enter on the row does the same */}
-        <span
-          className={`mono clip ${row.uri === undefined ? '' : 'followable'}`}
-          title={row.text}
-          onClick={() => follow(row.uri)}
-        >
-          {row.text}
-        </span>
-      </>
-    );
-  };
+  const renderRow = (row: NotificationRow): ReactNode => (
+    <>
+      <Clock tab={tab} time={row.time} />
+      <span className={`feed-label ${row.tone ? `tone-${row.tone}` : ''}`}>{row.label}</span>
+      {/* biome-ignore lint/a11y: Enter on the row does the same */}
+      <span
+        className={`mono clip ${row.uri === undefined ? '' : 'followable'}`}
+        title={row.text}
+        onClick={() => follow(row.uri)}
+      >
+        {row.text}
+      </span>
+    </>
+  );
   return (
-    <Pane title="Notifications" count={rows.total} tools={<LevelControl tab={tab} />}>
-      {rows.total > 0 ? (
+    <Pane title="Notifications" count={list.rows.total} tools={<LevelControl tab={tab} />}>
+      {list.rows.total > 0 ? (
         <VirtualList
           label="Received notifications"
           {...list}

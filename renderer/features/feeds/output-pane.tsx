@@ -7,26 +7,33 @@ import { Pane } from '#renderer/ui/pane.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { useFeed } from './use-feed.ts';
 
+const placeholder = <span className="mono">…</span>;
+
 export function OutputPane({ tab }: { tab: number }): ReactElement {
-  const { rows, list } = useFeed<OutputRow>(tab, 'output', engine.outputRows);
+  const { list } = useFeed(tab, 'output', engine.outputRows);
   const isProcess = useTabSummary(tab)?.transport === 'stdio';
-  const renderRow = (position: number): ReactNode => {
-    const row = rows.rowAt(position);
-    return (
-      <>
-        {row?.stdout && (
-          <span className="badge error" title="This line came on stdout, where only messages belong. Log to stderr.">
-            stdout
-          </span>
-        )}
-        <span className="mono">{row ? row.text || ' ' : '…'}</span>
-      </>
-    );
-  };
+  const renderRow = (row: OutputRow): ReactNode => (
+    <>
+      {' '}
+      {row.stdout && (
+        <span className="badge error" title="This line came on stdout, where only messages belong. Log to stderr.">
+          stdout
+        </span>
+      )}
+      <span className="mono">{row.text || ' '}</span>
+    </>
+  );
   return (
-    <Pane title="Server output" count={rows.total}>
-      {rows.total > 0 ? (
-        <VirtualList label="Lines of output" {...list} wide rowHeight={18} renderRow={renderRow} />
+    <Pane title="Server output" count={list.rows.total}>
+      {list.rows.total > 0 ? (
+        <VirtualList
+          label="Lines of output"
+          {...list}
+          wide
+          rowHeight={18}
+          renderRow={renderRow}
+          placeholder={placeholder}
+        />
       ) : (
         <Empty>
           {isProcess

@@ -4,14 +4,12 @@ import type { RowRange } from '#electron/contract/page.ts';
 import type { Topic } from '#electron/contract/topics.ts';
 import { useVersion } from '#renderer/services/engine.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
-import { type PagedRows, usePagedRows } from '#renderer/services/use-paged-rows.ts';
+import { usePagedRows } from '#renderer/services/use-paged-rows.ts';
 import type { VirtualListProps } from '#renderer/ui/virtual-list.tsx';
 
-export interface FeedView<Row> {
-  rows: PagedRows<Feed<Row>>;
-  /** The row that the user chose. */
+interface FeedView<Row> {
   chosen: Row | undefined;
-  list: Pick<VirtualListProps, 'count' | 'onRange' | 'follow' | 'onFollow' | 'selected' | 'onSelect' | 'className'>;
+  list: Omit<VirtualListProps<Row>, 'label' | 'renderRow'>;
 }
 
 /** A list that keeps to its newest row until the user scrolls, and whose rows select their frames. */
@@ -31,8 +29,7 @@ export function useFeed<Row extends { frame: number }>(
     if (row) selectFrame(tab, row.frame);
   };
   return {
-    rows,
     chosen: selected === undefined ? undefined : rows.rowAt(selected),
-    list: { count: rows.total, onRange: rows.onRange, follow, onFollow, selected, onSelect, className: 'feed' },
+    list: { rows, follow, onFollow, selected, onSelect, className: 'feed', placeholder: '…' },
   };
 }

@@ -4,8 +4,8 @@ import type { ExportFormat } from '#electron/contract/files.ts';
 import type { TabSummary } from '#electron/contract/tabs.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { showTab, useTabs } from '#renderer/services/tabs.ts';
-import { toast } from '#renderer/ui/toast.tsx';
+import { showTabIfKnown } from '#renderer/services/tabs.ts';
+import { toast } from '#renderer/ui/toast.ts';
 
 const TRACE_EXTENSIONS = ['sonde', 'jsonl', 'ndjson', 'log', 'txt'];
 const OPEN_FILTERS: FileFilter[] = [
@@ -22,11 +22,8 @@ export const showFilesDialog = (dialog: 'paste' | 'tap' | undefined): void => us
 export const isTraceFileName = (name: string): boolean =>
   TRACE_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`));
 
-export async function openTracePath(path: string): Promise<void> {
-  const tab = await engine.openTraceFile({ path });
-  // A new tab comes to the front by itself.
-  if (useTabs.getState().tabs?.some(({ id }) => id === tab)) showTab(tab);
-}
+export const openTracePath = async (path: string): Promise<void> =>
+  showTabIfKnown(await engine.openTraceFile({ path }));
 
 export async function chooseTrace(): Promise<void> {
   for (const path of await desktop.chooseOpenPaths({ filters: OPEN_FILTERS, many: true })) await openTracePath(path);

@@ -5,10 +5,13 @@ import { useCommands } from '#renderer/services/commands.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { selectFrame, selection } from '#renderer/services/selection.ts';
-import { useTabs } from '#renderer/services/tabs.ts';
-import { attempt } from '#renderer/ui/toast.tsx';
-import { useLatest } from '#renderer/ui/use-latest.ts';
+import { useTabSummary } from '#renderer/services/tabs.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { chooseTrace, isTraceFileName, openTracePath, saveAs, showFilesDialog, useFilesDialog } from './actions.ts';
+
+const PasteDialog = onDemand(async () => (await import('./paste-dialog.tsx')).PasteDialog);
+const TapDialog = onDemand(async () => (await import('./tap-dialog.tsx')).TapDialog);
 
 function useDroppedTraces(onFirstScreen: boolean): void {
   useEffect(() => {
@@ -34,11 +37,10 @@ async function showFailure(tab: number): Promise<void> {
   if (frame !== undefined && selection.get(tab).frame === undefined) selectFrame(tab, frame);
 }
 
-/** Opening, saving and exporting traces, and setting up a tap. `tab` is undefined on the first screen. */
+/** `tab` is undefined on the first screen. */
 export function FilesFeature({ tab }: { tab: number | undefined }): ReactNode {
-  const summary = useTabs(({ tabs }) => tabs?.find(({ id }) => id === tab));
+  const summary = useTabSummary(tab);
   const { dialog } = useFilesDialog();
-  const dialogs = useLatest(dialog && (() => import('./dialogs.tsx')), 'dialogs').data;
   const isRecorded = summary?.live === false;
   const saving = (format: ExportFormat) => () => summary && saveAs(summary, format);
 
@@ -72,8 +74,7 @@ export function FilesFeature({ tab }: { tab: number | undefined }): ReactNode {
     if (tab !== undefined && isRecorded) void showFailure(tab);
   }, [tab, isRecorded]);
 
-  if (!dialog || !dialogs) return null;
   const onClose = (): void => showFilesDialog(undefined);
-  if (dialog === 'paste') return <dialogs.PasteDialog onClose={onClose} />;
-  return <dialogs.TapDialog tab={summary?.live ? tab : undefined} onClose={onClose} />;
+  if (dialog === 'paste') return <PasteDialog onClose={onClose} />;
+  return dialog && <TapDialog tab={summary?.live ? tab : undefined} onClose={onClose} />;
 }

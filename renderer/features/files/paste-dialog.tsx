@@ -6,7 +6,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 import './files.css';
 
-/** Laying out more text than this in the field would stall the window, so it opens at once. */
+/** A longer paste would stall the text field, so it is opened directly. */
 const LONGEST_SHOWN = 20_000;
 const EXAMPLE = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n{"jsonrpc":"2.0","id":1,"result":{}}';
 

@@ -5,13 +5,13 @@ import type { RecentTrace } from '#core/trace/recent-list.ts';
 import { HomeSection, Rows } from '#renderer/features/home/section.tsx';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { chooseTrace, openTracePath, showFilesDialog } from './actions.ts';
 
-/** A tap has no way to announce itself but its file, so the folder is looked at again and again. */
+/** A running tap shows only as a file, so the folder is polled. */
 const REFRESH_MS = 1000;
-const MOST_TRACES = 50;
+const MAX_TRACES = 50;
 
 /** As in "Jan 02 14:05". */
 const dateAndTime = (epochMs: number): string =>
@@ -38,14 +38,13 @@ function traceRow({ path, name, address, size, changedAt, tap, running }: Recent
   );
 }
 
-/** For the first screen: the taps that are running, and the traces that Sonde has kept. */
 export function RecentTraces(): ReactElement {
   const [looks, setLooks] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => document.hidden || setLooks((count) => count + 1), REFRESH_MS);
     return () => clearInterval(timer);
   }, []);
-  const { data, error } = useLatest(() => engine.recentTraces({ count: MOST_TRACES }), 'recent', looks);
+  const { data, error } = useLatest(() => engine.recentTraces({ count: MAX_TRACES }), 'recent', looks);
   const taps = data?.filter(({ tap, running }) => tap && running) ?? [];
   const others = data?.filter((trace) => !taps.includes(trace));
 
@@ -60,7 +59,7 @@ export function RecentTraces(): ReactElement {
         title="Recent traces"
         actions={
           <>
-            <Button variant="quiet" icon={FolderOpen} onClick={() => attempt(chooseTrace)}>
+            <Button variant="quiet" icon={FolderOpen} onClick={chooseTrace}>
               Open a trace…
             </Button>
             <Button variant="quiet" icon={ClipboardPaste} onClick={() => showFilesDialog('paste')}>

@@ -10,25 +10,24 @@ import { useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import './files.css';
 
 const DEFAULT_PORT = '6280';
 const TYPED = 'typed';
 
-interface Choice {
+interface ServerChoice {
   label: string;
   config: ServerConfig;
-  /** The host's file that it is from. */
+  /** The host config file that lists this server. */
   source?: { host?: string; path?: string };
 }
 
 /** The server of this tab, then those in hosts' config files, then the saved ones. */
-function useChoices(tab: number | undefined): Choice[] {
+function useChoices(tab: number | undefined): ServerChoice[] {
   const current = useQuery('tabConfig', tab === undefined ? undefined : { tab }).data;
   const files = useQuery('discoverServers', {}).data ?? [];
   const saved = useQuery('knownServers', {}).data?.saved ?? [];
-  const choices: Choice[] = [
+  const choices: ServerChoice[] = [
     ...(current ? [{ label: 'The server of this tab', config: current }] : []),
     ...files.flatMap(({ host, path, servers }) =>
       servers.flatMap(({ name, config }) =>
@@ -41,14 +40,13 @@ function useChoices(tab: number | undefined): Choice[] {
   return [...new Map(usable.map((choice) => [choice.label, choice])).values()];
 }
 
-function CopyField(props: { label: string; hint: string; text: string; what: string }): ReactElement {
-  const { label, hint, text, what } = props;
+function CopyField({ label, hint, text, what }: Record<'label' | 'hint' | 'text' | 'what', string>): ReactElement {
   return (
     <Field label={label} hint={hint}>
       {(control) => (
         <>
           <textarea {...control} className="files-text mono" readOnly value={visible(text)} />
-          <Button icon={Copy} label={`Copy the ${what}`} onClick={() => attempt(() => copy(text))}>
+          <Button icon={Copy} label={`Copy the ${what}`} onClick={() => copy(text)}>
             Copy
           </Button>
         </>
@@ -57,7 +55,7 @@ function CopyField(props: { label: string; hint: string; text: string; what: str
   );
 }
 
-function Steps({ setup, source }: { setup: TapSetup; source: Choice['source'] }): ReactElement {
+function TapSteps({ setup, source }: { setup: TapSetup; source: ServerChoice['source'] }): ReactElement {
   const { command, snippets, warning } = setup;
   const [host = source?.host, setHost] = useState<string>();
   const snippet = snippets.find((each) => each.host === host) ?? snippets[0];
@@ -72,7 +70,7 @@ function Steps({ setup, source }: { setup: TapSetup; source: Choice['source'] })
           <ChoiceField
             label="Host"
             value={snippet.host}
-            choices={snippets.map((each) => [each.host, each.host])}
+            choices={snippets.map((each) => [each.host])}
             onChange={setHost}
           />
           <CopyField
@@ -141,7 +139,7 @@ export function TapDialog({ tab, onClose }: { tab: number | undefined; onClose()
             onChange={setPortText}
           />
         )}
-        {setup && <Steps key={chosen?.label} setup={setup} source={chosen?.source} />}
+        {setup && <TapSteps key={chosen?.label} setup={setup} source={chosen?.source} />}
         {error && <Notice tone="error">{error}</Notice>}
       </div>
     </Dialog>

@@ -4,10 +4,10 @@ import type { Finding } from '#core/analysis/rules/findings.ts';
 import { counted, formatCount, oneLine } from '#core/base/display.ts';
 import { formatPath } from '#core/base/json/value.ts';
 import { copy, desktop } from '#renderer/services/desktop.ts';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { TONE_ICONS } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { LevelIcon, toneOfLevel } from './level.tsx';
 import './findings.css';
 
 const placeOf = ({ frame, path }: Finding): string =>
@@ -29,15 +29,15 @@ function Details({ tab, finding }: { tab: number; finding: Finding }): ReactElem
       </p>
       <p className="finding-links">
         <code className="dim">{rule}</code>
-        <Button variant="link" className="finding-place" onClick={() => selectFrame(tab, frame)}>
+        <FrameLink tab={tab} frame={frame} className="finding-place">
           {count > 1 ? 'First in' : 'In'} {placeOf(finding)}
-        </Button>
+        </FrameLink>
         {!host && (
-          <Button variant="link" title={spec} onClick={() => attempt(() => desktop.openLink(spec))}>
+          <Button variant="link" title={spec} onClick={() => desktop.openLink(spec)}>
             Specification {/\d{4}-\d\d-\d\d/.exec(spec)?.[0]}
           </Button>
         )}
-        <Button variant="link" onClick={() => attempt(() => copy(asText(finding)))}>
+        <Button variant="link" onClick={() => copy(asText(finding))}>
           Copy
         </Button>
       </p>
@@ -56,7 +56,6 @@ interface RowProps {
 
 function Row({ tab, finding, open, isTabStop, onToggle }: RowProps): ReactElement {
   const { level, message, count } = finding;
-  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
     <li className="finding" ref={open ? keepInView : undefined}>
@@ -68,8 +67,8 @@ function Row({ tab, finding, open, isTabStop, onToggle }: RowProps): ReactElemen
         onClick={onToggle}
       >
         <Chevron aria-hidden className="dim" />
-        <span className={`finding-level ${level === 'hint' ? 'dim' : `tone-${level}`}`}>
-          <Icon aria-hidden />
+        <span className={`finding-level tone-${toneOfLevel(level)}`}>
+          <LevelIcon level={level} aria-hidden />
           {level}
         </span>
         <span className={`grow ${open ? 'wrap' : 'clip'}`} title={open ? undefined : message}>
@@ -88,7 +87,7 @@ function Row({ tab, finding, open, isTabStop, onToggle }: RowProps): ReactElemen
 
 const keepInView = (item: HTMLElement | null): void => void item?.scrollIntoView({ block: 'nearest' });
 
-/** Among the `.finding-row` buttons of the element that it is set on. */
+/** Moves the focus among the `.finding-row` buttons inside the element that has this handler. */
 export function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.finding-row')];
   const at = rows.indexOf(event.target as HTMLElement);
@@ -103,16 +102,16 @@ const GROUPS = [
   { title: 'In a host', host: true },
 ];
 
-export interface FindingGroupsProps {
+interface FindingGroupsProps {
   tab: number;
   findings: Finding[];
-  /** The one whose details are shown. */
+  /** The finding whose details are shown. */
   opened: Finding | undefined;
   onOpen(finding: Finding | undefined): void;
   ref?: Ref<HTMLDivElement>;
 }
 
-/** Breaches of the specification, and apart from them what hosts will do. Opening one selects its frame. */
+/** Lists breaches of the specification and host hints separately. Opening a finding selects its frame. */
 export function FindingGroups({ tab, findings, opened, onOpen, ref }: FindingGroupsProps): ReactElement {
   function toggle(finding: Finding): void {
     onOpen(finding === opened ? undefined : finding);

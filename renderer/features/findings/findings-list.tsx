@@ -2,24 +2,18 @@ import { type ReactElement, useRef, useState } from 'react';
 import type { Finding } from '#core/analysis/rules/findings.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { copy } from '#renderer/services/desktop.ts';
-import { useQuery } from '#renderer/services/engine.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { asText, FindingGroups } from './finding-groups.tsx';
 
-/** What the rules have found in a tab. */
-export function FindingsList({ tab }: { tab: number }): ReactElement | null {
-  const { data, stale } = useQuery('findings', { tab }, 'findings');
-  const findings = (!stale && data) || [];
-  const [opened, setOpened] = useState<{ tab: number; id: number }>();
+export function FindingsList({ tab, findings }: { tab: number; findings: Finding[] }): ReactElement | null {
+  const [opened, setOpened] = useState<Finding>();
   const list = useRef<HTMLDivElement>(null);
-  const current = findings.findIndex(({ id }) => opened?.tab === tab && opened.id === id);
-
-  const open = (finding: Finding | undefined): void => setOpened(finding && { tab, id: finding.id });
+  const current = findings.findIndex(({ id }) => id === opened?.id);
 
   function openNext(): void {
     const next = (current + 1) % findings.length;
     const finding = findings[next] as Finding;
-    open(finding);
+    setOpened(finding);
     selectFrame(tab, finding.frame);
     list.current?.querySelectorAll<HTMLElement>('.finding-row')[next]?.focus();
   }
@@ -30,5 +24,5 @@ export function FindingsList({ tab }: { tab: number }): ReactElement | null {
     { id: 'findings.copy', title: 'Copy all findings', disabled, run: () => copy(findings.map(asText).join('\n\n')) },
   ]);
   if (disabled) return null;
-  return <FindingGroups ref={list} tab={tab} findings={findings} opened={findings[current]} onOpen={open} />;
+  return <FindingGroups ref={list} tab={tab} findings={findings} opened={findings[current]} onOpen={setOpened} />;
 }

@@ -1,7 +1,8 @@
-import { Fragment, type ReactElement } from 'react';
-import { formatDuration, visible } from '#core/base/display.ts';
+import type { ReactElement } from 'react';
+import { formatDuration } from '#core/base/display.ts';
 import type { Handshake } from '#electron/contract/tabs.ts';
 import { JsonView } from '#renderer/features/viewers/index.ts';
+import { Definitions } from '#renderer/ui/definitions.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
 import { STEP_STATES } from './steps.tsx';
 
@@ -13,7 +14,7 @@ const STOPS: Record<string, string> = {
   SIGKILL: 'It ignored the end of its input and SIGTERM, and needed SIGKILL.',
 };
 
-function factsOf(handshake: Handshake): [name: string, value: string | undefined][] {
+function factsOf(handshake: Handshake): Record<string, string | undefined> {
   const { transport, target, process, asked, agreed, sessionId, instructions, stoppedBy, capabilities, steps } =
     handshake;
   const declared = capabilities.map(({ name, flags }) => (flags.length > 0 ? `${name} (${flags.join(', ')})` : name));
@@ -24,37 +25,27 @@ function factsOf(handshake: Handshake): [name: string, value: string | undefined
       detail ? ` · ${detail.split('\n')[0]}` : '',
     ].join(''),
   );
-  return [
-    ['Server', `${target} (${TRANSPORTS[transport]})`],
-    ['Revision', asked && `asked for ${asked}${agreed ? `, agreed ${agreed}` : ''}`],
-    ['Session id', sessionId],
-    ['Capabilities', declared.join(', ')],
-    ['Instructions', instructions],
-    ['Steps', stepLines.join('\n')],
-    ['Process', process?.pid === undefined ? undefined : `${process.file}, id ${process.pid}`],
-    ['Stop', STOPS[stoppedBy ?? '']],
-    ['Environment', Array.isArray(process?.envNames) ? process.envNames.join(' ') : undefined],
-  ];
+  return {
+    Server: `${target} (${TRANSPORTS[transport]})`,
+    Revision: asked && `asked for ${asked}${agreed ? `, agreed ${agreed}` : ''}`,
+    'Session id': sessionId,
+    Capabilities: declared.join(', '),
+    Instructions: instructions,
+    Steps: stepLines.join('\n'),
+    Process: process?.pid === undefined ? undefined : `${process.file}, id ${process.pid}`,
+    Stop: STOPS[stoppedBy ?? ''],
+    Environment: Array.isArray(process?.envNames) ? process.envNames.join(' ') : undefined,
+  };
 }
 
 export function HandshakeDetails({ tab, handshake }: { tab: number; handshake: Handshake }): ReactElement {
-  const { greeting } = handshake;
+  const { serverReply } = handshake;
   return (
     <div className="handshake-details">
-      <dl className="facts" tabIndex={0}>
-        {factsOf(handshake).map(
-          ([name, value]) =>
-            value && (
-              <Fragment key={name}>
-                <dt>{name}</dt>
-                <dd>{visible(value)}</dd>
-              </Fragment>
-            ),
-        )}
-      </dl>
+      <Definitions terms={factsOf(handshake)} tabIndex={0} />
       <div className="fill">
-        {greeting ? (
-          <JsonView source={{ tab, frame: greeting.frame, as: 'json', path: [...greeting.path] }} />
+        {serverReply ? (
+          <JsonView tab={tab} {...serverReply} />
         ) : (
           <Empty>The server’s answer to the handshake appears here.</Empty>
         )}

@@ -1,23 +1,23 @@
 import './handshake.css';
 import { ChevronDown, ChevronUp, Play, RotateCw, Settings2, Square } from 'lucide-react';
-import { lazy, type ReactElement, useState } from 'react';
+import { type ReactElement, useState } from 'react';
 import type { ServerConfig } from '#core/config/server-config.ts';
+import { LIST_CAPABILITIES } from '#core/protocol/lists.ts';
+import { isModern } from '#core/protocol/revisions.ts';
 import type { Handshake } from '#electron/contract/tabs.ts';
-import { useCommands } from '#renderer/services/commands.ts';
+import { type Command, useCommands } from '#renderer/services/commands.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { useTabSummary } from '#renderer/services/tabs.ts';
 import { Boundary } from '#renderer/ui/boundary.tsx';
 import { Button } from '#renderer/ui/button.tsx';
-import { Menu, type MenuItem } from '#renderer/ui/menu.tsx';
+import { Menu } from '#renderer/ui/menu.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { HandshakeDetails } from './handshake-details.tsx';
 import { Steps } from './steps.tsx';
 
-const ServerDialog = lazy(async () => ({
-  default: (await import('#renderer/features/home/server-dialog.tsx')).ServerDialog,
-}));
+const ServerDialog = onDemand(async () => (await import('#renderer/features/home/server-dialog.tsx')).ServerDialog);
 
 const REASONS: Partial<Record<Handshake['reason'], string>> = {
   restart: 'Restarted',
@@ -25,27 +25,24 @@ const REASONS: Partial<Record<Handshake['reason'], string>> = {
   expired: 'New session: the last one ended',
 };
 
-function streamActions(
-  tab: number,
-  { getStream, transport, state, revision }: Handshake,
-): (MenuItem & { id: string })[] {
-  if (transport !== 'http' || state !== 'ready' || !revision || revision > '2025-11-25') return [];
+function streamCommands(tab: number, { getStream, transport, state, revision }: Handshake): Command[] {
+  if (transport !== 'http' || state !== 'ready' || !revision || isModern(revision)) return [];
   const set = (next: 'closed' | 'open' | 'resumed') => () => engine.setGetStream({ tab, state: next });
   const open = getStream === 'open';
   return [
-    { id: 'stream.close', label: 'Close the GET stream', disabled: !open, run: set('closed') },
-    { id: 'stream.open', label: 'Open the GET stream', disabled: open, run: set('open') },
-    { id: 'stream.resume', label: 'Resume the GET stream from its last event', disabled: open, run: set('resumed') },
+    { id: 'stream.close', title: 'Close the GET stream', disabled: !open, run: set('closed') },
+    { id: 'stream.open', title: 'Open the GET stream', disabled: open, run: set('open') },
+    { id: 'stream.resume', title: 'Resume the GET stream from its last event', disabled: open, run: set('resumed') },
   ];
 }
 
-const rankOf = ({ name }: { name: string }): number => ['prompts', 'tools', 'resources'].indexOf(name);
-/** Those at the end are hidden in a narrow window. */
+const rankOf = ({ name }: { name: string }): number => (LIST_CAPABILITIES.toReversed() as string[]).indexOf(name);
+/** A narrow window hides the last badges, so the catalogue's capabilities come first. */
 const mainOnesFirst = (a: { name: string }, b: { name: string }): number => rankOf(b) - rankOf(a);
 
 function Server({ handshake }: { handshake: Handshake }): ReactElement {
   const { serverName, serverVersion, capabilities, sessionId, target } = handshake;
-  if (!handshake.greeting) return <span className="handshake-server clip mono dim">{target}</span>;
+  if (!handshake.serverReply) return <span className="handshake-server clip mono dim">{target}</span>;
   return (
     <span className="handshake-server clip">
       <strong>
@@ -73,22 +70,18 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
   const [editing, setEditing] = useState<ServerConfig>();
   const live = summary?.live === true;
   const running = handshake?.state !== 'closed' && handshake?.state !== 'failed';
-  const streams = handshake && live ? streamActions(tab, handshake) : [];
+  const streams = handshake && live ? streamCommands(tab, handshake) : [];
 
-  const restart = (config?: ServerConfig): Promise<void> => attempt(() => engine.restart({ tab, config }));
-  const stop = (): Promise<void> => attempt(() => engine.stop({ tab }));
-  const edit = (): Promise<void> => attempt(async () => setEditing(await engine.tabConfig({ tab })));
+  const restart = (config?: ServerConfig): Promise<void> => engine.restart({ tab, config });
+  const stop = (): Promise<void> => engine.stop({ tab });
+  const edit = async (): Promise<void> => setEditing(await engine.tabConfig({ tab }));
+  const toggleDetails = (): void => setExpanded(!expanded);
   useCommands([
-    { id: 'server.restart', title: 'Restart or reconnect', keys: 'Mod+Shift+R', disabled: !live, run: () => restart() },
+    { id: 'server.restart', title: 'Restart or reconnect', keys: 'Mod+Shift+R', disabled: !live, run: restart },
     { id: 'server.stop', title: 'Stop or disconnect', disabled: !live || !running, run: stop },
     { id: 'server.settings', title: 'Server settings', keys: 'Mod+,', disabled: !live, run: edit },
-    {
-      id: 'server.details',
-      title: 'Show or hide the handshake details',
-      keys: 'Mod+I',
-      run: () => setExpanded(!expanded),
-    },
-    ...streams.map(({ id, label, disabled, run }) => ({ id, title: label, disabled, run })),
+    { id: 'server.details', title: 'Show or hide the handshake details', keys: 'Mod+I', run: toggleDetails },
+    ...streams,
   ]);
 
   const isProcess = handshake?.transport === 'stdio';
@@ -103,7 +96,11 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
         {handshake && <Server handshake={handshake} />}
         <span className="handshake-actions">
           {streams.length > 0 && (
-            <Menu variant="quiet" items={streams} className={handshake?.getStream === 'closed' ? 'tone-warning' : ''}>
+            <Menu
+              variant="quiet"
+              items={streams.map((command) => ({ ...command, label: command.title }))}
+              className={handshake?.getStream === 'closed' ? 'tone-warning' : ''}
+            >
               GET stream {handshake?.getStream ?? 'closed'}
             </Menu>
           )}
@@ -111,17 +108,13 @@ export function HandshakeStrip({ tab }: { tab: number }): ReactElement {
             variant="quiet"
             icon={expanded ? ChevronUp : ChevronDown}
             aria-expanded={expanded}
-            onClick={() => setExpanded(!expanded)}
+            onClick={toggleDetails}
           >
             Details
           </Button>
           {live && (
             <>
-              <Button
-                variant={running ? 'quiet' : 'primary'}
-                icon={running ? RotateCw : Play}
-                onClick={() => restart()}
-              >
+              <Button variant={running ? 'quiet' : 'primary'} icon={running ? RotateCw : Play} onClick={restart}>
                 {isProcess ? (running ? 'Restart' : 'Start') : running ? 'Reconnect' : 'Connect'}
               </Button>
               <Button variant="quiet" icon={Square} disabled={!running} onClick={stop}>

@@ -11,11 +11,9 @@ export const RUN_STATES: Record<RunState, { word: string; icon: LucideIcon; clas
   reconnecting: { word: 'Reconnecting', icon: RefreshCw, className: 'tone-warning' },
 };
 
+const RECORDED = { word: 'Trace', icon: FileText, className: 'dim' };
+
 export function RunStateIcon({ state, live }: { state: RunState; live: boolean }): ReactElement {
-  const {
-    word,
-    icon: Icon,
-    className,
-  } = live ? RUN_STATES[state] : { word: 'Trace', icon: FileText, className: 'dim' };
+  const { word, icon: Icon, className } = live ? RUN_STATES[state] : RECORDED;
   return <Icon className={className} role="img" aria-label={word} />;
 }

@@ -2,13 +2,14 @@ import { Check, Ellipsis, type LucideIcon, Minus, X } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { formatDuration } from '#core/base/display.ts';
 import type { StepState } from '#core/protocol/events.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import type { HandshakeStep } from '#core/protocol/run.ts';
 import type { Handshake } from '#electron/contract/tabs.ts';
 import { selectFrame } from '#renderer/services/selection.ts';
 import { RUN_STATES } from './run-state.tsx';
 
 const TICK_MS = 100;
-const MOST_STEPS = 5;
+const MAX_STEPS = 5;
 
 export const STEP_STATES: Record<StepState, { word: string; icon: LucideIcon; className: string }> = {
   waiting: { word: 'waiting', icon: Ellipsis, className: 'dim' },
@@ -33,17 +34,15 @@ function revisionAt({ name, state }: HandshakeStep, { asked, agreed, steps }: Ha
   // Once `initialize` has been sent as well, `asked` is its revision and not the probe's.
   if (name === 'server/discover' && state !== 'ok' && steps.some((step) => step.name === 'initialize'))
     return undefined;
-  if ((name !== 'initialize' && name !== 'server/discover') || state === 'neutral') return undefined;
+  if (!methodOf(name).handshake || state === 'neutral') return undefined;
   return agreed === undefined || agreed === asked ? asked : `${asked} → ${agreed}`;
 }
 
-/** Of a long handshake, such as one with sign-in: the step that agreed the revision, and the last ones. */
+/** A long handshake, as with sign-in, is cut to the step that agreed the revision and the last few. */
 function stepsToShow(steps: HandshakeStep[]): HandshakeStep[] {
-  const greeting = steps.findLast(
-    ({ name, state }) => state === 'ok' && (name === 'initialize' || name === 'server/discover'),
-  );
-  const last = steps.slice(steps.length > MOST_STEPS ? 2 - MOST_STEPS : 0);
-  return greeting && !last.includes(greeting) ? [greeting, ...last.slice(1)] : last;
+  const serverReply = steps.findLast(({ name, state }) => state === 'ok' && methodOf(name).handshake);
+  const last = steps.slice(steps.length > MAX_STEPS ? 2 - MAX_STEPS : 0);
+  return serverReply && !last.includes(serverReply) ? [serverReply, ...last.slice(1)] : last;
 }
 
 export function Steps({ tab, handshake, live }: { tab: number; handshake: Handshake; live: boolean }): ReactElement {

@@ -5,13 +5,12 @@ import type { ConfigFile } from '#core/config/import.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice, TONE_ICONS } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { HomeSection, Rows } from './section.tsx';
 import { ServerRow } from './server-row.tsx';
 import { chooseConfig, closeConfig, connect, useHome } from './store.ts';
 
-const MOST_WARNINGS = 10;
+const MAX_WARNINGS = 10;
 
 function Remark({ tone, text }: { tone: 'error' | 'warning'; text: string }): ReactElement {
   const Icon = TONE_ICONS[tone];
@@ -26,7 +25,7 @@ export function Problems({ error, warnings }: { error?: string; warnings: string
   return (
     <>
       {error && <Remark tone="error" text={error} />}
-      {[...new Set(warnings)].slice(0, MOST_WARNINGS).map((warning) => (
+      {[...new Set(warnings)].slice(0, MAX_WARNINGS).map((warning) => (
         <Remark key={warning} tone="warning" text={warning} />
       ))}
     </>
@@ -93,7 +92,7 @@ export function DiscoveredServers(): ReactElement {
     <HomeSection
       title="Found in host configs"
       actions={
-        <Button variant="quiet" icon={FolderOpen} onClick={() => attempt(chooseConfig)}>
+        <Button variant="quiet" icon={FolderOpen} onClick={chooseConfig}>
           Open a config file…
         </Button>
       }

@@ -3,7 +3,6 @@ import { oneLine } from '#core/base/display.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { ExportDialog } from './export-dialog.tsx';
 import { ReviewDialog } from './review-dialog.tsx';
 import { ServerDialog } from './server-dialog.tsx';
@@ -26,7 +25,7 @@ function DeleteDialog({ name }: { name: string }): ReactElement {
           <Button data-autofocus onClick={close}>
             Cancel
           </Button>
-          <Button variant="primary" onClick={() => attempt(remove)}>
+          <Button variant="primary" onClick={remove}>
             Delete
           </Button>
         </>

@@ -8,7 +8,7 @@ export type Pair = [name: string, value: string];
 type FieldValue = string | boolean | string[] | Pair[];
 
 /** A server's settings as the dialog's fields hold them, by key. Changing the transport loses nothing that was typed. */
-export type Draft = { name: string; transport: ServerConfig['transport']; faulty: boolean } & Record<
+export type SettingsDraft = { name: string; transport: ServerConfig['transport']; faulty: boolean } & Record<
   string,
   FieldValue
 >;
@@ -23,7 +23,7 @@ function fieldValue(type: SettingType, value: unknown): FieldValue {
   return type === 'json' ? JSON.stringify(value, null, 2) : String(type === 'duration' ? Number(value) / 1000 : value);
 }
 
-export const toDraft = (config: ServerConfig): Draft => ({
+export const toDraft = (config: ServerConfig): SettingsDraft => ({
   ...Object.fromEntries(SETTINGS.map((setting) => [setting.key, fieldValue(setting.type, settingIn(config, setting))])),
   name: config.name ?? '',
   transport: config.transport,
@@ -62,7 +62,7 @@ function rowsValue({ type, key, separator }: Setting, given: string[] | Pair[]):
   return rows.map(([uri, name]) => (name.trim() ? { uri, name: name.trim() } : { uri }));
 }
 
-/** Throws what is wrong with the field. */
+/** Throws when the field is invalid. */
 function settingValue(setting: Setting, given: FieldValue | undefined): unknown {
   if (typeof given !== 'string') return Array.isArray(given) ? rowsValue(setting, given) : given || undefined;
   const { type, key } = setting;
@@ -79,7 +79,7 @@ function settingValue(setting: Setting, given: FieldValue | undefined): unknown 
   return type === 'json' ? JSON.parse(text) : text;
 }
 
-export function errorsOf(draft: Draft): DraftErrors {
+export function errorsOf(draft: SettingsDraft): DraftErrors {
   const errors: DraftErrors = {};
   for (const setting of settingsFor(draft.transport)) {
     try {
@@ -91,8 +91,8 @@ export function errorsOf(draft: Draft): DraftErrors {
   return errors;
 }
 
-/** For a draft that has no errors. */
-export function toConfig(draft: Draft): ServerConfig {
+/** The draft must have no errors. */
+export function toConfig(draft: SettingsDraft): ServerConfig {
   const { name, transport, faulty } = draft;
   const bare = { name: name.trim() || undefined, transport, faulty: faulty && transport === 'demo' } as ServerConfig;
   return withSettings(bare, (setting) => settingValue(setting, draft[setting.key]));

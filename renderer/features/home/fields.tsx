@@ -2,19 +2,21 @@ import { FolderOpen, Plus, X } from 'lucide-react';
 import { type ReactElement, type ReactNode, useId, useState } from 'react';
 import { desktop } from '#renderer/services/desktop.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { Checkbox, submitOnEnter } from '#renderer/ui/form.tsx';
 import './dialogs.css';
 
 export interface Control {
   id: string;
   'aria-describedby': string;
   'aria-invalid': boolean;
+  'data-autofocus'?: true;
 }
 
 export interface FieldProps {
   label: string;
   hint?: string;
   error?: string;
+  autofocus?: true;
 }
 
 export interface Bound<Value> {
@@ -22,19 +24,19 @@ export interface Bound<Value> {
   onChange(value: Value): void;
 }
 
-/** A label at the left, a control at the right, and under it a hint or an error. */
-export function Field({
-  label,
-  hint,
-  error,
-  children,
-}: FieldProps & { children(control: Control): ReactNode }): ReactElement {
+export function Field(props: FieldProps & { children(control: Control): ReactNode }): ReactElement {
+  const { label, hint, error, autofocus, children } = props;
   const id = useId();
   return (
     <div className="server-field">
       <label htmlFor={id}>{label}</label>
       <div className="controls">
-        {children({ id, 'aria-describedby': `${id}-hint`, 'aria-invalid': error !== undefined })}
+        {children({
+          id,
+          'aria-describedby': `${id}-hint`,
+          'aria-invalid': error !== undefined,
+          'data-autofocus': autofocus,
+        })}
       </div>
       <p id={`${id}-hint`} className={error ? 'tone-error' : 'dim'} role={error ? 'alert' : undefined}>
         {error ?? hint}
@@ -46,10 +48,10 @@ export function Field({
 export interface TextFieldProps extends FieldProps, Bound<string> {
   placeholder?: string;
   look?: 'prose' | 'short' | 'password' | 'lines' | 'file' | 'folder';
-  autofocus?: true;
+  required?: boolean;
 }
 
-export function TextField({ value, onChange, placeholder, look, autofocus, ...field }: TextFieldProps): ReactElement {
+export function TextField({ value, onChange, placeholder, look, required, ...field }: TextFieldProps): ReactElement {
   const Input = look === 'lines' ? 'textarea' : 'input';
   async function browse(): Promise<void> {
     const [path] = await desktop.chooseOpenPaths({ folder: look === 'folder' });
@@ -64,13 +66,13 @@ export function TextField({ value, onChange, placeholder, look, autofocus, ...fi
             className={look === 'prose' ? '' : `mono ${look ?? ''}`}
             type={look === 'password' ? look : undefined}
             spellCheck={false}
-            data-autofocus={autofocus}
+            required={required}
             placeholder={placeholder}
             value={value}
             onChange={(event) => onChange(event.target.value)}
           />
           {(look === 'file' || look === 'folder') && (
-            <Button icon={FolderOpen} label={`Browse for ${field.label}`} onClick={() => attempt(browse)} />
+            <Button icon={FolderOpen} label={`Browse for ${field.label}`} onClick={browse} />
           )}
         </>
       )}
@@ -79,14 +81,14 @@ export function TextField({ value, onChange, placeholder, look, autofocus, ...fi
 }
 
 export function ChoiceField<Value extends string>(
-  props: FieldProps & Bound<Value> & { choices: [Value, string][] },
+  props: FieldProps & Bound<Value> & { choices: [value: Value, text?: string][] },
 ): ReactElement {
   const { value, onChange, choices, ...field } = props;
   return (
     <Field {...field}>
       {(control) => (
         <select {...control} value={value} onChange={(event) => onChange(event.target.value as Value)}>
-          {choices.map(([choice, text]) => (
+          {choices.map(([choice, text = choice]) => (
             <option key={choice} value={choice}>
               {text}
             </option>
@@ -102,23 +104,21 @@ export function SwitchField(props: FieldProps & Bound<boolean> & { text: string 
   return (
     <Field {...field}>
       {(control) => (
-        <label className="switch">
-          <input {...control} type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} />
+        <Checkbox {...control} checked={value} onChange={onChange}>
           {text}
-        </label>
+        </Checkbox>
       )}
     </Field>
   );
 }
 
-export interface RowsFieldProps<Row> extends FieldProps, Bound<Row[]> {
+interface RowsFieldProps<Row> extends FieldProps, Bound<Row[]> {
   /** What one row is, as in "Add argument". */
   item: string;
-  /** One for a list of texts, two for a list of pairs. */
+  /** One heading for a list of strings, two for a list of pairs. */
   columns: string[];
 }
 
-/** A list that the user adds rows to: of texts, or of pairs of them. */
 export function RowsField<Row extends string | string[]>(props: RowsFieldProps<Row>): ReactElement {
   const { value: rows, onChange, item, columns, ...field } = props;
   const [added, setAdded] = useState<number>();
@@ -149,11 +149,7 @@ export function RowsField<Row extends string | string[]>(props: RowsFieldProps<R
                   placeholder={column}
                   value={cellsOf(row)[at]}
                   onChange={({ target }) => onChange(rows.with(index, rowOf(cellsOf(row).with(at, target.value))))}
-                  onKeyDown={(event) => {
-                    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-                    event.preventDefault();
-                    event.currentTarget.form?.requestSubmit();
-                  }}
+                  onKeyDown={submitOnEnter}
                 />
               ))}
               <Button

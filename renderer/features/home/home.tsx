@@ -11,8 +11,8 @@ import {
 } from '#renderer/features/scenarios/actions.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { desktop } from '#renderer/services/desktop.ts';
-import { attempt } from '#renderer/ui/toast.tsx';
-import { useLatest } from '#renderer/ui/use-latest.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { DiscoveredServers, OpenedConfigs } from './config-files.tsx';
 import { KnownServers } from './known-servers.tsx';
 import { chooseConfig, connect, openConfig, refreshLists, showDialog, useHome } from './store.ts';
@@ -62,14 +62,11 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   next?.focus();
 }
 
-function OpenDialog(): ReactElement | null {
-  const dialog = useHome((state) => state.dialog);
-  const { data } = useLatest(dialog && (() => import('./dialogs.tsx')), 'dialogs');
-  return dialog && data ? <data.HomeDialogs dialog={dialog} /> : null;
-}
+const HomeDialogs = onDemand(async () => (await import('./dialogs.tsx')).HomeDialogs);
 
 /** The first screen, and the content of a new tab. */
 export function Home(): ReactElement {
+  const dialog = useHome((state) => state.dialog);
   const [isDropTarget, setDropTarget] = useState(false);
   useCommands([
     ...DEMOS.map(({ title, config }) => ({ id: `home.${title}`, title, run: () => connect(config) })),
@@ -137,7 +134,7 @@ export function Home(): ReactElement {
           <DiscoveredServers />
         </div>
       </section>
-      <OpenDialog />
+      {dialog && <HomeDialogs dialog={dialog} />}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { useCommands } from '#renderer/services/commands.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 import { useLatest } from '#renderer/ui/use-latest.ts';
 import { HomeSection, Rows } from './section.tsx';
 import { ServerRow } from './server-row.tsx';
@@ -25,7 +25,7 @@ async function setAside(): Promise<void> {
 function Trouble({ kind, message }: SettingsTrouble): ReactElement {
   const isDamaged = kind === 'damaged';
   return (
-    <Notice tone="error" actions={isDamaged && <Button onClick={() => attempt(setAside)}>Set aside</Button>}>
+    <Notice tone="error" actions={isDamaged && <Button onClick={setAside}>Set aside</Button>}>
       {message}
       {isDamaged && '\nNo server is saved or remembered until you repair the file or set it aside.'}
     </Notice>

@@ -1,20 +1,20 @@
-import { type FormEvent, Fragment, type KeyboardEvent, type ReactElement, useId, useState } from 'react';
+import { type KeyboardEvent, type ReactElement, useId, useState } from 'react';
 import { joinCommandLine } from '#core/base/command-line.ts';
-import { oneLine, visible } from '#core/base/display.ts';
+import { oneLine } from '#core/base/display.ts';
 import type { InputPrompt } from '#core/config/import.ts';
 import type { MissingReference, ReferenceValue } from '#core/config/missing-references.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Review } from '#electron/contract/servers.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { openServer } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Definitions } from '#renderer/ui/definitions.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { Form } from '#renderer/ui/form.tsx';
 import { Problems, titleOf } from './config-files.tsx';
-import { Field } from './fields.tsx';
+import { ChoiceField, TextField } from './fields.tsx';
 import { type Provenance, showDialog } from './store.ts';
 
-export interface ReviewDialogProps {
+interface ReviewDialogProps {
   config: ServerConfig;
   review: Review;
   from?: Provenance;
@@ -62,23 +62,16 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
   const asked = review.questions.map((question, index) => {
     const prompt = promptFor(question, from);
     const value = typed[index] ?? prompt.default ?? prompt.options?.[0] ?? '';
-    const answer: ReferenceValue = {
-      kind: question.kind,
-      name: question.name,
-      value,
-      secret: prompt.password === true,
-    };
+    const { kind, name } = question;
+    const answer: ReferenceValue = { kind, name, value, secret: prompt.password === true };
     return { prompt, answer };
   });
   const verb = config.transport === 'stdio' ? 'Run' : 'Connect';
 
-  function onSubmit(event: FormEvent): void {
-    event.preventDefault();
-    void attempt(async () => {
-      const answered = await engine.answerQuestions({ config, answers: asked.map(({ answer }) => answer) });
-      onClose();
-      await openServer(answered);
-    });
+  async function approve(): Promise<void> {
+    const answered = await engine.answerQuestions({ config, answers: asked.map(({ answer }) => answer) });
+    onClose();
+    await engine.openServer({ config: answered });
   }
 
   return (
@@ -98,45 +91,29 @@ export function ReviewDialog({ config, review, from, onClose }: ReviewDialogProp
       }
     >
       {from && verb === 'Run' && <p>This command will run on your computer, with your permissions.</p>}
-      <dl className="review">
-        {Object.entries({ ...factsOf(config, review), From: from && (from.file.path ?? titleOf(from.file)) })
-          .filter(([, value]) => value)
-          .map(([term, value = '']) => (
-            <Fragment key={term}>
-              <dt>{term}</dt>
-              <dd className="mono wrap">{visible(value)}</dd>
-            </Fragment>
-          ))}
-      </dl>
+      <Definitions
+        className="review mono-values"
+        terms={{ ...factsOf(config, review), From: from && (from.file.path ?? titleOf(from.file)) }}
+      />
       {from && <Problems warnings={from.server.warnings} />}
-      <form id={formId} className="server-form" onSubmit={onSubmit} onKeyDown={ignoreHeldKey}>
-        {asked.map(({ prompt, answer }, index) => (
-          <Field key={`${answer.kind} ${answer.name}`} label={oneLine(prompt.id, 60)} hint={oneLine(prompt.hint)}>
-            {(control) => {
-              const shared = {
-                ...control,
-                'data-autofocus': true,
-                value: answer.value,
-                onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [index]: target.value }),
-              };
-              return prompt.options ? (
-                <select {...shared}>
-                  {prompt.options.map((option) => (
-                    <option key={option}>{option}</option>
-                  ))}
-                </select>
-              ) : (
-                <input
-                  {...shared}
-                  className="mono"
-                  type={answer.secret ? 'password' : 'text'}
-                  required={answer.kind === 'secret'}
-                />
-              );
-            }}
-          </Field>
-        ))}
-      </form>
+      <Form id={formId} className="server-form" onSubmit={approve} onKeyDown={ignoreHeldKey}>
+        {asked.map(({ prompt, answer: { kind, name, value, secret } }, index) => {
+          const key = `${kind} ${name}`;
+          const onChange = (text: string): void => setTyped({ ...typed, [index]: text });
+          const field = { label: oneLine(prompt.id, 60), hint: oneLine(prompt.hint), value, onChange };
+          return prompt.options ? (
+            <ChoiceField key={key} {...field} autofocus choices={prompt.options.map((option) => [option])} />
+          ) : (
+            <TextField
+              key={key}
+              {...field}
+              autofocus
+              look={secret ? 'password' : undefined}
+              required={kind === 'secret'}
+            />
+          );
+        })}
+      </Form>
     </Dialog>
   );
 }

@@ -5,7 +5,6 @@ import { Button } from '#renderer/ui/button.tsx';
 const FIRST_ROWS = 8;
 const MORE_ROWS = 25;
 
-/** A titled part of the first screen. */
 export function HomeSection(props: { title: string; actions?: ReactNode; children: ReactNode }): ReactElement {
   return (
     <section className="home-section" aria-label={props.title}>
@@ -18,7 +17,6 @@ export function HomeSection(props: { title: string; actions?: ReactNode; childre
   );
 }
 
-/** A list that shows its first rows, and more on request. */
 export function Rows<Item>(props: { items: Item[]; row(item: Item, index: number): ReactElement }): ReactElement {
   const { items, row } = props;
   const [shown, setShown] = useState(FIRST_ROWS);

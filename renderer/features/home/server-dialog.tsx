@@ -1,18 +1,19 @@
 import { Check } from 'lucide-react';
-import { type FormEvent, type ReactElement, useId, useRef, useState } from 'react';
+import { type ReactElement, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { oneLine } from '#core/base/display.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
-import { attempt, toast } from '#renderer/ui/toast.tsx';
-import { type Draft, type DraftErrors, errorsOf, toConfig, toDraft } from './draft.ts';
+import { Form } from '#renderer/ui/form.tsx';
+import { toast } from '#renderer/ui/toast.ts';
+import { type DraftErrors, errorsOf, type SettingsDraft, toConfig, toDraft } from './draft.ts';
 import { ChoiceField, SwitchField, TextField } from './fields.tsx';
 import { type Bind, ServerFields } from './server-fields.tsx';
 import { refreshLists } from './store.ts';
 
-export interface ServerDialogProps {
+interface ServerDialogProps {
   config: ServerConfig;
   /** The saved server that Save updates, even under a new name. */
   savedAs?: string;
@@ -22,26 +23,20 @@ export interface ServerDialogProps {
   onSubmit(config: ServerConfig): unknown;
 }
 
-const TRANSPORTS: [Draft['transport'], string][] = [
+const TRANSPORTS: [SettingsDraft['transport'], string][] = [
   ['stdio', 'A command (stdio)'],
   ['auto', 'A URL (Streamable HTTP, else HTTP+SSE)'],
   ['http', 'A URL (Streamable HTTP only)'],
   ['sse', 'A URL (HTTP+SSE only)'],
 ];
 
-/** Edits every setting of a server, to connect with or to save. */
-export function ServerDialog({
-  config,
-  savedAs,
-  submitLabel = 'Connect',
-  onClose,
-  onSubmit,
-}: ServerDialogProps): ReactElement {
+export function ServerDialog(props: ServerDialogProps): ReactElement {
+  const { config, savedAs, submitLabel = 'Connect', onClose, onSubmit } = props;
   const formId = useId();
   const form = useRef<HTMLFormElement>(null);
   const [draft, setDraft] = useState(() => toDraft(config));
   const [errors, setErrors] = useState<DraftErrors>({});
-  const [saved, setSaved] = useState<{ name?: string; draft?: Draft }>(savedAs ? { name: savedAs, draft } : {});
+  const [saved, setSaved] = useState<{ name?: string; draft?: SettingsDraft }>(savedAs ? { name: savedAs, draft } : {});
   const name = draft.name.trim();
   const isTaken = useQuery('knownServers', {}).data?.saved.some((server) => server.config.name === name);
   const replaces = saved.name ?? (isTaken ? name : undefined);
@@ -55,7 +50,7 @@ export function ServerDialog({
     },
   });
 
-  /** Shows the errors and goes to the first, if there are any. */
+  /** Shows the errors and focuses the first. True when there are none. */
   function passes(found: DraftErrors): boolean {
     flushSync(() => setErrors(found));
     const first = form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
@@ -77,10 +72,7 @@ export function ServerDialog({
     );
   }
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    if (passes(errorsOf(draft))) void attempt(() => onSubmit(toConfig(draft)));
-  }
+  const submit = (): unknown => passes(errorsOf(draft)) && onSubmit(toConfig(draft));
 
   const isSaved = saved.draft === draft;
   return (
@@ -90,7 +82,7 @@ export function ServerDialog({
       onClose={onClose}
       footer={
         <>
-          <Button icon={isSaved ? Check : undefined} onClick={() => attempt(save)}>
+          <Button icon={isSaved ? Check : undefined} onClick={save}>
             {isSaved ? 'Saved' : replaces && !saved.name ? `Save over ${oneLine(name, 30)}` : 'Save'}
           </Button>
           <span className="grow" />
@@ -101,15 +93,15 @@ export function ServerDialog({
         </>
       }
     >
-      <form ref={form} id={formId} className="server-form" onSubmit={submit}>
+      <Form ref={form} id={formId} className="server-form" onSubmit={submit}>
         <TextField label="Name" look="prose" placeholder="Needed only to save it" {...bind('name')} />
         {draft.transport === 'demo' ? (
           <SwitchField label="Demo" text="Make the mistakes of the faulty demo" {...bind('faulty')} />
         ) : (
-          <ChoiceField label="Transport" choices={TRANSPORTS} {...bind<Draft['transport']>('transport')} />
+          <ChoiceField label="Transport" choices={TRANSPORTS} {...bind<SettingsDraft['transport']>('transport')} />
         )}
         <ServerFields transport={draft.transport} bind={bind} />
-      </form>
+      </Form>
     </Dialog>
   );
 }

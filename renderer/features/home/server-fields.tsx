@@ -1,7 +1,7 @@
 import { type ReactElement, type ReactNode, useState } from 'react';
 import { SETTINGS, settingsFor } from '#core/config/server-config.ts';
 import type { Setting, SettingGroup, SettingType } from '#core/config/setting.ts';
-import type { Draft } from './draft.ts';
+import type { SettingsDraft } from './draft.ts';
 import { type Bound, ChoiceField, RowsField, SwitchField, TextField, type TextFieldProps } from './fields.tsx';
 
 export type Bind = <Value>(key: string) => Bound<Value> & { error?: string };
@@ -31,7 +31,7 @@ function SettingField({ setting, bind }: { setting: Setting; bind: Bind }): Reac
   return <ChoiceField {...{ label, hint }} choices={options} {...bind<string>(key)} />;
 }
 
-/** One that has a title is folded, unless one of its fields has a value. */
+/** A group with a title starts folded, unless one of its fields has a value. */
 function Group({ group, bind }: { group: SettingGroup; bind: Bind }): ReactNode {
   const settings = SETTINGS.filter((setting) => setting.group === group);
   const [isInUse] = useState(() => settings.some(({ key }) => [bind(key).value || []].flat().length > 0));
@@ -45,7 +45,7 @@ function Group({ group, bind }: { group: SettingGroup; bind: Bind }): ReactNode 
   );
 }
 
-export function ServerFields({ transport, bind }: { transport: Draft['transport']; bind: Bind }): ReactNode {
+export function ServerFields({ transport, bind }: { transport: SettingsDraft['transport']; bind: Bind }): ReactNode {
   const groups = new Set(settingsFor(transport).map(({ group }) => group));
   return [...groups].map((group) => <Group key={group.title ?? group.server} group={group} bind={bind} />);
 }

@@ -3,10 +3,10 @@ import type { ReactElement, ReactNode } from 'react';
 import { oneLine } from '#core/base/display.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { Menu, type MenuItem } from '#renderer/ui/menu.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { showDialog } from './store.ts';
 
-export interface ServerRowProps {
+interface ServerRowProps {
   name?: string;
   /** Absent for an entry that cannot be used. */
   config?: ServerConfig;
@@ -14,7 +14,7 @@ export interface ServerRowProps {
   /** Short facts at the right. */
   aside?: ReactNode;
   savedAs?: string;
-  /** After the actions that every server has. */
+  /** Added after Edit and Export. */
   actions?: MenuItem[];
   onOpen(config: ServerConfig): unknown;
   /** Lines under the row. */

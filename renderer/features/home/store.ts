@@ -5,9 +5,8 @@ import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Review } from '#electron/contract/servers.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { openServer } from '#renderer/services/tabs.ts';
 
-/** Where a server that the user did not write comes from. */
+/** The config file that a server was imported from. */
 export interface Provenance {
   file: ConfigFile;
   server: ImportedServer;
@@ -34,7 +33,7 @@ export const refreshLists = (): void => useHome.setState(({ version }) => ({ ver
 
 let isConnecting = false;
 
-/** Connects, unless the server is imported or lacks a value: then the user sees it first. */
+/** Connects, or first opens the review dialog if the server is imported or lacks a value. */
 export async function connect(config: ServerConfig, from?: Provenance): Promise<void> {
   // The second half of a double click would start a second server.
   if (isConnecting) return;
@@ -45,7 +44,7 @@ export async function connect(config: ServerConfig, from?: Provenance): Promise<
     const review = needsReview && (await engine.reviewServer({ config }));
     if (review && (from || review.questions.length > 0)) return showDialog({ kind: 'review', config, review, from });
     showDialog(undefined);
-    await openServer(config);
+    await engine.openServer({ config });
   } finally {
     isConnecting = false;
   }

@@ -5,16 +5,16 @@ import type { HttpConfig, StdioConfig } from '#core/config/server-config.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { ConfigFileView } from './config-files.tsx';
 import { connect, openConfig, showDialog } from './store.ts';
 import { readTypedTarget, type TypedTarget } from './typed-target.ts';
 
 /** Laying out more text than this in the field would stall the window. */
 const LONGEST_PASTE = 20_000;
-const MOST_WORDS = 100;
+const MAX_WORDS = 100;
 
-function Words({ config }: { config: StdioConfig | HttpConfig }): ReactElement {
+function CommandPreview({ config }: { config: StdioConfig | HttpConfig }): ReactElement {
   if (config.transport !== 'stdio')
     return <p className="dim">Connects by Streamable HTTP or, failing that, HTTP+SSE.</p>;
   const variables = Object.keys(config.env ?? {});
@@ -23,17 +23,17 @@ function Words({ config }: { config: StdioConfig | HttpConfig }): ReactElement {
       <span className="dim">Runs</span>
       <code className="program">{oneLine(config.command)}</code>
       {config.args.length > 0 && <span className="dim">with</span>}
-      {config.args.slice(0, MOST_WORDS).map((argument, index) => (
+      {config.args.slice(0, MAX_WORDS).map((argument, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: an argument is its position
         <code key={index}>{oneLine(argument) || <i className="dim">empty</i>}</code>
       ))}
-      {config.args.length > MOST_WORDS && <span className="dim">and {config.args.length - MOST_WORDS} more</span>}
+      {config.args.length > MAX_WORDS && <span className="dim">and {config.args.length - MAX_WORDS} more</span>}
       {variables.length > 0 && <span className="dim">and sets {oneLine(variables.join(', '))}</span>}
     </p>
   );
 }
 
-function Reading({ target }: { target: TypedTarget }): ReactElement | null {
+function TargetPreview({ target }: { target: TypedTarget }): ReactElement | null {
   if (target.kind === 'config') return null;
   if (target.kind === 'messages') return <p className="dim">These JSON-RPC messages open as a trace.</p>;
   if (target.kind === 'empty') {
@@ -53,7 +53,7 @@ function Reading({ target }: { target: TypedTarget }): ReactElement | null {
   }
   return (
     <>
-      <Words config={target.config} />
+      <CommandPreview config={target.config} />
       {target.caution && (
         <p className="remark tone-warning">
           <TriangleAlert aria-hidden /> {oneLine(target.caution)}
@@ -63,7 +63,7 @@ function Reading({ target }: { target: TypedTarget }): ReactElement | null {
   );
 }
 
-/** Takes a command line, an address or a pasted config, and shows how it reads it. */
+/** Takes a command line, a URL or a pasted config, and previews how it is parsed. */
 export function TargetField(): ReactElement {
   const [text, setText] = useState('');
   const readingId = useId();
@@ -124,12 +124,12 @@ export function TargetField(): ReactElement {
         <Button icon={SlidersHorizontal} disabled={'text' in target} onClick={showOptions}>
           Options
         </Button>
-        <Button variant="primary" onClick={() => attempt(submit)}>
+        <Button variant="primary" onClick={submit}>
           {target.kind === 'messages' ? 'Open' : 'Connect'}
         </Button>
       </div>
       <div id={readingId} className="home-reading">
-        <Reading target={target} />
+        <TargetPreview target={target} />
       </div>
       {pasted && <ConfigFileView file={pasted} />}
     </div>

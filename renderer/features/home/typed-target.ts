@@ -43,7 +43,6 @@ function shellCaution(words: string[]): string | undefined {
   return variable && `No shell runs this, so $${variable} is not expanded. Write \${env:${variable}} for its value.`;
 }
 
-/** What the text in the first screen's field asks for. */
 export function readTypedTarget(typed: string): TypedTarget {
   const text = typed.trim();
   if (!text) return { kind: 'empty' };

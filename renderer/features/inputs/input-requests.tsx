@@ -9,18 +9,17 @@ import { UrlQuestion } from './url-question.tsx';
 
 const QUESTIONS = { form: FormQuestion, url: UrlQuestion, sampling: SamplingQuestion };
 
-/** What the tab's server asks of the user, one question at a time, and the roots that it is given. */
+/** Shows the server's questions one at a time, and the roots dialog. */
 export function InputRequests({ tab }: { tab: number }): ReactElement {
-  const { data, stale } = useQuery('question', { tab }, 'inputs');
+  const { first: question, count = 1 } = useQuery('question', { tab }, 'inputs').fresh ?? {};
   const [roots, setRoots] = useState<string[]>();
   const editRoots = async (): Promise<void> =>
     setRoots((await engine.tabConfig({ tab })).client?.roots?.map(({ uri }) => uri) ?? []);
   useCommands([{ id: 'roots.edit', title: 'Change the roots…', disabled: !useTabSummary(tab)?.live, run: editRoots }]);
-  const question = stale ? undefined : data?.first;
   const Question = question && QUESTIONS[question.kind];
   return (
     <>
-      {Question && <Question key={`${tab} ${question.id}`} tab={tab} question={question} count={data?.count ?? 1} />}
+      {Question && <Question key={`${tab} ${question.id}`} tab={tab} question={question} count={count} />}
       {roots && <RootsDialog tab={tab} roots={roots} onClose={() => setRoots(undefined)} />}
     </>
   );

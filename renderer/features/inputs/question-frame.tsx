@@ -6,15 +6,16 @@ import type { JsonObject } from '#core/base/json/value.ts';
 import type { QuestionView } from '#electron/contract/tools.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { createTabStore, useTabSummary } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { Form } from '#renderer/ui/form.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 
 export interface QuestionProps {
   tab: number;
   question: QuestionView;
-  /** How many await an answer, this one included. */
+  /** How many questions are waiting, this one included. */
   count: number;
 }
 
@@ -30,16 +31,16 @@ export function useTyped(
   return [texts?.[name], (text) => drafts.set(tab, { id, texts: { ...texts, [name]: text } })];
 }
 
-export const give = ({ tab, question }: QuestionProps, answer: JsonObject): Promise<void> =>
+export const sendAnswer = ({ tab, question }: QuestionProps, answer: JsonObject): Promise<void> =>
   attempt(() => engine.answerQuestion({ tab, question: question.id, answer: stringifyExact(answer) }));
 
 export function Refusals(props: QuestionProps): ReactElement {
   return (
     <>
-      <Button title="Dismiss it without a choice" onClick={() => give(props, { result: { action: 'cancel' } })}>
+      <Button title="Dismiss it without a choice" onClick={() => sendAnswer(props, { result: { action: 'cancel' } })}>
         Cancel
       </Button>
-      <Button title="Say no" onClick={() => give(props, { result: { action: 'decline' } })}>
+      <Button title="Say no" onClick={() => sendAnswer(props, { result: { action: 'decline' } })}>
         Decline
       </Button>
     </>
@@ -58,7 +59,7 @@ interface FrameProps extends QuestionProps {
 export function QuestionFrame({ tab, question, count, title, footer, onSubmit, children }: FrameProps): ReactElement {
   const titleId = useId();
   const frame = useRef<HTMLDivElement>(null);
-  // The frame takes the focus, not a control, so that a key meant for something else answers nothing.
+  // The container takes the focus, not a control, so that a stray key press cannot answer the question.
   useEffect(() => {
     const before = document.activeElement;
     frame.current?.focus();
@@ -69,17 +70,14 @@ export function QuestionFrame({ tab, question, count, title, footer, onSubmit, c
   useCommands([{ id: 'question.focus', title: 'Go to the server’s question', run: () => frame.current?.focus() }]);
   return (
     <div ref={frame} role="dialog" aria-labelledby={titleId} tabIndex={-1} className="question">
-      <form
+      <Form
         className="dialog"
         onKeyDown={(event) => {
           if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
           event.preventDefault();
           onSubmit();
         }}
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit();
-        }}
+        onSubmit={onSubmit}
       >
         <header>
           <MessageCircleQuestion aria-hidden className="dim" />
@@ -87,13 +85,11 @@ export function QuestionFrame({ tab, question, count, title, footer, onSubmit, c
             {useTabSummary(tab)?.name} {title}
           </h2>
           {count > 1 && <span className="badge">1 of {count}</span>}
-          <Button variant="link" onClick={() => selectFrame(tab, question.frame)}>
-            Frame {question.frame}
-          </Button>
+          <FrameLink tab={tab} frame={question.frame} />
         </header>
         <div className="dialog-body">{children}</div>
         <footer>{footer}</footer>
-      </form>
+      </Form>
     </div>
   );
 }

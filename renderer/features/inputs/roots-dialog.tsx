@@ -4,7 +4,6 @@ import { desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 
 export function RootsDialog({ tab, roots, onClose }: { tab: number; roots: string[]; onClose(): void }): ReactElement {
   const [text, setText] = useState(roots.join('\n'));
@@ -23,7 +22,7 @@ export function RootsDialog({ tab, roots, onClose }: { tab: number; roots: strin
       onClose={onClose}
       footer={
         <>
-          <Button onClick={() => attempt(addFolders)}>Add folder…</Button>
+          <Button onClick={addFolders}>Add folder…</Button>
           <span className="grow" />
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" onClick={apply}>

@@ -3,11 +3,11 @@ import { formatCount, oneLine } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
 import { SAMPLING_REJECTED, sampledText } from '#core/protocol/inputs.ts';
 import { BlockList } from '#renderer/features/tools/block-list.tsx';
-import { useReading } from '#renderer/features/tools/form/value-editor.tsx';
+import { useParsedJson } from '#renderer/features/tools/form/value-editor.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { JsonEditor } from '#renderer/ui/json-editor.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
-import { give, QuestionFrame, type QuestionProps, useTyped } from './question-frame.tsx';
+import { QuestionFrame, type QuestionProps, sendAnswer, useTyped } from './question-frame.tsx';
 
 const toolUse = (name: string): unknown => ({
   ...sampledText(''),
@@ -20,10 +20,10 @@ export function SamplingQuestion(props: QuestionProps): ReactElement {
   const { message, blocks, settings, tools = [] } = props.question;
   const [text = '', setText] = useTyped(props, 'text');
   const [json, setJson] = useTyped(props, 'json');
-  const { value, fault } = useReading(json ?? '');
+  const { value, fault } = useParsedJson(json ?? '');
   const result = json === undefined ? sampledText(text) : value;
   const send = (): void => {
-    if (result !== undefined) void give(props, { result });
+    if (result !== undefined) void sendAnswer(props, { result });
   };
   const hidden = blocks ? blocks.count - blocks.shown.length : 0;
   return (
@@ -52,7 +52,7 @@ export function SamplingQuestion(props: QuestionProps): ReactElement {
           <span role="status" className="grow clip tone-error" title={fault?.message}>
             {fault?.message}
           </span>
-          <Button onClick={() => give(props, { error: SAMPLING_REJECTED })}>Reject</Button>
+          <Button onClick={() => sendAnswer(props, { error: SAMPLING_REJECTED })}>Reject</Button>
           <Button type="submit" variant="primary" disabled={result === undefined}>
             Send
           </Button>

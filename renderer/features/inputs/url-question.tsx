@@ -5,8 +5,7 @@ import { browsableUrl } from '#core/base/url.ts';
 import { copy, desktop } from '#renderer/services/desktop.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
-import { give, QuestionFrame, type QuestionProps, Refusals } from './question-frame.tsx';
+import { QuestionFrame, type QuestionProps, Refusals, sendAnswer } from './question-frame.tsx';
 
 /** An address is opened only if all of it can be shown first. */
 const LONGEST_URL = 8000;
@@ -19,17 +18,13 @@ export function UrlQuestion(props: QuestionProps): ReactElement {
     <QuestionFrame
       {...props}
       title="asks you to open a page"
-      onSubmit={() => give(props, { result: { action: 'accept' } })}
+      onSubmit={() => sendAnswer(props, { result: { action: 'accept' } })}
       footer={
         <>
-          <Button
-            icon={ExternalLink}
-            disabled={!address}
-            onClick={() => attempt(() => address && desktop.openLink(address))}
-          >
+          <Button icon={ExternalLink} disabled={!address} onClick={() => address && desktop.openLink(address)}>
             Open in browser
           </Button>
-          <Button onClick={() => attempt(() => copy(url, 'Copied the address'))}>Copy</Button>
+          <Button onClick={() => copy(url, 'Copied the address')}>Copy</Button>
           <span className="grow" />
           <Refusals {...props} />
           <Button type="submit" variant="primary">

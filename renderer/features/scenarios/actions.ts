@@ -16,7 +16,7 @@ interface ScenariosState {
   selected?: number;
   /** What the open file runs against. */
   against: 'file' | 'tab' | 'faulty';
-  /** By tab, the file that its last test went to. */
+  /** The file that each tab's last test was saved to. */
   savedTo: Record<number, string>;
 }
 
@@ -24,7 +24,7 @@ export const useScenarios = create<ScenariosState>(() => ({ against: 'file', sav
 
 export const showScenarioDialog = (dialog: ScenarioDialog | undefined): void => useScenarios.setState({ dialog });
 
-/** Shows a file, or else the demo's, and starts nothing. */
+/** Shows a file, by default the demo's, without running it. */
 export async function openScenario(path?: string): Promise<void> {
   await engine.openScenario({ path });
   useScenarios.setState({ dialog: { kind: 'run' }, selected: undefined, against: 'file' });

@@ -1,16 +1,17 @@
+import './scenarios.css';
 import { Play, Square } from 'lucide-react';
-import { Fragment, type ReactElement } from 'react';
-import { counted, formatCount, formatDuration, oneLine, visible } from '#core/base/display.ts';
+import type { ReactElement } from 'react';
+import { counted, formatCount, formatDuration, oneLine } from '#core/base/display.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { OpenScenario, TestRow, TestState } from '#electron/contract/scenarios.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { useTabs } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Definitions } from '#renderer/ui/definitions.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { chooseScenario, runDemoScenario, SCENARIO_FILTERS, showScenarioDialog, useScenarios } from './actions.ts';
 import { StateMark } from './state-mark.tsx';
@@ -36,7 +37,7 @@ async function copyDemo(): Promise<void> {
   if (path !== undefined) await engine.copyDemoScenario({ path });
 }
 
-function TestRowCells({ name, state, durationMs }: TestRow): ReactElement {
+function cellsOf({ name, state, durationMs }: TestRow): ReactElement {
   return (
     <>
       <StateMark state={state} />
@@ -56,14 +57,9 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
     ...(isDemo ? [{ value: 'faulty', label: 'The faulty demo' } as const] : []),
   ];
   const against = (targets.find(({ value }) => value === wanted) ?? targets[0])?.value;
-  const selected = Math.min(
-    chosen ??
-      Math.max(
-        0,
-        tests.findIndex(({ state }) => state === 'failed'),
-      ),
-    tests.length - 1,
-  );
+  const firstFailed = tests.findIndex(({ state }) => state === 'failed');
+  const selected = Math.min(chosen ?? Math.max(0, firstFailed), tests.length - 1);
+  const file = isDemo ? 'The demo’s support-desk.yaml' : oneLine(path, 1000);
 
   async function run(only?: string, update?: boolean): Promise<void> {
     let other: ServerConfig | undefined = against === 'faulty' ? { transport: 'demo', faulty: true } : undefined;
@@ -78,7 +74,7 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
         <Button
           variant="primary"
           icon={running ? Square : Play}
-          onClick={() => attempt(running ? () => engine.stopScenario({}) : run)}
+          onClick={running ? () => engine.stopScenario({}) : run}
         >
           {running ? 'Stop' : tests.length > 0 ? 'Run' : 'Read it again'}
         </Button>
@@ -93,19 +89,7 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
         )}
         <output className="grow clip">{tally(scenario)}</output>
       </div>
-      <dl className="facts scenario-facts">
-        <dt>File</dt>
-        <dd className="mono">{isDemo ? 'The demo’s support-desk.yaml' : oneLine(path, 1000)}</dd>
-        {against === 'file' &&
-          Object.entries(server ?? {})
-            .filter(([, value]) => value)
-            .map(([label, value = '']) => (
-              <Fragment key={label}>
-                <dt>{label}</dt>
-                <dd className="mono">{visible(value)}</dd>
-              </Fragment>
-            ))}
-      </dl>
+      <Definitions className="scenario-facts mono-values" terms={{ File: file, ...(against === 'file' && server) }} />
       {serverChanged && against === 'file' && (
         <Notice tone="warning">Nothing has run yet. Check what the file starts now, then press Run.</Notice>
       )}
@@ -115,19 +99,16 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
       )}
       {tests.length > 0 && (
         <div className="scenario-panes">
-          <div className="scenario-tests">
+          <div className="fill">
             <VirtualList
               label="Tests"
-              count={tests.length}
+              rows={{ total: tests.length, rowAt: (position) => tests[position] }}
               selected={selected}
               onSelect={(position) => useScenarios.setState({ selected: position })}
-              renderRow={(position) => <TestRowCells {...(tests[position] as TestRow)} />}
+              renderRow={cellsOf}
             />
           </div>
-          <TestDetail
-            test={selected}
-            onRun={running ? undefined : (only, update) => void attempt(() => run(only, update))}
-          />
+          <TestDetail test={selected} onRun={running ? undefined : run} />
         </div>
       )}
     </>
@@ -136,8 +117,8 @@ function OpenFile({ scenario, tab }: { scenario: OpenScenario; tab: number | und
 
 export function RunDialog({ tab }: { tab: number | undefined }): ReactElement {
   const { data: scenario, error, stale } = useQuery('scenario', {}, 'scenarios');
-  const open = <Button onClick={() => attempt(chooseScenario)}>Open a file…</Button>;
-  const demo = <Button onClick={() => attempt(runDemoScenario)}>Run the demo’s tests</Button>;
+  const open = <Button onClick={chooseScenario}>Open a file…</Button>;
+  const demo = <Button onClick={runDemoScenario}>Run the demo’s tests</Button>;
   return (
     <Dialog
       title="Scenarios"
@@ -150,7 +131,7 @@ export function RunDialog({ tab }: { tab: number | undefined }): ReactElement {
             <span className="grow dim clip">
               Each run reads the file again. In CI: <code>sonde test FILE --junit report.xml</code>
             </span>
-            {scenario.isDemo ? <Button onClick={() => attempt(copyDemo)}>Save a copy…</Button> : demo}
+            {scenario.isDemo ? <Button onClick={copyDemo}>Save a copy…</Button> : demo}
             {open}
           </>
         )

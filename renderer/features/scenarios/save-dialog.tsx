@@ -1,19 +1,21 @@
-import { type FormEvent, type ReactElement, useId, useState } from 'react';
+import './scenarios.css';
+import { type ReactElement, useId, useState } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { formatCount, oneLine, visible } from '#core/base/display.ts';
-import { MOST_RECORDED_FRAMES } from '#electron/contract/scenarios.ts';
+import { MAX_RECORDED_FRAMES } from '#electron/contract/scenarios.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
+import { Form } from '#renderer/ui/form.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
-import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 import { openScenario, SCENARIO_FILTERS, showScenarioDialog, useScenarios } from './actions.ts';
 
 /** Laying out more than this would stall the window. */
 const LONGEST_PREVIEW = 40_000;
 
-/** After the tool that is called, or else the last request. */
+/** Names the test after its tool call, or else its last request. */
 function suggestName(rows: TraceRow[]): string {
   const requests = rows.filter(({ kind }) => kind === 'request');
   const { method, uri, text } =
@@ -28,11 +30,11 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
   const [chosen, setChosen] = useState(useScenarios.getState().savedTo[tab]);
   const suggested = useQuery('suggestScenarioPath', { tab }).data;
   const path = chosen ?? suggested;
-  const isTooMany = rows.length > MOST_RECORDED_FRAMES;
+  const isTooMany = rows.length > MAX_RECORDED_FRAMES;
   const recorded =
     path === undefined || isTooMany ? undefined : { tab, frames: rows.map(({ frame }) => frame), name, path };
   const { data: draft, error } = useQuery('draftScenario', recorded);
-  const problem = isTooMany ? `Select at most ${formatCount(MOST_RECORDED_FRAMES)} rows.` : error;
+  const problem = isTooMany ? `Select at most ${formatCount(MAX_RECORDED_FRAMES)} rows.` : error;
   const onClose = (): void => showScenarioDialog(undefined);
 
   async function save(thenOpen: boolean): Promise<void> {
@@ -41,17 +43,11 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
     useScenarios.setState(({ savedTo }) => ({ savedTo: { ...savedTo, [tab]: saved }, dialog: undefined }));
     if (thenOpen) return openScenario(saved);
     toast(`Saved ${saved}`);
-    // So that Scenarios shows it, unless that would put away another file and its results.
+    // Opens the new file in Scenarios, unless that would replace another file and its results.
     if (!(await engine.scenario({}))) await engine.openScenario({ path: saved });
   }
 
-  function onSubmit(event: FormEvent): void {
-    event.preventDefault();
-    void attempt(() => save(false));
-  }
-
-  const choose = (ask: () => Promise<string | undefined>) => () =>
-    attempt(async () => setChosen((await ask()) ?? chosen));
+  const choose = (ask: () => Promise<string | undefined>) => async () => setChosen((await ask()) ?? chosen);
   const verb = draft?.isAddition ? 'Add' : 'Save';
   return (
     <Dialog
@@ -64,7 +60,7 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
           <span className="grow dim clip">
             In CI, run it with <code>sonde test FILE</code>.
           </span>
-          <Button disabled={!draft} onClick={() => attempt(() => save(true))}>
+          <Button disabled={!draft} onClick={() => save(true)}>
             {verb} and open
           </Button>
           <Button variant="primary" type="submit" form={formId} disabled={!draft}>
@@ -73,7 +69,7 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
         </>
       }
     >
-      <form id={formId} className="scenario-form" onSubmit={onSubmit}>
+      <Form id={formId} className="scenario-form" onSubmit={() => save(false)}>
         <label htmlFor={`${formId}name`}>Test name</label>
         <input
           id={`${formId}name`}
@@ -100,7 +96,7 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
             Existing file…
           </Button>
         </div>
-      </form>
+      </Form>
       {problem && <Notice tone="error">{visible(problem)}</Notice>}
       {draft?.notes.map((note) => (
         <Notice key={note}>{note}</Notice>

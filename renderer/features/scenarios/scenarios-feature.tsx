@@ -3,16 +3,18 @@ import type { ReactNode } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { useFrameActions } from '#renderer/services/frame-actions.ts';
-import { useLatest } from '#renderer/ui/use-latest.ts';
+import { onDemand } from '#renderer/ui/on-demand.tsx';
 import { chooseScenario, runDemoScenario, showScenarioDialog, useScenarios } from './actions.ts';
+
+const RunDialog = onDemand(async () => (await import('./run-dialog.tsx')).RunDialog);
+const SaveDialog = onDemand(async () => (await import('./save-dialog.tsx')).SaveDialog);
 
 const canBeStep = ({ request, kind, direction }: TraceRow): boolean =>
   request >= 0 || (kind === 'notification' && direction === 'in');
 
-/** Saving exchanges as a test, and running scenario files. `tab` is undefined on the first screen. */
+/** `tab` is undefined on the first screen. */
 export function ScenariosFeature({ tab }: { tab: number | undefined }): ReactNode {
   const dialog = useScenarios((state) => state.dialog);
-  const dialogs = useLatest(dialog && (() => import('./dialogs.ts')), 'dialogs').data;
   useCommands([
     {
       id: 'scenarios.show',
@@ -33,10 +35,5 @@ export function ScenariosFeature({ tab }: { tab: number | undefined }): ReactNod
       run: (rows, ofTab) => showScenarioDialog({ kind: 'save', tab: ofTab, rows: rows.filter(canBeStep) }),
     },
   ]);
-  if (!dialog || !dialogs) return null;
-  return dialog.kind === 'run' ? (
-    <dialogs.RunDialog tab={tab} />
-  ) : (
-    <dialogs.SaveDialog tab={dialog.tab} rows={dialog.rows} />
-  );
+  return dialog && (dialog.kind === 'run' ? <RunDialog tab={tab} /> : <SaveDialog {...dialog} />);
 }

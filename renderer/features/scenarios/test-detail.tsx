@@ -3,19 +3,18 @@ import type { ReactElement } from 'react';
 import { formatCount, oneLine } from '#core/base/display.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { openContents, selectFrame } from '#renderer/services/selection.ts';
-import { showTab, useTabs } from '#renderer/services/tabs.ts';
+import { showTabIfKnown } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { showScenarioDialog } from './actions.ts';
 import { StateMark } from './state-mark.tsx';
 
-const MOST_STEPS = 300;
+const MAX_STEPS = 300;
 
 async function showTestFrame(test: number, frame: number): Promise<void> {
   const tab = await engine.openTestTrace({ test });
   showScenarioDialog(undefined);
-  // A new tab comes to the front by itself.
-  if (useTabs.getState().tabs?.some(({ id }) => id === tab)) showTab(tab);
+  showTabIfKnown(tab);
   selectFrame(tab, frame);
   openContents(tab, frame);
 }
@@ -23,7 +22,7 @@ async function showTestFrame(test: number, frame: number): Promise<void> {
 const toneOf = (line: string): string =>
   line.startsWith('  - ') ? 'expected' : line.startsWith('  + ') ? 'received' : '';
 
-export interface TestDetailProps {
+interface TestDetailProps {
   test: number;
   /** Absent while nothing can be run. */
   onRun?(only: string, update: boolean): void;
@@ -34,10 +33,10 @@ export function TestDetail({ test, onRun }: TestDetailProps): ReactElement | nul
   if (!data) return null;
   const { name, state, steps, report, frame } = data;
   // A long test shows the steps up to the one that failed.
-  const first = Math.max(0, steps.findIndex((step) => step.state === 'failed') + 1 - MOST_STEPS);
-  const shown = steps.slice(first, first + MOST_STEPS);
+  const first = Math.max(0, steps.findIndex((step) => step.state === 'failed') + 1 - MAX_STEPS);
+  const shown = steps.slice(first, first + MAX_STEPS);
   return (
-    <section className="scenario-test" aria-label="Test">
+    <section className="scenario-test fill" aria-label="Test">
       <header>
         <h3 className="grow clip">{oneLine(name)}</h3>
         {state === 'failed' && report?.includes('--update') && (
@@ -45,9 +44,7 @@ export function TestDetail({ test, onRun }: TestDetailProps): ReactElement | nul
             Store the snapshot
           </Button>
         )}
-        {frame !== undefined && (
-          <Button onClick={() => attempt(() => showTestFrame(test, frame))}>Show the failing frame</Button>
-        )}
+        {frame !== undefined && <Button onClick={() => showTestFrame(test, frame)}>Show the failing frame</Button>}
         <Button icon={Play} label="Run only this test" disabled={!onRun} onClick={() => onRun?.(name, false)} />
       </header>
       <div className="scenario-steps">
@@ -69,7 +66,7 @@ export function TestDetail({ test, onRun }: TestDetailProps): ReactElement | nul
           <p className="dim">And {formatCount(steps.length - shown.length)} more steps.</p>
         )}
         {report && (
-          <pre className="scenario-report">
+          <pre className="scenario-report wrap">
             {report.split('\n').map((line, position) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: lines repeat, and never move
               <span key={position} className={toneOf(line)}>{`${line}\n`}</span>

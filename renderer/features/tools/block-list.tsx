@@ -6,18 +6,16 @@ import type { BlockView } from '#electron/contract/tools.ts';
 import { ContentViewer, JsonView } from '#renderer/features/viewers/index.ts';
 import { openUri } from '#renderer/services/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 
 /** Viewers cost more than text, so only the first few open by themselves. */
-const MOST_OPEN_AT_FIRST = 3;
+const MAX_OPEN_AT_FIRST = 3;
 
 export const hasBody = ({ type }: BlockView): boolean => ['text', 'image', 'audio', 'resource'].includes(type);
 
 export function BlockViewer({ tab, block }: { tab: number; block: BlockView }): ReactElement {
-  const source = { tab, frame: block.frame, path: [...block.path] };
-  const follow = (uri: string): void => void attempt(() => openUri(tab, uri));
-  if (hasBody(block)) return <ContentViewer source={{ ...source, as: 'item' }} onOpenUri={follow} />;
-  return <JsonView source={{ ...source, as: 'json' }} onOpenUri={follow} />;
+  const { frame, path } = block;
+  if (hasBody(block)) return <ContentViewer source={{ tab, frame, path, as: 'item' }} />;
+  return <JsonView tab={tab} frame={frame} path={path} onOpenUri={openUri} />;
 }
 
 function Block({ tab, block, startsOpen }: { tab: number; block: BlockView; startsOpen: boolean }): ReactElement {
@@ -35,12 +33,7 @@ function Block({ tab, block, startsOpen }: { tab: number; block: BlockView; star
         {role && <strong>{role}</strong>}
         <span className="dim">{type}</span>
         {uri !== undefined && (
-          <Button
-            variant="link"
-            className="mono"
-            title="Read this resource"
-            onClick={() => attempt(() => openUri(tab, uri))}
-          >
+          <Button variant="link" className="mono" title="Read this resource" onClick={() => openUri(tab, uri)}>
             <span className="clip">{oneLine(uri)}</span>
           </Button>
         )}
@@ -58,10 +51,9 @@ function Block({ tab, block, startsOpen }: { tab: number; block: BlockView; star
   );
 }
 
-/** Content blocks one below another; with roles, a conversation. */
 export function BlockList({ tab, label, blocks }: { tab: number; label: string; blocks: BlockView[] }): ReactElement {
   const needViewers = blocks.filter(({ text, type }) => text === undefined && type !== 'resource_link');
-  const opened = new Set(needViewers.slice(0, MOST_OPEN_AT_FIRST));
+  const opened = new Set(needViewers.slice(0, MAX_OPEN_AT_FIRST));
   return (
     <ol className="blocks" aria-label={label}>
       {blocks.map((block) => (

@@ -2,7 +2,6 @@ import './tools.css';
 import { type ReactElement, useState } from 'react';
 import { counted, formatCount, oneLine } from '#core/base/display.ts';
 import { formatPath } from '#core/base/json/value.ts';
-import type { JsonLocation } from '#electron/contract/content.ts';
 import type { ExchangeView } from '#electron/contract/requests.ts';
 import type { Blocks, CallView, ResultView } from '#electron/contract/tools.ts';
 import { JsonView } from '#renderer/features/viewers/index.ts';
@@ -12,21 +11,11 @@ import { openUri } from '#renderer/services/selection.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty, Notice } from '#renderer/ui/notice.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { BlockList, BlockViewer, hasBody } from './block-list.tsx';
 import { TaskBar } from './task-bar.tsx';
 
 const BLOCKS_AT_A_TIME = 30;
-const MOST_PROBLEMS = 5;
-
-function Json({ tab, place: { frame, path } }: { tab: number; place: JsonLocation }): ReactElement {
-  return (
-    <JsonView
-      source={{ tab, frame, as: 'json', path: [...path] }}
-      onOpenUri={(uri) => attempt(() => openUri(tab, uri))}
-    />
-  );
-}
+const MAX_PROBLEMS = 5;
 
 interface ResultProps {
   tab: number;
@@ -55,12 +44,12 @@ function Verdict({ result: { verdict } }: { result: ResultView }): ReactElement 
   return (
     <Notice tone="error">
       <strong>The result breaks the tool’s output schema</strong>
-      {verdict.problems.slice(0, MOST_PROBLEMS).map(({ path, message }) => (
+      {verdict.problems.slice(0, MAX_PROBLEMS).map(({ path, message }) => (
         <p key={`${path} ${message}`}>
           <code>{oneLine(formatPath(['structuredContent', ...path]))}</code> {message}.
         </p>
       ))}
-      {verdict.problems.length > MOST_PROBLEMS && <p>There are more.</p>}
+      {verdict.problems.length > MAX_PROBLEMS && <p>There are more.</p>}
     </Notice>
   );
 }
@@ -104,7 +93,12 @@ function Result(props: ResultProps): ReactElement {
       {view === content && blocks ? (
         <Content {...props} blocks={blocks} />
       ) : (
-        <Json tab={tab} place={{ frame, path: view === 'Structured' ? [...path, 'structuredContent'] : path }} />
+        <JsonView
+          tab={tab}
+          frame={frame}
+          path={view === 'Structured' ? [...path, 'structuredContent'] : path}
+          onOpenUri={openUri}
+        />
       )}
     </>
   );
@@ -120,7 +114,7 @@ function TaskWithoutResult({ tab, view: { task, error, stopped } }: { tab: numbe
           </strong>
           <p className="mono">{error.message}</p>
         </Notice>
-        <Json tab={tab} place={error} />
+        <JsonView tab={tab} frame={error.frame} path={error.path} onOpenUri={openUri} />
       </>
     );
   }
@@ -133,16 +127,12 @@ function TaskWithoutResult({ tab, view: { task, error, stopped } }: { tab: numbe
   );
 }
 
-/** The result of a call or a prompt, or the task that stands in for it. */
 export function CallResult({ tab, exchange }: { tab: number; exchange: ExchangeView }): ReactElement {
   const [blocks, setBlocks] = useState(BLOCKS_AT_A_TIME);
   const [isTask, setIsTask] = useState(false);
   // Only a task changes after its reply, and a large result should not be read again for every frame.
-  const { data: view, error } = useQuery(
-    'callView',
-    { tab, frame: exchange.request, blocks },
-    isTask ? 'state' : 'catalogue',
-  );
+  const topic = isTask ? 'state' : 'catalogue';
+  const { data: view, error } = useQuery('callView', { tab, frame: exchange.request, blocks }, topic);
   const awaitsResult = view?.task !== undefined && !view.result && !view.error;
   if (awaitsResult !== isTask) setIsTask(awaitsResult);
   return (

@@ -3,52 +3,58 @@ import { History } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { formatClock, oneLine } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
+import { isMap } from '#core/base/json/exact-values.ts';
 import { readJson } from '#core/base/json/syntax-error.ts';
 import type { JsonObject } from '#core/base/json/value.ts';
 import type { ArgumentsVerdict, PastCall } from '#electron/contract/tools.ts';
 import { ExchangeResult } from '#renderer/features/contents/exchange-result.tsx';
+import { MetaField, MetaToggle } from '#renderer/features/contents/meta-field.tsx';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine, useQuery } from '#renderer/services/engine.ts';
 import { perform, selectFrame } from '#renderer/services/selection.ts';
 import { createTabStore, useCanSend, useTabSummary } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { Form } from '#renderer/ui/form.tsx';
 import { Menu } from '#renderer/ui/menu.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { rootRow, startingValue } from './form/rows.ts';
-import { isRecord } from './form/shape.ts';
-import { describeProblems, useReading, ValueEditor, type ValueEditorProps } from './form/value-editor.tsx';
+import { describeProblems, useParsedJson, ValueEditor, type ValueEditorProps } from './form/value-editor.tsx';
 
-interface Draft {
+interface ArgumentsDraft {
   /** Undefined until the user edits it. */
   text?: string;
   /** Undefined while its field is hidden. */
   meta?: string;
-  /** The past call that is shown, in place of the latest. */
+  /** The frame of the past call that is shown in place of the latest. */
   past?: number;
 }
 
-const drafts = createTabStore<Record<string, Draft | undefined>>({});
-const NO_DRAFT: Draft = {};
+const drafts = createTabStore<Record<string, ArgumentsDraft | undefined>>({});
+const NO_DRAFT: ArgumentsDraft = {};
 
 /** The arguments being written for a tool or prompt, which outlive its panel. */
-export function useDraft(tab: number, key: string, schema: unknown): [Draft & { text: string }, (part: Draft) => void] {
+export function useDraft(
+  tab: number,
+  key: string,
+  schema: unknown,
+): [ArgumentsDraft & { text: string }, (part: ArgumentsDraft) => void] {
   const draft = drafts.use(tab, (all) => all[key] ?? NO_DRAFT);
   const starting = useMemo(() => {
     const { variant } = rootRow(schema, undefined, {});
     return stringifyExact(variant.kind === 'object' ? startingValue(variant, schema) : {}, 2);
   }, [schema]);
-  const change = (part: Draft): void => drafts.set(tab, { [key]: { ...drafts.get(tab)[key], ...part } });
+  const change = (part: ArgumentsDraft): void => drafts.set(tab, { [key]: { ...drafts.get(tab)[key], ...part } });
   return [{ ...draft, text: draft.text ?? starting }, change];
 }
 
-export interface RequestPanelProps extends Pick<ValueEditorProps, 'schema' | 'Text'> {
+interface RequestPanelProps extends Pick<ValueEditorProps, 'schema' | 'Text'> {
   tab: number;
   method: 'tools/call' | 'prompts/get';
   name: string;
   draft: ReturnType<typeof useDraft>;
   verdict?: ArgumentsVerdict;
-  /** The button, its palette entry, and what the empty result says. */
+  /** The texts of the button, of its palette entry, and of the empty result. */
   words: { action: string; command: string; empty: string };
   /** Further members of `params`. */
   extra?: JsonObject;
@@ -61,7 +67,7 @@ export interface RequestPanelProps extends Pick<ValueEditorProps, 'schema' | 'Te
 function metaProblem(text: string | undefined): string | undefined {
   if (!text?.trim()) return undefined;
   const { value, fault } = readJson(text);
-  return isRecord(value) ? undefined : `_meta must be a JSON object. ${fault?.message ?? ''}`;
+  return isMap(value) ? undefined : `_meta must be a JSON object. ${fault?.message ?? ''}`;
 }
 
 function Remark({ blocker, verdict }: { blocker?: string; verdict?: ArgumentsVerdict }): ReactElement | null {
@@ -86,7 +92,6 @@ function Remark({ blocker, verdict }: { blocker?: string; verdict?: ArgumentsVer
   );
 }
 
-/** Arguments, the button that sends them, past requests, and the result. */
 export function RequestPanel(props: RequestPanelProps): ReactElement {
   const { tab, method, name, schema, Text, verdict, words, extra, force, children } = props;
   const [{ text, meta, past }, change] = props.draft;
@@ -98,21 +103,20 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
   const history = useQuery('pastCalls', { tab, method, name }, 'state').data ?? [];
   const recorded = useQuery('callArguments', isRecorded && exchange ? { tab, frame: exchange.request } : undefined);
 
-  const own = useReading(text);
-  const reading = own.long ? { ...own, fault: verdict?.fault } : own;
-  const blocker = reading.fault ? `Not JSON. ${reading.fault.message}` : metaProblem(meta);
+  const own = useParsedJson(text);
+  const parsed = own.long ? { ...own, fault: verdict?.fault } : own;
+  const blocker = parsed.fault ? `Not JSON. ${parsed.fault.message}` : metaProblem(meta);
   const blocked = !canSend || blocker !== undefined;
 
-  const submit = (): Promise<void> =>
-    attempt(async () => {
-      if (blocked) return;
-      // The user's JSON goes in as text, so that no digit changes on the way.
-      const written = Object.entries({ arguments: text, _meta: meta }).filter(([, json]) => json?.trim());
-      const members = written.map(([member, json]) => `,"${member}":${json}`).join('');
-      const params = `${stringifyExact({ name, ...extra }).slice(0, -1)}${members}}`;
-      change({ past: undefined });
-      await perform(tab, method, params, force);
-    });
+  const submit = async (): Promise<void> => {
+    if (blocked) return;
+    // The user's JSON goes in as text, so that no digit changes on the way.
+    const written = Object.entries({ arguments: text, _meta: meta }).filter(([, json]) => json?.trim());
+    const members = written.map(([member, json]) => `,"${member}":${json}`).join('');
+    const params = `${stringifyExact({ name, ...extra }).slice(0, -1)}${members}}`;
+    change({ past: undefined });
+    await perform(tab, method, params, force);
+  };
   const recall = async ({ frame }: PastCall): Promise<void> => {
     change({ past: frame, text: await engine.callArguments({ tab, frame }) });
     selectFrame(tab, frame);
@@ -138,13 +142,7 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
 
   return (
     <div className="fill request-panel">
-      <form
-        className={`request-form ${exchange ? 'with-result' : ''}`}
-        onSubmit={(event) => {
-          event.preventDefault();
-          void submit();
-        }}
-      >
+      <Form className={`request-form ${exchange ? 'with-result' : ''}`} onSubmit={submit}>
         <div className="toolbar">
           <div className="request-badges grow">{children}</div>
           <Menu
@@ -161,44 +159,26 @@ export function RequestPanel(props: RequestPanelProps): ReactElement {
           </Menu>
           {!isRecorded && (
             <>
-              <Button
-                variant="quiet"
-                className="mono"
-                title="Attach _meta"
-                aria-pressed={meta !== undefined}
-                onClick={toggleMeta}
-              >
-                _meta
-              </Button>
+              <MetaToggle title="Attach _meta" aria-pressed={meta !== undefined} onClick={toggleMeta} />
               <Button type="submit" variant="primary" disabled={blocked}>
                 {words.action}
               </Button>
             </>
           )}
         </div>
-        {meta !== undefined && (
-          <div className="toolbar">
-            <input
-              className="grow mono"
-              aria-label="_meta"
-              placeholder='{"example.com/tenant": "acme"}'
-              value={meta}
-              onChange={({ target }) => change({ meta: target.value })}
-            />
-          </div>
-        )}
+        {meta !== undefined && <MetaField value={meta} onChange={({ target }) => change({ meta: target.value })} />}
         {(!isRecorded || exchange) && (
           <ValueEditor
-            {...{ schema, reading, verdict, Text }}
+            {...{ schema, parsed, verdict, Text }}
             label="Arguments"
             text={isRecorded ? (recorded.data ?? '') : text}
             readOnly={isRecorded}
             onChange={(next) => change({ text: next })}
-            onSubmit={submit}
+            onSubmit={() => attempt(submit)}
           />
         )}
         {!isRecorded && <Remark blocker={blocker} verdict={verdict} />}
-      </form>
+      </Form>
       {exchange ? (
         <ExchangeResult key={exchange.request} tab={tab} exchange={exchange} />
       ) : (

@@ -2,22 +2,21 @@ import './tools.css';
 import type { ReactElement } from 'react';
 import type { ExchangeView } from '#electron/contract/requests.ts';
 import { useQuery } from '#renderer/services/engine.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 
-/** The rounds of a request that asked for input, each a link to its frames. Nothing, for a request of one round. */
+/** Links to the rounds of a request that asked for input. Renders nothing for a single round. */
 export function Rounds({ tab, exchange }: { tab: number; exchange: ExchangeView }): ReactElement | null {
-  const { data, stale } = useQuery('rounds', { tab, frame: exchange.request }, 'state');
-  if (!data || stale || (data.rounds.length < 2 && !exchange.interim)) return null;
+  const data = useQuery('rounds', { tab, frame: exchange.request }, 'state').fresh;
+  if (!data || (data.rounds.length < 2 && !exchange.interim)) return null;
   return (
     <>
       <ol className="rounds" aria-label="Rounds">
         {data.rounds.map(({ request, asks, outcome }, position) => (
           <li key={request}>
-            <Button variant="link" title={`Frame ${request}`} onClick={() => selectFrame(tab, request)}>
+            <FrameLink tab={tab} frame={request} title={`Frame ${request}`}>
               Round {position + 1}
-            </Button>{' '}
+            </FrameLink>{' '}
             <span className="dim">{asks.length > 0 ? `asks for ${asks.join(', ')}` : outcome}</span>
           </li>
         ))}

@@ -3,10 +3,9 @@ import { counted } from '#core/base/display.ts';
 import type { TaskView } from '#electron/contract/tools.ts';
 import { useCommands } from '#renderer/services/commands.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { useCanSend } from '#renderer/services/tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 
 const TONES = new Map([
   ['completed', 'ok'],
@@ -18,7 +17,7 @@ const TONES = new Map([
 export function TaskBar({ tab, call, task }: { tab: number; call: number; task: TaskView }): ReactElement {
   const { id, status, message, frame, polls, progress, running, cancelAsked } = task;
   const canCancel = useCanSend(tab) && running;
-  const cancel = (): Promise<void> => attempt(() => engine.cancelTask({ tab, frame: call }));
+  const cancel = (): Promise<void> => engine.cancelTask({ tab, frame: call });
   useCommands([{ id: 'task.cancel', title: 'Cancel this task', keys: 'Mod+.', disabled: !canCancel, run: cancel }]);
   return (
     <div className="toolbar" role="status" aria-label="Task">
@@ -28,9 +27,9 @@ export function TaskBar({ tab, call, task }: { tab: number; call: number; task: 
       <span className="clip grow dim" title={message}>
         {running && cancelAsked ? 'The server was asked to cancel it.' : message}
       </span>
-      <Button variant="link" title={`Frame ${frame}`} onClick={() => selectFrame(tab, frame)}>
+      <FrameLink tab={tab} frame={frame} title={`Frame ${frame}`}>
         {counted(polls, 'poll')}
-      </Button>
+      </FrameLink>
       {canCancel && <Button onClick={cancel}>Cancel task</Button>}
     </div>
   );

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { at } from '#core/base/json/value.ts';
 import { useQuery } from '#renderer/services/engine.ts';
+import { Checkbox } from '#renderer/ui/form.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { useSchema } from './form/value-editor.tsx';
 import { RequestPanel, useDraft } from './request-panel.tsx';
@@ -33,11 +34,8 @@ export function ToolPanel({ tab, name, entry }: { tab: number; name: string; ent
   const { data: tool } = useQuery('toolView', { tab, name }, 'catalogue');
   const schema = useSchema(tool?.schema);
   const draft = useDraft(tab, `tool ${name}`, schema);
-  const { data: verdict } = useQuery(
-    'checkArguments',
-    tool && { tab, name, args: draft[0].text.trim() ? draft[0].text : '{}' },
-    'catalogue',
-  );
+  const args = draft[0].text.trim() ? draft[0].text : '{}';
+  const { data: verdict } = useQuery('checkArguments', tool && { tab, name, args }, 'catalogue');
   const [asTask, setAsTask] = useState(false);
   if (!tool) return null;
 
@@ -59,9 +57,9 @@ export function ToolPanel({ tab, name, entry }: { tab: number; name: string; ent
         force={tool.invalid !== undefined}
       >
         {tool.task === 'optional' && (
-          <label>
-            <input type="checkbox" checked={asTask} onChange={({ target }) => setAsTask(target.checked)} /> As a task
-          </label>
+          <Checkbox checked={asTask} onChange={setAsTask}>
+            As a task
+          </Checkbox>
         )}
         {tool.task === 'required' && <span className="badge">runs as a task</span>}
         <Annotations annotations={at(entry, 'annotations')} />

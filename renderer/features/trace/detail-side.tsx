@@ -6,12 +6,11 @@ import { JsonView, RawView } from '#renderer/features/viewers/index.ts';
 import { useQuery } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { followUri } from './use-row-actions.ts';
 import { viewState } from './view-state.ts';
 
 const WireText = ({ text }: { text: string }): ReactElement => (
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
   <pre className="trace-text wrap" tabIndex={0}>
     {text}
   </pre>
@@ -26,7 +25,7 @@ function Head({ tab, text, open }: { tab: number; text: string; open: boolean })
         icon={open ? ChevronDown : ChevronRight}
         aria-expanded={open}
         title="HTTP headers"
-        onClick={() => viewState.set(tab, { heads: !open })}
+        onClick={() => viewState.set(tab, { headsOpen: !open })}
       >
         <span className="clip">{startLine}</span>
       </Button>
@@ -35,16 +34,14 @@ function Head({ tab, text, open }: { tab: number; text: string; open: boolean })
   );
 }
 
-/** A request or a response. Credentials stay masked until they are revealed, for this frame only. */
-export const Side = memo(function Side({
-  tab,
-  side,
-  headsOpen,
-}: {
+interface SideProps {
   tab: number;
   side: DetailSide;
   headsOpen: boolean;
-}): ReactElement {
+}
+
+/** A request or a response. Credentials stay masked until they are revealed, for this frame only. */
+export const Side = memo(function Side({ tab, side, headsOpen }: SideProps): ReactElement {
   const { title, head, body, absence } = side;
   const raw = viewState.use(tab, (state) => state.raw);
   const identity = `${head} ${body?.frame}`;
@@ -56,12 +53,8 @@ export const Side = memo(function Side({
   let content: ReactNode = <Empty>{absence}</Empty>;
   if (body?.holdsSecret && !reveal && masked?.revealable !== false) {
     content = <WireText text={masked?.text ?? ''} />;
-  } else if (body && (raw || !body.isJson))
-    content = <RawView source={{ tab, frame: body.frame, as: 'raw', path: [] }} />;
-  else if (body) {
-    const source = { tab, frame: body.frame, as: 'json' as const, path: [...body.path] };
-    content = <JsonView source={source} onOpenUri={(uri) => attempt(() => followUri(tab, uri))} />;
-  }
+  } else if (body && (raw || !body.isJson)) content = <RawView tab={tab} frame={body.frame} />;
+  else if (body) content = <JsonView tab={tab} frame={body.frame} path={body.path} onOpenUri={followUri} />;
   return (
     <fieldset className="trace-side fill" aria-label={title}>
       <header>
@@ -73,7 +66,7 @@ export const Side = memo(function Side({
             label={reveal ? 'Mask credentials' : 'Reveal credentials'}
             onClick={() => {
               setRevealed(reveal ? undefined : identity);
-              if (!reveal && headText?.revealable) viewState.set(tab, { heads: true });
+              if (!reveal && headText?.revealable) viewState.set(tab, { headsOpen: true });
             }}
           />
         )}

@@ -2,8 +2,7 @@ import { Ellipsis } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { formatCount, visible } from '#core/base/display.ts';
 import type { TraceDetail } from '#electron/contract/trace.ts';
-import { selectFrame } from '#renderer/services/selection.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { FrameLink } from '#renderer/services/frame-link.tsx';
 import { Menu, type MenuItem } from '#renderer/ui/menu.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
 import { Side } from './detail-side.tsx';
@@ -17,16 +16,16 @@ const FORMS = [
 
 function Remarks({ tab, detail: { remark, findings, links } }: { tab: number; detail: TraceDetail }): ReactElement {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <div className="trace-remarks" tabIndex={0}>
       {remark && <p className="wrap">{remark}</p>}
       {links.length > 0 && (
         <p className="trace-links">
           <span className="dim">Related</span>
           {links.map(({ label, frame, count = 1 }) => (
-            <Button key={`${label} ${frame}`} variant="link" onClick={() => selectFrame(tab, frame)}>
+            <FrameLink key={`${label} ${frame}`} tab={tab} frame={frame}>
               {count > 1 ? `${label} ×${formatCount(count)} from #${frame}` : `${label} #${frame}`}
-            </Button>
+            </FrameLink>
           ))}
         </p>
       )}
@@ -42,14 +41,14 @@ function Remarks({ tab, detail: { remark, findings, links } }: { tab: number; de
   );
 }
 
-export interface DetailProps {
+interface DetailProps {
   tab: number;
   detail: TraceDetail;
   actions: MenuItem[];
 }
 
 export function Detail({ tab, detail, actions }: DetailProps): ReactElement {
-  const { raw, heads, several } = viewState.use(tab);
+  const { raw, headsOpen, selectedRows } = viewState.use(tab);
   const { row, sides } = detail;
   return (
     <fieldset className="fill trace-detail" aria-label="Frame detail">
@@ -59,7 +58,7 @@ export function Detail({ tab, detail, actions }: DetailProps): ReactElement {
           <Status row={row} />
         </span>
         <span className="grow" />
-        {several && <span className="badge">{several.length} selected</span>}
+        {selectedRows && <span className="badge">{selectedRows.length} selected</span>}
         <Segmented
           label="Form"
           options={FORMS}
@@ -74,7 +73,7 @@ export function Detail({ tab, detail, actions }: DetailProps): ReactElement {
       <div className="trace-sides">
         {sides.map((side, position) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a side keeps its viewer from one frame to the next
-          <Side key={position} tab={tab} side={side} headsOpen={heads || row.kind === 'head'} />
+          <Side key={position} tab={tab} side={side} headsOpen={headsOpen || row.kind === 'head'} />
         ))}
       </div>
     </fieldset>

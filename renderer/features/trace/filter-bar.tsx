@@ -9,9 +9,9 @@ import { viewState } from './view-state.ts';
 /** How much of the filter is quoted on each side of a fault. */
 const CONTEXT = 30;
 
-/** While the text cannot be read, the last filter that could stays in force. */
+/** While the text has a syntax error, the last valid filter stays in force. */
 export function setFilter(tab: number, typed: string): void {
-  viewState.set(tab, { typed, ...(!faultIn(typed) && { filter: typed, pinned: undefined, several: undefined }) });
+  viewState.set(tab, { typed, ...(!faultIn(typed) && { filter: typed, pinned: undefined, selectedRows: undefined }) });
 }
 
 /** Adds a term that must hold as well. */
@@ -33,7 +33,7 @@ function Fault({ text, fault: { start, end, message } }: { text: string; fault: 
   );
 }
 
-export interface FilterBarProps {
+interface FilterBarProps {
   tab: number;
   input: RefObject<HTMLInputElement | null>;
   /** Controls after the field. */
@@ -46,7 +46,7 @@ export function FilterBar({ tab, input, children }: FilterBarProps): ReactElemen
   const [cursor, setCursor] = useState(0);
   const completions = useQuery('traceCompletions', typing ? { tab, text: typed, cursor } : undefined);
   const fault = faultIn(typed);
-  // A filter that is still being typed is not told off, nor one whose word can be completed.
+  // While the user types, no error is shown for an unfinished filter, or for a word that has completions.
   const isShown = fault && !(typing && (fault.unfinished || completions.data?.length));
   return (
     <>
@@ -58,13 +58,13 @@ export function FilterBar({ tab, input, children }: FilterBarProps): ReactElemen
           aria-invalid={Boolean(isShown)}
           placeholder="Filter: text, method:…, is:error, ms>100"
           value={typed}
-          suggestions={completions.stale ? [] : (completions.data ?? [])}
+          suggestions={completions.fresh ?? []}
           onChange={(text) => {
             setFilter(tab, text);
             setTyping(true);
             const wasTyped = input.current?.value === text;
             setCursor(wasTyped ? (input.current?.selectionStart ?? 0) : text.length);
-            // Taking the name of a field closes the list. Focus opens it again, on the field's values.
+            // Accepting a field name closes the suggestions. Focusing again opens them with the field's values.
             if (wasTyped || !text.endsWith(':')) return;
             requestAnimationFrame(() => {
               input.current?.blur();

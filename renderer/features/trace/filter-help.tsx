@@ -3,7 +3,7 @@ import { FIELDS, FILTER_SYNTAX } from '#core/analysis/filter/fields.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 
-export interface FilterHelpProps {
+interface FilterHelpProps {
   onTake(example: string): void;
   onClose(): void;
 }

@@ -1,10 +1,10 @@
 import type { ReactElement } from 'react';
-import { formatClock, formatDuration, formatSize } from '#core/base/display.ts';
+import { formatClock, formatSize } from '#core/base/display.ts';
 import { useTabSummary } from '#renderer/services/tabs.ts';
 import { RowSummary } from './row-cells.tsx';
-import { type PictureProps, RowList } from './row-list.tsx';
+import { type ModeProps, RowList } from './row-list.tsx';
 
-export function FrameList(props: PictureProps): ReactElement {
+export function FrameList(props: ModeProps): ReactElement {
   const startedAt = useTabSummary(props.tab)?.startedAt ?? 0;
   return (
     <RowList
@@ -13,7 +13,6 @@ export function FrameList(props: PictureProps): ReactElement {
       renderRow={(row) => (
         <>
           <RowSummary row={row} />
-          <span className="trace-ms dim">{row.ms === undefined ? '' : formatDuration(row.ms)}</span>
           <span className="trace-size dim">{row.kind === 'event' ? '' : formatSize(row.size)}</span>
           <span className="trace-clock dim">{formatClock(startedAt + row.time)}</span>
         </>

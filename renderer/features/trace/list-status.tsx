@@ -3,7 +3,6 @@ import { counted } from '#core/base/display.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Empty } from '#renderer/ui/notice.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { setFilter } from './filter-bar.tsx';
 import { formatSpan } from './time-axis.tsx';
 import type { TraceRows } from './use-trace-rows.ts';
@@ -15,11 +14,11 @@ interface Props {
 }
 
 export const setCleared = (tab: number, cleared: boolean): Promise<void> => {
-  viewState.set(tab, { span: undefined, pinned: undefined, several: undefined, follow: true });
+  viewState.set(tab, { span: undefined, pinned: undefined, selectedRows: undefined, follow: true });
   return engine.setCleared({ tab, cleared });
 };
 
-/** Says what is keeping rows out of the list, with the way back. */
+/** Says what hides rows from the list, with a link that undoes each cause. */
 export function ListStatus({ tab, rows: { data } }: Props): ReactNode {
   const { span } = viewState.use(tab);
   const remarks = [
@@ -47,7 +46,7 @@ export function ListStatus({ tab, rows: { data } }: Props): ReactNode {
         <span key={action ?? ''}>
           {text}{' '}
           {run && (
-            <Button variant="link" onClick={() => attempt(run)}>
+            <Button variant="link" onClick={run}>
               {action}
             </Button>
           )}

@@ -34,15 +34,16 @@ export function Methods({ tab }: { tab: number }): ReactElement {
   const view = viewOf(tab, viewState.use(tab));
   const [order, setOrder] = useState<StatsOrder>('count');
   const [selected, setSelected] = useState<number>();
-  const { total, rowAt, onRange, data, error } = usePagedRows(
+  const rows = usePagedRows(
     (range) => engine.traceMethods({ ...view, order, range }),
     `${JSON.stringify(view)} ${order}`,
     useVersion(tab, 'frames'),
   );
+  const { rowAt, data, error } = rows;
   const listRowsOf = (stats: MethodStats | undefined): void => {
     if (!stats) return;
     narrowFilter(tab, `method=${quoteValue(stats.method)}`);
-    viewState.set(tab, { picture: 'list' });
+    viewState.set(tab, { mode: 'list' });
   };
   const widest = Math.max(0, ...(data?.rows ?? []).map(({ count }) => formatCount(count).length));
   if (error || data?.total === 0) return <Empty>{error ?? 'There are no requests or notifications to count.'}</Empty>;
@@ -64,26 +65,21 @@ export function Methods({ tab }: { tab: number }): ReactElement {
       </div>
       <VirtualList
         label="Methods"
-        count={total}
-        onRange={onRange}
+        rows={rows}
         selected={selected}
         onSelect={(position, by) => (by === 'key' ? setSelected(position) : listRowsOf(rowAt(position)))}
         onKeyDown={({ key }) => key === 'Enter' && listRowsOf(rowAt(selected ?? -1))}
-        renderRow={(position) => {
-          const stats = rowAt(position);
-          return (
-            stats &&
-            COLUMNS.map(({ order: name, title, cell }) => (
-              <span
-                key={name}
-                className={`trace-stat clip ${name} ${name === 'errors' ? (stats.errors ? 'tone-error' : 'dim') : ''}`}
-                title={name === 'method' ? `List the frames of ${oneLine(stats.method)}` : title}
-              >
-                {cell(stats)}
-              </span>
-            ))
-          );
-        }}
+        renderRow={(stats) =>
+          COLUMNS.map(({ order: name, title, cell }) => (
+            <span
+              key={name}
+              className={`trace-stat clip ${name} ${name === 'errors' ? (stats.errors ? 'tone-error' : 'dim') : ''}`}
+              title={name === 'method' ? `List the frames of ${oneLine(stats.method)}` : title}
+            >
+              {cell(stats)}
+            </span>
+          ))
+        }
       />
     </div>
   );

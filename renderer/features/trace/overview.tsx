@@ -4,13 +4,13 @@ import { useQuery } from '#renderer/services/engine.ts';
 import { formatSpan, percentIn, Ticks } from './time-axis.tsx';
 import { viewOf, viewState } from './view-state.ts';
 
-const STRETCHES = 200;
+const BUCKETS = 200;
 /** A key moves an edge by this share of the whole. */
 const KEY_STEP = 1 / 20;
 /** A shorter drag, in pixels, is a click. */
 const SHORTEST_DRAG = 3;
 
-/** One bar for each stretch with rows. The root keeps a lone row visible beside a flood. */
+/** One bar for each bucket with rows. The square root keeps a lone row visible beside a flood. */
 function barsPath({ rows }: Activity): string {
   const most = Math.max(...rows);
   return rows
@@ -34,10 +34,10 @@ function afterKey({ key, shiftKey }: KeyboardEvent, whole: TimeSpan, span: TimeS
   return { from: span.from + shift, to: span.to + shift };
 }
 
-/** The whole trace in time. Dragging over it selects a span; `onScreen` is what the rows below it cover. */
+/** Activity over the whole trace. Dragging selects a time span; `onScreen` is the span of the visible rows. */
 export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | undefined }): ReactElement {
   const state = viewState.use(tab);
-  const asked = { ...viewOf(tab, state), span: undefined, pinned: undefined, stretches: STRETCHES };
+  const asked = { ...viewOf(tab, state), span: undefined, pinned: undefined, buckets: BUCKETS };
   const activity = useQuery('traceActivity', asked, 'frames').data;
   const whole = activity ?? { from: 0, to: 1 };
   const { span } = state;
@@ -83,7 +83,7 @@ export function Overview({ tab, onScreen }: { tab: number; onScreen: TimeSpan | 
     >
       <Ticks span={whole} />
       {activity && (
-        <svg viewBox={`0 0 ${STRETCHES} 1`} preserveAspectRatio="none" aria-hidden="true">
+        <svg viewBox={`0 0 ${BUCKETS} 1`} preserveAspectRatio="none" aria-hidden="true">
           <path d={barsPath(activity)} />
           <path d={failuresPath(activity)} className="failed" />
         </svg>

@@ -1,21 +1,18 @@
 import { memo, type ReactElement, type ReactNode } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import type { Level } from '#core/analysis/rules/rule.ts';
-import { TONE_ICONS } from '#renderer/ui/notice.tsx';
+import { formatDuration } from '#core/base/display.ts';
+import { LevelIcon } from '#renderer/features/findings/level.tsx';
 
 export const DIRECTIONS = { out: 'to the server', in: 'from the server', local: 'event' };
 
-export function LevelMark({ level }: { level: Level | undefined }): ReactNode {
-  if (!level) return null;
-  const Icon = TONE_ICONS[level === 'hint' ? 'info' : level];
-  return <Icon role="img" aria-label={`finding: ${level}`} className={level === 'hint' ? 'dim' : `tone-${level}`} />;
-}
+export const LevelMark = ({ level }: { level: Level | undefined }): ReactNode =>
+  level && <LevelIcon level={level} role="img" aria-label={`finding: ${level}`} />;
 
 export const Status = ({ row }: { row: TraceRow }): ReactElement => (
   <span className={`trace-status clip ${row.tone ? `tone-${row.tone}` : 'dim'}`}>{row.status}</span>
 );
 
-/** The number, direction, method, subject and status of a row. */
 export const RowSummary = memo(function RowSummary({ row }: { row: TraceRow }): ReactElement {
   return (
     <>
@@ -27,6 +24,7 @@ export const RowSummary = memo(function RowSummary({ row }: { row: TraceRow }): 
       </span>
       <LevelMark level={row.level} />
       {row.status && <Status row={row} />}
+      <span className="trace-ms dim">{row.ms === undefined ? '' : formatDuration(row.ms)}</span>
     </>
   );
 });

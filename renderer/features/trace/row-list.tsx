@@ -1,49 +1,37 @@
 import { type CSSProperties, type MouseEvent, type ReactElement, type ReactNode, useRef } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { Menu, type MenuItem } from '#renderer/ui/menu.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
-import { VirtualList } from '#renderer/ui/virtual-list.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
+import { VirtualList, type VirtualListProps } from '#renderer/ui/virtual-list.tsx';
 import { showInContents } from './use-row-actions.ts';
 import type { TraceRows } from './use-trace-rows.ts';
 import { viewState } from './view-state.ts';
 
-export interface PictureProps {
+export interface ModeProps {
   tab: number;
   rows: TraceRows;
-  /** Those that apply to the selected rows. */
+  /** The actions that apply to the selected rows. */
   actions: MenuItem[];
   /** Stands in for the rows when there are none. */
   empty: ReactNode;
 }
 
-export interface RowListProps extends PictureProps {
-  label: string;
+interface RowListProps extends ModeProps, Pick<VirtualListProps<TraceRow>, 'label' | 'rowHeight' | 'renderRow'> {
   heading?: ReactNode;
-  rowHeight?: number;
-  renderRow(row: TraceRow): ReactNode;
 }
 
 /** Opens the menu of an invisible button, moved to the pointer. */
 function openMenuAt(anchor: HTMLButtonElement, { clientX, clientY, buttons }: MouseEvent): void {
   Object.assign(anchor.style, { left: `${clientX}px`, top: `${clientY}px` });
   const open = (): unknown => setTimeout(() => anchor.click());
-  // Where the event comes with the press, the release would dismiss the menu.
+  // On systems that fire contextmenu on the press, the release would dismiss the menu.
   if (buttons === 0) open();
   else window.addEventListener('pointerup', open, { once: true });
 }
 
-/** The rows of the trace in any of its pictures, with their selection and context menu. */
-export function RowList({
-  tab,
-  rows,
-  actions,
-  empty,
-  label,
-  heading,
-  rowHeight,
-  renderRow,
-}: RowListProps): ReactElement {
-  const { follow, several } = viewState.use(tab);
+/** The rows of the list, timeline or sequence view, with their selection and context menu. */
+export function RowList({ tab, rows, actions, empty, heading, ...list }: RowListProps): ReactElement {
+  const { follow, selectedRows } = viewState.use(tab);
   const menu = useRef<HTMLButtonElement>(null);
   const open = (row: TraceRow | undefined): void => void (row && row.request >= 0 && showInContents(tab, row.frame));
   if (rows.total === 0) return <div className="fill">{empty}</div>;
@@ -59,10 +47,8 @@ export function RowList({
     >
       {heading && <div className="trace-heading">{heading}</div>}
       <VirtualList
-        label={label}
-        count={rows.total}
-        rowHeight={rowHeight}
-        onRange={rows.onRange}
+        {...list}
+        rows={rows}
         selected={rows.selected}
         follow={follow}
         onFollow={(wanted) => wanted !== follow && viewState.set(tab, { follow: wanted })}
@@ -71,19 +57,14 @@ export function RowList({
           void attempt(() => rows.select(position, shiftKey ? 'range' : toggles ? 'toggle' : 'only'));
         }}
         onKeyDown={({ key }) => key === 'Enter' && open(rows.rowAt(rows.selected ?? -1))}
-        rowProps={(position) => {
-          const row = rows.rowAt(position);
-          const picked = position === rows.marked || several?.some(({ frame }) => frame === row?.frame);
+        rowProps={(row, position) => {
+          const picked = position === rows.marked || selectedRows?.some(({ frame }) => frame === row?.frame);
           return {
             className: `${picked ? 'selected' : ''} ${position === rows.data?.pinned ? 'pinned' : ''}`,
             ...(picked && { 'aria-selected': true }),
             onDoubleClick: () => open(row),
             onContextMenu: () => picked || void attempt(() => rows.select(position)),
           };
-        }}
-        renderRow={(position) => {
-          const row = rows.rowAt(position);
-          return row && renderRow(row);
         }}
       />
       <Menu ref={menu} className="trace-menu-anchor" aria-hidden tabIndex={-1} items={actions} />

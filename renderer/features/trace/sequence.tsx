@@ -3,9 +3,8 @@ import type { ReactElement } from 'react';
 import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { formatDuration } from '#core/base/display.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { DIRECTIONS, LevelMark, Status } from './row-cells.tsx';
-import { type PictureProps, RowList } from './row-list.tsx';
+import { type ModeProps, RowList } from './row-list.tsx';
 import { copyMermaid } from './use-row-actions.ts';
 
 const ROW_HEIGHT = 26;
@@ -32,7 +31,7 @@ function Message({ row }: { row: TraceRow }): ReactElement {
   );
 }
 
-export function Sequence(props: PictureProps): ReactElement {
+export function Sequence(props: ModeProps): ReactElement {
   return (
     <RowList
       {...props}
@@ -43,7 +42,7 @@ export function Sequence(props: PictureProps): ReactElement {
           <span className="trace-number" />
           <span className="trace-actors">
             <strong>Client</strong>
-            <Button variant="quiet" icon={Copy} onClick={() => attempt(() => copyMermaid(props.tab))}>
+            <Button variant="quiet" icon={Copy} onClick={() => copyMermaid(props.tab)}>
               Copy as Mermaid
             </Button>
             <strong>Server</strong>

@@ -4,7 +4,7 @@ import { formatDuration } from '#core/base/display.ts';
 import type { TimeSpan } from '#electron/contract/trace.ts';
 import { Overview } from './overview.tsx';
 import { RowSummary } from './row-cells.tsx';
-import { type PictureProps, RowList } from './row-list.tsx';
+import { type ModeProps, RowList } from './row-list.tsx';
 import { formatTime, percentIn } from './time-axis.tsx';
 
 const SHORTEST_AXIS_MS = 0.1;
@@ -28,8 +28,8 @@ function Bar({ row, axis }: { row: TraceRow; axis: TimeSpan }): ReactElement {
   );
 }
 
-/** A waterfall. Its axis fits the rows on screen, since on that of a long trace every request is a hairline. */
-export function Timeline({ rows, ...list }: PictureProps): ReactElement {
+/** A waterfall. Its axis spans only the visible rows, since across a long trace every bar would be a hairline. */
+export function Timeline({ rows, ...list }: ModeProps): ReactElement {
   const [[first, count], setVisible] = useState([0, 0]);
   const tellRange = rows.onRange;
   const onRange = useCallback(
@@ -61,7 +61,6 @@ export function Timeline({ rows, ...list }: PictureProps): ReactElement {
         renderRow={(row) => (
           <>
             <RowSummary row={row} />
-            <span className="trace-ms dim">{row.ms === undefined ? '' : formatDuration(row.ms)}</span>
             {axis && <Bar row={row} axis={axis} />}
           </>
         )}

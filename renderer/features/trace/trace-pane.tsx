@@ -8,7 +8,6 @@ import { Empty } from '#renderer/ui/notice.tsx';
 import { Pane } from '#renderer/ui/pane.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
 import { Split } from '#renderer/ui/split.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import { Detail } from './detail.tsx';
 import { FilterBar, setFilter } from './filter-bar.tsx';
 import { FilterHelp } from './filter-help.tsx';
@@ -21,37 +20,37 @@ import { copyMermaid, useRowActions } from './use-row-actions.ts';
 import { useTraceRows } from './use-trace-rows.ts';
 import { groupingOf, type ViewState, viewState } from './view-state.ts';
 import './trace.css';
-import './pictures.css';
+import './modes.css';
 
-const PICTURES = [
-  { value: 'list', label: 'List', Picture: FrameList },
-  { value: 'timeline', label: 'Timeline', Picture: Timeline },
-  { value: 'sequence', label: 'Sequence', Picture: Sequence },
-  { value: 'methods', label: 'Methods', Picture: Methods },
+const MODES = [
+  { value: 'list', label: 'List', Mode: FrameList },
+  { value: 'timeline', label: 'Timeline', Mode: Timeline },
+  { value: 'sequence', label: 'Sequence', Mode: Sequence },
+  { value: 'methods', label: 'Methods', Mode: Methods },
 ] as const;
 
 export function TracePane({ tab }: { tab: number }): ReactElement {
   const state = viewState.use(tab);
-  const { picture, allFrames, follow, enlarged, raw } = state;
+  const { mode, allFrames, follow, enlarged, raw } = state;
   const set = (change: Partial<ViewState>) => (): void => viewState.set(tab, change);
   const rows = useTraceRows(tab);
   const frame = selection.use(tab, (selected) => selected.frame);
   const asked = frame === undefined ? undefined : { tab, frame, grouping: groupingOf(state) };
   const { data: detail, error } = useQuery('traceDetail', asked, 'state', 'findings');
-  const actions = useRowActions(tab, state.several ?? (detail ? [detail.row] : []));
+  const actions = useRowActions(tab, state.selectedRows ?? (detail ? [detail.row] : []));
   const input = useRef<HTMLInputElement>(null);
   const [helping, setHelping] = useState(false);
 
-  const toggleAll = set({ allFrames: picture !== 'list' || !allFrames, picture: 'list', several: undefined });
+  const toggleAll = set({ allFrames: mode !== 'list' || !allFrames, mode: 'list', selectedRows: undefined });
   const toggleSize = set({ enlarged: !enlarged });
   const sizeLabel = enlarged ? 'Restore the size' : 'Enlarge';
   useCommands([
     { id: 'trace.filter', title: 'Trace: Filter', keys: 'Mod+Shift+F', run: () => input.current?.select() },
     { id: 'trace.help', title: 'Trace: Help on the filter', run: () => setHelping(true) },
-    ...PICTURES.map(({ value, label }) => ({
+    ...MODES.map(({ value, label }) => ({
       id: `trace.${value}`,
       title: `Trace: ${label}`,
-      run: set({ picture: value }),
+      run: set({ mode: value }),
     })),
     { id: 'trace.frames', title: `Trace: ${allFrames ? 'Pair requests with replies' : 'All frames'}`, run: toggleAll },
     {
@@ -72,10 +71,10 @@ export function TracePane({ tab }: { tab: number }): ReactElement {
     { id: 'trace.size', title: `Trace: ${sizeLabel}`, keys: 'Mod+Shift+M', run: toggleSize },
   ]);
 
-  const { Picture } = PICTURES.find(({ value }) => value === picture) ?? PICTURES[0];
+  const { Mode } = MODES.find(({ value }) => value === mode) ?? MODES[0];
   const upper = (
     <div className="fill">
-      <Picture tab={tab} rows={rows} actions={actions} empty={<NoRows tab={tab} rows={rows} />} />
+      <Mode tab={tab} rows={rows} actions={actions} empty={<NoRows tab={tab} rows={rows} />} />
       <ListStatus tab={tab} rows={rows} />
     </div>
   );
@@ -106,9 +105,9 @@ export function TracePane({ tab }: { tab: number }): ReactElement {
           <>
             <Segmented
               label="View"
-              options={PICTURES}
-              value={picture}
-              onChange={(value) => viewState.set(tab, { picture: value })}
+              options={MODES}
+              value={mode}
+              onChange={(value) => viewState.set(tab, { mode: value })}
             />
             <Button icon={enlarged ? Minimize2 : Maximize2} label={sizeLabel} onClick={toggleSize} />
           </>
@@ -119,7 +118,7 @@ export function TracePane({ tab }: { tab: number }): ReactElement {
           <Button
             variant="quiet"
             title="Replies on rows of their own, and HTTP heads, SSE comments and stderr too"
-            aria-pressed={allFrames && picture === 'list'}
+            aria-pressed={allFrames && mode === 'list'}
             onClick={toggleAll}
           >
             All frames
@@ -130,9 +129,9 @@ export function TracePane({ tab }: { tab: number }): ReactElement {
             aria-pressed={follow}
             onClick={set({ follow: !follow })}
           />
-          <Button icon={Ban} label="Clear" onClick={() => attempt(() => setCleared(tab, true))} />
+          <Button icon={Ban} label="Clear" onClick={() => setCleared(tab, true)} />
         </FilterBar>
-        {picture === 'methods' ? (
+        {mode === 'methods' ? (
           upper
         ) : (
           <Split

@@ -3,26 +3,11 @@ import type { TraceRow } from '#core/analysis/rows/describe-row.ts';
 import { describeKeys, useCommands } from '#renderer/services/commands.ts';
 import { copy } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
-import { type FrameAction, useFrameActionList } from '#renderer/services/frame-actions.ts';
+import { type FrameAction, onOneRow, useFrameActionList } from '#renderer/services/frame-actions.ts';
 import { openContents, openUri } from '#renderer/services/selection.ts';
 import type { MenuItem } from '#renderer/ui/menu.tsx';
 import { narrowFilter, setFilter } from './filter-bar.tsx';
 import { viewOf, viewState } from './view-state.ts';
-
-/** An action on one row, which is offered when `argumentOf` finds what it needs there. */
-function onOneRow<Argument>(
-  id: string,
-  label: string,
-  argumentOf: (row: TraceRow) => Argument | undefined,
-  run: (tab: number, argument: Argument) => unknown,
-): FrameAction {
-  return {
-    id,
-    label,
-    appliesTo: ([row, other]) => row !== undefined && !other && argumentOf(row) !== undefined,
-    run: ([row], tab) => run(tab, argumentOf(row as TraceRow) as Argument),
-  };
-}
 
 export function showInContents(tab: number, frame: number): void {
   viewState.set(tab, { enlarged: false });
@@ -34,27 +19,30 @@ export function followUri(tab: number, uri: string): Promise<void> {
   return openUri(tab, uri);
 }
 
-/** Copies the messages that the view lists, or else those of some rows. */
+/** Copies the messages of `rows`, or by default all that the view lists. */
 export async function copyMermaid(tab: number, rows?: TraceRow[]): Promise<void> {
   const answers = ({ request, frame, reply }: TraceRow): number[] => (request === frame && reply >= 0 ? [reply] : []);
   const frames = rows?.flatMap((row) => [row.frame, ...answers(row)]).sort((a, b) => a - b);
   await copy(await engine.traceMermaid({ ...viewOf(tab, viewState.get(tab)), frames }), 'Copied as Mermaid');
 }
 
+const hasMethod = ({ method }: TraceRow): boolean => method !== undefined;
+const termOf = ({ method = '' }: TraceRow): string => `method=${quoteValue(method)}`;
+
 const OWN_ACTIONS: FrameAction[] = [
-  onOneRow('open-contents', 'Show in Contents', (row) => (row.request < 0 ? undefined : row.frame), showInContents),
-  onOneRow('open-uri', 'Open the resource', (row) => row.uri, followUri),
   onOneRow(
-    'only-method',
-    'Show only this method',
-    (row) => row.method,
-    (tab, method) => setFilter(tab, `method=${quoteValue(method)}`),
+    { id: 'open-contents', label: 'Show in Contents' },
+    ({ request }) => request >= 0,
+    ({ frame }, tab) => showInContents(tab, frame),
   ),
   onOneRow(
-    'hide-method',
-    'Hide this method',
-    (row) => row.method,
-    (tab, method) => narrowFilter(tab, `-method=${quoteValue(method)}`),
+    { id: 'open-uri', label: 'Open the resource' },
+    ({ uri }) => uri !== undefined,
+    ({ uri = '' }, tab) => followUri(tab, uri),
+  ),
+  onOneRow({ id: 'only-method', label: 'Show only this method' }, hasMethod, (row, tab) => setFilter(tab, termOf(row))),
+  onOneRow({ id: 'hide-method', label: 'Hide this method' }, hasMethod, (row, tab) =>
+    narrowFilter(tab, `-${termOf(row)}`),
   ),
   {
     id: 'mermaid',
@@ -68,18 +56,12 @@ const OWN_ACTIONS: FrameAction[] = [
 export function useRowActions(tab: number, rows: TraceRow[]): MenuItem[] {
   const actions = [...OWN_ACTIONS, ...useFrameActionList((state) => state.actions)].map((action) => ({
     ...action,
-    disabled: rows.length === 0 || !action.appliesTo(rows, tab),
+    id: `frame.${action.id}`,
+    title: `Frame: ${action.label}`,
+    disabled: rows.length === 0 || !action.appliesTo(rows),
     run: () => action.run(rows, tab),
   }));
-  useCommands(
-    actions.map(({ id, label, keys, disabled, run }) => ({
-      id: `frame.${id}`,
-      title: `Frame: ${label}`,
-      keys,
-      disabled,
-      run,
-    })),
-  );
+  useCommands(actions);
   return actions
     .filter(({ disabled }) => !disabled)
     .map(({ label, keys, run }) => ({ label, hint: keys && describeKeys(keys), run }));

@@ -3,42 +3,42 @@ import type { Grouping } from '#core/analysis/rows/folding.ts';
 import type { TimeSpan, TraceView } from '#electron/contract/trace.ts';
 import { createTabStore } from '#renderer/services/tabs.ts';
 
-export type Picture = 'list' | 'timeline' | 'sequence' | 'methods';
+export type Mode = 'list' | 'timeline' | 'sequence' | 'methods';
 
 export interface ViewState {
-  picture: Picture;
+  mode: Mode;
   allFrames: boolean;
-  /** What is in the field, and the last of it that could be read. */
+  /** The text in the filter field, and the last valid filter. */
   typed: string;
   filter: string;
   span?: TimeSpan;
   pinned?: number;
   follow: boolean;
-  /** The selected rows, when there are several. */
-  several?: TraceRow[];
-  /** The last frame that was selected here, and the last reveal that was acted on. */
+  /** Set only when several rows are selected. */
+  selectedRows?: TraceRow[];
+  /** The frame last selected in this pane, and the last value of the selection's `revealCount` that it handled. */
   chosen?: number;
-  reveals: number;
+  revealCount: number;
   raw: boolean;
-  heads: boolean;
+  headsOpen: boolean;
   enlarged: boolean;
 }
 
 export const viewState = createTabStore<ViewState>({
-  picture: 'list',
+  mode: 'list',
   allFrames: false,
   typed: '',
   filter: '',
   follow: true,
-  reveals: 0,
+  revealCount: 0,
   raw: false,
-  heads: false,
+  headsOpen: false,
   enlarged: false,
 });
 
-export function groupingOf({ picture, allFrames }: ViewState): Grouping {
-  if (picture === 'sequence') return 'messages';
-  return allFrames && picture === 'list' ? 'frames' : 'paired';
+export function groupingOf({ mode, allFrames }: ViewState): Grouping {
+  if (mode === 'sequence') return 'messages';
+  return allFrames && mode === 'list' ? 'frames' : 'paired';
 }
 
 export const viewOf = (tab: number, state: ViewState): TraceView => ({

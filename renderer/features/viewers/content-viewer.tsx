@@ -6,24 +6,22 @@ import { useCommands } from '#renderer/services/commands.ts';
 import { copy, desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { openUri } from '#renderer/services/selection.ts';
+import { Boundary } from '#renderer/ui/boundary.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Notice } from '#renderer/ui/notice.tsx';
 import { Segmented } from '#renderer/ui/segmented.tsx';
-import { attempt, toast } from '#renderer/ui/toast.tsx';
+import { toast } from '#renderer/ui/toast.ts';
 import { Facts } from './facts.tsx';
-import { Guard } from './guard.tsx';
 import { viewers } from './list.ts';
 import { SearchBox } from './search-box.tsx';
 import { type ShownContent, useContent } from './use-content.ts';
 import type { Search, Viewer } from './viewer.ts';
 import './viewers.css';
 
-export interface ContentViewerProps {
+interface ContentViewerProps {
   source: ContentSource;
   /** An earlier read of the same thing, to show the changes from. */
   previous?: ContentSource;
-  /** By default a URI is read from the same server. */
-  onOpenUri?: (uri: string) => void;
 }
 
 async function copyContent({ source, info }: ShownContent): Promise<void> {
@@ -31,47 +29,42 @@ async function copyContent({ source, info }: ShownContent): Promise<void> {
 }
 
 async function saveContent({ source, info }: ShownContent): Promise<void> {
-  const path = await desktop.chooseSavePath({
-    name: suggestFileName(info.uri, info.detectedType ?? info.declaredType),
-  });
+  const name = suggestFileName(info.uri, info.detectedType ?? info.declaredType);
+  const path = await desktop.chooseSavePath({ name });
   if (!path) return;
   await engine.contentSave({ source, path });
   toast(`Saved ${path}`);
 }
 
-/** What each view has said of the content that `key` names. */
-interface Reports {
+/** The failure and the remark of each view, by label, for the content that `key` names. */
+interface ViewMessages {
   key: string;
   failures: Record<string, string>;
   remarks: Record<string, string>;
 }
 
-interface OpenedProps extends Pick<ContentViewerProps, 'onOpenUri'> {
-  shown: ShownContent;
-  columns: number;
-}
-
-/** It outlives a new read of the same URI, so the chosen view and the search do too. */
-function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
+/** Stays mounted across reads of the same URI, which keeps the chosen view and the search. */
+function Opened({ shown, columns }: { shown: ShownContent; columns: number }): ReactNode {
   const { info } = shown;
   const key = JSON.stringify([shown.source, shown.previous]);
   const [chosen, setChosen] = useState<string>();
   const [search, setSearch] = useState<Search>({ query: '', hit: 0 });
   const [wrapped, setWrapped] = useState(true);
   const [found, setFound] = useState<Found>();
-  const [reports, setReports] = useState<Reports>({ key, failures: {}, remarks: {} });
-  if (reports.key !== key) setReports({ key, failures: {}, remarks: {} });
+  const [messages, setMessages] = useState<ViewMessages>({ key, failures: {}, remarks: {} });
+  if (messages.key !== key) setMessages({ key, failures: {}, remarks: {} });
 
   const fitting = viewers.filter((viewer) => viewer.fits(info, shown.previous));
   const wanted = fitting.find(({ label }) => label === chosen) ?? (fitting[0] as Viewer);
-  const failure = reports.failures[wanted.label];
-  const usable = (viewer: Viewer): boolean => !reports.failures[viewer.label] && (!search.query || !!viewer.searchable);
+  const failure = messages.failures[wanted.label];
+  const usable = (viewer: Viewer): boolean =>
+    !messages.failures[viewer.label] && (!search.query || !!viewer.searchable);
   const viewer = [wanted, ...fitting].find(usable);
   const label = viewer?.label ?? '';
 
   const report = useCallback(
     (kind: 'failures' | 'remarks', text: string) =>
-      setReports((now) => (now.key === key ? { ...now, [kind]: { ...now[kind], [label]: text } } : now)),
+      setMessages((now) => (now.key === key ? { ...now, [kind]: { ...now[kind], [label]: text } } : now)),
     [key, label],
   );
   const onFail = useCallback((reason: string) => report('failures', reason), [report]);
@@ -88,16 +81,12 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
     event.preventDefault();
     find();
   };
+  const toggleWrap = (): void => setWrapped(!wrapped);
   const nextView = (): void => choose(fitting[(fitting.indexOf(wanted) + 1) % fitting.length] as Viewer);
   useCommands([
     { id: 'content.find', title: 'Contents: Find', run: find },
     { id: 'content.view', title: 'Contents: Show the next view', run: nextView },
-    {
-      id: 'content.wrap',
-      title: 'Contents: Switch line wrapping',
-      disabled: !viewer?.wraps,
-      run: () => setWrapped(!wrapped),
-    },
+    { id: 'content.wrap', title: 'Contents: Switch line wrapping', disabled: !viewer?.wraps, run: toggleWrap },
     { id: 'content.copy', title: 'Contents: Copy', run: () => copyContent(shown) },
     { id: 'content.save', title: 'Contents: Save the exact bytes…', run: () => saveContent(shown) },
   ]);
@@ -119,15 +108,11 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
             label="Wrap lines"
             className="viewer-wrap"
             aria-pressed={wrapped}
-            onClick={() => setWrapped(!wrapped)}
+            onClick={toggleWrap}
           />
         )}
-        <Button
-          icon={Copy}
-          label={info.textual ? 'Copy text' : 'Copy as base64'}
-          onClick={() => attempt(() => copyContent(shown))}
-        />
-        <Button icon={Download} label="Save the exact bytes" onClick={() => attempt(() => saveContent(shown))} />
+        <Button icon={Copy} label={info.textual ? 'Copy text' : 'Copy as base64'} onClick={() => copyContent(shown)} />
+        <Button icon={Download} label="Save the exact bytes" onClick={() => saveContent(shown)} />
       </div>
       <div className="viewer-notices">
         {info.problems.map((problem) => (
@@ -142,28 +127,28 @@ function Opened({ shown, columns, onOpenUri }: OpenedProps): ReactNode {
         )}
       </div>
       {viewer && (
-        <Guard key={key + label} onFail={onFail}>
+        <Boundary key={key + label} onFail={onFail}>
           <viewer.View
             {...shown}
-            {...{ search, onFail, onRemark, onOpenUri }}
+            {...{ search, onFail, onRemark }}
+            onOpenUri={openUri}
             columns={viewer.wraps && !wrapped ? WIDEST_ROW : columns}
             onFound={setFound}
           />
-        </Guard>
+        </Boundary>
       )}
-      <Facts info={info} remark={reports.remarks[label]} />
+      <Facts info={info} remark={messages.remarks[label]} />
     </div>
   );
 }
 
 /** One resource contents item or content block, in whichever views fit it. */
-export function ContentViewer({ source, previous, onOpenUri }: ContentViewerProps): ReactNode {
+export function ContentViewer({ source, previous }: ContentViewerProps): ReactNode {
   const { pane, columns, shown, error } = useContent(source, previous);
-  const follow = onOpenUri ?? ((uri: string) => attempt(() => openUri(source.tab, uri)));
   return (
     <div className="viewer fill" ref={pane}>
       {error && <Notice tone="error">This cannot be shown: {error}</Notice>}
-      {shown && <Opened key={shown.info.uri} shown={shown} columns={columns} onOpenUri={follow} />}
+      {shown && <Opened key={shown.info.uri} shown={shown} columns={columns} />}
     </div>
   );
 }

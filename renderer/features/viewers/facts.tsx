@@ -5,7 +5,7 @@ import { parseMediaType } from '#core/content/media-type.ts';
 import type { ContentInfo } from '#electron/contract/content.ts';
 import { copy } from '#renderer/services/desktop.ts';
 
-/** The line under a view: what the content is said to be, what it is, and what the view has to add. */
+/** The status line under a view: the view's remark, the declared and detected types, the size and the hash. */
 export function Facts({ info, remark }: { info: ContentInfo; remark?: string }): ReactNode {
   const { declaredType, detectedType, decodedFrom, field, size, sha256 } = info;
   const differs = detectedType && syntaxOf(detectedType) !== syntaxOf(parseMediaType(declaredType).essence);

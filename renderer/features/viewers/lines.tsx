@@ -22,51 +22,63 @@ function copyUnwrapped(event: ClipboardEvent): void {
   event.preventDefault();
 }
 
-/** Rows of monospace text: wrapped lines, hex, or changes. */
-export function Lines({ label, layout, ...props }: ViewProps & { label: string; layout: LayoutSpec }): ReactNode {
-  const { count, ready, rowAt, onRange, hit } = useRows<LineRow>(props, layout);
+function Lines({ label, layout, ...props }: ViewProps & { label: string; layout: LayoutSpec }): ReactNode {
+  const rows = useRows<LineRow>(props, layout);
   const isDiff = layout.kind === 'diff';
-  if (!ready) return <Empty>{isDiff && 'Comparing…'}</Empty>;
-  if (count === 0) return <Empty>{isDiff ? 'No line differs.' : 'Empty: 0 bytes.'}</Empty>;
+  if (!rows.ready) return <Empty>{isDiff && 'Comparing…'}</Empty>;
+  if (rows.total === 0) return <Empty>{isDiff ? 'No line differs.' : 'Empty: 0 bytes.'}</Empty>;
   const numbered = props.source.as !== 'raw' || isDiff;
-  const gutter = `${isDiff ? 5 : Math.max(2, String(count).length)}ch`;
+  const gutter = `${isDiff ? 5 : Math.max(2, String(rows.total).length)}ch`;
 
-  const renderRow = (position: number): ReactNode => {
-    const row = rowAt(position);
-    return (
-      row && (
-        <>
-          {numbered && (
-            <span className="line-label" style={{ minWidth: gutter }}>
-              {row.label}
-            </span>
-          )}
-          {isDiff && <span className="line-sign">{row.change && SIGNS[row.change]}</span>}
-          <span className={row.label ? 'line-text starts' : 'line-text'}>
-            {row.spans.map(([text, style], at) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: the spans have nothing but their order
-              <span key={at} className={style && `syntax-${style}`}>
-                <Marked text={text} query={props.search?.query} />
-              </span>
-            ))}
+  const renderRow = (row: LineRow): ReactNode => (
+    <>
+      {numbered && (
+        <span className="line-label" style={{ minWidth: gutter }}>
+          {row.label}
+        </span>
+      )}
+      {isDiff && <span className="line-sign">{row.change && SIGNS[row.change]}</span>}
+      <span className={row.label ? 'line-text starts' : 'line-text'}>
+        {row.spans.map(([text, style], at) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the spans have nothing but their order
+          <span key={at} className={style && `syntax-${style}`}>
+            <Marked text={text} query={props.search?.query} />
           </span>
-        </>
-      )
-    );
-  };
+        ))}
+      </span>
+    </>
+  );
   return (
     <div className="fill" onCopy={copyUnwrapped}>
       <VirtualList
         label={label}
         className="lines mono"
         wide
-        count={count}
+        rows={rows}
         rowHeight={LINE_HEIGHT}
-        selected={hit}
-        onRange={onRange}
-        rowProps={(position) => ({ className: rowAt(position)?.change })}
+        selected={rows.hit}
+        rowProps={(row) => ({ className: row?.change })}
         renderRow={renderRow}
       />
     </div>
   );
 }
+
+const textIn =
+  (form: 'plain' | 'indented' | 'raw') =>
+  (props: ViewProps): ReactNode => (
+    <Lines {...props} label="Text" layout={{ kind: 'text', columns: props.columns, form }} />
+  );
+
+export const PlainText = textIn('plain');
+export const IndentedText = textIn('indented');
+export const RawText = textIn('raw');
+
+export const Hex = (props: ViewProps): ReactNode => (
+  <Lines {...props} label="Hex" layout={{ kind: 'hex', columns: props.columns }} />
+);
+
+export const Changes = (props: ViewProps): ReactNode =>
+  props.previous && (
+    <Lines {...props} label="Changes" layout={{ kind: 'diff', columns: props.columns, before: props.previous }} />
+  );

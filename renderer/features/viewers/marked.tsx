@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 
-/** `text`, with each occurrence of `query` marked. */
 export function Marked({ text, query }: { text: string; query?: string }): ReactNode {
   if (!query) return text;
   const pattern = new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'i');

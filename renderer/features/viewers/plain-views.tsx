@@ -1,10 +1,9 @@
 import { type ComponentType, type ReactNode, useCallback, useState } from 'react';
 import type { ContentSource } from '#electron/contract/content.ts';
 import { Notice } from '#renderer/ui/notice.tsx';
+import { Changes, RawText } from './lines.tsx';
 import { useContent } from './use-content.ts';
 import type { ViewProps } from './viewer.ts';
-import { Changes } from './views/changes.tsx';
-import { RawText } from './views/text.tsx';
 import { Tree } from './views/tree.tsx';
 import './viewers.css';
 
@@ -12,7 +11,7 @@ interface PlainProps extends Pick<ViewProps, 'source' | 'previous' | 'onOpenUri'
   View: ComponentType<ViewProps>;
 }
 
-/** One view with no toolbar. When it fails, it says why over the raw bytes. */
+/** One view with no toolbar. When it fails, the reason is shown above the raw bytes. */
 function Plain({ View, source, previous, onOpenUri }: PlainProps): ReactNode {
   const { pane, columns, shown, error } = useContent(source, previous);
   const key = JSON.stringify([shown?.source, shown?.previous]);
@@ -46,11 +45,15 @@ function TreeOrRaw(props: ViewProps): ReactNode {
   );
 }
 
-export const JsonView = (props: Pick<ViewProps, 'source' | 'onOpenUri'>): ReactNode => (
-  <Plain {...props} View={TreeOrRaw} />
+type JsonViewProps = Omit<ContentSource, 'as'> & Pick<ViewProps, 'onOpenUri'>;
+
+export const JsonView = ({ tab, frame, path, onOpenUri }: JsonViewProps): ReactNode => (
+  <Plain source={{ tab, frame, path, as: 'json' }} View={TreeOrRaw} onOpenUri={onOpenUri} />
 );
 
-export const RawView = ({ source }: Pick<ViewProps, 'source'>): ReactNode => <Plain source={source} View={RawText} />;
+export const RawView = ({ tab, frame }: { tab: number; frame: number }): ReactNode => (
+  <Plain source={{ tab, frame, path: [], as: 'raw' }} View={RawText} />
+);
 
 export const DiffView = ({ before, after }: { before: ContentSource; after: ContentSource }): ReactNode => (
   <Plain source={after} previous={before} View={Changes} />

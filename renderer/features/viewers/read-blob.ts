@@ -17,20 +17,23 @@ export async function readBlob(source: ContentSource, size: number, signal: Abor
   return new Blob(parts, { type });
 }
 
-/** An address for the content, good while the view is mounted. */
+/** For an effect: starts `work`, and gives the clean-up that aborts it. A failure after the abort is ignored. */
+export function abortable(work: (signal: AbortSignal) => Promise<void>, onFail: ViewProps['onFail']): () => void {
+  const controller = new AbortController();
+  work(controller.signal).catch((error) => controller.signal.aborted || onFail(messageOf(error)));
+  return () => controller.abort();
+}
+
+/** A blob: URL for the content, valid while the view is mounted. */
 export function useBlobUrl({ source, info: { size }, onFail }: ViewProps, type?: string): string | undefined {
   const [url, setUrl] = useState<string>();
   useEffect(() => {
-    const unmounted = new AbortController();
-    readBlob(source, size, unmounted.signal, type).then(
-      (blob) => {
-        const made = URL.createObjectURL(blob);
-        unmounted.signal.addEventListener('abort', () => URL.revokeObjectURL(made));
-        setUrl(made);
-      },
-      (error) => unmounted.signal.aborted || onFail(messageOf(error)),
-    );
-    return () => unmounted.abort();
+    const load = async (signal: AbortSignal): Promise<void> => {
+      const made = URL.createObjectURL(await readBlob(source, size, signal, type));
+      signal.addEventListener('abort', () => URL.revokeObjectURL(made));
+      setUrl(made);
+    };
+    return abortable(load, onFail);
   }, [source, size, type, onFail]);
   return url;
 }

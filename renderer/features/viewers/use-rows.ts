@@ -1,19 +1,16 @@
 import { useCallback, useEffect, useState } from 'react';
-import { type Found, type LayoutSpec, PAGE_ROWS, type RowPage } from '#electron/contract/content.ts';
+import { type ContentPage, type Found, type LayoutSpec, PAGE_ROWS } from '#electron/contract/content.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { useLatest } from '#renderer/ui/use-latest.ts';
+import type { ListRows } from '#renderer/ui/virtual-list.tsx';
 import { afterPaint } from './use-content.ts';
 import type { ViewProps } from './viewer.ts';
 
-export interface Rows<Row> {
-  /** It grows to the true number once the engine has counted. */
-  count: number;
-  /** False until the first rows have come. */
+/** `total` grows to the true number once the engine has counted. */
+interface Rows<Row> extends Required<ListRows<Row>> {
   ready: boolean;
   loaded: Row[];
-  rowAt: (position: number) => Row | undefined;
-  onRange: (from: number, count: number) => void;
-  /** The row that the search is on. */
+  /** The row of the current search match. */
   hit?: number;
 }
 
@@ -39,7 +36,9 @@ export function useRows<Row>(props: ViewProps, layout: LayoutSpec, onHit?: (foun
   const isGiven = given?.key === key && start === 0 && count === PAGE_ROWS;
   const loaded = useLatest(
     async () =>
-      isGiven ? given : { ...((await engine.contentRows({ source, layout, start, count })) as RowPage), key, start },
+      isGiven
+        ? given
+        : { ...((await engine.contentRows({ source, layout, start, count })) as ContentPage), key, start },
     key,
     `${start} ${count}`,
   );
@@ -52,11 +51,9 @@ export function useRows<Row>(props: ViewProps, layout: LayoutSpec, onHit?: (foun
     return engine.contentCount({ source, layout });
   }, key);
 
-  const searched = useLatest(
-    search?.query ? () => engine.contentFind({ source, layout, ...search }) : undefined,
-    JSON.stringify(search),
-  );
-  const found = searched.stale ? undefined : searched.data;
+  const find = search?.query ? () => engine.contentFind({ source, layout, ...search }) : undefined;
+  const searched = useLatest(find, JSON.stringify(search));
+  const found = searched.fresh;
   // biome-ignore lint/correctness/useExhaustiveDependencies: each answer is acted on once
   useEffect(() => {
     if (!found) return;
@@ -71,11 +68,11 @@ export function useRows<Row>(props: ViewProps, layout: LayoutSpec, onHit?: (foun
     else if (summary) onRemark?.(summary);
   }, [error, summary, onFail, onRemark]);
 
-  const exact = page?.complete && !stale ? page.total : counted.stale ? undefined : counted.data;
+  const exact = page?.complete && !stale ? page.total : counted.fresh;
   // The last count stands in while the engine counts again, so that the scroll position holds.
   const estimate = Math.max(page?.total ?? 0, counted.data ?? 0, (found?.row ?? -1) + 1);
   return {
-    count: exact ?? estimate,
+    total: exact ?? estimate,
     ready: page !== undefined,
     loaded: (page?.rows ?? []) as Row[],
     rowAt: (position) => page?.rows[position - page.start] as Row | undefined,

@@ -14,11 +14,12 @@ export interface ViewProps extends OpenedContent {
   previous?: ContentSource;
   search?: Search;
   onFound?: (found: Found) => void;
-  /** Something that the view learnt, such as an image's dimensions. */
+  /** Reports a fact for the status line, such as an image's dimensions. */
   onRemark?: (remark: string) => void;
   /** `reason` completes "This cannot be shown: …". */
   onFail: (reason: string) => void;
-  onOpenUri?: (uri: string) => void;
+  /** Without it, URIs are not links. */
+  onOpenUri?: (tab: number, uri: string) => unknown;
 }
 
 export interface Viewer {

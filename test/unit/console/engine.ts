@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import type { ServerConfig } from '#core/config/server-config.ts';
-import type { Draft } from '#electron/contract/console.ts';
+import type { ConsoleDraft } from '#electron/contract/console.ts';
 import { consoleHandlers } from '#electron/engine/console/handlers.ts';
 import { Engine } from '#electron/engine/engine.ts';
 import { reloadHandlers } from '#electron/engine/reload.ts';
@@ -19,17 +19,17 @@ export async function openTab(config: ServerConfig) {
   const tab = opened.id;
   const connection = engine.connection(tab);
   await connection.settled;
-  const draftOf = (given: Partial<Draft>): Draft => ({
+  const draftOf = (given: Partial<ConsoleDraft>): ConsoleDraft => ({
     ...{ form: 'message', text: '', headers: '', freshId: true, terminated: true },
     ...given,
   });
-  const send = async (given: Partial<Draft>) => (await calls.sendDraft({ tab, draft: draftOf(given) })).frame;
+  const send = async (given: Partial<ConsoleDraft>) => (await calls.sendDraft({ tab, draft: draftOf(given) })).frame;
   const outcome = async (frame: number) => calls.outcomeOf({ tab, frame });
   return {
     ...{ engine, calls, tab, connection, send, outcome },
     trace: connection.recording,
     findings: opened.findings,
-    preview: async (given: Partial<Draft>) => calls.previewDraft({ tab, draft: draftOf(given) }),
+    preview: async (given: Partial<ConsoleDraft>) => calls.previewDraft({ tab, draft: draftOf(given) }),
     /** Waits for the end of the request in that frame. */
     async settled(frame: number) {
       await expect.poll(async () => (await outcome(frame)).exchange?.state).not.toBe('pending');

@@ -79,7 +79,7 @@ describe('over stdio', () => {
       script.on.initialize = ({ protocolVersion }) => ({ protocolVersion, capabilities: {} });
     });
     const { calls, tab, send, settled, findings } = await openTab({ ...nameless, manual: true });
-    const text = await calls.starterText({ tab, method: 'initialize', revision: '2025-11-25' });
+    const text = await calls.templateText({ tab, method: 'initialize', revision: '2025-11-25' });
     const { exchange } = await settled(await send({ text }));
     findings.settle();
     expect(
@@ -97,7 +97,7 @@ describe('over stdio', () => {
     const { calls, tab, send, trace } = await openTab({ ...asking, manual: true });
     const guide = async () => (await calls.consoleState({ tab })).guide;
     await expect.poll(async () => (await guide())?.text).toContain('waits for an answer');
-    const frame = await send({ text: await calls.starterText({ tab, ...(await guide()).starters[0] }) });
+    const frame = await send({ text: await calls.templateText({ tab, ...(await guide()).templates[0] }) });
     expect(toText(trace.bytes(frame))).toContain('"id":9007199254740993,"result":{"roots"');
     expect(trace.model.exchangeOf(frame)?.state).toBe('ok');
   });
@@ -107,7 +107,7 @@ describe('over stdio', () => {
       script.on.ping = () => {};
     });
     const { calls, tab, send, settled, outcome } = await openTab({ ...holding, manual: true });
-    const start = async (method) => send({ text: await calls.starterText({ tab, method, revision: '2025-11-25' }) });
+    const start = async (method) => send({ text: await calls.templateText({ tab, method, revision: '2025-11-25' }) });
     await settled(await start('initialize'));
     expect((await outcome(await start('ping'))).exchange?.hint).toContain(
       'notifications/initialized has not been sent',
@@ -140,9 +140,9 @@ describe('manual mode', () => {
     const target = server ? { transport: 'auto', url: server.url } : nodeServer(script);
     const { calls, tab, send, settled, outcome, trace, findings } = await openTab({ ...target, manual: true });
     for (const [step, method] of expected.entries()) {
-      const starter = (await calls.consoleState({ tab })).guide.starters[step === 0 ? era : 0];
-      expect(starter.method).toBe(method);
-      const frame = await send({ text: await calls.starterText({ tab, ...starter }) });
+      const template = (await calls.consoleState({ tab })).guide.templates[step === 0 ? era : 0];
+      expect(template.method).toBe(method);
+      const frame = await send({ text: await calls.templateText({ tab, ...template }) });
       if (!method.startsWith('notifications/')) expect((await settled(frame)).exchange?.state).toBe('ok');
       else if (server) await expect.poll(async () => (await outcome(frame)).status).toContain('202');
     }
@@ -183,7 +183,7 @@ test("on 2026-07-28, a tool's parameters are mirrored into headers, and that is 
     return response.writeHead(200, JSON_TYPE).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
   });
   const { calls, tab, send, settled, trace } = await openTab({ ...server.config, manual: true });
-  const template = (method) => calls.starterText({ tab, method, revision: '2026-07-28' });
+  const template = (method) => calls.templateText({ tab, method, revision: '2026-07-28' });
   await settled(await send({ text: await template('tools/list') }));
   const frame = await send({ text: (await template('tools/call')).replace('"shard": 0', '"shard": 42') });
   await settled(frame);

@@ -43,7 +43,7 @@ describe.skipIf(!existsSync(SCHEMAS))('templates (skipped without ../shared/data
         expect(offered.filter(isExtension)).toHaveLength(isModern(revision) ? 3 : 0);
         expect(templates.map(({ method }) => method).sort()).toEqual(Object.keys(typeOf).sort());
         for (const { method } of templates) {
-          const message = JSON.parse(await calls.starterText({ tab, method, revision }));
+          const message = JSON.parse(await calls.templateText({ tab, method, revision }));
           expect(faults(typeOf[method], message), `${revision} ${method}`).toBeNull();
           expect(faults('id' in message ? 'JSONRPCRequest' : 'JSONRPCNotification', message)).toBeNull();
           if (method === 'tools/call') expect(message.params.name).toBe(manual ? 'TOOL' : 'add_comment');

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Recent } from '#electron/engine/content/recent.ts';
+import { LruCache } from '#electron/engine/content/lru-cache.ts';
 import { runs } from '../runs.ts';
 import { exhibit, open, plain, textOf } from './open.ts';
 
@@ -160,7 +160,7 @@ describe('Markdown', () => {
 });
 
 test('the cache drops what was used longest ago', () => {
-  const cache = new Recent(2);
+  const cache = new LruCache(2);
   const made = [];
   for (const name of 'abacab') cache.get(name, () => made.push(name));
   expect(made.join('')).toBe('abcb');

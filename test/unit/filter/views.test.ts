@@ -114,7 +114,7 @@ test('methods are counted with nearest-rank percentiles, and the overview counts
     latency: { p50: 50, p95: 95, p99: 99, max: 100 },
   });
   expect(rows.find(({ method }) => method === 'server/discover')?.errors).toBe(0);
-  const activity = await calls.traceActivity({ ...view, stretches: 50 });
+  const activity = await calls.traceActivity({ ...view, buckets: 50 });
   expect(activity.rows.reduce((sum, count) => sum + count)).toBe((await page()).total);
   expect(activity.failed.filter(Boolean)).toHaveLength(10);
 });

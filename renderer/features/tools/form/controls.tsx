@@ -1,10 +1,12 @@
-import { type ComponentProps, type KeyboardEvent, type ReactElement, useState } from 'react';
+import { type ComponentProps, type ReactElement, useState } from 'react';
 import { oneLine } from '#core/base/display.ts';
 import { stringifyExact } from '#core/base/json/exact.ts';
 import { readJson } from '#core/base/json/syntax-error.ts';
 import { arrayAt } from '#core/base/json/value.ts';
+import type { CompletionProps } from '#renderer/services/use-completions.ts';
+import { Checkbox, submitOnEnter } from '#renderer/ui/form.tsx';
 import { SuggestInput, type Suggestion } from '#renderer/ui/suggest-input.tsx';
-import { isSame, MOST_LISTED_OPTIONS } from './rows.ts';
+import { isSame, MAX_LISTED_OPTIONS } from './rows.ts';
 import type { Option } from './shape.ts';
 
 export interface ControlProps {
@@ -12,13 +14,6 @@ export interface ControlProps {
   /** Undefined unsets. */
   onChange(value: unknown): void;
   field: Pick<ComponentProps<'input'>, 'id' | 'placeholder' | 'aria-label' | 'aria-invalid' | 'aria-describedby'>;
-}
-
-/** Enter submits, as in a one-line field, and Shift+Enter breaks the line. */
-function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
 }
 
 export function TextControl({ value, onChange, field }: ControlProps): ReactElement {
@@ -35,22 +30,15 @@ export function TextControl({ value, onChange, field }: ControlProps): ReactElem
   );
 }
 
-export function SuggestingControl({
-  value,
-  onChange,
-  field,
-  suggestions,
-  onFocusChange,
-}: ControlProps & { suggestions: Suggestion[]; onFocusChange?(focused: boolean): void }): ReactElement {
+export function SuggestingControl(props: ControlProps & CompletionProps): ReactElement {
+  const { value, onChange, field, ...completions } = props;
   return (
     <SuggestInput
       {...field}
       className="mono grow"
       value={typeof value === 'string' ? value : ''}
-      suggestions={suggestions}
       onChange={(text) => onChange(text || undefined)}
-      onFocus={() => onFocusChange?.(true)}
-      onBlur={() => onFocusChange?.(false)}
+      {...completions}
     />
   );
 }
@@ -80,7 +68,7 @@ export function LiteralControl({ value, onChange, field }: ControlProps): ReactE
 
 export function ChoiceControl({ options, ...props }: ControlProps & { options: Option[] }): ReactElement {
   const { value, onChange, field } = props;
-  if (options.length > MOST_LISTED_OPTIONS) {
+  if (options.length > MAX_LISTED_OPTIONS) {
     if (typeof options[0]?.value !== 'string' || typeof (value ?? '') !== 'string')
       return <LiteralControl {...props} />;
     const start = typeof value === 'string' ? value.toLowerCase() : '';
@@ -88,22 +76,22 @@ export function ChoiceControl({ options, ...props }: ControlProps & { options: O
     for (const option of options) {
       if (typeof option.value !== 'string' || !`${option.value} ${option.label}`.toLowerCase().includes(start))
         continue;
-      if (suggestions.push({ value: option.value, label: oneLine(option.label, 80) }) === MOST_LISTED_OPTIONS) break;
+      if (suggestions.push({ value: option.value, label: oneLine(option.label, 80) }) === MAX_LISTED_OPTIONS) break;
     }
     return <SuggestingControl {...props} suggestions={suggestions} />;
   }
   const { placeholder, ...rest } = field;
   const position = options.findIndex((option) => isSame(option.value, value));
-  const isStranger = position < 0 && value !== undefined;
+  const isUnlisted = position < 0 && value !== undefined;
   return (
     <select
       {...rest}
       className={`mono grow ${value === undefined ? 'dim' : ''}`}
-      value={isStranger ? 'other' : position}
+      value={isUnlisted ? 'other' : position}
       onChange={({ target }) => onChange(options[Number(target.value)]?.value)}
     >
       <option value={-1}>{value === undefined ? placeholder : 'unset'}</option>
-      {isStranger && <option value="other">{oneLine(stringifyExact(value), 80)}</option>}
+      {isUnlisted && <option value="other">{oneLine(stringifyExact(value), 80)}</option>}
       {[...options.entries()].map(([place, { label }]) => (
         <option key={place} value={place}>
           {oneLine(label, 80)}
@@ -122,14 +110,13 @@ export function TicksControl({ value, onChange, field, options }: ControlProps &
   return (
     <fieldset className="form-ticks grow" aria-label={field['aria-label']}>
       {[...options.entries()].map(([place, option]) => (
-        <label key={place}>
-          <input
-            type="checkbox"
-            checked={ticked.some((each) => isSame(each, option.value))}
-            onChange={({ target }) => toggle(option.value, target.checked)}
-          />
+        <Checkbox
+          key={place}
+          checked={ticked.some((each) => isSame(each, option.value))}
+          onChange={(on) => toggle(option.value, on)}
+        >
           {oneLine(option.label, 80)}
-        </label>
+        </Checkbox>
       ))}
     </fieldset>
   );

@@ -5,20 +5,20 @@ import { stringifyExact } from '#core/base/json/exact.ts';
 import { arrayAt, formatPath, stringAt } from '#core/base/json/value.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { ChoiceControl, type ControlProps, LiteralControl, TextControl, TicksControl } from './controls.tsx';
-import { holds, isSame, itemSchema, type Row, startingValue } from './rows.ts';
+import { accepts, type FormRow, isSame, itemSchema, startingValue } from './rows.ts';
 import { shapeOf, type Variant } from './shape.ts';
 
-export interface FieldProps {
-  row: Row;
+export interface FormFieldProps {
+  row: FormRow;
   root: unknown;
   problem?: string;
   onChange(value: unknown): void;
   onPick(variant: number): void;
-  /** In place of the plain control for text. */
+  /** Replaces the default control for strings. */
   Text?: ComponentType<ControlProps & { name: string }>;
 }
 
-function placeholderOf({ value, required, shape, variant }: Row): string {
+function placeholderOf({ value, required, shape, variant }: FormRow): string {
   if (value === null) return 'null';
   if (value === '') return 'empty string';
   const type = stringAt(variant.schema, 'format') ?? stringAt(variant.schema, 'type') ?? 'JSON';
@@ -26,11 +26,11 @@ function placeholderOf({ value, required, shape, variant }: Row): string {
   return oneLine(`${required ? 'required' : 'unset'}${fallback || (variant.kind === 'choice' ? '' : `, ${type}`)}`, 80);
 }
 
-function Container({ row, root, control }: { row: Row; root: unknown; control: ControlProps }): ReactElement {
+function Container({ row, root, control }: { row: FormRow; root: unknown; control: ControlProps }): ReactElement {
   const { value, variant } = row;
   const items = arrayAt(value) ?? [];
   const isArray = variant.kind === 'array';
-  const isSet = holds(variant, value);
+  const isSet = accepts(variant, value);
   const grow = (): void => {
     const item = shapeOf(itemSchema(variant, items.length), root);
     control.onChange(
@@ -55,11 +55,11 @@ function Container({ row, root, control }: { row: Row; root: unknown; control: C
   );
 }
 
-function Control({ row, root, Text, control }: FieldProps & { control: ControlProps }): ReactElement {
+function Control({ row, root, Text, control }: FormFieldProps & { control: ControlProps }): ReactElement {
   const { value, variant, ticks, path } = row;
-  const isForeign = value !== undefined && value !== null && !holds(variant, value);
+  const isWrongType = value !== undefined && value !== null && !accepts(variant, value);
   if (variant.kind === 'choice') return <ChoiceControl {...control} options={variant.options} />;
-  if (isForeign || variant.kind === 'number' || variant.kind === 'json') return <LiteralControl {...control} />;
+  if (isWrongType || variant.kind === 'number' || variant.kind === 'json') return <LiteralControl {...control} />;
   if (ticks) return <TicksControl {...control} options={ticks.options} />;
   if (variant.kind !== 'string') return <Container row={row} root={root} control={control} />;
   return Text ? <Text {...control} name={String(path[0])} /> : <TextControl {...control} />;
@@ -69,11 +69,7 @@ export function VariantPicker({
   row,
   name,
   onPick,
-}: {
-  row: Row;
-  name: string;
-  onPick(variant: number): void;
-}): ReactElement {
+}: Pick<FormFieldProps, 'row' | 'onPick'> & { name: string }): ReactElement {
   const { variants } = row.shape;
   return (
     <select
@@ -91,8 +87,8 @@ export function VariantPicker({
   );
 }
 
-/** One row of a form. Unset, null and empty are three states, and each has its own way in. */
-export function Field(props: FieldProps): ReactElement {
+/** One row of a form. Unset, null and empty are distinct states, and each can be set. */
+export function FormField(props: FormFieldProps): ReactElement {
   const { row, problem, onChange, onPick } = props;
   const { path, value, shape, variant, required } = row;
   const id = useId();

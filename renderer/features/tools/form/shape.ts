@@ -1,22 +1,22 @@
-import { LosslessNumber } from 'lossless-json';
 import { stringifyExact } from '#core/base/json/exact.ts';
+import { isMap } from '#core/base/json/exact-values.ts';
 import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 
-// Reads of a schema only what a form needs. No pattern is run here, and the work on one field is bounded.
+// Extracts what a form needs from a schema. No pattern is run here, and the work on one field is bounded.
 
 /** How many references and sub-schemas are followed for one field. */
-const MOST_STEPS = 60;
+const MAX_STEPS = 60;
 
 export interface Option {
   value: unknown;
   label: string;
 }
 
-export type Kind = 'string' | 'number' | 'choice' | 'object' | 'array' | 'json';
+export type FieldKind = 'string' | 'number' | 'choice' | 'object' | 'array' | 'json';
 
-/** One of the things that a field may be. */
+/** One alternative of a field's schema. */
 export interface Variant {
-  kind: Kind;
+  kind: FieldKind;
   label: string;
   /** With its references and `allOf` merged in. */
   schema: JsonObject;
@@ -31,9 +31,6 @@ export interface Shape {
   /** At least one. */
   variants: Variant[];
 }
-
-export const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof LosslessNumber;
-export const isRecord = (value: unknown): value is JsonObject => isObject(value) && !isNumber(value);
 
 function referenced(reference: string, root: unknown): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
@@ -54,7 +51,7 @@ function merge(base: JsonObject, over: JsonObject): JsonObject {
   return merged;
 }
 
-class Reader {
+class SchemaReader {
   readonly #root: unknown;
   #steps = 0;
 
@@ -64,13 +61,13 @@ class Reader {
 
   /** `within` holds the schemas that led here, so that a cycle ends at once. */
   flatten(schema: unknown, within: unknown[] = []): JsonObject {
-    if (!isRecord(schema) || within.includes(schema)) return {};
+    if (!isMap(schema) || within.includes(schema)) return {};
     if (schema.$ref === undefined && schema.allOf === undefined) return schema;
     const { $ref, allOf, ...own } = schema;
     const parts = [...(typeof $ref === 'string' ? [referenced($ref, this.#root)] : []), ...(arrayAt(allOf) ?? [])];
     let merged: JsonObject = {};
     for (const part of parts) {
-      if (++this.#steps > MOST_STEPS) break;
+      if (++this.#steps > MAX_STEPS) break;
       merged = merge(merged, this.flatten(part, [...within, schema]));
     }
     const name = stringAt($ref)?.split('/').at(-1);
@@ -84,15 +81,15 @@ class Reader {
       const labels = choices.map((choice) => at(choice, 'title'));
       return [{ enum: choices.map((choice) => at(choice, 'const')), enumNames: labels }];
     }
-    // Alternatives that only demand properties leave the form as it is.
-    const onlyDemand = choices?.every((choice) => isRecord(choice) && Object.keys(choice).join() === 'required');
+    // Alternatives that consist only of `required` do not change the form.
+    const onlyDemand = choices?.every((choice) => isMap(choice) && Object.keys(choice).join() === 'required');
     if (!choices || onlyDemand) {
       const types = schema.enum === undefined ? arrayAt(schema, 'type') : undefined;
       return types ? [...new Set(types)].slice(0, 7).map((type) => ({ ...schema, type })) : [schema];
     }
     const { anyOf: _anyOf, oneOf: _oneOf, title: _title, name: _name, ...shared } = schema;
     return choices.flatMap((choice) =>
-      ++this.#steps > MOST_STEPS ? [] : this.alternatives(merge(shared, this.flatten(choice))),
+      ++this.#steps > MAX_STEPS ? [] : this.alternatives(merge(shared, this.flatten(choice))),
     );
   }
 }
@@ -109,7 +106,7 @@ function optionsOf(schema: JsonObject): Option[] {
 function variantOf(schema: JsonObject): Variant {
   const options = optionsOf(schema);
   const type = stringAt(schema, 'type') ?? (schema.properties ? 'object' : schema.items ? 'array' : 'any');
-  let kind: Kind = 'json';
+  let kind: FieldKind = 'json';
   if (options.length > 0) kind = 'choice';
   else if (type === 'string' || type === 'array') kind = type;
   else if (type === 'number' || type === 'integer') kind = 'number';
@@ -122,10 +119,10 @@ const ANYTHING: Shape = { nullable: false, variants: [variantOf({})] };
 const shapes = new WeakMap<object, Shape>();
 
 export function shapeOf(schema: unknown, root: unknown): Shape {
-  if (!isRecord(schema)) return ANYTHING;
+  if (!isMap(schema)) return ANYTHING;
   const known = shapes.get(schema);
   if (known) return known;
-  const reader = new Reader(root);
+  const reader = new SchemaReader(root);
   const flat = reader.flatten(schema);
   const alternatives = reader.alternatives(flat);
   const variants = alternatives.filter(({ type }) => type !== 'null').map(variantOf);

@@ -8,26 +8,26 @@ import { formatPath } from '#core/base/json/value.ts';
 import { LONGEST_FORM_JSON } from '#electron/contract/tools.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { JsonEditor } from '#renderer/ui/json-editor.tsx';
-import { Field, type FieldProps, VariantPicker } from './field.tsx';
-import { type Picked, type Row, rootRow, rowsOf, startingValue, withValue } from './rows.ts';
+import { FormField, type FormFieldProps, VariantPicker } from './field.tsx';
+import { type FormRow, type Picked, rootRow, rowsOf, startingValue, withValue } from './rows.ts';
 
 const ROWS_AT_A_TIME = 40;
 
-export interface Reading {
+export interface ParsedJson {
   value?: unknown;
   fault?: JsonFault;
   /** Too long to read on the window's thread, so there is no form. */
   long?: boolean;
 }
 
-export function useReading(text: string): Reading {
+export function useParsedJson(text: string): ParsedJson {
   return useMemo(() => {
     if (text.length > LONGEST_FORM_JSON) return { long: true };
     return text.trim() === '' ? {} : readJson(text);
   }, [text]);
 }
 
-/** A schema as the server sent it. Where it repeats a key, the last counts, as for hosts. */
+/** Parses a schema with every digit. Of duplicate keys the last wins, as in hosts. */
 export const useSchema = (text: string | undefined): unknown =>
   useMemo(() => (text === undefined ? undefined : (readJson(text).value ?? JSON.parse(text))), [text]);
 
@@ -37,35 +37,35 @@ export function describeProblems({ problems }: SchemaVerdict, whole: string): st
   return first && `${oneLine(formatPath(first.path), 120) || whole} ${first.message}${more}`;
 }
 
-export interface ValueEditorProps extends Pick<FieldProps, 'Text'> {
-  /** Of the JSON editor. */
+export interface ValueEditorProps extends Pick<FormFieldProps, 'Text'> {
+  /** The JSON editor's accessible name. */
   label: string;
   /** Without it there is no form. */
   schema: unknown;
-  /** The one truth: the form reads and rewrites it. */
+  /** The only state: the form parses and rewrites this text. */
   text: string;
-  reading: Reading;
+  parsed: ParsedJson;
   verdict?: SchemaVerdict;
   readOnly?: boolean;
   onChange(text: string): void;
   onSubmit(): void;
 }
 
-/** A form and the JSON that it stands for, side by side and in step. */
 export function ValueEditor(props: ValueEditorProps): ReactElement {
-  const { label, schema, text, reading, verdict, readOnly, onChange, onSubmit, Text } = props;
+  const { label, schema, text, parsed, verdict, readOnly, onChange, onSubmit, Text } = props;
   const [picked, setPicked] = useState<Picked>({});
   const [most, setMost] = useState(ROWS_AT_A_TIME);
-  const lastGood = useRef(reading.value);
-  if (!reading.fault) lastGood.current = reading.value;
+  const lastGood = useRef(parsed.value);
+  if (!parsed.fault) lastGood.current = parsed.value;
   const whole = lastGood.current;
 
-  const hasForm = schema !== undefined && !reading.long && !readOnly;
+  const hasForm = schema !== undefined && !parsed.long && !readOnly;
   const rows = hasForm ? rowsOf(schema, whole, picked, most + 1) : [];
   const root = rootRow(schema, whole, picked);
   const problems = new Map(verdict?.problems.map(({ path, message }) => [JSON.stringify(path), message]));
-  const change = ({ path }: Row, value: unknown): void => onChange(stringifyExact(withValue(whole, path, value), 2));
-  const pick = (row: Row, position: number): void => {
+  const change = ({ path }: FormRow, value: unknown): void =>
+    onChange(stringifyExact(withValue(whole, path, value), 2));
+  const pick = (row: FormRow, position: number): void => {
     const variant = row.shape.variants[position] ?? row.variant;
     setPicked({ ...picked, [row.key]: position });
     change(
@@ -76,14 +76,14 @@ export function ValueEditor(props: ValueEditorProps): ReactElement {
   return (
     <div className="value-editor">
       {rows.length > 0 && (
-        <fieldset className="form-fields" aria-label="Form" disabled={reading.fault !== undefined}>
+        <fieldset className="form-fields" aria-label="Form" disabled={parsed.fault !== undefined}>
           {root.shape.variants.length > 1 && (
             <div className="form-wide">
               <VariantPicker row={root} name="value" onPick={(position) => pick(root, position)} />
             </div>
           )}
           {rows.slice(0, most).map((row) => (
-            <Field
+            <FormField
               key={row.key}
               {...{ row, Text }}
               root={schema}
@@ -99,7 +99,7 @@ export function ValueEditor(props: ValueEditorProps): ReactElement {
           )}
         </fieldset>
       )}
-      <JsonEditor {...{ label, readOnly, onChange, onSubmit }} value={text} fault={reading.fault} />
+      <JsonEditor {...{ label, readOnly, onChange, onSubmit }} value={text} fault={parsed.fault} />
     </div>
   );
 }

@@ -1,18 +1,19 @@
 import DOMPurify from 'dompurify';
 import { type ReactNode, useEffect, useState } from 'react';
-import { formatCount, messageOf } from '#core/base/display.ts';
+import { formatCount } from '#core/base/display.ts';
 import { engine } from '#renderer/services/engine.ts';
+import { abortable } from '../read-blob.ts';
 import type { ViewProps } from '../viewer.ts';
 
 // Cleaning runs on the window's thread, so only the start of a large page is shown.
 const LARGEST_PAGE = 1_000_000;
-const MOST_TAGS = 1000;
+const MAX_TAGS = 1000;
 
 const POLICY = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:`;
 
 function startOf(page: string): string {
   let end = -1;
-  for (let tags = 0; tags <= MOST_TAGS; tags++) {
+  for (let tags = 0; tags <= MAX_TAGS; tags++) {
     end = page.indexOf('<', end + 1);
     if (end < 0) return page;
   }
@@ -33,22 +34,21 @@ function inert(page: string): string {
   return `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">${links}${cleaned}`;
 }
 
-export default function Html({ source, info: { size }, onRemark, onFail }: ViewProps): ReactNode {
+export function Html({ source, info: { size }, onRemark, onFail }: ViewProps): ReactNode {
   const [page, setPage] = useState<string>();
   useEffect(() => {
-    engine.contentText({ source, limit: LARGEST_PAGE }).then(
-      (text) => {
-        const start = startOf(text);
-        const cut = size > LARGEST_PAGE || start.length < text.length;
-        setPage(inert(start));
-        onRemark?.(
-          cut
-            ? `Only the first ${formatCount(start.length)} characters are previewed`
-            : 'Script, links and remote content are off',
-        );
-      },
-      (error) => onFail(messageOf(error)),
-    );
+    const load = async (): Promise<void> => {
+      const text = await engine.contentText({ source, limit: LARGEST_PAGE });
+      const start = startOf(text);
+      const cut = size > LARGEST_PAGE || start.length < text.length;
+      setPage(inert(start));
+      onRemark?.(
+        cut
+          ? `Only the first ${formatCount(start.length)} characters are previewed`
+          : 'Script, links and remote content are off',
+      );
+    };
+    return abortable(load, onFail);
   }, [source, size, onRemark, onFail]);
   return page && <iframe className="viewer-page" title="HTML preview" sandbox="" srcDoc={page} />;
 }

@@ -17,7 +17,6 @@ import type { MarkdownSection } from '#electron/contract/content.ts';
 import { desktop } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
 import type { ViewProps } from '../viewer.ts';
 import './markdown.css';
 
@@ -31,7 +30,7 @@ function Link({ href = '', children }: ComponentProps<'a'>): ReactNode {
     );
   }
   return (
-    <Button variant="link" title={href} onClick={() => attempt(() => desktop.openLink(href))}>
+    <Button variant="link" title={href} onClick={() => desktop.openLink(href)}>
       {children ?? href}
     </Button>
   );
@@ -57,7 +56,7 @@ interface SectionProps extends Pick<ViewProps, 'source' | 'onFail'> {
   onNext: (section: MarkdownSection) => void;
 }
 
-/** Holds its elements only while it is near the screen, and its height otherwise. */
+/** Renders its elements only near the viewport, and otherwise keeps just its height. */
 const Section = memo(({ source, section, onNext, onFail }: SectionProps): ReactNode => {
   const element = useRef<HTMLDivElement>(null);
   const [shown, setShown] = useState<{ tree?: Root; height?: number }>({});
@@ -91,7 +90,7 @@ const Section = memo(({ source, section, onNext, onFail }: SectionProps): ReactN
 const withSection = (known: MarkdownSection[], next: MarkdownSection): MarkdownSection[] =>
   known.some(({ start }) => start === next.start) ? known : [...known, next];
 
-export default function Markdown({ source, onFail }: ViewProps): ReactNode {
+export function Markdown({ source, onFail }: ViewProps): ReactNode {
   const [sections, addSection] = useReducer(withSection, [{ start: 0, lead: '' }]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

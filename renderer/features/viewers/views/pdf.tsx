@@ -1,11 +1,11 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-// The legacy build carries what the older of the two supported Chromium versions lacks.
+// The legacy build has the polyfills that the older of the two supported Chromium versions needs.
 import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import workerUrl from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { counted, messageOf } from '#core/base/display.ts';
+import { counted } from '#core/base/display.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { readBlob } from '../read-blob.ts';
+import { abortable, readBlob } from '../read-blob.ts';
 import type { ViewProps } from '../viewer.ts';
 
 GlobalWorkerOptions.workerSrc = workerUrl;
@@ -14,7 +14,7 @@ GlobalWorkerOptions.workerSrc = workerUrl;
 const PAGE_PIXELS = 1600;
 
 const bundled = import.meta.glob<string>(
-  '../../../node_modules/pdfjs-dist/{wasm/{jbig2,openjpeg}.wasm,cmaps/*.bcmap,standard_fonts/Foxit{Symbol,Dingbats}.pfb}',
+  '../../../../node_modules/pdfjs-dist/{wasm/{jbig2,openjpeg}.wasm,cmaps/*.bcmap,standard_fonts/Foxit{Symbol,Dingbats}.pfb}',
   { query: '?url&no-inline', import: 'default', eager: true, exhaustive: true },
 );
 
@@ -28,47 +28,43 @@ class BundledData {
 }
 
 /** Pages are only painted. There is no annotation layer and no scripting, so links and actions do not exist. */
-export default function Pdf({ source, info: { size }, onRemark, onFail }: ViewProps): ReactNode {
+export function Pdf({ source, info: { size }, onRemark, onFail }: ViewProps): ReactNode {
   const [pdf, setPdf] = useState<PDFDocumentProxy>();
   const [number, setNumber] = useState(1);
   const [words, setWords] = useState('');
   const canvas = useRef<HTMLCanvasElement>(null);
 
   useEffect(() => {
-    const unmounted = new AbortController();
-    const load = async (): Promise<void> => {
-      const data = await (await readBlob(source, size, unmounted.signal)).arrayBuffer();
-      unmounted.signal.throwIfAborted();
+    const load = async (signal: AbortSignal): Promise<void> => {
+      const data = await (await readBlob(source, size, signal)).arrayBuffer();
+      signal.throwIfAborted();
       const task = getDocument({ data, BinaryDataFactory: BundledData, useWorkerFetch: false, verbosity: 0 });
-      unmounted.signal.addEventListener('abort', () => task.destroy());
+      signal.addEventListener('abort', () => task.destroy());
       const loaded = await task.promise;
       setPdf(loaded);
       onRemark?.(counted(loaded.numPages, 'page'));
     };
-    load().catch((error) => unmounted.signal.aborted || onFail(messageOf(error)));
-    return () => unmounted.abort();
+    return abortable(load, onFail);
   }, [source, size, onRemark, onFail]);
 
   useEffect(() => {
     const target = canvas.current;
     if (!pdf || !target) return;
-    const turned = new AbortController();
-    const draw = async (): Promise<void> => {
+    const draw = async (signal: AbortSignal): Promise<void> => {
       const page = await pdf.getPage(number);
-      turned.signal.throwIfAborted();
+      signal.throwIfAborted();
       const natural = page.getViewport({ scale: 1 });
       const viewport = page.getViewport({ scale: PAGE_PIXELS / Math.max(natural.width, natural.height) });
       target.width = viewport.width;
       target.height = viewport.height;
       target.style.width = `${Math.min(natural.width * (4 / 3), viewport.width)}px`;
       const task = page.render({ canvas: target, viewport });
-      turned.signal.addEventListener('abort', () => task.cancel());
+      signal.addEventListener('abort', () => task.cancel());
       await task.promise;
       const { items } = await page.getTextContent();
       setWords(items.map((item) => ('str' in item ? item.str : '')).join(' '));
     };
-    draw().catch((error) => turned.signal.aborted || onFail(messageOf(error)));
-    return () => turned.abort();
+    return abortable(draw, onFail);
   }, [pdf, number, onFail]);
 
   const pages = pdf?.numPages ?? 0;

@@ -5,7 +5,7 @@ import type { LayoutSpec } from '#electron/contract/content.ts';
 import { copy } from '#renderer/services/desktop.ts';
 import { engine } from '#renderer/services/engine.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { attempt } from '#renderer/ui/toast.tsx';
+import { attempt } from '#renderer/ui/toast.ts';
 import { VirtualList } from '#renderer/ui/virtual-list.tsx';
 import { LINE_HEIGHT } from '../lines.tsx';
 import { Marked } from '../marked.tsx';
@@ -20,12 +20,13 @@ export function Tree(props: ViewProps): ReactNode {
   const [open, setOpen] = useState<Record<string, boolean>>({});
   const [selected, setSelected] = useState<number>();
   const layout: LayoutSpec = { kind: 'tree', columns, open };
-  const { count, rowAt, onRange } = useRows<TreeRow>(props, layout, (found) => {
+  const { total, rowAt, onRange } = useRows<TreeRow>(props, layout, (found) => {
     if (found.open) setOpen(found.open);
     setSelected(found.row);
   });
 
   const toggle = (row: TreeRow): void => setOpen((now) => ({ ...now, [row.id]: !(now[row.id] ?? row.open) }));
+  const follow = (uri: string): Promise<void> => attempt(() => onOpenUri?.(source.tab, uri));
   const copyPart = (row: number, part: 'path' | 'value'): Promise<void> =>
     attempt(async () => copy(await engine.contentNode({ source, layout, row, part }), `Copied the ${part}`));
 
@@ -36,7 +37,7 @@ export function Tree(props: ViewProps): ReactNode {
     const isOpen = row.open === undefined ? undefined : (open[row.id] ?? row.open);
     const copies = key.toLowerCase() === 'c' && (event.ctrlKey || event.metaKey) && !getSelection()?.toString();
     if (copies) void copyPart(selected, event.shiftKey ? 'path' : 'value');
-    else if (key === 'Enter' && row.uri && onOpenUri) onOpenUri(row.uri);
+    else if (key === 'Enter' && row.uri && onOpenUri) void follow(row.uri);
     else if (isOpen !== undefined && ['Enter', ' ', isOpen ? 'ArrowLeft' : 'ArrowRight'].includes(key)) toggle(row);
     else if (key === 'ArrowRight' && isOpen) setSelected(selected + 1);
     else if (key === 'ArrowLeft' && row.parent >= 0) setSelected(row.parent);
@@ -44,9 +45,7 @@ export function Tree(props: ViewProps): ReactNode {
     event.preventDefault();
   }
 
-  function renderRow(position: number): ReactNode {
-    const row = rowAt(position);
-    if (!row) return null;
+  function renderRow(row: TreeRow, position: number): ReactNode {
     const { key, uri, holds } = row;
     const text = <Marked text={row.text} query={search?.query} />;
     const Twisty = row.open ? ChevronDown : ChevronRight;
@@ -63,7 +62,7 @@ export function Tree(props: ViewProps): ReactNode {
           )}
           {holds && holds !== 'text' && <span className="badge">{holds}</span>}
           {uri && onOpenUri ? (
-            <Button variant="link" tabIndex={-1} title="Read this resource (Enter)" onClick={() => onOpenUri(uri)}>
+            <Button variant="link" tabIndex={-1} title="Read this resource (Enter)" onClick={() => follow(uri)}>
               {text}
             </Button>
           ) : (
@@ -85,25 +84,21 @@ export function Tree(props: ViewProps): ReactNode {
       label="JSON"
       role="tree"
       className="tree mono"
-      count={Math.max(count, (selected ?? -1) + 1)}
+      rows={{ total: Math.max(total, (selected ?? -1) + 1), rowAt, onRange }}
       rowHeight={LINE_HEIGHT}
       selected={selected}
       onSelect={setSelected}
       onKeyDown={onKeyDown}
-      onRange={onRange}
       renderRow={renderRow}
-      rowProps={(position) => {
-        const row = rowAt(position);
-        return {
-          'aria-level': row && row.depth + 1,
-          'aria-expanded': row?.open,
-          onClick: ({ target }) => {
-            setSelected(position);
-            const isOwnClick = !(target as Element).closest('button') && !getSelection()?.toString();
-            if (row?.open !== undefined && isOwnClick) toggle(row);
-          },
-        };
-      }}
+      rowProps={(row, position) => ({
+        'aria-level': row && row.depth + 1,
+        'aria-expanded': row?.open,
+        onClick: ({ target }) => {
+          setSelected(position);
+          const isOwnClick = !(target as Element).closest('button') && !getSelection()?.toString();
+          if (row?.open !== undefined && isOwnClick) toggle(row);
+        },
+      })}
     />
   );
 }

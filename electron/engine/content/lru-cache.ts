@@ -1,5 +1,5 @@
-/** A cache that drops what was used longest ago once it is over its budget. */
-export class Recent<Value> {
+/** Drops the least recently used values once their total weight is over the budget. */
+export class LruCache<Value> {
   readonly #values = new Map<string, Value>();
   readonly #budget: number;
   readonly #weigh: (value: Value) => number;

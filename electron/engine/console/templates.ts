@@ -12,9 +12,9 @@ import type { ExampleValues } from '#core/protocol/method.ts';
 import { clientMethodsIn, isNotification, methodOf } from '#core/protocol/methods.ts';
 import { LATEST_LEGACY, type Revision } from '#core/protocol/revisions.ts';
 import { isLive } from '#core/protocol/run.ts';
-import type { ConsoleState, Guide, Starter } from '#electron/contract/console.ts';
+import type { ConsoleState, Guide, MessageTemplate } from '#electron/contract/console.ts';
 
-const MOST_ANSWERS = 3;
+const MAX_ANSWERS = 3;
 const EMPTY_BY_TYPE: JsonObject = { number: 0, integer: 0, boolean: false, array: [], object: {} };
 
 function requiredArguments(schema: unknown): JsonObject {
@@ -41,10 +41,10 @@ function valuesFor(connection: Connection, revision: Revision): ExampleValues {
   };
 }
 
-/** The message that a starter stands for, indented. `id` is asked only for a request. */
-export function starterText(
+/** The template's message as indented JSON. `id` is called only for a request. */
+export function templateText(
   connection: Connection,
-  { method, revision, answers }: Omit<Starter, 'label'>,
+  { method, revision, answers }: Omit<MessageTemplate, 'label'>,
   id: () => number,
 ): string {
   if (answers !== undefined) {
@@ -64,17 +64,17 @@ export function starterText(
 function guideOf({ run, recording }: Connection, revision: Revision): Guide | undefined {
   if (!isLive(run)) return undefined;
   const { pairing, catalogue } = recording.model;
-  const asked = [...pairing.pending].filter(({ direction }) => direction === 'in').slice(0, MOST_ANSWERS);
+  const asked = [...pairing.pending].filter(({ direction }) => direction === 'in').slice(0, MAX_ANSWERS);
   if (asked.length > 0) {
-    const starters = asked.map(({ method, request }) => {
+    const templates = asked.map(({ method, request }) => {
       return { label: `Answer ${oneLine(method, 40)} (frame ${request})`, method, revision, answers: request };
     });
-    return { text: 'The server waits for an answer.', starters };
+    return { text: 'The server waits for an answer.', templates };
   }
   const hasListed = LIST_NAMES.some((list) => (catalogue.lists[list].latest?.pages[0]?.frame ?? -1) > run.firstFrame);
   if (!run.manual || (run.state === 'ready' && hasListed)) return undefined;
   const { text, choices } = nextManualStep(run);
-  return { text: oneLine(text, 400), starters: choices.map((choice) => ({ ...choice, label: choice.method })) };
+  return { text: oneLine(text, 400), templates: choices.map((choice) => ({ ...choice, label: choice.method })) };
 }
 
 export function consoleState(connection: Connection, chosen: Revision | undefined): ConsoleState {

@@ -1,3 +1,0 @@
-// One chunk, loaded when a dialog is first shown.
-export { PasteDialog } from './paste-dialog.tsx';
-export { TapDialog } from './tap-dialog.tsx';

@@ -1,4 +1,0 @@
-import './scenarios.css';
-
-export { RunDialog } from './run-dialog.tsx';
-export { SaveDialog } from './save-dialog.tsx';
