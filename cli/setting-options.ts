@@ -29,7 +29,8 @@ function roots(text: string, earlier: Root[] = []): Root[] {
 }
 
 function optionOf({ option = '', type, label, about = label, choices, auto, separator }: Setting): Option {
-  const made = new Option(option, type === 'table' || type === 'roots' ? `${about} (repeatable)` : about);
+  const help = about.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  const made = new Option(option, type === 'table' || type === 'roots' ? `${help} (repeatable)` : help);
   const parsers = {
     file: path,
     folder: path,

@@ -48,9 +48,9 @@ export const withServerChoice = (command: Command): Command =>
 export const withTarget = (command: Command): Command =>
   addSettingOptions(withServerChoice(command))
     .optionsGroup('Connection:')
-    .addOption(new Option('--transport <kind>', 'For a URL; detected by default').choices(['http', 'sse']))
-    .option('--answers <file>', "Answers to the server's elicitation and sampling, in JSON or YAML")
-    .option('--print-sign-in', 'Print the sign-in address and wait, even without a terminal; open no browser')
+    .addOption(new Option('--transport <kind>', 'for a URL; detected by default').choices(['http', 'sse']))
+    .option('--answers <file>', "answers to the server's elicitation and sampling, in JSON or YAML")
+    .option('--print-sign-in', 'print the sign-in address and wait, even without a terminal; open no browser')
     .optionsGroup('Options:');
 
 /** Adds all options of a command that talks to a server and prints. */

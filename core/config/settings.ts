@@ -61,7 +61,12 @@ const OAUTH = {
     option: '--client-id <id>',
     about: 'A client that is registered already. By default, one is registered',
   },
-  clientSecret: { type: 'secret', label: 'Client secret', option: '--client-secret <secret>' },
+  clientSecret: {
+    type: 'secret',
+    label: 'Client secret',
+    about: "The client's secret. ${env:NAME} reads a variable",
+    option: '--client-secret <secret>',
+  },
   clientMetadataUrl: {
     type: 'text',
     label: 'Metadata URL',
@@ -87,7 +92,7 @@ const OAUTH = {
     label: 'Callback port',
     option: '--callback-port <port>',
     placeholder: 'Any',
-    about: 'For http://127.0.0.1:PORT/callback',
+    about: 'The port of http://127.0.0.1:PORT/callback',
   },
   privateKeyFile: {
     type: 'file',
@@ -99,7 +104,7 @@ const OAUTH = {
     type: 'text',
     label: 'Algorithm',
     option: '--client-key-algorithm <name>',
-    about: 'Such as PS256. By default, it follows from the key',
+    about: "The key's algorithm, such as PS256. By default, it follows from the key",
   },
 } as const;
 
@@ -115,7 +120,7 @@ const TLS = {
     type: 'file',
     label: 'Client key',
     option: '--key <file>',
-    about: "Unless the certificate's file holds it",
+    about: "The certificate's key, unless its file holds it",
   },
   fingerprint: {
     type: 'text',
@@ -160,9 +165,15 @@ const CLIENT = {
     label: 'Capabilities',
     option: '--capabilities <json>',
     placeholder: 'All that can be answered',
-    about: 'Those to declare, such as { "roots": {} }. {} declares none',
+    about: 'The capabilities to declare, such as { "roots": {} }. {} declares none',
   },
-  roots: { type: 'roots', label: 'Roots', item: 'root', option: '--root <path>', about: 'Folders or file: URIs' },
+  roots: {
+    type: 'roots',
+    label: 'Roots',
+    item: 'root',
+    option: '--root <path>',
+    about: 'A root is a folder or a file: URI',
+  },
 } as const;
 
 export const SETTING_GROUPS: SettingGroup[] = [

@@ -16,6 +16,12 @@ const FAULTS = [
     promising(COUNT) + replies('tools/call', { content: [], structuredContent: { n: 'one' } }),
     /integer/,
   ],
+  [
+    'its structuredContent is null',
+    call,
+    promising(COUNT) + replies('tools/call', { content: [], structuredContent: null }),
+    /outputSchema/,
+  ],
   ['a result lacks the structuredContent that was promised', call, promising(COUNT), /structuredContent/],
   [
     'the outputSchema is on a later page',

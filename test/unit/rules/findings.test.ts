@@ -145,6 +145,24 @@ describe('large messages', () => {
   });
 });
 
+test.each([
+  [{ n: 1 }, []],
+  [{ n: 'one' }, ['tools/structured-mismatch']],
+])('a placeholder excuses only its own value from the output schema: %j', async (more, rules) => {
+  const outputSchema = { type: 'object', properties: { token: { pattern: '^sk-' }, n: { type: 'integer' } } };
+  const script = new Script({}, {}).start();
+  script.call(
+    'tools/list',
+    {},
+    { tools: [{ name: 'a', description: 'A', inputSchema: { type: 'object' }, outputSchema }] },
+  );
+  script.ask('tools/call', { name: 'a' });
+  const result = { content: [{ type: 'text', text: '' }], structuredContent: { token: '[redacted:TOKEN]', ...more } };
+  script.line({ jsonrpc: '2.0', id: script.id, result }, FLAG.redacted);
+  await script.findings.finish();
+  expect(script.rules()).toEqual(rules);
+});
+
 describe('the server is not blamed', () => {
   const discover = (script: Script) =>
     script.connect().ask('server/discover', { _meta: { [META.protocolVersion]: MODERN } });

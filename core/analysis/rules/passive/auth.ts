@@ -236,8 +236,8 @@ export const authRules = ruleGroup(withOAuth, [
       const host = headerOf(check.parsed.stream?.request, 'host');
       const fetchedFor = `${host}${targetOf(check).replace(SERVER_PATH, '').replace(/\/$/, '')}`;
       const listed = arrayAt(signInOf(check.conversation).resource?.document, 'authorization_servers');
-      if (hostAndPath(issuer) === fetchedFor || listed?.some((each) => hostAndPath(each) === hostAndPath(issuer)))
-        return;
+      const named = hostAndPath(issuer);
+      if (named && (named === fetchedFor || listed?.some((each) => hostAndPath(each) === named))) return;
       check.reportAt(
         ['issuer'],
         `The issuer is ${quote(issuer)}, but its metadata was fetched for ${quote(fetchedFor)}.`,

@@ -1,15 +1,15 @@
 import type { Validate } from '#core/analysis/schema/verdict.ts';
 import { oneLine } from '#core/base/display.ts';
-import { arrayAt, at, formatPath, isObject, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
+import { arrayAt, at, formatPath, type JsonObject, objectAt, stringAt } from '#core/base/json/value.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { keyOf } from '#core/protocol/lists.ts';
-import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
+import { LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Job } from '../backlog.ts';
 import { type Check, type RuleHandlers, ruleGroup } from '../check.ts';
 import { getOrCreate, statePer } from '../state.ts';
-import { holdsPlaceholder, quote } from '../wording.ts';
+import { hasPlaceholder, holdsPlaceholder, quote } from '../wording.ts';
 import { mayDeclare } from './lifecycle.ts';
 import { listed, seenLists } from './listings.ts';
 
@@ -42,7 +42,12 @@ function calledTool(check: Check): JsonObject | undefined {
 function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
   yield;
   const cause = calledName(check);
-  const { problems, unchecked } = validate(schema, value);
+  const { problems: found, unchecked } = validate(schema, value);
+  // In a stored trace, a placeholder need not fit where the credential did, and nor need what holds it.
+  const masked = holdsPlaceholder(check)
+    ? found.filter(({ path }) => hasPlaceholder(stringAt(value, ...path) ?? ''))
+    : [];
+  const problems = found.filter(({ path }) => !masked.some((each) => path.every((step, at) => each.path[at] === step)));
   const [first] = problems;
   if (unchecked) {
     const fix = 'Hosts that apply the schema may fail in the same way. Simplify it.';
@@ -83,7 +88,7 @@ export const toolResultRules = ruleGroup({ spec: 'server/tools' }, [
         if (!outputSchema || isError === true) return;
         if (structuredContent === undefined) {
           check.report(`${quote(cause)} has an outputSchema, but returns no structuredContent.`, { cause });
-        } else if ((isModern(check.revision) || isObject(structuredContent)) && !holdsPlaceholder(check)) {
+        } else {
           check.later(function* (later) {
             const job = (validate: Validate): Job => reportMismatch(later, validate, outputSchema, structuredContent);
             yield later.context.withValidator(job, later.parsed.payload.length);
