@@ -18,7 +18,7 @@ export type ElicitationAnswer = Action | { action?: Action; content?: Record<str
 export interface ConnectOptions extends CommonSettings {
   /** Keeps the trace in this file, for `sonde open`. */
   trace?: string;
-  /** Added to `_meta` of every request. */
+  /** Added to `_meta` of each request that a method of the client makes. */
   meta?: Record<string, unknown>;
   /** Rule ids, or areas such as `sse/*`, that are not checked. */
   allow?: string[];

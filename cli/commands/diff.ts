@@ -35,7 +35,7 @@ export async function run([a, b]: [string, string], { json, failOnChange }: Diff
   for (const server of [before, after]) {
     const { path, session } = server;
     if (session.trace.caveat) tell(`${oneLine(path)}: ${session.trace.caveat}`);
-    const missing = listsMissingFrom(server).map((name) => LISTS[name].method);
+    const missing = listsMissingFrom(server, server === before ? after : before).map((name) => LISTS[name].method);
     if (missing.length > 0)
       tell(`Not compared: ${oneLine(path)} lacks all or part of ${missing.join(', ')}. Record it with sonde list.`);
     failed ||= missing.length > 0;

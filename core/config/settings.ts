@@ -146,14 +146,14 @@ const TIMING = {
     option: '--timeout <seconds>',
     scenarioKey: 'timeout',
     placeholder: '60',
-    about: 'The longest silence on a request, 60 seconds by default. Progress restarts it. 0 for none',
+    about: 'The longest silence on a request, in seconds: 60 by default, 0 for no limit. Progress restarts it',
   },
   totalTimeoutMs: {
     type: 'duration',
     label: 'Total timeout',
     option: '--total-timeout <seconds>',
     scenarioKey: 'totalTimeout',
-    about: 'The longest that a request may take, progress or not',
+    about: 'The longest that a request may take, in seconds, progress or not',
   },
 } as const;
 

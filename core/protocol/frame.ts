@@ -53,3 +53,6 @@ export const KINDS = [
   'event',
 ] as const;
 export type Kind = (typeof KINDS)[number];
+
+/** No rule checks the reply, and a refusal is no failure. Also for a repeat, whose faults are counted already. */
+export const UNJUDGED = FLAG.probe | FLAG.irregular;

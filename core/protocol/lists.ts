@@ -30,4 +30,6 @@ export const changeNoticeOf = (list: ListName): string => `notifications/${LISTS
 /** The URI, template or name that identifies an entry. A bad entry has none. */
 export const keyOf = (list: ListName, entry: unknown): string | undefined => stringAt(entry, LISTS[list].key);
 
-export const declares = (run: Run, list: ListName): boolean => Boolean(run.capabilities?.[LISTS[list].capability]);
+/** A handshake that lacks `capabilities` rules no list out, so each is tried. */
+export const declares = (run: Run, list: ListName): boolean =>
+  run.capabilities ? Boolean(run.capabilities[LISTS[list].capability]) : run.greetingFrame !== undefined;

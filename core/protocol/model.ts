@@ -40,7 +40,7 @@ export class TraceModel {
   run: Run = newRun(0, { name: 'trace', transport: 'stdio' });
   readonly http = new HttpStreams();
   /** The exchanges that each batch opens or answers. */
-  readonly #batches = new Map<number, Exchange[]>();
+  readonly batches = new Map<number, Exchange[]>();
   #observers: Observer[] = [];
 
   /** Calls `observer` for each new frame, after the model is updated. It must not add frames. */
@@ -55,7 +55,7 @@ export class TraceModel {
   exchangeOf(frame: number): Exchange | undefined {
     const ordinal = this.frames.exchanges.get(frame);
     if (!(ordinal >= 0)) return undefined;
-    const parts = this.#batches.size > 0 ? this.#batches.get(frame) : undefined;
+    const parts = this.batches.size > 0 ? this.batches.get(frame) : undefined;
     return parts?.find(hasFailed) ?? parts?.find(({ state }) => state !== 'ok') ?? this.pairing.exchanges[ordinal];
   }
 
@@ -95,7 +95,7 @@ export class TraceModel {
 
   #addParts(batch: ParsedFrame): void {
     const exchanges: Exchange[] = [];
-    this.#batches.set(batch.index, exchanges);
+    this.batches.set(batch.index, exchanges);
     (batch.value as unknown[]).forEach((value, position) => {
       const part = batchPart(batch, value, [position]);
       this.#derive(part);

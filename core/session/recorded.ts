@@ -1,15 +1,23 @@
 import { parseAsSent } from '#core/base/json/exact.ts';
 import { sourceAt } from '#core/base/json/scan.ts';
-import { arrayAt, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
+import { arrayAt, at, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import type { ClientProfile } from '#core/config/settings.ts';
 import type { TraceTarget } from '#core/protocol/events.ts';
 import { type Exchange, lastRoundOf } from '#core/protocol/exchange.ts';
 import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
+import { headerOf, parseHead } from '#core/protocol/http-head.ts';
+import { keyOf } from '#core/protocol/lists.ts';
 import { payloadOf } from '#core/protocol/message.ts';
+import { methodOf } from '#core/protocol/methods.ts';
 import { META } from '#core/protocol/revisions.ts';
+import { headerAnnotations } from '#core/protocol/tool-headers.ts';
 import type { Trace } from '#core/trace/trace.ts';
+import { mirrorsHeaders } from './operations/call.ts';
+import type { OperationRequest } from './operations/index.ts';
+import { recordedRequest } from './operations/index.ts';
 
 // What the client did in a trace, read from the stored bytes, which hold a placeholder for each credential.
 
@@ -35,6 +43,20 @@ export function lastOf(trace: Trace, first: Exchange): Exchange | undefined {
   return task ? task.outcome : last;
 }
 
+/** Whether the server's request is for another call than `first`: it came on its stream, or else that call is newer. */
+function isForAnother(trace: Trace, question: Exchange, first: Exchange): boolean {
+  const { model } = trace;
+  const carrier = model.exchangeOf(model.httpOf(question.request)?.lead ?? -1);
+  if (carrier?.direction === 'out') return firstOf(trace, carrier) !== first;
+  const isUnderWay = (each: Exchange): boolean => {
+    const end = lastOf(trace, each)?.end ?? -1;
+    return end < 0 || end > question.request;
+  };
+  return model.pairing.exchanges
+    .slice(first.ordinal + 1, question.ordinal)
+    .some((each) => methodOf(each.method).asks && firstOf(trace, each) !== first && isUnderWay(each));
+}
+
 /** The client's answers while `first` was under way, whether in later rounds or to the server's own requests. */
 export function answersDuring(trace: Trace, first: Exchange): [method: string | undefined, answer: unknown][] {
   const { exchanges } = trace.model.pairing;
@@ -48,6 +70,7 @@ export function answersDuring(trace: Trace, first: Exchange): [method: string | 
     if (response < 0 || each.client !== first.client) continue;
     const reply = (...path: JsonPath): unknown => storedValue(trace, response, ...responsePath, ...path);
     if (direction === 'in') {
+      if (isForAnother(trace, each, first)) continue;
       const task = createdTask(reply('result'));
       if (task) asked.set(task.taskId, method);
       else
@@ -70,9 +93,15 @@ export function recordedClient(trace: Trace, frame: number): ClientProfile {
   const { pairing } = trace.model;
   const exchange = trace.model.exchangeOf(frame);
   const run = trace.model.runOf(frame);
+  // A tap's `initialize` is sent without a session, and its response names one.
+  const clientOf = ({ client, request }: Exchange): string => {
+    const head = run.tap && !client ? (trace.model.httpOf(request)?.responseHead ?? -1) : -1;
+    return head < 0 ? client : (headerOf(parseHead(toText(trace.bytes(head))), 'mcp-session-id') ?? '');
+  };
+  const isOwn = (each: Exchange): boolean => each.run === run && (!exchange || clientOf(each) === exchange.client);
   const lastAnswered = (method: string): Exchange | undefined =>
     pairing.exchanges.findLast(
-      (each) => each.method === method && each.state === 'ok' && each.run === run && each.request < frame,
+      (each) => each.method === method && each.state === 'ok' && each.request < frame && isOwn(each),
     );
   const [handshake, rootsList] = [lastAnswered('initialize'), lastAnswered('roots/list')];
   const declared = (key: string, member: string): unknown =>
@@ -87,6 +116,14 @@ export function recordedClient(trace: Trace, frame: number): ClientProfile {
     capabilities: objectAt(declared(META.clientCapabilities, 'capabilities')),
     roots: roots?.map((root) => ({ uri: stringAt(root, 'uri') ?? '', name: stringAt(root, 'name') })),
   };
+}
+
+/** The operation that sends a recorded message again. A tool that hosts must drop was called by force. */
+export function recordedOperation(trace: Trace, frame: number, method: string, params?: JsonObject): OperationRequest {
+  const request = recordedRequest(method, params);
+  if (!('call' in request) || !mirrorsHeaders(trace.model.runOf(frame))) return request;
+  const tool = trace.model.catalogue.lists.tools.shown?.entries.find((entry) => keyOf('tools', entry) === request.call);
+  return headerAnnotations(at(tool, 'inputSchema')).problems.length > 0 ? { ...request, force: true } : request;
 }
 
 /** The settings of a trace's server. The file is untrusted, so each value is checked. */

@@ -6,6 +6,7 @@ import { type JsonObject, type JsonPath, objectAt } from '#core/base/json/value.
 import { toText } from '#core/base/utf8.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import type { Exchange, LossReason } from '#core/protocol/exchange.ts';
+import { isLive } from '#core/protocol/run.ts';
 import { valueIn } from '#core/trace/trace.ts';
 import type { Ending } from './operations/operation.ts';
 import type { Session } from './session.ts';
@@ -24,6 +25,8 @@ export class Result {
   readonly kind: ResultKind;
   /** Set when `kind` is `lost`. */
   readonly reason: LossReason | undefined;
+  /** It is lost, and so was the connection by then. */
+  readonly isCutOff: boolean;
   /** Its last request, or the outcome of its task. None when nothing was sent that has a reply. */
   readonly exchange: Exchange | undefined;
   readonly listing: Listing | undefined;
@@ -39,6 +42,8 @@ export class Result {
     this.#ending = ending;
     this.kind = kindOf(ending);
     this.reason = this.kind === 'lost' ? (exchange?.loss ?? lost?.reason) : undefined;
+    this.isCutOff =
+      this.reason === 'unreachable' || (this.kind === 'lost' && !isLive(exchange?.run ?? session.trace.model.run));
     this.exchange = exchange;
     this.listing = listing;
     this.start = start;
@@ -97,7 +102,8 @@ export class Result {
     const { lost } = this.#ending;
     if (kind === 'ok' || !exchange || (lost && kind === 'lost')) return trace.redact(lost?.problem ?? '');
     const { method, cause = 'It was cancelled.' } = exchange;
-    if (kind === 'lost') return trace.redact(`${method} got no reply. ${cause}`);
+    if (kind === 'lost')
+      return trace.redact(`${method} got no ${exchange.response < 0 ? 'reply' : 'result'}. ${cause}`);
     if (kind === 'needsInput') return trace.redact(`The server still wants input. ${cause}`);
     const { code = 'no code', name, text } = describeFailure(trace, { frame: exchange.response, exchange });
     if (kind === 'toolError') return trace.redact(`The tool reports an error (isError)${text ? `: ${text}` : '.'}`);

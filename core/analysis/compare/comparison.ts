@@ -127,5 +127,8 @@ function isKnown({ run, lists }: ServerDescription, name: ListName): boolean {
 }
 
 /** The lists in which a change would go unseen. */
-export const listsMissingFrom = (server: ServerDescription): ListName[] =>
-  LIST_NAMES.filter((name) => !isKnown(server, name));
+export const listsMissingFrom = (server: ServerDescription, other: ServerDescription): ListName[] =>
+  LIST_NAMES.filter(
+    (name) =>
+      !isKnown(server, name) || (server.lists[name]?.state !== 'complete' && Boolean(other.lists[name]?.pages.length)),
+  );

@@ -2,7 +2,7 @@ import type { Exchange } from '#core/protocol/exchange.ts';
 import { CHANNELS, DIRECTIONS, FLAG, KINDS, type Kind } from '#core/protocol/frame.ts';
 import type { TraceModel } from '#core/protocol/model.ts';
 import { isAtLeast, LEVELS } from '../rules/rule.ts';
-import type { Condition, Field, FieldType, FilterSource } from './field.ts';
+import type { Condition, Field, FieldType, FilterSource, Test } from './field.ts';
 import {
   anywhere,
   type Choice,
@@ -40,10 +40,16 @@ const ofKind =
   (frame) =>
     kinds.includes(model.frames.kind(frame));
 
+/** A batch has no method or subject of its own, so it also fits when one of its requests does. */
+const orInBatch =
+  ({ model: { batches } }: FilterSource, test: Test, fits: (exchange: Exchange) => boolean): Test =>
+  (frame) =>
+    test(frame) || (batches.size > 0 && batches.get(frame)?.some(fits) === true);
+
 const ofMethod =
   (fits: (method: string) => boolean): Condition =>
-  ({ model }) =>
-    columnTest(model.frames.methods, fits);
+  (source) =>
+    orInBatch(source, columnTest(source.model.frames.methods, fits), ({ method }) => fits(method));
 
 const STATES: Record<string, Choice> = {
   error: { hint: 'an error reply, isError, a lost request, junk or a failure', condition: (source) => source.isFault },
@@ -87,7 +93,9 @@ const subjectType = (isMethod: (method: string) => boolean): FieldType =>
     anywhere,
     (fits) => (source) => {
       const [hasMethod, hasSubject] = [ofMethod(isMethod)(source), columnTest(source.model.frames.subjects, fits)];
-      return (frame) => hasSubject(frame) && hasMethod(frame);
+      const isAbout = ({ method, subject }: Exchange): boolean =>
+        isMethod(method) && subject !== undefined && fits(subject);
+      return orInBatch(source, (frame) => hasSubject(frame) && hasMethod(frame), isAbout);
     },
     fromExchanges(({ method, subject }) => isMethod(method) && subject),
   );
@@ -154,9 +162,14 @@ export const FIELDS: readonly Field[] = [
     example: 'id:7',
     type: textType(
       wildcard,
-      (fits) => (source) => (frame) => {
-        const id = source.model.frames.exchanges.get(frame) < 0 ? undefined : source.model.exchangeOf(frame)?.id;
-        return (typeof id === 'string' || typeof id === 'number') && fits(String(id));
+      (fits) => (source) => {
+        const hasId = ({ id }: Partial<Exchange> = {}): boolean =>
+          (typeof id === 'string' || typeof id === 'number') && fits(String(id));
+        return orInBatch(
+          source,
+          (frame) => source.model.frames.exchanges.get(frame) >= 0 && hasId(source.model.exchangeOf(frame)),
+          hasId,
+        );
       },
       () => [],
     ),

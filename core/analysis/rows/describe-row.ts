@@ -7,6 +7,7 @@ import { parsePayload } from '#core/protocol/message.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import type { Findings } from '../rules/findings.ts';
+import { isFatal } from '../rules/index.ts';
 import { LEVELS, type Level } from '../rules/rule.ts';
 import { describeEvent } from './describe-event.ts';
 import { describeNotification } from './describe-notification.ts';
@@ -145,6 +146,9 @@ export function describeRow({ trace, findings }: RowSource, frame: number, group
   let ms: number | undefined;
   if (exchange?.response === frame || (exchange?.request === frame && (paired || exchange.response < 0))) {
     outcome = statusOf(trace, exchange);
+    const isUnusable =
+      findings?.levelOfFrame(exchange.response) === 'error' && findings.ofFrame(exchange.response).some(isFatal);
+    if (outcome.tone === 'ok' && isUnusable) outcome = { status: 'bad result', tone: 'error' };
     ms = latencyOf(trace.model, exchange);
     if (exchange.flags & FLAG.probe && outcome.tone === undefined) words.text = `${words.text} (probe)`.trim();
   } else if (frame === http?.responseHead || (frame === http?.lead && exchange?.request !== frame)) {

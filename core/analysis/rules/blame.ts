@@ -76,7 +76,10 @@ export class Blame {
     if (parsed.frame.flags & FLAG.aside) return;
     const clashes = kind === 'request' && exchange !== undefined && this.#reusesId(exchange, conversation);
     if (!clashes && parsed.index !== this.#irregularBatch && !isIrregular(parsed, conversation)) return;
-    conversation.sawIrregular = true;
+    // The audit's repeats and variations are sound requests, which explain no stray reply.
+    const isSoundProbe =
+      exchange && exchange.flags & FLAG.probe && parsed.message?.jsonrpc === '2.0' && !clashes && kind === 'request';
+    conversation.sawIrregular ||= !isSoundProbe;
     conversation.hasSurvived = false;
     if (kind === 'batch') this.#irregularBatch = parsed.index;
     if (kind === 'request' && exchange) this.#irregular.add(exchange);

@@ -117,6 +117,6 @@ export const validate: Validate = (schema, value, { formats = false } = {}): Sch
     });
     return verdict ?? { problems: [], unchecked: TOO_SLOW };
   } catch (error) {
-    return { problems: [], unchecked: whyUnchecked(error) };
+    return { problems: [], unchecked: whyUnchecked(error), isBroken: !(error instanceof RangeError) };
   }
 };

@@ -11,6 +11,8 @@ export interface SchemaVerdict {
   problems: SchemaProblem[];
   /** Why the schema could not be applied. The value is then neither valid nor invalid. */
   unchecked?: string;
+  /** The schema itself is at fault, so that no validator could apply it. */
+  isBroken?: boolean;
 }
 
 /** `formats` enforces `format`, which JSON Schema 2020-12 treats as an annotation. */

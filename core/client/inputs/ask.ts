@@ -1,5 +1,6 @@
 import { oneLine } from '#core/base/display.ts';
 import { at, type JsonObject, type JsonPath, objectAt, stringAt } from '#core/base/json/value.ts';
+import { asSent } from '#core/config/roots.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { methodOf } from '#core/protocol/methods.ts';
 import type { ParsedFrame } from '#core/protocol/parsed-frame.ts';
@@ -51,7 +52,7 @@ export async function ask(connection: Messenger, request: InputRequest, signal: 
   const declared = revision && isModern(revision) ? clientCapabilities(connection, revision) : inHandshake;
   const capability = objectAt(declared, name);
   if (!capability) return errorAnswer(CODE.methodNotFound, `The client did not declare the ${name} capability`);
-  if (name === 'roots') return { result: { roots: connection.config.client?.roots ?? [] } };
+  if (name === 'roots') return { result: { roots: connection.config.client?.roots?.map(asSent) ?? [] } };
 
   const mode = stringAt(request.params, 'mode') ?? 'form';
   const modes = ['form', 'url'].filter((each) => capability[each] !== undefined);
@@ -80,6 +81,7 @@ export async function gather(
   for (const key of keys) {
     const place = ['result', 'inputRequests', key];
     const [method, params] = [stringAt(message, ...place, 'method'), at(message, ...place, 'params')];
+    if (method === undefined) return { cause: `The input request "${oneLine(key, 200)}" names no method.` };
     const answer = await ask(
       connection,
       { method, params, frame, path: [...responsePath, ...place, 'params'] },

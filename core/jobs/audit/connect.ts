@@ -6,10 +6,10 @@ import { ConnectionError } from '#core/client/reply.ts';
 import type { ServerConfig } from '#core/config/server-config.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { declares, LIST_NAMES, LISTS } from '#core/protocol/lists.ts';
 import { isModern, LATEST_MODERN } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
-import { UNJUDGED } from './prober.ts';
 
 const PROBE_MS = 3000;
 

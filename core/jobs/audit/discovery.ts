@@ -1,10 +1,11 @@
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { META } from '#core/protocol/revisions.ts';
 import { type AuditCheck, INVENTED_VERSION } from './check.ts';
 import { supportedVersions } from './connect.ts';
 import { answered, got, type ProbeResult } from './probe-result.ts';
-import { type Prober, UNJUDGED } from './prober.ts';
+import type { Prober } from './prober.ts';
 
 const expectBadRequest = (prober: Prober, answer: ProbeResult, what: string): void =>
   prober.expectStatus(answer, 400, 'http/modern-error-status', what, String(answer.code));

@@ -2,10 +2,11 @@ import { BlockList, isIPv6 } from 'node:net';
 import { quote } from '#core/analysis/rules/wording.ts';
 import { openServerStream } from '#core/client/subscriptions.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { type HttpHead, isEventStream, isSuccess, mediaTypeOf } from '#core/protocol/http-head.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
 import { answered, gotOverHttp, isBlocked, type ProbeResult, Unchecked } from './probe-result.ts';
-import { type Prober, UNJUDGED } from './prober.ts';
+import type { Prober } from './prober.ts';
 
 /** Some servers send no head on a GET stream before its first event, so it is not waited for long. */
 const HEAD_MS = 1000;

@@ -2,9 +2,10 @@ import { numberAt } from '#core/base/json/value.ts';
 import { ConnectionError } from '#core/client/reply.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { type AuditCheck, invented } from './check.ts';
 import { answered, isBlocked, isSilent, Unchecked } from './probe-result.ts';
-import { type Prober, UNJUDGED } from './prober.ts';
+import type { Prober } from './prober.ts';
 
 /** How long after the next request's reply a server that answers out of order may still react. */
 const REORDER_MS = 200;

@@ -5,12 +5,13 @@ import { arrayAt, sameJson, stringAt } from '#core/base/json/value.ts';
 import { watchOf } from '#core/client/subscriptions.ts';
 import type { Listing, ListPage } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { isEventStream } from '#core/protocol/http-head.ts';
 import { changeNoticeOf, keyOf, LIST_NAMES, LISTS, type ListName } from '#core/protocol/lists.ts';
 import { LIST_CHANGES } from '#core/protocol/watches.ts';
 import { type AuditCheck, invented } from './check.ts';
 import { answered, firstLine, got, isRefusedAccess, Unchecked } from './probe-result.ts';
-import { type Prober, UNJUDGED } from './prober.ts';
+import type { Prober } from './prober.ts';
 
 /** How long after a change its notification may come. */
 const NOTIFICATION_MS = 1000;

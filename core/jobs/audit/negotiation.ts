@@ -1,13 +1,14 @@
 import { quote } from '#core/analysis/rules/wording.ts';
 import { arrayAt, stringAt } from '#core/base/json/value.ts';
 import { clientInfo } from '#core/client/identity.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { headerOf } from '#core/protocol/http-head.ts';
 import { isModern, isRevision, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import { type AuditCheck, INVENTED_VERSION, invented } from './check.ts';
 import { supportedVersions } from './connect.ts';
 import { headOfGet } from './http.ts';
 import { answered, got, isBlocked, type ProbeResult } from './probe-result.ts';
-import { type Prober, UNJUDGED } from './prober.ts';
+import type { Prober } from './prober.ts';
 
 const isLegacy = (version: unknown): boolean => isRevision(version) && !isModern(version);
 

@@ -11,7 +11,7 @@ import type { ServerConfig } from '#core/config/server-config.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import type { TransportKind } from '#core/protocol/events.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
-import { FLAG } from '#core/protocol/frame.ts';
+import { FLAG, UNJUDGED } from '#core/protocol/frame.ts';
 import { type HttpHead, parseHead } from '#core/protocol/http-head.ts';
 import { LISTS, type ListName } from '#core/protocol/lists.ts';
 import { isModern, type Revision } from '#core/protocol/revisions.ts';
@@ -27,9 +27,6 @@ const REQUEST_MS = 10_000;
 /** A probe asks for no work, so it gets this and a multiple of the slowest ordinary reply. */
 const PROBE_MS = 3000;
 const SLOWNESS_FACTOR = 3;
-
-/** No rule checks the reply, and a refusal is no failure. Also for a repeat, whose faults are counted already. */
-export const UNJUDGED = FLAG.probe | FLAG.irregular;
 
 export interface ProberOptions {
   /** As the user gave it, with the transport that was detected. */

@@ -36,8 +36,10 @@ export function sampleOf(list: ListName, entries: unknown[], size: number): { ke
 
 /** Reads the URIs, and gives a summary. A failed read is a warning, or of level `worst` when none could be read. */
 async function readEach(prober: Prober, uris: string[], rule: string, worst: Level): Promise<string> {
-  const counts = { read: 0, failed: 0, 'needing input or access': 0, unanswered: 0, 'not tried': 0 };
+  const counts = { read: 0, failed: 0, refused: 0, empty: 0, 'needing input': 0, unanswered: 0, 'not tried': 0 };
   const failures: ProbeResult[] = [];
+  /** A resource may be forbidden or empty, but not each one. */
+  const doubtful: ProbeResult[] = [];
   for (const [position, uri] of uris.entries()) {
     if (counts.unanswered === MAX_UNANSWERED) {
       counts['not tried'] = uris.length - position;
@@ -45,9 +47,14 @@ async function readEach(prober: Prober, uris: string[], rule: string, worst: Lev
     }
     prober.options.onProgress(`${position + 1} of ${formatCount(uris.length)}`);
     const answer = await prober.ask('resources/read', { uri });
-    if (answer.kind === 'needsInput' || NEEDS_USER.includes(answer.code) || isRefusedAccess(answer.exchange.status))
-      counts['needing input or access']++;
-    else if (answer.hasResult) {
+    if (answer.kind === 'needsInput' || NEEDS_USER.includes(answer.code)) counts['needing input']++;
+    else if (isRefusedAccess(answer.exchange.status)) {
+      counts.refused++;
+      doubtful.push(answer);
+    } else if (arrayAt(answer.message, 'result', 'contents')?.length === 0) {
+      counts.empty++;
+      doubtful.push(answer);
+    } else if (answer.hasResult) {
       counts.read++;
       prober.readable ??= uri;
     } else {
@@ -57,9 +64,11 @@ async function readEach(prober: Prober, uris: string[], rule: string, worst: Lev
       if (isSilent(answer)) await prober.recover();
     }
   }
+  if (counts.read === 0) failures.push(...doubtful);
   for (const each of failures) {
-    const facts = { cause: String(each.code ?? ''), level: counts.read > 0 ? 'warning' : worst };
-    prober.reportReply(rule, each, `Reading ${quote(each.exchange.subject)}`, facts);
+    const facts = { cause: String(each.code ?? ''), level: counts.read > 0 || each.hasResult ? 'warning' : worst };
+    const what = `Reading ${quote(each.exchange.subject)}`;
+    prober.report(rule, each, `${what} got ${each.hasResult ? 'no contents' : got(each)}.`, facts);
   }
   const summary = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
   if (counts.read + failures.length === 0) throw new Unchecked(summary.join(', '));

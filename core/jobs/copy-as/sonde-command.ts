@@ -2,16 +2,16 @@ import { messageOf } from '#core/base/display.ts';
 import { parseExactObject, stringifyExact } from '#core/base/json/exact.ts';
 import { at, isObject, type JsonObject, objectAt } from '#core/base/json/value.ts';
 import { toText } from '#core/base/utf8.ts';
-import { mapSettings, substitute } from '#core/config/references.ts';
+import { literal, mapSettings, substitute } from '#core/config/references.ts';
+import { pathOf } from '#core/config/roots.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
 import { optionWords, type ServerConfig, settingIn, withSettings } from '#core/config/server-config.ts';
 import { FLAG } from '#core/protocol/frame.ts';
 import { type Header, parseHead } from '#core/protocol/http-head.ts';
 import { isNotification } from '#core/protocol/methods.ts';
 import { isRevision, META } from '#core/protocol/revisions.ts';
-import { recordedRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';
-import { configOfTarget, recordedClient, storedPayload } from '#core/session/recorded.ts';
+import { configOfTarget, recordedClient, recordedOperation, storedPayload } from '#core/session/recorded.ts';
 import { isCopiedHeader, requestHeadOf } from './http-calls.ts';
 import { POWERSHELL, type Shell } from './shells.ts';
 import { type CopySource, storedTarget } from './source.ts';
@@ -32,7 +32,7 @@ function messageIn({ trace, frame }: CopySource): JsonObject {
   }
 }
 
-function actionOf(message: JsonObject): string[] {
+function actionOf({ trace, frame }: CopySource, message: JsonObject): string[] {
   const method = message.method as string;
   if (method === 'initialize' || method === 'notifications/initialized') {
     throw new Error('Every sonde command makes the handshake by itself. Copy a later request.');
@@ -43,12 +43,14 @@ function actionOf(message: JsonObject): string[] {
     (message.params === undefined || isObject(message.params));
   if (!isRegular) throw new Error('The sonde command sends only well-formed messages. The console sends any.');
 
-  const request = recordedRequest(method, objectAt(message, 'params'));
+  const request = recordedOperation(trace, frame, method, objectAt(message, 'params'));
   const json = (name: string, members?: JsonObject): string[] => (members ? [name, stringifyExact(members)] : []);
   const meta = json('--meta', request.meta);
   // Only `call` mirrors a tool's parameters into headers, and follows a task.
-  if ('call' in request && /^\w/.test(request.call) && !isObject(request.task))
-    return ['call', request.call, ...json('--args', request.args), ...(request.task ? ['--task'] : []), ...meta];
+  if ('call' in request && /^\w/.test(request.call) && !isObject(request.task)) {
+    const flags = (['task', 'force'] as const).filter((flag) => request[flag]).map((flag) => `--${flag}`);
+    return ['call', request.call, ...json('--args', request.args), ...flags, ...meta];
+  }
   const { _meta, ...params } = objectAt(message, 'params') ?? {};
   return ['send', method, ...json('--params', unlessEmpty(params)), ...meta];
 }
@@ -62,7 +64,7 @@ function recordedConfig(source: CopySource, notes: string[]): ServerConfig | und
 }
 
 /** The headers that the command would not send by itself. With live settings, these were typed in the console. */
-function ownHeaders({ trace, frame, config }: CopySource): Record<string, string> {
+export function ownHeaders({ trace, frame, config }: CopySource): Record<string, string> {
   const { model } = trace;
   const asSent = (request: number): string[] => {
     const head = model.httpOf(request)?.head;
@@ -72,7 +74,11 @@ function ownHeaders({ trace, frame, config }: CopySource): Record<string, string
   const [usual, sent] = [handshake ? asSent(handshake.request) : [], asSent(frame)];
   const isOwn = ([name]: Header, at: number): boolean =>
     isCopiedHeader(name) && !USUAL_HEADER.test(name) && !usual.includes(sent[at] as string);
-  return Object.fromEntries(requestHeadOf(trace, frame).headers.filter(isOwn));
+  return Object.fromEntries(
+    requestHeadOf(trace, frame)
+      .headers.filter(isOwn)
+      .map(([name, value]) => [name, literal(value)]),
+  );
 }
 
 /** Names the working folder, since the command may be run from any other. */
@@ -99,7 +105,7 @@ function targetOf(config: ServerConfig, isSse: boolean): string[] {
 
 export function sondeCommand(source: CopySource, notes: string[], shell: Shell): string {
   const message = messageIn(source);
-  const action = actionOf(message);
+  const action = actionOf(source, message);
   const run = source.trace.model.runOf(source.frame);
   const revision = at(message, 'params', '_meta', META.protocolVersion) ?? run.revision;
   const config = source.config ? withFolder(source.config) : recordedConfig(source, notes);
@@ -112,8 +118,18 @@ export function sondeCommand(source: CopySource, notes: string[], shell: Shell):
     withSettings(config ?? { transport: 'demo' }, (setting) => settingIn(asRecorded, setting)),
     source,
   );
+  const roots = server.client?.roots ?? [];
+  const paths = roots.map((root) => ({ uri: pathOf(root) ?? root.uri }));
+  if (roots.some((root) => root.name !== undefined && !pathOf(root)))
+    notes.push("The command cannot give a root's own name. A saved scenario can.");
   const target = config ? targetOf(server, run.target.transport === 'sse') : ['TARGET'];
-  const words = ['sonde', ...action, '--json', ...optionWords(server), ...target];
+  const words = [
+    'sonde',
+    ...action,
+    '--json',
+    ...optionWords({ ...server, client: { ...server.client, roots: paths } }),
+    ...target,
+  ];
   if (source.trace.model.frames.flags.get(source.frame) & FLAG.irregular)
     notes.push(
       'The command keeps to the protocol where this message did not. To repeat it exactly, use the console or curl.',

@@ -2,6 +2,7 @@ import { counted, formatDuration } from '#core/base/display.ts';
 import { asText, isMap } from '#core/base/json/exact-values.ts';
 import type { JsonObject, JsonPath } from '#core/base/json/value.ts';
 import { isLive } from '#core/protocol/run.ts';
+import { LIST_CHANGES } from '#core/protocol/watches.ts';
 import type { Arrival, Inbox } from '#core/session/inbox.ts';
 import { type OperationRequest, operationOf } from '#core/session/operations/index.ts';
 import { InvalidRequest } from '#core/session/operations/operation.ts';
@@ -70,10 +71,17 @@ function claim({ inbox, variables }: TestContext, method: string, step: Step, ms
   return inbox.claim(isWanted, ms);
 }
 
-function checkStillOpen({ session }: TestContext): void {
+/** Silence says nothing once the connection, or the subscription that would bring the notification, has ended. */
+function checkStillListening({ session }: TestContext, method: string): void {
   const { run } = session.connection;
   const { cause = '', frame } = run.failure ?? {};
   if (!isLive(run)) throw new StepFailure(`The connection ended. ${cause}`, { frame, quotesStderr: true });
+  for (const [uri, watch] of session.trace.model.watches.byUri) {
+    if (watch.state === 'dropped' && method.endsWith(uri === LIST_CHANGES ? '/list_changed' : '/updated'))
+      throw new StepFailure(`The subscription to ${uri || 'list changes'} dropped. ${watch.cause}`, {
+        frame: watch.frame,
+      });
+  }
 }
 
 function noneCame(context: TestContext, step: Step, ms: number): StepFailure {
@@ -99,7 +107,7 @@ async function awaitOne(method: string, step: Step, context: TestContext): Promi
   const ms = (millisecondsOf(step.timeout) ?? AWAIT_MS) || Number.POSITIVE_INFINITY;
   const arrival = await claim(context, method, step, ms);
   if (arrival) return { subject: resultSubject('await', context.inbox.paramsOf(arrival)), frame: arrival.frame };
-  checkStillOpen(context);
+  checkStillListening(context, method);
   throw noneCame(context, step, ms);
 }
 
@@ -110,7 +118,7 @@ async function awaitNone(method: string, step: Step, context: TestContext): Prom
     const unwanted = { path: ['params'], place: [], actual: context.inbox.paramsOf(arrival) };
     throw new StepFailure('One came.', { frame: arrival.frame, details: describeMismatches([unwanted], context) });
   }
-  checkStillOpen(context);
+  checkStillListening(context, method);
   return { subject: {}, frame: context.session.trace.length - 1 };
 }
 

@@ -7,6 +7,7 @@ import { requestToEnd } from '#core/client/request-to-end.ts';
 import type { Listing } from '#core/protocol/catalogue.ts';
 import { CODE } from '#core/protocol/error-codes.ts';
 import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
+import { UNJUDGED } from '#core/protocol/frame.ts';
 import { declares, keyOf } from '#core/protocol/lists.ts';
 import { isModern, LATEST_LEGACY } from '#core/protocol/revisions.ts';
 import type { Run } from '#core/protocol/run.ts';
@@ -20,6 +21,9 @@ export interface CallInput {
   task?: boolean | JsonObject;
   force?: boolean;
 }
+
+/** A server that does not declare tools may ignore `tools/list`, which must not hold the call up. */
+const UNDECLARED_LIST_MS = 2000;
 
 export const mirrorsHeaders = (run: Run): boolean => isModern(run.revision) && run.target.transport === 'http';
 
@@ -36,10 +40,18 @@ async function definitionOf(
   const { run } = connection;
   const find = (listing?: Listing): unknown => listing?.entries.find((entry) => keyOf('tools', entry) === name);
   // Before 2025-06-18, a definition has none of these.
-  if (!(declares(run, 'tools') || mirrorsHeaders(run)) || (run.revision ?? '') < '2025-06-18') return undefined;
+  if ((run.revision ?? '') < '2025-06-18') return undefined;
   const current = refresh ? undefined : currentList(connection, 'tools');
   const known = current && find(await current);
-  return known ?? find(await fetchList(connection, 'tools', { params: withMeta(), timeoutMs: options.timeoutMs }));
+  if (known) return known;
+  const timeoutMs = declares(run, 'tools') ? options.timeoutMs : UNDECLARED_LIST_MS;
+  // The user asked for the call, so faults in other tools' entries must not fail it.
+  const list = (): Promise<Listing> =>
+    fetchList(connection, 'tools', { params: withMeta(), timeoutMs, flags: UNJUDGED });
+  const listing = await list();
+  // The list may have met an expired session, which is then renewed.
+  await connection.settled;
+  return find(connection.run !== run && connection.run.state === 'ready' ? await list() : listing);
 }
 
 function headersFor(tool: unknown, { call: name, args, force }: CallInput): Record<string, string> {

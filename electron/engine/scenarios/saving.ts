@@ -29,7 +29,7 @@ export async function draftOf(engine: Engine, { tab, frames, name, path }: Recor
   const draft = await draftScenario({ trace, config, environment, frames, name: name.trim(), path: absolute(path) });
   const broken = new Set(findings.list().flatMap(({ level, host, rule }) => (level === 'error' && !host ? rule : [])));
   if (broken.size > 0)
-    draft.notes.push(
+    draft.notes.unshift(
       `The server broke these rules in this tab: ${[...broken].join(', ')}. The test fails if that happens in its steps or handshake.`,
     );
   return draft;

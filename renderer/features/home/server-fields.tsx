@@ -19,7 +19,7 @@ const COLUMNS: Partial<Record<SettingType, string[]>> = {
 
 function SettingField({ setting, bind }: { setting: Setting; bind: Bind }): ReactElement {
   const { key, type, label, about, placeholder, choices, item = '', required } = setting;
-  const hint = about && `${about}. ${type === 'table' ? SECRETS_HINT : type === 'duration' ? 'In seconds.' : ''}`;
+  const hint = about && `${about}. ${type === 'table' ? SECRETS_HINT : ''}`;
   const columns = COLUMNS[type];
   if (type === 'flag') return <SwitchField label={label} text={about ?? ''} {...bind<boolean>(key)} />;
   if (columns) return <RowsField {...{ label, hint, item, columns }} {...bind<string[]>(key)} />;

@@ -98,9 +98,13 @@ export function SaveDialog({ tab, rows }: { tab: number; rows: TraceRow[] }): Re
         </div>
       </Form>
       {problem && <Notice tone="error">{visible(problem)}</Notice>}
-      {draft?.notes.map((note) => (
-        <Notice key={note}>{note}</Notice>
-      ))}
+      {draft && (
+        <ul className="scenario-notes" aria-label="Notes">
+          {draft.notes.map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+      )}
       {draft && (
         <textarea
           className="scenario-preview mono"

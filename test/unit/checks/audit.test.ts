@@ -53,7 +53,7 @@ describe.concurrent('an audit', () => {
     expect(server.received.filter(({ method, params }) => method === 'tools/call' || params?.requestState)).toEqual([]);
     expect(checkNamed(result, 'Listed resources')).toMatchObject({
       checked: false,
-      message: '2 needing input or access',
+      message: '2 needing input',
     });
     expect(result.findings).toEqual([]);
   });

@@ -38,6 +38,7 @@ describe.concurrent('sonde check fails', () => {
   test.each([
     ['fails', (response) => response.writeHead(500).end('Oops'), '500'],
     ['gets 503', (response) => response.writeHead(503).end(), '503'],
+    ['gets 429', (response) => response.writeHead(429).end(), '429'],
     ['hangs', () => {}, 'no reply'],
   ])('when every listed resource %s', async (_, end, cause) => {
     await using server = await readsEnd(end);
@@ -57,6 +58,16 @@ describe.concurrent('sonde check fails', () => {
       'every listed resource is refused',
       (s) => (s.on['resources/read'] = () => s.refuse(-32002)),
       'resources/listed-unreadable',
+    ],
+    [
+      'a reply comes twice',
+      (s) =>
+        (s.on['resources/read'] = ({ uri }, id) => {
+          const result = { contents: [{ uri, text: '' }] };
+          s.send({ id, result });
+          return result;
+        }),
+      'jsonrpc/duplicate-response',
     ],
     [
       'the server exits with 1 as its input closes',
@@ -88,6 +99,26 @@ describe.concurrent('sonde check fails', () => {
     expect(readFileSync(report, 'utf8')).toMatch(new RegExp(`<failure[^]*${cause}`));
     expect(code).toBe(1);
   });
+});
+
+test('sonde check fails when the last step of the handshake gets HTTP 500', async () => {
+  await using server = await soundHttp(false, undefined, {
+    intercept: (_, response, { method }) => method === 'notifications/initialized' && response.writeHead(500).end(),
+  });
+  expect(await sonde(['check', server.url])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('cannot finish the handshake'),
+  });
+});
+
+test('a session that has ended counts as no connection', async () => {
+  await using server = await readsEnd((response) => response.writeHead(404).end());
+  expect(await sonde(['read', 'kb://a', server.url])).toMatchObject({ code: 3 });
+});
+
+test('a handshake without capabilities does not make the lists empty', async () => {
+  const { stdout } = await sonde(['list', '--json', ...target(soundStdio(false, (s) => (s.capabilities = undefined)))]);
+  expect(JSON.parse(stdout).tools).toHaveLength(2);
 });
 
 test('sonde trace --filter rule: finds each finding that check gave', async () => {

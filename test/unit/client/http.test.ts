@@ -47,12 +47,14 @@ test('a modern request mirrors its method and name, encoded where a header canno
 
 test('after a session ends, a read is repeated in a new one and a tool call is not', async () => {
   await using server = await scriptedHttp(undefined, { session: true });
-  const { perform, connection, model } = await connect(server.config);
+  const { perform, session, connection, model } = await connect(server.config);
   server.sessions.clear();
   expect((await perform('resources/read', { uri: 'kb://a' })).exchange.state).toBe('ok');
   expect(model.run.reason).toBe('expired');
   server.sessions.clear();
-  expect((await perform('tools/call', { name: 't' })).exchange.cause).toMatch(/HTTP 404.*\nThe session has ended/);
+  expect((await session.perform({ send: 'tools/call', params: { name: 't' } })).exchange.cause).toMatch(
+    /HTTP 404.*\nThe session has ended/,
+  );
   await connection.settled;
   expect(model.run.state).toBe('ready');
   expect(methods(server.hits).filter((method) => method === 'tools/call')).toHaveLength(1);

@@ -7,6 +7,7 @@ import { formatPath, sameJson } from '#core/base/json/value.ts';
 import { toBytes, toText } from '#core/base/utf8.ts';
 import { scripted } from '#test/servers/script.ts';
 import { sonde, target } from '#test/unit/cli/run.ts';
+import { soundStdio } from '../checks/sound-server.ts';
 import { runs } from '../runs.ts';
 import { scratch } from '../scratch.ts';
 
@@ -153,6 +154,17 @@ test('--fail-on-change fails when either trace lacks a list, or all of them', as
       code: 1,
       stderr: expect.stringMatching(/tools/i),
     });
+});
+
+test('--fail-on-change fails when the handler of the templates is gone', async () => {
+  const listed = async (spoil) => {
+    const file = join(scratch(), 'a.sonde');
+    await sonde(['list', '--trace', file, ...target(soundStdio(false, spoil))]);
+    return file;
+  };
+  const [whole, without] = [await listed(() => {}), await listed((s) => delete s.on['resources/templates/list'])];
+  expect((await sonde(['diff', whole, without, '--fail-on-change'])).code).toBe(1);
+  expect((await sonde(['diff', without, without, '--fail-on-change'])).code).toBe(0);
 });
 
 test('entries with the same key, or none, each count', async () => {

@@ -138,11 +138,14 @@ describe.skipIf(process.platform === 'win32')('in a real shell (skipped on Windo
     const { connection, trace } = prepare(config);
     connection.answerer = { ...NOBODY, kinds: ['form', 'url', 'sampling', 'roots'] };
     await connection.open();
-    const { exchange, message } = await connection.request('tools/list', undefined, { headers: { 'X-Debug': 'on' } });
+    const { exchange, message } = await connection.request('tools/list', undefined, {
+      headers: { 'X-Debug': 'on', 'X-Text': '${env:HOME}' },
+    });
     expect(message.result.tools).toHaveLength(19);
     for (const live of [config, undefined]) {
       const { text } = copyFrame({ trace, frame: exchange.request, config: live }, 'sonde-posix');
       expect(text).toContain("--header 'X-Debug: on'");
+      expect(text).toContain('X-Text: ${{env:HOME}');
       expect(text).toContain(live ? '${env:USER_TEAM:-desk}' : 'X-Team: desk');
       expect(JSON.parse(await runInShell(text, scratch()))).toEqual(message.result);
     }

@@ -36,6 +36,18 @@ const FAULTS = [
     /tools\/list/,
   ],
   [
+    'the outputSchema refers to nothing',
+    call,
+    promising({ type: 'object', $ref: '#/nope' }) + replies('tools/call', { content: [], structuredContent: {} }),
+    /#.nope/,
+  ],
+  [
+    'the server declares no tools, and one breaks its outputSchema',
+    call,
+    `delete s.capabilities.tools; ${promising(COUNT)}`,
+    /structuredContent/,
+  ],
+  [
     'a tool reports an error',
     call,
     replies('tools/call', { content: [{ type: 'text', text: 'Out of ink' }], isError: true }),
@@ -86,16 +98,55 @@ const FAULTS = [
   ],
 ] as const;
 
+async function expectFailure(isModern, wording, fault, cause) {
+  const verdicts = (await everywhere(isModern, wording, source(fault))).map(({ received, ...verdict }) => verdict);
+  expect(verdicts).toEqual(
+    verdicts.map(({ frontEnd }) => ({ frontEnd, passed: false, told: expect.stringMatching(cause) })),
+  );
+}
+
 describe.each([
   ['2025-11-25', false],
   ['2026-07-28', true],
 ])('in %s, every front end fails and names the cause when', (_, isModern) => {
-  test.each(FAULTS)('%s', async (_, wording, fault, cause) => {
-    const verdicts = (await everywhere(isModern, wording, source(fault))).map(({ received, ...verdict }) => verdict);
-    expect(verdicts).toEqual(
-      verdicts.map(({ frontEnd }) => ({ frontEnd, passed: false, told: expect.stringMatching(cause) })),
-    );
+  test.each(FAULTS)('%s', (_, wording, fault, cause) => expectFailure(isModern, wording, fault, cause));
+});
+
+const TASKS = `s.capabilities.extensions = { 'io.modelcontextprotocol/tasks': {} }; s.capabilities.tasks = { requests: { tools: { call: {} } } };`;
+const AS_TASK =
+  TASKS +
+  replies('tools/list', {
+    tools: [{ name: 'x', inputSchema: { type: 'object' }, execution: { taskSupport: 'required' } }],
   });
+const failedTask = {
+  taskId: 't',
+  status: 'failed',
+  statusMessage: 'Disk full',
+  createdAt: '',
+  lastUpdatedAt: '',
+  ttl: null,
+};
+
+test.each([
+  [
+    'a result has an unknown resultType',
+    true,
+    TASKS + replies('tools/call', { resultType: 'completed' }),
+    /resultType/,
+  ],
+  ['a task of the extension has no id', true, TASKS + replies('tools/call', { resultType: 'task' }), /taskId/],
+  ['a task of 2025-11-25 has no id', false, AS_TASK + replies('tools/call', { task: {} }), /taskId/],
+  [
+    'a failed task gives a plain result',
+    false,
+    AS_TASK +
+      replies('tools/call', { task: failedTask }) +
+      replies('tasks/get', failedTask) +
+      replies('tasks/result', { content: [] }),
+    /Disk full/,
+  ],
+])('every front end fails when %s', async (_, isModern, fault, cause) => {
+  await expectFailure(isModern, call, fault, cause);
 });
 
 test('a failure shows the stderr written meanwhile, and none from before', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { describeFailure } from '#core/analysis/rows/describe-failure.ts';
 import { isFatal } from '#core/analysis/rules/index.ts';
 import { connect } from '../../../api/index.ts';
@@ -32,10 +32,11 @@ async function inWindow(config, { window }: Wording): Promise<Verdict> {
   const { engine, calls, tab, trace, findings } = await openTab({ ...config, client });
   const { model } = trace;
   const isIdle = () => [...model.pairing.pending].every(({ method }) => method === 'subscriptions/listen');
-  await expect.poll(() => model.catalogue.lists.tools.latest && isIdle()).toBeTruthy();
+  await expect.poll(() => model.catalogue.lists.prompts.latest && isIdle()).toBeTruthy();
   const start = trace.length;
+  const performed = vi.spyOn(engine.server(tab), 'perform');
   const frame = await window(calls, tab);
-  await trace.until(isIdle, Number.POSITIVE_INFINITY);
+  await Promise.allSettled(performed.mock.results.map(({ value }) => value));
   const view = frame === undefined ? undefined : calls.exchange({ tab, frame });
   await engine.server(tab).stop();
   await findings.finish();
@@ -47,7 +48,7 @@ async function inWindow(config, { window }: Wording): Promise<Verdict> {
   const unfinished = Object.values(model.catalogue.lists).flatMap(
     ({ latest }) => (latest?.last.request >= start && latest.problem?.cause) || [],
   );
-  const told = [...errors, ...fatal, ...unfinished, ...(view?.interim ? [view.cause] : [])];
+  const told = [...errors, ...fatal, ...unfinished, ...(view?.cause ? [view.cause] : [])];
   return { passed: told.length === 0, told: told.join('\n') };
 }
 

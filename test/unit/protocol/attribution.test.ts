@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeRow } from '#core/analysis/rows/describe-row.ts';
+import { draftScenario } from '#core/jobs/scenario/record/draft.ts';
 import { Session } from '#core/session/session.ts';
 import { matching } from '../filter/rows.ts';
 import { Traffic } from '../filter/traffic.ts';
@@ -60,6 +61,11 @@ test('a failure inside a batch shows in its row, and is:error finds it', async (
   ]);
   expect(await matching(traffic.trace, 'is:error', 'paired')).toContain(sent);
   expect(await matching(traffic.trace, 'is:error', 'messages')).toEqual([sent, reply]);
+  for (const filter of ['method:read', 'uri:kb://a', 'method:ping', 'id:1'])
+    expect(await matching(traffic.trace, filter, 'paired')).toEqual([sent]);
+  await expect(
+    draftScenario({ trace: traffic.trace, environment: {}, frames: [sent], name: 'a', path: 'a.yaml' }),
+  ).rejects.toThrow('A batch is left out');
   expect(describeRow({ trace: traffic.trace }, sent, 'paired')).toMatchObject({
     tone: 'error',
     status: expect.stringContaining('-32002'),

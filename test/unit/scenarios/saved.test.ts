@@ -162,6 +162,88 @@ test('a fixed date and a long text with one timestamp are checked, digits stay, 
   expect(await outcomes(server(due, 'abd'))).toEqual(['failed', 'passed']);
   expect(text.match(/v: 1\.10\b/g)).toHaveLength(2);
   expect(notes.filter((note) => note.startsWith('Not checked'))).toEqual([
-    'Not checked in "read kb://long": the current time.',
+    'Not checked: the current time (in read kb://long).',
+  ]);
+});
+
+test('fixed dates among current ones are checked, as are other members, and odd values can be saved', async () => {
+  const server = (year, vendor) =>
+    scripted(
+      (s, year, vendor) => {
+        const now = new Date();
+        const stamp = now.toISOString();
+        const text = (value) =>
+          JSON.stringify({
+            content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }],
+          });
+        const results = {
+          rows: text(
+            Array.from({ length: 25 }, (_, n) => ({
+              at: `${year}-01-${n + 1 < 10 ? 0 : ''}${n + 1}T00:00:00Z`,
+              fetched: stamp,
+            })),
+          ),
+          ledger: text(`${`Booked: ${year}-03-04\n`.repeat(150)}Booked: ${stamp}`),
+          birth: text(
+            `${year}${stamp
+              .slice(4)
+              .replace(/-\d\d-\d\d/, '-05-17')
+              .replace(/\d\d:\d\d:.*/, vendor.time)}`,
+          ),
+          vendor: `{"content":[],"vendorStatus":"${vendor.status}","structuredContent":{"huge":1e999}}`,
+          local: text(
+            `${now.toLocaleString('en-US', { dateStyle: 'long', timeZone: 'UTC' })}, ${stamp.slice(11, 16)}, ${now.toLocaleTimeString('en-GB', { timeZone: 'Asia/Kolkata' })}\na\u2028b\n${year}`,
+          ),
+        };
+        s.on['tools/call'] = ({ name }, id) => void s.write(`{"jsonrpc":"2.0","id":${id},"result":${results[name]}}\n`);
+      },
+      year,
+      vendor,
+    );
+  const time = new Date().toISOString().slice(11);
+  const names = ['rows', 'ledger', 'birth', 'vendor', 'local'];
+  const { folder, text } = await saveEach(
+    server(1990, { time, status: 'charged' }),
+    names.map((call) => ({ call })),
+  );
+  const outcomes = async (config) => Object.values(await run(text, config, { folder })).map(({ outcome }) => outcome);
+  expect(await outcomes(undefined)).toEqual(names.map(() => 'passed'));
+  expect(await outcomes(server(1875, { time, status: 'declined' }))).toEqual(names.map(() => 'failed'));
+  expect(parse(text).tests[4].steps[0].expect.text.$pattern).not.toMatch(/\d\d:\d\d/);
+});
+
+test('of two calls that overlap, only the one that was asked gets the answers', async () => {
+  const server = scripted((s) => {
+    const ids = {};
+    s.on['tools/call'] = ({ name }, id) => {
+      ids[name] = id;
+      if (name === 'ask')
+        s.send({
+          id: 'q',
+          method: 'elicitation/create',
+          params: { message: 'Who?', requestedSchema: { type: 'object', properties: {} } },
+        });
+    };
+    s.onResponse = () => {
+      for (const id of [ids.ask, ids.slow]) s.send({ id, result: { content: [] } });
+    };
+  });
+  const { session, trace } = await byHand(server);
+  const results = await Promise.all([
+    session.perform({ send: 'tools/call', params: { name: 'slow' } }),
+    session.perform({ call: 'ask' }),
+  ]);
+  const frames = results.map(({ frame }) => frame);
+  const { whole } = await draftScenario({
+    trace,
+    config: server,
+    environment: {},
+    frames,
+    name: 'a',
+    path: join(scratch(), 'a.yaml'),
+  });
+  expect(parse(whole).tests[0].steps.map(({ call, answers }) => [call, answers !== undefined])).toEqual([
+    ['slow', false],
+    ['ask', true],
   ]);
 });

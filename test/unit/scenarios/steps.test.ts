@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MODERN_DESK, nodeServer, root, startHttp } from '#test/servers/start.ts';
+import { soundStdio } from '../checks/sound-server.ts';
 import { scratch } from '../scratch.ts';
 import { run, scenario } from './run.ts';
 import { toolbox } from './servers.ts';
@@ -132,4 +133,18 @@ test('a server that cannot start is tried once, and a run can be stopped', async
   });
   const stopped = await run(text, toolbox(), { signal: AbortSignal.timeout(300) });
   expect(stopped).toMatchObject({ a: { outcome: 'unchecked' }, b: { outcome: 'unchecked' } });
+});
+
+test('awaitNone fails once its subscription has dropped', async () => {
+  const server = soundStdio(true, (s) => {
+    const sound = s.on['subscriptions/listen'];
+    let listen: unknown;
+    s.on['subscriptions/listen'] = (params, id) => {
+      listen = id;
+      return sound(params, id);
+    };
+    s.on.drop = () => s.fail(listen, -32603, 'Boom') ?? {};
+  });
+  const steps = ['subscribe: "kb://a"', 'send: drop', 'awaitNone: notifications/resources/updated, timeout: 0.01'];
+  expect((await run(scenario({ a: steps }), server)).a.report).toMatch(/subscription to kb:..a dropped.*Boom/);
 });

@@ -14,6 +14,7 @@ import { Findings } from '#core/analysis/rules/findings.ts';
 import { relocatingEndpoint } from '#core/jobs/tap/endpoint-event.ts';
 import { HttpTap } from '#core/jobs/tap/http-tap.ts';
 import { TapRecorder } from '#core/jobs/tap/recorder.ts';
+import { recordedClient } from '#core/session/recorded.ts';
 import { openTraceFile } from '#core/trace/open-file.ts';
 import { freePort, startEverything } from '#test/servers/start.ts';
 import { runs } from '../runs.ts';
@@ -244,6 +245,7 @@ test.for(['http', 'sse'] as const)(
     const findings = new Findings(trace.model, { least: 'error', off: ['cancellation/messages-continue'] });
     await trace.readOn();
     const calls = trace.model.pairing.exchanges.filter(({ method }) => method === 'tools/call');
+    expect(calls.map(({ request }) => recordedClient(trace, request).name)).toEqual(['one', 'two']);
     expect(calls).toMatchObject([
       { id: 1, state: 'cancelled', response: -1, progress: { total: 36_000 } },
       { id: 1, state: 'ok', progress: { progress: 3, total: 3 } },

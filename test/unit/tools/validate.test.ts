@@ -54,7 +54,7 @@ test.each([
   ['a reference to the network', { $ref: 'https://schemas.invalid/a.json' }, 'fetches no schema'],
   ['a pattern that is none', { pattern: '(' }, 'is invalid'],
 ])('%s leaves the value unchecked, and says why', (_, schema, why) => {
-  expect(validate(JSON.parse(JSON.stringify(schema)), `${'a'.repeat(60)}!`)).toEqual({
+  expect(validate(JSON.parse(JSON.stringify(schema)), `${'a'.repeat(60)}!`)).toMatchObject({
     problems: [],
     unchecked: expect.stringContaining(why),
   });

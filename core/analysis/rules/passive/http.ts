@@ -79,13 +79,18 @@ export const httpRules = ruleGroup({ ...streamable, spec: `${STREAMABLE}#sending
   {
     id: 'http/notification-status',
     level: 'error',
-    summary: 'A notification or response is accepted with a 2xx other than 202, or with a body.',
+    summary:
+      'A notification or response is accepted with a 2xx other than 202, or with a body; or `notifications/initialized` gets a 5xx.',
     fix: 'Answer with 202 Accepted and an empty body. Strict hosts give up on anything else.',
     on: {
       head(check) {
         const status = check.parsed.head?.status;
         const sent = status !== 202 && acceptedKind(check);
         if (sent) check.report(`${sent} gets HTTP ${status}, but must get 202.`);
+        else if (Number(status) >= 500 && check.parsed.stream?.sent?.method === 'notifications/initialized')
+          check.report(`notifications/initialized gets HTTP ${status}, so hosts cannot finish the handshake.`, {
+            cause: 'refused',
+          });
       },
       data: reportBodyAfter202,
       ...onReply(reportBodyAfter202),

@@ -1,4 +1,6 @@
-import { isObject, objectAt } from '#core/base/json/value.ts';
+import { at, isObject, objectAt } from '#core/base/json/value.ts';
+import { tasksExtension } from '#core/protocol/extensions/tasks/methods.ts';
+import { createdTask } from '#core/protocol/extensions/tasks/tasks.ts';
 import { LATEST_MODERN } from '#core/protocol/revisions.ts';
 import { type Handler, ruleGroup } from '../check.ts';
 import { quote } from '../wording.ts';
@@ -131,9 +133,10 @@ export const jsonrpcRules = ruleGroup({ spec: 'basic#messages' }, [
   {
     id: 'jsonrpc/result-type-unknown',
     level: 'error',
+    fatal: true,
     since: LATEST_MODERN,
     summary:
-      '`resultType` is neither `complete` nor `input_required`, and no extension is advertised that could define it.',
+      '`resultType` is neither `complete` nor `input_required`, and no extension of both sides defines it; or a task has no id.',
     fix: 'Use "complete" or "input_required", or advertise the extension in the capabilities.',
     spec: '#resulttype',
     on: {
@@ -141,8 +144,14 @@ export const jsonrpcRules = ruleGroup({ spec: 'basic#messages' }, [
         const type = check.result?.resultType;
         const { capabilities } = check.conversation;
         if (typeof type !== 'string' || type === 'complete' || type === 'input_required') return;
-        if (!capabilities || Object.keys(objectAt(capabilities, 'extensions') ?? {}).length > 0) return;
-        check.reportAt(['result', 'resultType'], `resultType is ${quote(type)}, which clients must treat as invalid.`);
+        if (!capabilities) return;
+        const offered = Object.keys(objectAt(capabilities, 'extensions') ?? {});
+        const isTask = type === 'task' && check.parsed.method === 'tools/call' && offered.includes(tasksExtension.id);
+        const isShared = (id: string): boolean =>
+          id !== tasksExtension.id && at(check.parsed.run.clientCapabilities, 'extensions', id) !== undefined;
+        if (isTask ? createdTask(check.result) : offered.some(isShared)) return;
+        const fault = isTask ? 'but the result has no taskId' : 'which clients must treat as invalid';
+        check.reportAt(['result', 'resultType'], `resultType is ${quote(type)}, ${fault}.`);
       },
     },
   },

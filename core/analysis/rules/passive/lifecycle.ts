@@ -151,7 +151,11 @@ export const lifecycleRules: Rule[] = [
         const { event, run, settled, index } = check.parsed;
         if (event?.type !== 'exit' || event.code === 0 || check.ruleSet.assumed || !check.conversation.hasSurvived)
           return;
-        const wasSignalled = (run.stoppedBy ?? 'stdin') !== 'stdin' || (run.tap && STOP_SIGNALS.includes(event.signal));
+        const isStopSignal = event.signal === 'SIGKILL' || STOP_SIGNALS.includes(event.signal);
+        const wasSignalled =
+          (run.stoppedBy ?? 'stdin') === 'stdin'
+            ? run.tap && STOP_SIGNALS.includes(event.signal)
+            : !event.signal || isStopSignal;
         // The exit is already reported if it cut a request short, or if the connection had failed before.
         const isReported = settled.some(({ state, method }) => state === 'lost' && !methodOf(method).staysOpen);
         if (wasSignalled || isReported || (run.failure?.frame ?? index) < index) return;

@@ -65,7 +65,6 @@ export const promptRules = ruleGroup({ spec: 'server/prompts' }, [
   {
     id: 'prompts/embedded-incomplete',
     level: 'error',
-    fatal: true,
     summary:
       'A resource that is embedded in a prompt has no MIME type, which the specification requires though its schema does not.',
     fix: 'Add mimeType to the embedded resource.',

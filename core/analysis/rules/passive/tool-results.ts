@@ -42,7 +42,7 @@ function calledTool(check: Check): JsonObject | undefined {
 function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, value: unknown): Job {
   yield;
   const cause = calledName(check);
-  const { problems: found, unchecked } = validate(schema, value);
+  const { problems: found, unchecked, isBroken } = validate(schema, value);
   // In a stored trace, a placeholder need not fit where the credential did, and nor need what holds it.
   const masked = holdsPlaceholder(check)
     ? found.filter(({ path }) => hasPlaceholder(stringAt(value, ...path) ?? ''))
@@ -50,8 +50,12 @@ function* reportMismatch(check: Check, validate: Validate, schema: JsonObject, v
   const problems = found.filter(({ path }) => !masked.some((each) => path.every((step, at) => each.path[at] === step)));
   const [first] = problems;
   if (unchecked) {
-    const fix = 'Hosts that apply the schema may fail in the same way. Simplify it.';
-    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, { cause, level: 'warning', fix });
+    const fix = 'Hosts that apply the schema may fail in the same way. Correct or simplify it.';
+    check.report(`The result of ${quote(cause)} could not be checked. ${unchecked}`, {
+      cause,
+      level: isBroken ? 'error' : 'warning',
+      fix,
+    });
   } else if (first) {
     const path = ['structuredContent', ...first.path];
     const more = problems.length > 1 ? ', among other faults' : '';

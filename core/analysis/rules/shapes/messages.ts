@@ -119,7 +119,11 @@ function resultsOf(revision: Revision, parts: Parts): Members {
           object({ ...identity, [META.subscriptionId]: subscriptionId }, 'Meta'),
         ),
       }),
-    'tasks/create': hasTasks && result(FALLBACK_RULE, { task: object(task) }),
+    'tasks/create':
+      hasTasks &&
+      result('tools/result-shape', {
+        task: withRule(FALLBACK_RULE, object({ ...task, taskId: withRule('tools/result-shape', string) })),
+      }),
     'tasks/get': hasTasks && result(FALLBACK_RULE, task),
     'tasks/cancel': hasTasks && result(FALLBACK_RULE, task),
     'tasks/list': hasTasks && result(FALLBACK_RULE, { nextCursor, tasks: arrayOf(object(task)) }),

@@ -144,9 +144,14 @@ class TaskFollower {
     }
     // The early request has no time limit, so it gets one more pause and is then replaced by one that has.
     if (this.#early && !this.#early.reply) await this.#pause();
-    if (this.#early?.reply?.message) return this.#outcome(this.#early.reply);
     this.#dropEarly();
-    return this.#outcome(await this.#request('tasks/result'));
+    const outcome = this.#outcome(
+      this.#early?.reply?.message ? this.#early.reply : await this.#request('tasks/result'),
+    );
+    const hidesFailure = status === 'failed' && outcome.exchange.state === 'ok' && !outcome.exchange.toolError;
+    return hidesFailure
+      ? this.#stop(`The task has failed, but its result reports no error. ${detail}`.trim())
+      : outcome;
   }
 
   #outcome({ exchange, message }: Reply): Reply {

@@ -50,7 +50,7 @@ export function toYaml(value: unknown, blockDepth: number): string {
       node.flow = json.length <= LONGEST_INLINE && !json.includes('\\n');
     },
     Scalar(key, node) {
-      // A bare << would merge, and a line of blanks has no safe block form.
+      // A bare << would merge. Blank text has no safe block form.
       if ((key === 'key' && node.value === '<<') || (typeof node.value === 'string' && node.value.trim() === ''))
         node.type = 'QUOTE_DOUBLE';
     },
@@ -66,7 +66,7 @@ function appended(saved: string, test: string, path: string): string {
   const [start, end] = tests.range;
   const indent = ' '.repeat(start - (saved.lastIndexOf('\n', start) + 1));
   const before = saved.slice(0, end).replace(/(?<=\n)[ \t]+$/, '');
-  const added = `${before.endsWith('\n') ? '' : '\n'}${test.replace(/^(?=.)/gm, indent)}`;
+  const added = `${before.endsWith('\n') ? '' : '\n'}${test.replace(/(?<=^|\n)(?=[^\n])/g, indent)}`;
   return before + (saved.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added) + saved.slice(before.length);
 }
 
@@ -75,7 +75,7 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
   const { trace, frames, name, path } = request;
   if (name === '') throw new Error('Give the test a name.');
   if (!/\.ya?ml$/i.test(path)) throw new Error('Choose a file whose name ends in .yaml.');
-  const recorder = new StepRecorder(trace, request.environment);
+  const recorder = new StepRecorder(trace, request.config, request.environment);
   for (const frame of frames) recorder.add(frame);
   const { steps, notes } = recorder;
   if (steps.length === 0)
@@ -83,8 +83,10 @@ export async function draftScenario(request: DraftRequest): Promise<ScenarioDraf
   const { capabilities = {}, roots = request.config?.client?.roots } = recorder.client;
   const declared = { ...recorder.client, capabilities: unlessEmpty(capabilities), roots };
   const { client } = sectionFrom({ transport: 'demo', client: declared }, dirname(path));
-  const test = { name, client, steps };
-  notes.add('Never checked: _meta, cache hints, and members that a reply gains. All else must come as recorded.');
+  const test = { name, steps, client };
+  for (const [what, titles] of recorder.unchecked)
+    notes.add(`Not checked: ${what} (in ${oneLine([...titles].join('; '), 200)}).`);
+  notes.add('Never checked: _meta, cache hints, members that a reply gains, and how a number is spelt.');
 
   const saved = await readAsSaved(path).catch((error: unknown) => (isMissingFile(error) ? '' : Promise.reject(error)));
   let text: string;

@@ -6,6 +6,7 @@ import { hasOnly } from '#core/session/operations/operation.ts';
 import { quotedForPattern } from '../match.ts';
 import { digestOf, itemSubject, jsonIn } from '../subjects.ts';
 import { verbatim } from '../variables.ts';
+import type { Cut } from './volatile.ts';
 import { cutAtVolatile } from './volatile.ts';
 
 // Builds a step's `expect` from a recorded reply: all of it, except values that change, such as times and UUIDs.
@@ -16,9 +17,9 @@ const MAX_MEMBERS = 40;
 const MAX_LISTED = 50;
 /** Past this many values, a digest stands for each further list or object. */
 const MAX_VALUES = 300;
-/** A digest finds a changing part by this many characters before it, for at most this many parts. */
+/** A credential has no form of its own, so a digest finds it by this many characters before it. */
 const CONTEXT = 16;
-const MAX_CONTEXTS = 10;
+const NEVER_EXPECTED = ['_meta', 'resultType', 'ttlMs', 'cacheScope'];
 
 export const without = (value: unknown, ...names: string[]): JsonObject =>
   Object.fromEntries(Object.entries(isMap(value) ? value : {}).filter(([name]) => !names.includes(name)));
@@ -43,7 +44,7 @@ export class Expectations {
     this.#redact = redact;
   }
 
-  #cut(text: string): ReturnType<typeof cutAtVolatile> {
+  #cut(text: string): Cut {
     const cut = cutAtVolatile(this.#redact(text), this.#recordedAt, this.#sent);
     for (const { name } of cut.parts) this.unchecked.add(name);
     return cut;
@@ -52,14 +53,14 @@ export class Expectations {
   #digest(value: unknown): JsonObject {
     // Parsed again, since a test run reads 1.10 as 1.1.
     const text = this.#redact(typeof value === 'string' ? value : asText(parseValue(asText(value))));
-    const { parts } = this.#cut(text);
-    const placed = new Set(
-      parts.map(
-        ({ before, pattern }) =>
-          `(?<=${quotedForPattern([...before.slice(-2 * CONTEXT)].slice(-CONTEXT).join(''))})${pattern}`,
-      ),
-    );
-    const ignore = [...(placed.size > MAX_CONTEXTS ? new Set(parts.map(({ pattern }) => pattern)) : placed)].join('|');
+    const { parts, fixed } = this.#cut(text);
+    const patterns = parts.map(({ name, before, pattern }) => {
+      const context = [...before.slice(-2 * CONTEXT)].slice(-CONTEXT).join('');
+      return name === 'a credential' ? `(?<=${quotedForPattern(context)})${pattern}` : pattern;
+    });
+    const changing = [...new Set(patterns)].join('|');
+    const ignore =
+      changing && fixed.size > 0 ? `(?!${[...fixed].map(quotedForPattern).join('|')})(?:${changing})` : changing;
     return { $sha256: ignore ? { digest: digestOf(text, ignore), ignore } : digestOf(text) };
   }
 
@@ -74,6 +75,8 @@ export class Expectations {
     const isSpent = --this.#left < 0;
     if (typeof value === 'string') return this.#ofText(value);
     if (isNumeric(value) && this.#cut(String(value)).parts.length > 0) return { $schema: { type: 'number' } };
+    // The file's format has no place for a number beyond the range of a double.
+    if (isNumeric(value) && !Number.isFinite(Number(String(value)))) return this.#digest(value);
     if (Array.isArray(value)) {
       const isLong = value.length > (isSpent ? 0 : MAX_ITEMS);
       return isLong ? { $length: value.length, ...this.#digest(value) } : value.map((each) => describe(each));
@@ -88,6 +91,11 @@ export class Expectations {
 
   ofMembers(value: JsonObject): JsonObject {
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key.replace(/^\$/, '$$$$'), this.of(each)]));
+  }
+
+  /** Of the members of a result other than those `described` already. */
+  ofRest(result: unknown, ...described: string[]): JsonObject {
+    return this.ofMembers(without(result, ...NEVER_EXPECTED, ...described));
   }
 
   /** Of a resource's contents item or a content block. */
@@ -146,7 +154,8 @@ export class Expectations {
   /** A list may change its order and grow. */
   ofList(list: ListName, result: unknown): JsonObject {
     const keys = (arrayAt(result, list) ?? []).flatMap((entry) => keyOf(list, entry) ?? []).slice(0, MAX_LISTED);
-    this.unchecked.add(`all but the first ${MAX_LISTED} names (add "snapshot: true" to check each entry in full)`);
+    this.unchecked.add(`descriptions and schemas, which "snapshot: true" would check`);
+    if (keys.length === MAX_LISTED) this.unchecked.add(`the entries after the first ${MAX_LISTED}`);
     return { [list]: keys.length > 0 ? { $contains: keys.map((key) => ({ [LISTS[list].key]: this.of(key) })) } : [] };
   }
 }

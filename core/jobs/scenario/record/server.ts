@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { type JsonObject, sameJson } from '#core/base/json/value.ts';
+import type { JsonObject } from '#core/base/json/value.ts';
 import { formatReference, mapSettings, substitute } from '#core/config/references.ts';
-import { rootOf } from '#core/config/roots.ts';
+import { pathOf } from '#core/config/roots.ts';
 import { replaceSecrets, secretLabel, variableNameFor } from '#core/config/sealing.ts';
 import { nested, type ServerConfig, type StdioConfig, settingIn } from '#core/config/server-config.ts';
 import type { Root, Setting } from '#core/config/setting.ts';
@@ -49,10 +48,10 @@ function writtenValue({ type }: Setting, value: unknown, folder: string): unknow
   const isEmpty =
     value === false || (type !== 'json' && typeof value === 'object' && Object.keys(value as object).length === 0);
   if (isEmpty || type !== 'roots') return isEmpty ? undefined : value;
-  // A path stands for a root only if it gives the same URI and name.
-  const isPlain = (root: Root): boolean =>
-    root.uri.startsWith('file:///') && sameJson(root, rootOf(fileURLToPath(root.uri)));
-  return (value as Root[]).map((root) => (isPlain(root) ? from(folder, fileURLToPath(root.uri)) : root));
+  return (value as Root[]).map((root) => {
+    const path = pathOf(root);
+    return path === undefined ? root : from(folder, path);
+  });
 }
 
 /** The `server` of a scenario file in `folder`: paths are relative to it, and credentials come from the environment. */

@@ -1,15 +1,24 @@
 import { oneLine } from '#core/base/display.ts';
 import { asText, mapStrings } from '#core/base/json/exact-values.ts';
 import { arrayAt, at, type JsonObject, type JsonPath, objectAt, sameJson, stringAt } from '#core/base/json/value.ts';
+import type { ServerConfig } from '#core/config/server-config.ts';
 import type { ClientProfile } from '#core/config/settings.ts';
+import { ownHeaders } from '#core/jobs/copy-as/sonde-command.ts';
 import { notFoundCode } from '#core/protocol/error-codes.ts';
 import type { Exchange } from '#core/protocol/exchange.ts';
 import { TASK_NOTIFICATIONS } from '#core/protocol/extensions/tasks/tasks.ts';
 import { listOfMethod } from '#core/protocol/lists.ts';
 import { methodOf } from '#core/protocol/methods.ts';
-import { type OperationRequest, recordedRequest } from '#core/session/operations/index.ts';
+import type { OperationRequest } from '#core/session/operations/index.ts';
 import { unlessEmpty } from '#core/session/operations/operation.ts';
-import { answersDuring, firstOf, lastOf, recordedClient, storedValue } from '#core/session/recorded.ts';
+import {
+  answersDuring,
+  firstOf,
+  lastOf,
+  recordedClient,
+  recordedOperation,
+  storedValue,
+} from '#core/session/recorded.ts';
 import { Redactor } from '#core/trace/redactor.ts';
 import type { Trace } from '#core/trace/trace.ts';
 import { learnCredentials } from '../credentials.ts';
@@ -29,11 +38,15 @@ export class StepRecorder {
   readonly notes = new Set<string>();
   /** What the recorded requests declared. */
   client: ClientProfile = {};
+  /** The steps in which each thing is not checked. */
+  readonly unchecked = new Map<string, Set<string>>();
   readonly #trace: Trace;
+  readonly #config: ServerConfig | undefined;
   readonly #redactor = new Redactor();
   readonly #recorded = new Set<Exchange>();
 
-  constructor(trace: Trace, environment: NodeJS.ProcessEnv) {
+  constructor(trace: Trace, config: ServerConfig | undefined, environment: NodeJS.ProcessEnv) {
+    this.#config = config;
     this.#trace = trace;
     this.#redactor.addEnvironment(environment);
   }
@@ -42,7 +55,9 @@ export class StepRecorder {
     const { model } = this.#trace;
     const exchange = model.exchangeOf(frame);
     const isNotification = model.frames.kind(frame) === 'notification';
-    if (isNotification && model.frames.direction(frame) === 'in') this.#addNotification(frame);
+    if (model.frames.kind(exchange?.request ?? frame) === 'batch')
+      this.notes.add('A batch is left out, as a step sends one request.');
+    else if (isNotification && model.frames.direction(frame) === 'in') this.#addNotification(frame);
     else if (isNotification && exchange?.method === 'subscriptions/listen') this.#addListen(exchange, 'unsubscribe');
     else if (exchange?.direction === 'out') this.#addExchange(firstOf(this.#trace, exchange));
   }
@@ -68,9 +83,9 @@ export class StepRecorder {
     const expectations = new Expectations(startedAt + model.frames.times.get(frame), asText(step), this.#redact);
     const expect = Object.entries(expected(expectations) ?? {}).filter(([, value]) => value !== undefined);
     this.steps.push({ ...step, expect: unlessEmpty(Object.fromEntries(expect)) });
-    const { unchecked } = expectations;
-    if (unchecked.size > 0)
-      this.notes.add(`Not checked in "${oneLine(titleOf(step), 60)}": ${[...unchecked].join(', ')}.`);
+    if (step.answers) expectations.unchecked.add("the text of the server's questions");
+    for (const what of expectations.unchecked)
+      this.unchecked.set(what, (this.unchecked.get(what) ?? new Set<string>()).add(oneLine(titleOf(step), 60)));
   }
 
   #addNotification(frame: number): void {
@@ -103,7 +118,12 @@ export class StepRecorder {
     else if (!last || last.response < 0 || last.interim)
       this.notes.add(`${oneLine(method)} got no final reply, and is left out.`);
     else {
-      const request = recordedRequest(method, params);
+      const request = recordedOperation(this.#trace, first.request, method, params);
+      const headers = Object.keys(ownHeaders({ trace: this.#trace, frame: first.request, config: this.#config }));
+      if (headers.length > 0)
+        this.notes.add(
+          `The test does not send ${oneLine(headers.join(', '))}. If the server needs that, add it to "headers".`,
+        );
       this.#addClient(first);
       const step = { ...request, answers: this.#answers(first) };
       this.#push(step, last.response, (expectations) => this.#expected(request, last, expectations));
@@ -124,21 +144,25 @@ export class StepRecorder {
     const { method, response, responsePath, state, code, run } = last;
     const reply = this.#valueAt(response, ...responsePath, state === 'error' ? 'error' : 'result');
     if (state === 'error') {
-      if (method === 'resources/read' && code === notFoundCode(run.revision)) return { error: 'not-found' };
+      if (method === 'resources/read' && code === notFoundCode(run.revision)) {
+        expectations.unchecked.add("the error's message");
+        return { error: 'not-found' };
+      }
       const members = expectations.ofMembers({ message: at(reply, 'message') ?? null, data: at(reply, 'data') });
       return { error: { code: Number.isSafeInteger(code) ? code : undefined, ...members } };
     }
     if ('list' in request) return expectations.ofList(request.list, reply);
-    if ('read' in request) return expectations.ofRead(reply);
-    if ('call' in request) return expectations.ofCall(reply);
-    if ('prompt' in request) return expectations.ofPrompt(reply);
+    const rest = (...described: string[]): JsonObject => ({
+      result: unlessEmpty(expectations.ofRest(reply, ...described)),
+    });
+    if ('read' in request) return { ...expectations.ofRead(reply), ...rest('contents') };
+    if ('call' in request) return { ...expectations.ofCall(reply), ...rest('content', 'structuredContent', 'isError') };
+    if ('prompt' in request) return { ...expectations.ofPrompt(reply), ...rest('messages', 'description') };
     if ('complete' in request) {
       const { values, total, hasMore } = objectAt(reply, 'completion') ?? {};
       return expectations.ofMembers({ values, total, hasMore });
     }
-    return 'send' in request
-      ? expectations.ofMembers(without(reply, '_meta', 'resultType', 'ttlMs', 'error'))
-      : undefined;
+    return 'send' in request ? expectations.ofRest(reply, 'error') : undefined;
   }
 
   #answers(first: Exchange): JsonObject | undefined {

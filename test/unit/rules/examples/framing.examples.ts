@@ -124,7 +124,7 @@ export const examples: Record<string, Example> = {
     pass: (s) =>
       s
         .reopen({ capabilities: { extensions: { 'io.modelcontextprotocol/tasks': {} } } })
-        .call('tools/call', { name: 'a' }, { resultType: 'task' }),
+        .call('tools/call', { name: 'a' }, { resultType: 'task', taskId: 'a' }),
   },
   'jsonrpc/server-request': { ...modern, fail: lines(PING), pass: (s) => s.notify('custom') },
   'jsonrpc/schema-violation': { fail: pong({ result: { _meta: [] } }), pass: pong({ result: { _meta: {} } }) },

@@ -65,6 +65,7 @@ export const examples: Record<string, Example> = {
   'lifecycle/unclean-exit': {
     fail: [
       (s) => s.event({ type: 'exit', code: 1, signal: null }),
+      (s) => s.event({ type: 'stop', step: 'SIGINT' }).event({ type: 'exit', code: null, signal: 'SIGSEGV' }),
       (s) => s.event({ type: 'stop', step: 'stdin' }).event({ type: 'exit', code: null, signal: 'SIGSEGV' }),
     ],
     pass: [
