@@ -39,7 +39,9 @@ export class Column {
   }
 
   slice(from: number, count: number): number[] {
-    return Array.from(this.values.subarray(from, Math.min(from + count, this.length)));
+    const numbers: number[] = [];
+    for (let at = from; at < Math.min(from + count, this.length); at++) numbers.push(this.values[at] as number);
+    return numbers;
   }
 
   /** In an ascending column, the first position whose value is not below `value`. */

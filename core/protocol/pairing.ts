@@ -18,8 +18,6 @@ const WHOLE_FRAME = [] as const;
 const MALFORMED = '(malformed)';
 const MAX_MALFORMED = 1000;
 
-const topicOf = (method: string, subject: string | undefined): string => `${method} ${subject ?? ''}`;
-
 /** One client's requests by id, per direction as each side chooses its own ids, and by progress token. */
 type Ids = Record<'out' | 'in' | 'progress', Map<unknown, Exchange>>;
 
@@ -28,14 +26,15 @@ export class Pairing {
   readonly exchanges: Exchange[] = [];
   readonly pending = new Set<Exchange>();
   readonly #idsByClient = new Map<string, Ids>();
-  readonly #latest = new Map<string, Exchange>();
+  /** By method, then by subject. */
+  readonly #latest = new Map<string, Map<string, Exchange>>();
   readonly #rounds = new OpenRounds();
   /** The client's malformed frames that no error has answered yet. */
   #malformed: { index: number; kind: Kind; stream: number }[] = [];
 
   /** The client's last request of this method for this URI or name. */
   latest(method: string, subject: string | undefined): Exchange | undefined {
-    return this.#latest.get(topicOf(method, subject));
+    return this.#latest.get(method)?.get(subject ?? '');
   }
 
   /** Sonde's last request with this id on the current connection. */
@@ -128,9 +127,9 @@ export class Pairing {
     parsed.exchange = exchange;
     if (exchange.direction === 'in') return;
 
-    const topic = topicOf(exchange.method, exchange.subject);
-    exchange.previous = this.#latest.get(topic);
-    this.#latest.set(topic, exchange);
+    const bySubject = this.#latest.get(exchange.method) ?? new Map<string, Exchange>();
+    exchange.previous = bySubject.get(exchange.subject ?? '');
+    this.#latest.set(exchange.method, bySubject.set(exchange.subject ?? '', exchange));
     const isResent = sameId?.state === 'pending' && sameId.flags & FLAG.aside;
     if (isResent) this.#settle(parsed, sameId, 'resent');
     exchange.continues = isResent ? sameId : this.#rounds.takeFor(exchange);

@@ -159,6 +159,7 @@ export function describeRow({ trace, findings }: RowSource, frame: number, group
   }
 
   const parts = paired && http?.lead === frame ? [frame, reply, http.head, http.responseHead] : [frame, reply];
+  const levels = parts.map((part) => findings?.levelOfFrame(part));
   return {
     frame,
     reply,
@@ -175,6 +176,6 @@ export function describeRow({ trace, findings }: RowSource, frame: number, group
     tone: words.status ? words.tone : (outcome?.tone ?? words.tone),
     ms,
     size: frames.sizes.get(reply >= 0 && frames.kind(reply) !== 'head' ? reply : frame),
-    level: LEVELS.findLast((level) => parts.some((part) => findings?.levelOfFrame(part) === level)),
+    level: LEVELS.findLast((level) => levels.includes(level)),
   };
 }

@@ -110,7 +110,9 @@ export class FindingStore {
   }
 
   levelOfFrame(frame: number): Level | undefined {
-    return LEVELS[(this.#levels[frame] ?? 0) - 1];
+    // Reading an array out of its bounds is slow, and most frames have no finding.
+    const rank = frame >= 0 && frame < this.#levels.length ? (this.#levels[frame] as number) : 0;
+    return rank === 0 ? undefined : LEVELS[rank - 1];
   }
 
   /** Violations by level and then by frame, followed by host hints. */
